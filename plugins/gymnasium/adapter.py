@@ -1,0 +1,209 @@
+"""From a Gymnasium environment, wrappers and all, to an Environment that is right for it."""
+
+import copy
+import random
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+import tui_dp
+
+from . import real
+from .layouts import dressed
+
+# These change nothing that a model describes.
+HARMLESS = {
+    "OrderEnforcing", "PassiveEnvChecker", "TimeLimit", "RecordEpisodeStatistics",
+    "RecordVideo", "RenderCollection", "HumanRendering", "Monitor",
+}  # fmt: skip
+TRIAL_STEPS = 3000
+
+
+def adapted(env: Any, for_reset: Mapping[str, Any], own: bool) -> tui_dp.Environment:
+    """If the environment is not our `own`, only a copy of it is ever stepped."""
+    *wrappers, core = real.layers(env)
+    changing = [layer for layer in wrappers if not _is_harmless(layer)]
+    stock = type(core).__module__.startswith("gymnasium.envs.toy_text")
+    if getattr(core, "fickle_passenger", False):
+        raise tui_dp.InputError(
+            "fickle_passenger is refused: whether the passenger may still change destination is "
+            "hidden from both the observation and P, so no policy over observations is sure to be best."
+        )
+
+    def get() -> Any:
+        with suppress(TypeError):  # Some hold a window or a lock, which cannot be copied.
+            return env if own else copy.deepcopy(env)
+        return env
+
+    holder = next((layer for layer in (*wrappers, core) if "P" in dir(layer)), None)
+    if holder is not None:
+        outside = [
+            layer for layer in wrappers[: [*wrappers, core].index(holder)] if layer in changing
+        ]
+        found = _from_table(holder, outside, core, get, for_reset, trusted=stock and not changing)
+    elif stock and type(core).__name__ == "BlackjackEnv" and not changing:
+        from .blackjack import blackjack
+
+        found = blackjack(core, get)
+    else:
+        from .discovery import discovered
+
+        found = discovered(get(), for_reset)
+    limits = [layer._max_episode_steps for layer in wrappers if type(layer).__name__ == "TimeLimit"]
+    own_limits = (getattr(core, name, None) for name in ("max_steps", "max_episode_steps"))
+    limits += [limit for limit in own_limits if isinstance(limit, int) and limit > 0]
+    name = getattr(getattr(core, "spec", None), "id", None) or type(core).__name__
+    return replace(found, step_limit=min(limits, default=None), name=name)
+
+
+def _is_harmless(layer: Any) -> bool:
+    kind = type(layer)
+    untouched = all(
+        getattr(kind, m, None) is getattr(gymnasium.Wrapper, m) for m in ("step", "reset")
+    )
+    return untouched or (
+        kind.__name__ in HARMLESS and kind.__module__.startswith(("gym", "stable_b"))
+    )
+
+
+def _from_table(
+    holder: Any,
+    wrappers: list[Any],
+    core: Any,
+    get: Any,
+    for_reset: Mapping[str, Any],
+    trusted: bool,
+) -> tui_dp.Environment:
+    inner = tui_dp.MDP.from_table(holder.P)
+    for space, count, what in (
+        ("observation_space", inner.n_states, "states"),
+        ("action_space", inner.n_actions, "actions"),
+    ):
+        if (size := getattr(getattr(holder, space, None), "n", count)) != count:
+            raise tui_dp.InputError(f"P has {count} {what}, but the {space} has {size}.")
+    start = next(
+        (
+            getattr(holder, name)
+            for name in ("initial_state_distrib", "isd")
+            if hasattr(holder, name)
+        ),
+        None,
+    )
+    plain = tui_dp.Environment(inner, None if start is None else np.asarray(start, float))
+    env, observations, actions = dressed(plain, core), list(inner.states), list(inner.actions)
+    for wrapper in reversed(wrappers):
+        env, observations, actions = _through(wrapper, env, observations, actions)
+    if not (hasattr(core, "step") and hasattr(core, "reset")):
+        return env
+    positions = {
+        real.hashable(observation): state for state, observation in enumerate(observations)
+    }
+    if len(positions) < len(observations):
+        raise _refusal(
+            wrappers, "it shows different states alike, and DP needs to see the whole state"
+        )
+    if list(positions) != list(inner.states) and positions.keys() == set(range(len(positions))):
+        raise _refusal(wrappers, "it renumbers the states, so policy[observation] would be wrong")
+    simulator = real.Real(
+        get, lambda _, seen: positions.get(real.hashable(seen)), actions, inner.states
+    )
+    if trusted and "step" not in vars(core):
+        # Even a stock environment may have been edited, but its step() reads the same P.
+        return replace(env, simulator=simulator)
+    try:
+        starts = Counter(
+            simulator.reset(seed) for seed in range(for_reset["seed"], for_reset["seed"] + 200)
+        )
+    except NotImplementedError:  # Course code often has a table and nothing else.
+        return env
+    if start is None or not env.start_chances[list(starts)].all():
+        chances = np.bincount(list(starts), list(starts.values()), inner.n_states) / starts.total()
+        notes = [f"The chances of the start are estimated from {starts.total()} resets."] * (
+            len(starts) > 1
+        )
+        env = replace(env, start=chances, notes=notes)
+    if faults := _impossible_steps(env.mdp, simulator):
+        raise _refusal(wrappers, faults[0]) if wrappers else tui_dp.ModelError(faults)
+    return replace(env, simulator=simulator)
+
+
+def _through(
+    wrapper: Any, env: tui_dp.Environment, observations: list[Any], actions: list[Any]
+) -> tuple[tui_dp.Environment, list[Any], list[Any]]:
+    """The model, each state's observation and each action, as seen from outside the wrapper."""
+    kinds = (gymnasium.RewardWrapper, gymnasium.ActionWrapper, gymnasium.ObservationWrapper)
+    kind = next((kind for kind in kinds if type(wrapper).step is kind.step), None)
+    if kind is None:
+        raise _refusal([wrapper], "it has its own step() or reset(), which P does not describe")
+    if kind is gymnasium.ObservationWrapper:
+        return env, [wrapper.observation(each) for each in observations], actions
+    table, names = env.mdp.to_table(), env.mdp.actions
+    rows: list[Any]
+    if kind is gymnasium.RewardWrapper:
+        paid = copy.deepcopy(wrapper).reward
+        rows = [
+            {a: [(p, to, paid(r), ends) for p, to, r, ends in row[a]] for a in row}
+            for row in table.values()
+        ]
+    else:
+        space = wrapper.action_space
+        if not isinstance(space, gymnasium.spaces.Discrete):
+            raise _refusal([wrapper], "its actions are not discrete")
+        outer, mapped = [int(space.start) + each for each in range(space.n)], copy.deepcopy(wrapper)
+        if hasattr(mapped, "last_action") or any(
+            len({int(mapped.action(a)) for _ in range(500)}) > 1 for a in outer
+        ):
+            raise _refusal(
+                [wrapper], "the action that it passes on is random or depends on the past"
+            )
+        inner = [actions.index(mapped.action(action)) for action in outer]
+        rows = [
+            {a: row[was] for a, was in enumerate(inner) if was in row} for row in table.values()
+        ]
+        names = [names[was] for was in inner] if len(set(inner)) == len(inner) else outer
+        actions = outer
+    mdp = tui_dp.MDP.from_table(rows).named(env.mdp.states, names)
+    layout = env.grid and replace(
+        env.grid, glyphs={a: g for a, g in env.grid.glyphs.items() if a in names}
+    )
+    return replace(env, mdp=mdp, layout=layout), observations, actions
+
+
+def _refusal(wrappers: list[Any], reason: str) -> tui_dp.InputError:
+    names = " and ".join(type(wrapper).__name__ for wrapper in wrappers)
+    return tui_dp.InputError(
+        f"the wrapper {names} cannot be modelled: {reason.rstrip('.')}. Pass env.unwrapped to solve "
+        "without it, or give the wrapper a table P of its own."
+    )
+
+
+def _impossible_steps(mdp: tui_dp.MDP, simulator: real.Real) -> list[str]:
+    """Walk at random, and name the steps that the table rules out."""
+    dice, faults = random.Random(0), {}
+    state, age = simulator.reset(0), 0
+    for count in range(TRIAL_STEPS):
+        over = not (choices := mdp.choices(state))
+        if not over:
+            choice = dice.choice(choices)
+            seen = simulator.step(int(mdp.action[choice]))
+            if not mdp.allows(choice, *seen):
+                faults[choice] = mdp.surprise(choice, *seen)
+            state, over = seen[0], seen[2]
+        age += 1
+        if over or age == 100:
+            state, age = simulator.reset(count), 0
+            # Half the walks start anywhere, since random ones seldom get far.
+            if count % 2 and simulator.jump(anywhere := dice.randrange(mdp.n_states)):
+                state = anywhere if not _is_over(mdp, anywhere) else simulator.reset(count)
+    return list(faults.values())[:50]
+
+
+def _is_over(mdp: tui_dp.MDP, state: int) -> bool:
+    """What step() does after an episode has ended is nobody's promise."""
+    arrivals = mdp.table.successor[mdp.target == state]
+    return not (arrivals == state).any()

@@ -1,0 +1,110 @@
+"""Each environment's real map, and the names of its actions."""
+
+from dataclasses import replace
+from math import isqrt
+from typing import Any
+
+import numpy as np
+
+import tui_dp
+from tui_dp import Grid, Tile
+
+WAYS = {(0, -1): "left", (1, 0): "down", (0, 1): "right", (-1, 0): "up"}
+START, GOAL = Tile("start", "S"), Tile("goal", "G", "goal")
+
+
+def dressed(env: tui_dp.Environment, core: Any) -> tui_dp.Environment:
+    kinds = {kind.__name__ for kind in type(core).__mro__}
+    if "TaxiEnv" in kinds and (env.mdp.n_states, env.mdp.n_actions) == (500, 6):
+        return _taxi(env, core)
+    shape = _shape(env.mdp, core)
+    if not shape:
+        return env
+    cells = np.arange(env.mdp.n_states).reshape(shape)
+    desc, success = np.asarray(getattr(core, "desc", ())), None
+    legend = [Tile(), START, GOAL, Tile("hole", "H", "trap")]
+    tiles = (env.start_chances.reshape(shape) > 0).astype(int)
+    if desc.shape == shape and desc.dtype.kind == "S":
+        tiles = sum(code * (desc == letter) for code, letter in enumerate((b"S", b"G", b"H"), 1))
+        success = (desc == b"G").ravel()
+    else:
+        tiles = tiles if tiles.sum() <= 4 else tiles * 0
+        for code, outcomes in ((3, env.endings), (2, np.intersect1d(env.successes, env.endings))):
+            lasts = env.mdp.target[outcomes]
+            tiles.flat[lasts[~env.acting[lasts]]] = code
+        legend[3] = Tile("end", "X", "trap")
+        if "CliffWalkingEnv" in kinds:
+            tiles[core._cliff], legend[3] = 3, Tile("cliff", "C", "trap")
+    names = _directions(env.mdp, shape)
+    if "FrozenLakeEnv" in kinds and core.__module__.startswith("gym"):
+        names = ["left", "down", "right", "up"] if env.mdp.n_actions == 4 else names
+    if "CliffWalkingEnv" in kinds and core.__module__.startswith("gym"):
+        names = ["up", "right", "down", "left"] if env.mdp.n_actions == 4 else names
+    mdp = env.mdp.named(actions=names)
+    return replace(env, mdp=mdp, success=success, layout=Grid(cells[None], tiles[None], legend))
+
+
+def _shape(mdp: tui_dp.MDP, core: Any) -> tuple[int, int] | None:
+    """The grid that the environment names, or a square one on which the moves are to neighbours."""
+    pairs = (("nrow", "ncol"), ("rows", "cols"), ("n_rows", "n_cols"), ("height", "width"))
+    named = [getattr(core, "shape", None), np.shape(getattr(core, "desc", None))]
+    named += [(getattr(core, rows, None), getattr(core, columns, None)) for rows, columns in pairs]
+    for shape in named:
+        if (
+            isinstance(shape, tuple | list)
+            and len(shape) == 2
+            and all(isinstance(n, int | np.integer) for n in shape)
+        ):
+            if shape[0] * shape[1] == mdp.n_states and mdp.states == range(mdp.n_states):
+                return int(shape[0]), int(shape[1])
+    side = isqrt(mdp.n_states)
+    square = side > 1 and side * side == mdp.n_states and mdp.states == range(mdp.n_states)
+    return (
+        (side, side)
+        if square and set(WAYS.values()) <= set(_directions(mdp, (side, side)))
+        else None
+    )
+
+
+def _directions(mdp: tui_dp.MDP, shape: tuple[int, int]) -> list[Any]:
+    """An action is named after the neighbour that it heads for on average, if that is clear."""
+    choices = mdp.choice_of(np.arange(mdp.n_outcomes))
+    (row, column), (to_row, to_column) = (
+        np.divmod(s.astype(int), shape[1]) for s in (mdp.owner[choices], mdp.target)
+    )
+    down, right = to_row - row, to_column - column
+    weight = mdp.table.probability * (np.abs(down) + np.abs(right) == 1)
+    names: list[Any] = []
+    for action, name in enumerate(mdp.actions):
+        own = weight * (mdp.action[choices] == action)
+        drift = np.array([own @ down, own @ right])
+        way = tuple(np.sign(drift) * (np.abs(drift) > 2 * np.abs(drift[::-1])))
+        clear = not isinstance(name, str) and np.abs(drift).max() > 0.2 * own.sum()
+        names.append(WAYS[way] if clear and way in WAYS and WAYS[way] not in names else name)
+    return names
+
+
+def _taxi(env: tui_dp.Environment, core: Any) -> tui_dp.Environment:
+    # A state is ((row * 5 + column) * 5 + passenger) * 4 + destination.
+    cells = np.arange(500).reshape(5, 5, 20).transpose(2, 0, 1)
+    tiles, legend, layers = np.zeros_like(cells), {Tile(): 0}, []
+    for layer in range(20):
+        passenger, destination = divmod(layer, 4)
+        for stand, letter in enumerate("RGYB"):
+            tile = Tile(letter, letter)
+            if stand == passenger == destination:
+                tile = Tile("destination", letter, "goal")
+            elif stand in (passenger, destination):
+                tile = (
+                    Tile(f"{letter} rider", letter + "@")
+                    if stand == passenger
+                    else Tile(f"{letter} exit", letter + "*")
+                )
+            tiles[(layer, *core.locs[stand])] = legend.setdefault(tile, len(legend))
+        where = "aboard" if passenger == 4 else f"at {'RGYB'[passenger]}"
+        layers.append(f"passenger {where}, going to {'RGYB'[destination]}")
+    mdp = env.mdp.named(actions=("south", "north", "east", "west", "pickup", "dropoff"))
+    walls = core.desc[1:-1, 2::2] == b"|"
+    grid = Grid(cells, tiles, list(legend), {"pickup": "pick", "dropoff": "drop"}, layers, walls)
+    delivered = np.arange(500) // 4 % 5 == np.arange(500) % 4
+    return replace(env, mdp=mdp, layout=grid, success=delivered)

@@ -1,0 +1,91 @@
+"""Stepping a real environment, by Gymnasium's interface or by that of the old gym."""
+
+import inspect
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+import tui_dp
+
+
+def layers(env: Any) -> Iterator[Any]:
+    """The wrappers from the outside in, and then the environment itself."""
+    yield env
+    while env is not getattr(env, "unwrapped", env) and hasattr(env, "env"):
+        yield (env := env.env)
+
+
+def core(env: Any) -> Any:
+    return getattr(env, "unwrapped", env)
+
+
+def reset(env: Any, seed: int | None, options: Any = None) -> Any:
+    if "seed" in inspect.signature(core(env).reset).parameters or hasattr(
+        core(env), "np_random_seed"
+    ):
+        try:
+            result = env.reset(seed=seed, **({} if options is None else {"options": options}))
+        except TypeError:
+            if "seed" in inspect.signature(core(env).reset).parameters:
+                raise
+            result = env.reset()
+    else:
+        _ = callable(getattr(env, "seed", None)) and env.seed(seed)
+        result = env.reset()
+    with_info = isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)
+    return result[0] if with_info else result
+
+
+def step(env: Any, action: Any) -> tuple[Any, float, bool]:
+    observation, reward, ended, *rest = env.step(action)
+    timed_out = len(rest) == 1 and isinstance(rest[0], dict) and rest[0].get("TimeLimit.truncated")
+    return observation, float(reward), bool(ended) and not timed_out
+
+
+def hashable(observation: Any) -> Hashable:
+    if isinstance(observation, np.ndarray):
+        small = observation.size <= 16
+        return hashable(observation.tolist()) if small else observation.tobytes()
+    if isinstance(observation, Mapping):
+        return tuple(hashable(part) for part in observation.values())
+    if isinstance(observation, list | tuple):
+        return tuple(map(hashable, observation))
+    return observation.item() if isinstance(observation, np.generic) else observation  # type: ignore[no-any-return]
+
+
+class Real:
+    """A `tui_dp.Simulator`. `locate(env, observation)` gives the model's state."""
+
+    def __init__(
+        self,
+        get: Callable[[], Any],
+        locate: Callable[[Any, Any], int | None],
+        actions: Sequence[Any],
+        inner_states: Sequence[Hashable] | None = None,
+        fixed: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.get, self.locate, self.actions = get, locate, actions
+        self.inner_states, self.fixed = inner_states, fixed
+        self.env: Any = None
+
+    def reset(self, seed: int) -> int:
+        self.env = self.get() if self.env is None else self.env
+        return self._state(reset(self.env, **(self.fixed or {"seed": seed})))
+
+    def step(self, action: int) -> tuple[int, float, bool]:
+        observation, reward, ended = step(self.env, self.actions[action])
+        return self._state(observation), reward, ended
+
+    def jump(self, state: int) -> bool:
+        if self.inner_states is None or not hasattr(core(self.env), "s"):
+            return False
+        core(self.env).s = self.inner_states[state]
+        return True
+
+    def _state(self, observation: Any) -> int:
+        if (state := self.locate(self.env, observation)) is None:
+            raise tui_dp.InputError(
+                f"the environment shows {observation!r:.80}, which is not in its model."
+            )
+        return state

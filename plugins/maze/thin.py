@@ -1,0 +1,147 @@
+"""Mazes whose cells are rooms, with thin walls drawn between them."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import tui_dp
+
+from ..grids.lines import Line, lines_of, skipped
+from ..grids.roles import Cell
+from ..grids.sheet import Sheet, rectangle
+from ..grids.world import check_size
+
+JOINTS = "┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬┏┓┗┛┣┫┳┻╋╭╮╰╯╴╵╶╷"
+PLAIN = str.maketrans("─━═│┃║" + JOINTS, "---|||" + "+" * len(JOINTS))
+POSTS = "+o.*:"
+RULE = re.compile(r"[-+o.*:|_ A-Z]*[-_][-+o.*:|_ A-Z]*")
+
+
+def _lines(file: tui_dp.File) -> list[Line]:
+    """From the top wall to the bottom one."""
+    lines = [Line(number, text.translate(PLAIN).rstrip()) for number, text in lines_of(file)]
+    drawn = [
+        index
+        for index, line in enumerate(lines)
+        if "|" in line.text and not re.search(r"[a-z]{3}", line.text)
+    ]
+    if not drawn:
+        return []
+    first, last = drawn[0], drawn[-1]
+    gap = (
+        2
+        if all(not line.text for line in lines[first + 1 : last : 2])
+        and any(RULE.fullmatch(line.text) for line in lines[first + 2 : last : 4])
+        and (first > 1 and not lines[first - 1].text)
+        else 1
+    )
+
+    def belongs(index: int, beside: int) -> bool:
+        """A rule next to rooms, or rooms next to a rule. A title's underline is neither."""
+        if not 0 <= index < len(lines) or re.search(r"[a-zA-Z]{3}", lines[index].text):
+            return False
+        return bool(lines[index].text) and _is_rule(lines[index].text) != _is_rule(
+            lines[beside].text
+        )
+
+    while belongs(first - gap, first):
+        first -= gap
+    while belongs(last + gap, last):
+        last += gap
+    block = lines[first : last + 1 : gap]
+    while block and not _is_rule(block[0].text):
+        block.pop(0)
+    while block and not _is_rule(block[-1].text) and "_" not in block[-1].text:
+        block.pop()
+    return block
+
+
+def _is_rule(text: str) -> bool:
+    posts_only = bool(re.fullmatch(r" *([+o])( +\1)+", text))
+    return posts_only or (bool(RULE.fullmatch(text)) and ("-" in text or "|" not in text))
+
+
+def is_thin(file: tui_dp.File) -> bool:
+    if not any(bar in file.text for bar in "|│┃║"):
+        return False
+    lines = _lines(file)
+    return len(lines) > 1 and not any("#" in line.text for line in lines)
+
+
+def _unfolded(lines: list[Line]) -> list[Line]:
+    """The compact form draws a room's floor as an underscore on the room's own line."""
+    unfolded = [Line(lines[0].number, lines[0].text.replace("_", "-"))]
+    for number, text in lines[1:]:
+        under = re.sub(r"(?<=\|)[A-Za-z](?=_)|(?<=_)[A-Za-z](?=\|)", "_", text)
+        unfolded += [
+            Line(number, text.replace("_", " ")),
+            Line(number, re.sub("[^_]", " ", under).replace("_", "-")),
+        ]
+    return unfolded
+
+
+def rooms(file: tui_dp.File) -> tuple[Sheet, NDArray[np.bool_], NDArray[np.bool_], list[Cell]]:
+    """The rooms' marks, the walls to their right and below them, and the rooms at an opening."""
+    lines = _lines(file)
+    if len(lines) < 2:
+        raise file.error("there is no maze with thin walls here.")
+    remarks = skipped(file, lines[0].number, lines[-1].number)
+    lines = _unfolded(lines) if "_" in lines[0].text else lines
+    indent = min(len(text) - len(text.lstrip()) for _, text in lines if text)
+    width = max(len(text) for _, text in lines) - indent
+    check_size(len(lines), width)
+    drawing = (
+        np.array([text[indent:].ljust(width) for _, text in lines]).view("U1").reshape(-1, width)
+    )
+    for row, (number, text) in enumerate(lines):
+        if ("-" in text and row % 2) or (len(lines) % 2 == 0 and row == len(lines) - 1):
+            raise file.error(
+                "lines of walls and lines of rooms must take turns, with walls last.", number
+            )
+    pitch = _pitch(file, drawing, lines, indent)
+    across, down = (
+        drawing[::2, 1:].reshape(len(lines) // 2 + 1, -1, pitch)[..., :-1],
+        drawing[1::2, ::pitch],
+    )
+    above, beside = (across == "-").any(axis=2), down == "|"
+
+    insides = drawing[1::2, 1:].reshape(len(lines) // 2, -1, pitch)[..., :-1].tolist()
+    marks = [["".join(room).strip() or " " for room in row] for row in insides]
+    height, columns = len(marks), len(marks[0])
+    doors = [((0, c), above[0, c], across[0, c]) for c in range(columns)]
+    doors += [((height - 1, c), above[-1, c], across[-1, c]) for c in range(columns)]
+    doors += [((r, 0), beside[r, 0], down[r, 0]) for r in range(height)]
+    doors += [((r, columns - 1), beside[r, -1], down[r, -1]) for r in range(height)]
+    for (row, column), _, drawn in doors:  # A mark in a doorway belongs to the room behind it.
+        if letters := "".join(filter(str.isalpha, "".join(drawn))):
+            marks[row][column] = (marks[row][column] + letters).strip()
+    sheet = rectangle(
+        file, [(line.number, row) for line, row in zip(lines[1::2], marks, strict=True)], remarks
+    )
+    return sheet, beside[:, 1:], above[1:], sorted(cell for cell, closed, _ in doors if not closed)
+
+
+def _pitch(file: tui_dp.File, drawing: NDArray[Any], lines: list[Line], indent: int) -> int:
+    """The widest room that puts every post and wall on the lattice, and no wall in half."""
+    rules, span = drawing[::2], drawing.shape[1] - 1
+    upright = (drawing == "|").any(axis=0) | np.isin(rules, list(POSTS)).any(axis=0)
+    dashes = rules == "-"
+    misfits = {}
+    for pitch in range(min(span, 8), 1, -1):
+        if span % pitch == 0:
+            inside = np.arange(span + 1) % pitch > 0
+            bad = np.zeros(drawing.shape, bool)
+            bad[:, inside & upright] = np.isin(drawing[:, inside & upright], list("|" + POSTS))
+            bad[::2, 1:] |= inside[1:] & inside[:-1] & (dashes[:, 1:] != dashes[:, :-1])
+            bad[1::2, ~inside] = ~np.isin(drawing[1::2, ~inside], list("| :"))
+            bad[1::2, [0, -1]] = False
+            bad[2:-1:2, inside] |= ~np.isin(rules[1:-1, inside], list("- "))
+            if not bad.any():
+                return pitch
+            misfits[pitch] = np.argwhere(bad)
+    row, column = min(misfits.values(), key=len)[0] if misfits else (0, span)
+    raise file.error(
+        "this does not line up with the other walls.", lines[row].number, int(column) + indent + 1
+    )

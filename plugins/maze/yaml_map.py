@@ -1,0 +1,189 @@
+"""YAML maps: a drawing, with a legend for its tiles."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import tui_dp
+
+from ..grids.document import Node, document
+from ..grids.world import DIRECTIONS, MAZE_LEGEND, Ground, World, check_size
+
+Readers = dict[str, Callable[[Node], Any]]
+STRAIGHT = tuple(DIRECTIONS)[:4]
+RULES: Readers = {
+    "name": Node.text,
+    "gamma": Node.chance,
+    "step_reward": Node.number,
+    "slip": Node.chance,
+    "slip_rule": lambda node: node.choice(("sideways", "no-reverse")),
+    "pay": lambda node: node.choice(("entering", "leaving")),
+    "moves": lambda node: int(node.choice(("4", "8"))),
+    "step_limit": Node.whole,
+}
+TRAITS: Readers = {
+    "name": Node.text,
+    **dict.fromkeys(("wall", "start", "ends", "goal"), Node.truth),
+    "reward": Node.number,
+    "slip": Node.chance,
+    "teleport": Node.text,
+    "wind": lambda node: node.choice(DIRECTIONS),
+    "strength": lambda node: node.whole(least=0),
+    "one_way": lambda node: node.choice(STRAIGHT),
+}
+PARTS = ("description", "legend", "map", "rewards", "wall_right", "wall_below")
+
+
+def read(file: tui_dp.File, step_reward: float | None, slip: float | None) -> tui_dp.Environment:
+    root = document(file)
+    top = root.entries((*RULES, *PARTS))
+    if "map" not in top:
+        raise root.error("the key 'map' is missing.")
+    rules = {key: reader(top[key]) for key, reader in RULES.items() if key in top}
+    rules |= {
+        key: value
+        for key, value in (("step_reward", step_reward), ("slip", slip))
+        if value is not None
+    }
+    own = top["legend"].entries() if "legend" in top else {}
+    legend = _legend(own)
+    rows = _rows(top["map"], legend)
+    used = set("".join(rows))
+    grounds = _judged(
+        [g for g in legend.values() if g.symbol != " " or " " in used or " " in own],
+        used,
+        own,
+        rules,
+    )
+    world = World.drawn(rows, grounds, **rules)
+    world = replace(world, **{key: _cells(top[key], key, world) for key in PARTS[3:] if key in top})
+    if world.wall_right is not None or world.wall_below is not None:
+        if world.moves == 8:
+            raise top["moves"].error("thin walls go only with four moves.")
+        none = np.zeros(world.tiles.shape, bool)
+        sides = {side: none for side in PARTS[4:] if getattr(world, side) is None}
+        world = replace(world, **sides)  # type: ignore[arg-type]
+    meanings = ", ".join(
+        f"{g.symbol.strip() or 'space'} {g.name}" for g in grounds if g.symbol in used
+    )
+    if not world.cells("start").any():
+        free = np.argwhere(world.cells("name") == "floor")
+        if not len(free):
+            raise top["map"].error("the map has no start. Mark one with S.")
+        world = world.paint(*free[0], "start", 0)
+        meanings += f"; start at {free[0, 0]},{free[0, 1]} (unmarked, so the first open cell)"
+    try:
+        return world.environment(f"read as a {len(rows[0])}x{len(rows)} YAML map: {meanings}")
+    except tui_dp.InputError as error:
+        raise file.error(str(error)) from None
+
+
+def _legend(own: dict[str, Node]) -> dict[str, Ground]:
+    legend = {ground.symbol: ground for ground in (*MAZE_LEGEND, Ground(" "))}
+    for symbol, node in own.items():
+        if len(symbol) != 1:
+            raise node.error(f"a tile is one character, and {symbol!r} is not.")
+        if isinstance(node.value, str) and node.value:
+            named = {ground.name: ground for ground in MAZE_LEGEND}
+            legend[symbol] = named[node.choice(named)]._replace(symbol=symbol)
+            continue
+        traits = {key: TRAITS[key](value) for key, value in node.entries(TRAITS).items()}
+        traits = {"ends": True} | traits if traits.get("goal") else traits
+        # S and G keep their part unless the entry names the tile anew.
+        base = legend[symbol] if symbol in "SG#" and "name" not in traits else Ground(symbol, "")
+        legend[symbol] = base._replace(**traits)
+    for symbol, node in own.items():
+        if (exit := legend[symbol].teleport) is not None and exit not in legend:
+            raise node.error(f"{symbol!r} teleports to {exit!r}, which is not in the legend.")
+    # The editor needs these two, even if their usual symbols mean something else here.
+    for needed in MAZE_LEGEND[0], MAZE_LEGEND[2]:
+        if not any(ground.name == needed.name for ground in legend.values()):
+            spare = next(symbol for symbol in map(chr, range(0xC0, 0x3000)) if symbol not in legend)
+            legend[spare] = needed._replace(symbol=spare)
+    return legend
+
+
+def _judged(
+    grounds: list[Ground], used: set[str], own: dict[str, Node], rules: dict[str, Any]
+) -> list[Ground]:
+    """Unless the legend says otherwise, the endings that pay most are the goals."""
+
+    def pays(ground: Ground) -> float:
+        return float(
+            rules.get("step_reward", World.step_reward) if ground.reward is None else ground.reward
+        )
+
+    endings = [ground for ground in grounds if ground.ends and ground.symbol in used]
+    most = np.inf if any(ground.goal for ground in endings) else max(map(pays, endings), default=0)
+    judged = []
+    for ground in grounds:
+        entry = own[ground.symbol].value if ground.symbol in own else None
+        if isinstance(entry, dict) and ground.ends and "goal" not in entry and pays(ground) >= most:
+            ground = ground._replace(goal=True)
+        judged.append(
+            ground._replace(name=ground.name or _name(ground), goal=ground.goal and ground.ends)
+        )
+    return judged
+
+
+def _name(ground: Ground) -> str:
+    if ground.ends:
+        return "goal" if ground.goal else "trap"
+    for trait in ("wall", "start", "teleport", "wind", "one_way", "slip"):
+        if getattr(ground, trait):
+            return {"slip": "ice", "one_way": "one-way"}.get(trait, trait)
+    return f"tile {ground.symbol}" if ground.reward is None else f"{ground.reward:+g}"
+
+
+def _rows(node: Node, legend: dict[str, Ground]) -> list[str]:
+    if isinstance(node.value, list):
+        lines = [(row.line, row.text()) for row in node.items()]
+    else:
+        if (
+            "\n" not in node.text().rstrip("\n")
+            and " " in node.text().strip()
+            and not node.text().endswith("\n")
+        ):
+            raise node.error("write `map: |`, so that YAML keeps the rows apart.")
+        lines = list(enumerate(node.text().rstrip("\n").split("\n"), node.line + 1))
+    if " " not in "".join(row.strip() for _, row in lines):
+        lines = [(line, row.rstrip()) for line, row in lines if row.strip()]
+    width = max((len(row) for _, row in lines), default=0)
+    if not width:
+        raise node.error("the map is empty.")
+    check_size(len(lines), width)
+    blank_floor = any(" " in row for _, row in lines)
+    for line, row in lines:
+        if strange := set(row) - legend.keys():
+            symbol = min(strange, key=row.index)
+            drawn = [*node.file.text.split("\n")[line - 1 : line], ""][0]
+            raise node.file.error(
+                f"unknown tile {symbol!r}. Add it to the legend.",
+                line,
+                drawn.rfind(row) + row.index(symbol) + 1,
+            )
+        if len(row) != width and not blank_floor:
+            raise node.file.error(
+                f"this row has {len(row)} tiles, but the map is {width} wide.", line
+            )
+    return [row.ljust(width) for _, row in lines]
+
+
+def _cells(node: Node, key: str, world: World) -> Any:
+    """A list of [row, column], or for rewards of [row, column, reward], as an array."""
+    cells = (
+        np.full(world.tiles.shape, np.nan)
+        if key == "rewards"
+        else np.zeros(world.tiles.shape, bool)
+    )
+    for entry in node.items():
+        parts = entry.items()
+        if len(parts) != 2 + (key == "rewards"):
+            raise entry.error(f"expected [row, column{', reward' * (key == 'rewards')}].")
+        row, column = parts[0].whole(least=0), parts[1].whole(least=0)
+        if row >= cells.shape[0] or column >= cells.shape[1]:
+            raise entry.error(f"{row},{column} is off the map.")
+        cells[row, column] = parts[2].number() if key == "rewards" else True
+    return cells

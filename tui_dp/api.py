@@ -1,0 +1,98 @@
+"""The functions that programs call."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from .model.environment import Environment
+from .model.mdp import MDP
+from .solvers.step import Method, Step
+from .study.solution import Solution, as_environment, problem_of, run_of, solution_of
+
+if TYPE_CHECKING:
+    import gymnasium
+
+    from .host.registry import Registry
+    from .study.audit import Audit
+    from .study.check import Verdict
+
+
+@cache
+def _registry() -> Registry:
+    from .host.registry import Registry
+
+    return Registry()
+
+
+def load(env: object, /, **settings: Any) -> Environment:
+    """An environment from a name, a Gymnasium id, a path, a function, an MDP or a gymnasium.Env."""
+    return _registry().load(env, settings)
+
+
+def _model(env: object) -> Environment | MDP:
+    return env if isinstance(env, (MDP, Environment)) else load(env)
+
+
+def solve(
+    env: object,
+    gamma: float | None = None,
+    algorithm: str = "auto",
+    tolerance: float | None = None,
+    *,
+    update: str | None = None,
+    evaluation: str | int | None = None,
+    policy: Any = None,
+    sweeps: int | None = None,
+    theta: float | None = None,
+    horizon: int | None = None,
+) -> Solution:
+    """Solve anything that `load` takes. The options are those of `tui-dp solve`."""
+    model = _model(env)
+    method = Method.of(algorithm, update, evaluation, policy, sweeps, tolerance, theta, horizon)
+    return solution_of(model, problem_of(model, gamma), method)
+
+
+def steps(
+    env: object, gamma: float | None = None, algorithm: str | None = None, **options: Any
+) -> Iterator[Step]:
+    """A textbook algorithm's steps, up to the one that ends it. It takes the options of `solve`."""
+    model = as_environment(_model(env))
+    method = Method.of(algorithm, **options, default="value-iteration")
+    return run_of(model, problem_of(model, gamma), method).steps()
+
+
+def show(
+    env: object = None, gamma: float | None = None, algorithm: str | None = None, **options: Any
+) -> None:
+    """Open the app on anything that `load` takes, or on the picker."""
+    from .host.terminal import lacks_unicode
+    from .ui.app import launch
+
+    method = Method.of(algorithm, **options, default="value-iteration")
+    launch(_registry(), env, {}, gamma, lambda _: method, lacks_unicode(sys.stdout))
+
+
+def check(
+    env: object, values: Any = None, policy: Any = None, gamma: float | None = None
+) -> Verdict:
+    """Judge someone's values or policy, given as an array or as the path of a file."""
+    from .study.check import check
+
+    return check(as_environment(_model(env)), values, policy, gamma)
+
+
+def check_environment(env: object, /, **settings: Any) -> Audit:
+    """Every fault of a model, for a plugin's own tests: `assert not check_environment(f).faults`."""
+    from .study.audit import audit
+
+    return audit(lambda: load(env, **settings))
+
+
+def to_gymnasium(env: object) -> gymnasium.Env[int, int]:
+    """Anything that `load` takes, as a Gymnasium environment with a `P` table."""
+    from .study.as_gymnasium import ModelEnv
+
+    return ModelEnv(as_environment(_model(env)))

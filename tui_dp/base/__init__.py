@@ -1,0 +1,1 @@
+"""What every layer needs: errors, progress reports and compiled loops."""

@@ -1,0 +1,32 @@
+"""Array types, and the two operations on compressed rows."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
+
+EPSILON = float(np.finfo(float).eps)
+
+
+def frozen(array: AnyArray) -> AnyArray:
+    array.flags.writeable = False
+    return array
+
+
+def starts_of(counts: Indices) -> Indices:
+    """Where each row begins, and where the last one ends, given the rows' lengths."""
+    starts = np.zeros(len(counts) + 1, np.uint32)
+    np.cumsum(counts, dtype=np.uint32, out=starts[1:])
+    return starts
+
+
+def entries_of(starts: Indices, rows: Indices) -> tuple[Indices, Indices]:
+    """The positions of all entries in `rows`, and how many each of those rows has."""
+    begins = starts[rows].astype(np.int64)
+    counts = starts[rows + 1] - begins
+    return np.repeat(begins - np.cumsum(counts) + counts, counts) + np.arange(counts.sum()), counts

@@ -1,0 +1,115 @@
+"""Loops that are written once, and run as plain Python or compiled by numba.
+
+Importing numba takes longer than a small job does, so a loop is compiled only when its job is
+large or the small jobs have added up. Both ways give the same bits.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from .progress import COMPILING, report
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PATIENCE = 0.3  # seconds of plain running after which compiled code pays
+SECONDS_PER_UNIT = 3e-7  # about what plain Python spends on one outcome
+ALWAYS_LARGE = int(PATIENCE / SECONDS_PER_UNIT)
+
+_unregistered: list[tuple[Callable[..., Any], set[str]]] = []
+_compiling = threading.Lock()
+
+
+class _Thread(threading.local):
+    may_wait = True
+
+
+this_thread = _Thread()  # The screen's thread clears `may_wait`, and then never compiles.
+
+
+def helper(function: Function) -> Function:
+    """Mark a function that kernels call."""
+    _unregistered.append((function, set()))
+    return function
+
+
+def vector_helper(function: Function) -> Function:
+    """A helper whose sums may be reordered for SIMD. Use it only in jobs that are always large."""
+    _unregistered.append((function, {"reassoc", "contract"}))
+    return function
+
+
+class Kernel(Generic[Arguments, Result]):
+    """A loop over arrays. Its first argument, `work`, estimates the outcomes that it will visit."""
+
+    spent = 0.0
+
+    def __init__(self, function: Callable[Arguments, Result]) -> None:
+        self.plain = function
+        self.compiled: Callable[Arguments, Result] | None = None
+
+    def __call__(self, work: int, /, *args: Arguments.args, **named: Arguments.kwargs) -> Result:
+        if self.compiled:
+            return self.compiled(*args, **named)
+        if Kernel.spent + work * SECONDS_PER_UNIT > PATIENCE and this_thread.may_wait:
+            compiled = _compile(self.plain, args)
+            self.compiled, Kernel.spent = compiled, PATIENCE
+            return compiled(*args, **named)
+        plain: Callable[..., Result] = self.plain
+        began = time.perf_counter()
+        with np.errstate(all="ignore"):  # Compiled code does not warn either.
+            result = plain(*map(_quick_to_index, args))
+        Kernel.spent += time.perf_counter() - began
+        return result
+
+
+def _quick_to_index(argument: Any) -> Any:
+    """A memoryview hands out Python numbers, which is several times quicker than NumPy's."""
+    if isinstance(argument, np.ndarray):
+        return argument.data
+    if isinstance(argument, tuple):
+        return type(argument)(*map(_quick_to_index, argument))
+    return argument
+
+
+def _compile(function: Callable[Arguments, Result], sample: Any) -> Callable[Arguments, Result]:
+    import numba
+    from numba.core.event import install_listener
+    from numba.extending import register_jitable
+
+    with _compiling, install_listener("numba:compile", _announcer()):
+        while _unregistered:
+            inner, liberties = _unregistered.pop()
+            register_jitable(forceinline=True, error_model="numpy", fastmath=liberties)(inner)
+        compiled = numba.njit(nogil=True, error_model="numpy")(function)
+        try:
+            compiled.enable_caching()
+        except RuntimeError:  # Neither the install folder nor the user's cache can be written.
+            report(COMPILING)
+        compiled.compile(tuple(map(numba.typeof, sample)))
+    return compiled  # type: ignore[no-any-return]
+
+
+@cache
+def _announcer() -> Any:
+    """A listener that speaks up the first time numba has nothing cached."""
+    from numba.core.event import Listener
+
+    class Announcer(Listener):  # type: ignore[misc]
+        said = False
+
+        def on_start(self, event: object) -> None:
+            if not self.said:
+                self.said = True
+                report(COMPILING)
+
+        def on_end(self, event: object) -> None:
+            """Nothing more needs saying."""
+
+    return Announcer()

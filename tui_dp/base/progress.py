@@ -1,0 +1,58 @@
+"""Long work reports here. Whoever watches may draw a bar, or raise to cancel the work."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+Result = TypeVar("Result")
+Watcher = Callable[[str, float | None], None]
+
+COMPILING = "compiling the fast loops, which happens once"
+
+
+def _only_compiling(task: str, done: float | None) -> None:
+    if task == COMPILING:
+        print(f"tui-dp: {task}", file=sys.stderr)
+
+
+class _Current(threading.local):
+    def __init__(self) -> None:
+        self.watcher: Watcher = _only_compiling
+
+
+_current = _Current()
+
+
+def report(task: str, done: float | None = None) -> None:
+    """Say what is going on and, if it is known, what share of it is done."""
+    _current.watcher(task, done)
+
+
+@contextmanager
+def watching(watcher: Watcher) -> Iterator[None]:
+    """Send this thread's reports to `watcher`."""
+    before, _current.watcher = _current.watcher, watcher
+    try:
+        yield
+    finally:
+        _current.watcher = before
+
+
+def interruptibly(task: str, call: Callable[[], Result]) -> Result:
+    """Wait for a long library call in a way that Ctrl-C and a watcher can break off."""
+    from concurrent.futures import Future, wait
+
+    future: Future[Result] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    while not wait([future], timeout=0.1).done:
+        report(task)
+    return future.result()

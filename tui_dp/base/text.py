@@ -1,0 +1,36 @@
+"""Numbers and names as they are shown."""
+
+import math
+import re
+
+# Control characters, line breaks, direction overrides and halves of surrogate pairs.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(name: object) -> str:
+    """One line of text that no terminal can take for a command."""
+    return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(name))
+
+
+def number(value: float, width: int = 8, decimals: int = 3) -> str:
+    """`value` in at most `width` characters if at all possible. A tiny one never shows as 0."""
+    if value == 0:
+        return f"{0:.{min(decimals, width - 2)}f}"
+    if not math.isfinite(value):
+        return str(value)
+    for places in range(decimals, -1, -1):
+        text = f"{value:.{places}f}"
+        if len(text) <= width and abs(value) >= 10.0**-places:
+            return text
+    forms = [re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{places}e}") for places in (1, 0)]
+    return forms[0].replace(".0e", "e") if len(forms[0]) <= width else forms[1]
+
+
+def brief(value: float) -> str:
+    """Like `number`, but whole numbers have no decimals."""
+    text = number(value, 12)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

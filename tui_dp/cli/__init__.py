@@ -1,0 +1,91 @@
+"""The `tui-dp` command. Each subcommand is a module, imported only when it is called."""
+
+import gc
+import importlib
+import sys
+
+import click
+import click.shell_completion
+
+from ..base.errors import InputError, suggest
+from .output import say, showing_progress
+
+COMMANDS = (
+    "show",
+    "list",
+    "solve",
+    "rollout",
+    "check",
+    "export",
+    "generate",
+    "plugins",
+    "completion",
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return importlib.import_module(f"{__name__}.{cmd_name}").command  # type: ignore[no-any-return]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Anything that is not a command opens the app."""
+        first = args[0] if args else ""
+        if first not in (*COMMANDS, "--help", "-h", "--version") and (
+            args or not ctx.resilient_parsing
+        ):
+            if len(args) > 1 and not any(arg.startswith("-") for arg in args[:2]):
+                raise click.UsageError(
+                    f"there is no command {first!r}.{suggest(first, COMMANDS)}", ctx
+                )
+            args = ["show", *args]
+        return super().parse_args(ctx, args)
+
+    def shell_complete(
+        self, ctx: click.Context, incomplete: str
+    ) -> list[click.shell_completion.CompletionItem]:
+        from .options import complete_env
+
+        return [*super().shell_complete(ctx, incomplete), *complete_env(ctx, None, incomplete)]
+
+
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="tui-dp", prog_name="tui-dp")
+def cli() -> None:
+    """Watch, debug and trust dynamic programming on Markov decision processes.
+
+    `tui-dp ENV` opens the app on ENV: a name from `tui-dp list`, a Gymnasium id, or a file.
+    With no ENV it opens the picker. Add --debug to any command to see tracebacks.
+
+    \b
+    Examples:
+      tui-dp FrozenLake-v1
+      tui-dp solve my-maze.txt --gamma 0.9
+    """
+
+
+def main() -> None:
+    # Start-up makes many objects and no garbage, so collecting would only slow it.
+    gc.set_threshold(200_000)
+    arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
+    try:
+        with showing_progress():
+            cli.main(arguments, prog_name="tui-dp")
+    except (InputError, MemoryError) as error:
+        if "--debug" in sys.argv:
+            import traceback
+
+            traceback.print_exception(error)
+        say(
+            f"tui-dp: {error if isinstance(error, InputError) else 'there is not enough memory for this.'}",
+            aside=True,
+        )
+        sys.exit(2)
+    except SystemExit as ending:
+        sys.exit(130 if isinstance(ending.__context__, click.Abort) else ending.code)

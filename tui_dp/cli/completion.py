@@ -1,0 +1,19 @@
+import click
+from click.shell_completion import get_completion_class
+
+from .output import write
+
+
+@click.command("completion")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def command(ctx: click.Context, shell: str) -> None:
+    """Print the script that makes Tab complete commands, options and environments.
+
+    \b
+    Example, for ~/.bashrc:
+      eval "$(tui-dp completion bash)"
+    """
+    completion = get_completion_class(shell)
+    assert completion
+    write(completion(ctx.find_root().command, {}, "tui-dp", "_TUI_DP_COMPLETE").source())

@@ -1,0 +1,53 @@
+import click
+
+from ..base.errors import InputError
+from ..host.registry import Registry, Source
+from ..host.settings import REQUIRED, spelt
+from .options import as_json, complete_env
+from .output import say, say_json
+
+
+@click.command("list")
+@click.argument("env", required=False, shell_complete=complete_env)
+@as_json
+def command(env: str | None, as_json: bool) -> None:
+    """List the environments, or the settings of one.
+
+    \b
+    Examples:
+      tui-dp list
+      tui-dp list frozen-lake
+    """
+    registry, sources = Registry(), []
+    for source in [registry.find(env)] if env else registry.sources():
+        try:
+            sources += [source] if source.signature else []
+        except InputError as error:
+            say(f"tui-dp: {error}", aside=True)
+    for trouble in registry.troubles:
+        say(f"tui-dp: {trouble}", aside=True)
+    if as_json:
+        say_json([_described(source) for source in sources])
+    elif env and sources:
+        say(f"{sources[0].name}: {sources[0].signature.description}")
+        for name, setting in sources[0].signature.settings.items():
+            default = "..." if setting.default is REQUIRED else spelt(setting.default)
+            say(
+                f"\n  --set {name}={default}  ({setting.expects})"
+                + f"\n      {setting.help}" * bool(setting.help)
+            )
+    else:
+        width = max((len(source.name) for source in sources), default=0)
+        say("\n".join(f"{source.name:{width}}  {source.summary}" for source in sources))
+
+
+def _described(source: Source) -> dict[str, object]:
+    settings = {
+        name: {
+            "default": None if s.default is REQUIRED else spelt(s.default),
+            "expects": s.expects,
+            "help": s.help,
+        }
+        for name, s in source.signature.settings.items()
+    }
+    return {"name": source.name, "description": source.signature.description, "settings": settings}

@@ -1,0 +1,123 @@
+"""The options that the commands share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from ..base.errors import InputError
+from ..host.registry import Registry
+from ..model.environment import Environment, checked_gamma
+from ..solvers.step import ALGORITHMS, UPDATES, Method
+from ..study.solution import Solution, problem_of, solution_of
+from .output import say
+
+Command = Callable[..., None]
+
+
+def complete_env(ctx: click.Context, param: object, incomplete: str) -> list[CompletionItem]:
+    names = [source.name for source in Registry().sources() if source.name.startswith(incomplete)]
+    return [CompletionItem(name) for name in names] or [CompletionItem(incomplete, type="file")]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the shared options ask for."""
+
+    name: str | None
+    settings: dict[str, str]
+    gamma: float | None
+    options: dict[str, Any]
+
+    def environment(self, registry: Registry | None = None, quietly: bool = False) -> Environment:
+        env = (registry or Registry()).load(self.name, self.settings)
+        for note in [] if quietly else env.remarks:
+            say(f"{env.name}: {note}", aside=True)
+        return env
+
+    def method(self, env: Environment | None, default: str = "auto") -> Method:
+        options = dict(self.options)
+        if env and options.get("policy") is not None:
+            from ..study.answers import read_policy
+
+            options["policy"] = read_policy(env, options["policy"])
+        return Method.of(**options, default=default)
+
+    def solution(self) -> Solution:
+        env = self.environment()
+        return solution_of(env, problem_of(env, self.gamma), self.method(env))
+
+
+def finish(solution: Solution) -> None:
+    """Exit with 1 if the solver fell short of its aim."""
+    if solution.stop.failed:
+        say(f"tui-dp: {solution.stop.reason}", aside=True)
+        raise SystemExit(1)
+
+
+def _words(*words: str) -> dict[str, Any]:
+    """Completes like a choice, but leaves the checking to `Method`."""
+    return {
+        "shell_complete": lambda ctx, param, begun: [
+            word for word in words if word.startswith(begun)
+        ]
+    }
+
+
+ENVIRONMENT = [
+    click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A setting of the environment. May be repeated."),
+    click.option("--gamma", type=float, metavar="G", help="The discount, from 0 to 1. Default: the environment's own."),
+    click.option(
+        "--ascii", is_flag=True, expose_value=False, help="Draw with ASCII characters only.",
+        callback=lambda ctx, param, value: ctx.meta.update(ascii=value),
+    ),
+]  # fmt: skip
+METHOD = {
+    "algorithm": {"metavar": "NAME", "help": f"{', '.join(ALGORITHMS)}; or vi, pi.", **_words(*ALGORITHMS)},
+    "update": {"metavar": "sync|in-place", "help": "Which values a sweep reads. Default: sync.", **_words(*UPDATES)},
+    "evaluation": {"metavar": "sweeps|exact|K", "help": "Evaluate a policy by sweeps alone, by a linear solve, or for K sweeps.", **_words("sweeps", "exact")},
+    "policy": {"metavar": "uniform|ACTION|FILE", "help": "The policy to evaluate, start from, or roll out."},
+    "sweeps": {"type": int, "metavar": "K", "help": "Stop after K sweeps."},
+    "tolerance": {"type": float, "metavar": "T", "help": "The largest error allowed in any value. Default: 1e-8."},
+    "theta": {"type": float, "metavar": "T", "help": "Stop when a sweep changes no value by T or more."},
+    "horizon": {"type": int, "metavar": "N", "help": "Plan for N steps, by backward induction."},
+}  # fmt: skip
+as_json = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
+
+
+def requesting(method: bool = True, required: bool = True) -> Callable[[Command], Command]:
+    """Adds ENV and the shared options, and hands them to the command as one `Request`."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def call(env: str | None, pairs: tuple[str, ...], gamma: float | None, **rest: Any) -> None:
+            options = {name: rest.pop(name) for name in METHOD if method}
+            Method.of(**options)  # A slip in these is reported before a large file is read.
+            command(
+                Request(
+                    env,
+                    settings_of(pairs),
+                    None if gamma is None else checked_gamma(gamma),
+                    options,
+                ),
+                **rest,
+            )
+
+        shared = [click.option(f"--{name}", **how) for name, how in METHOD.items() if method]  # type: ignore[arg-type]
+        decorated: Command = call
+        for option in reversed([*ENVIRONMENT, *shared]):
+            decorated = option(decorated)
+        return click.argument("env", required=required, shell_complete=complete_env)(decorated)
+
+    return decorate
+
+
+def settings_of(pairs: tuple[str, ...]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair[1:]:
+            raise InputError(f"--set takes KEY=VALUE, not {pair!r}.")
+    split = (pair.split("=", 1) for pair in pairs)
+    return {key.strip().replace("-", "_"): value for key, value in split}

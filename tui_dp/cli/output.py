@@ -1,0 +1,117 @@
+"""Results go to standard output, and everything else to standard error."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..base.progress import COMPILING, watching
+from ..base.text import printable
+from ..draw.canvas import ASCII, Canvas
+from ..draw.palette import palette
+from ..host.terminal import lacks_unicode
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+QUIET_SECONDS = 0.7
+
+
+class Bar:
+    """Appears only once work has gone on for a while, and only on a terminal."""
+
+    def __init__(self) -> None:
+        self.shown: Progress | None = None
+        self.next_look = time.monotonic() + QUIET_SECONDS
+        self.wanted = sys.stderr.isatty()
+
+    def __call__(self, task: str, done: float | None) -> None:
+        if task == COMPILING:
+            say(f"tui-dp: {task}", aside=True)
+        if self.wanted and (now := time.monotonic()) > self.next_look:
+            self.next_look = now + 0.1
+            if not self.shown:
+                from rich.console import Console
+                from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+                columns = (
+                    TextColumn("{task.description}", markup=False),
+                    BarColumn(),
+                    TimeElapsedColumn(),
+                )
+                console = Console(stderr=True)
+                self.shown = Progress(
+                    *columns,
+                    console=console,
+                    transient=True,
+                    redirect_stdout=False,
+                    redirect_stderr=False,
+                )
+                self.shown.add_task("")
+                self.shown.start()
+            bar = self.shown.tasks[0]
+            bar.description, bar.total, bar.completed = (
+                printable(task),
+                None if done is None else 1,
+                done or 0,
+            )
+
+    def hide(self) -> None:
+        if self.shown:
+            self.shown.stop()
+            self.shown, self.next_look = None, time.monotonic() + QUIET_SECONDS
+
+
+_bars: list[Bar] = []
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    _bars.append(bar := Bar())
+    try:
+        with watching(bar):
+            yield
+    finally:
+        _bars.pop().hide()
+
+
+def plain_only() -> bool:
+    context = click.get_current_context(silent=True)
+    return bool(context and context.meta.get("ascii")) or lacks_unicode(sys.stdout)
+
+
+def write(text: str, aside: bool = False) -> None:
+    for bar in _bars:
+        bar.hide()
+    stream = sys.stderr if aside else sys.stdout
+    if plain_only() and not text.isascii():
+        text = text.replace("γ", "gamma").replace(" · ", ", ").translate(ASCII)
+        text = text.encode("ascii", "backslashreplace").decode()
+    print(text, file=stream, flush=True)
+
+
+def say(text: object, aside: bool = False) -> None:
+    write("\n".join(map(printable, str(text).split("\n"))), aside)
+
+
+def say_json(data: Any) -> None:
+    from ..export.record import as_json
+
+    write(as_json(data))
+
+
+def paint(canvas: Canvas) -> None:
+    if not sys.stdout.isatty():
+        return write(canvas.text())
+    from rich.console import Console
+
+    console = Console()
+    if console.no_color or console.color_system in (None, "windows"):
+        return write(canvas.text())
+    assert console.color_system
+    return write(canvas.text(palette("dark", transparent=True), console.color_system))

@@ -1,0 +1,73 @@
+import click
+
+from ..base.text import brief
+from ..draw.words import move_line, odds_line, percent
+from ..export.record import finite
+from ..model.policy import as_policy
+from ..study.odds import Odds, Plan
+from ..study.rollout import episodes_of
+from ..study.solution import problem_of, solution_of
+from .options import Request, as_json, finish, requesting
+from .output import say, say_json
+
+MAX_LINES = 30
+
+
+@click.command("rollout")
+@requesting()
+@click.option(
+    "--episodes",
+    type=click.IntRange(1, 1_000_000),
+    default=1,
+    metavar="N",
+    help="How many to run. Default: 1.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=0,
+    metavar="S",
+    help="Episode i gets the seed S + i. Default: 0.",
+)
+@as_json
+def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
+    """Solve, then play the policy, and give its exact odds.
+
+    \b
+    Examples:
+      tui-dp rollout Taxi-v4
+      tui-dp rollout FrozenLake8x8-v1 --gamma 0.9 --episodes 1000
+    """
+    env = request.environment()
+    method, solution = request.method(env), None
+    if method.algorithm == "policy-evaluation" and method.policy is not None:
+        plan = Plan(env, as_policy(env.mdp, method.policy), method.horizon)
+    else:
+        solution = solution_of(env, problem_of(env, request.gamma), method)
+        plan = solution.plan
+    rows, lines = [], []
+    for episode in episodes_of(plan, episodes, seed):
+        rows.append({"return": episode.total, "steps": episode.steps, "outcome": episode.outcome})
+        if episodes == 1 and episode.steps <= MAX_LINES:
+            lines += [move_line(env, episode, count) for count in range(episode.steps + 1)]
+        if episodes <= MAX_LINES:
+            lines.append(episode.summary(env))
+    mean = sum(float(row["return"]) for row in rows) / episodes  # type: ignore[arg-type]
+    rate, odds = sum(row["outcome"] == "success" for row in rows) / episodes, Odds(plan)
+    if as_json:
+        exact = {
+            "success_probability": odds.success,
+            "expected_return": odds.expected_return,
+            "best_success_probability": odds.best_success,
+        }
+        summary = {"mean_return": mean, "success_rate": rate, "step_limit": plan.limit}
+        say_json(
+            {"episodes": rows} | summary | {key: finite(value) for key, value in exact.items()}
+        )
+    else:
+        lines += [f"{episodes:,} episodes: {percent(rate)} won · mean return {brief(mean)}"] * (
+            episodes > 1
+        )
+        say("\n".join([*lines, f"exactly: {odds_line(odds)}"]))
+    if solution:
+        finish(solution)

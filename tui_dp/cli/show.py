@@ -1,0 +1,48 @@
+import os
+import sys
+import threading
+
+import click
+
+from ..base.errors import InputError
+from ..host.registry import Registry
+from .options import Request, requesting
+from .output import plain_only
+
+
+@click.command("show")
+@requesting(required=False)
+def command(request: Request) -> None:
+    """Open the app. The word `show` can be left out.
+
+    \b
+    Example:
+      tui-dp CliffWalking-v1 --algorithm pi --gamma 0.9
+    """
+    registry, name = Registry(), request.name
+    if name == "-":
+        raise InputError(
+            "the app needs standard input for its keys. Use `tui-dp solve -`, or a file."
+        )
+    if not name and (request.settings or request.options["policy"]):
+        raise InputError("--set and --policy need an ENV.")
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        if name:
+            registry.find(name, request.settings.get("format"))
+        raise InputError(
+            f"the app needs a terminal. To print the result, use `tui-dp solve {name or 'ENV'}`."
+        )
+    from ..ui.app import launch
+
+    launch(
+        registry,
+        request.name,
+        request.settings,
+        request.gamma,
+        lambda env: request.method(env, "value-iteration"),
+        plain_only(),
+    )
+    if any(thread.name == "tui-dp" for thread in threading.enumerate()):
+        # Compiling cannot be cancelled, and need not be waited for.
+        sys.stdout.flush()
+        os._exit(0)

@@ -1,0 +1,136 @@
+"""A rectangle of characters with their colours, as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.text import printable
+from .palette import FAINT, PAPER, TEXT, Palette
+
+SPILL = "\uffff"  # holds the second column of a wide character
+Span = tuple[str, int] | tuple[str, int, int]  # text, ink, and perhaps attributes
+
+_PLAIN = {
+    "<": "←◂«", ">": "→▸»▶", "^": "↑", "v": "↓▼", "\\": "↖↘", "/": "↗↙", "x": "×✗", "g": "γ",
+    "#": "█▉▊▋▌▆▇■", "%": "▓", "_": "▁", "=": "━▂▃▄▅═", "-": "─−–—▔┄", "|": "│┃▕▏▎▍┊▐", ".": "·…░", ":": "▒",
+    "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛±", "@": "●", "o": "◦•", "*": "★◆", "!": "≠", " ": "▀",
+}  # fmt: skip
+ASCII = {ord(fancy): plain for plain, fancies in _PLAIN.items() for fancy in fancies}
+ASCII |= dict.fromkeys(range(0x2801, 0x2900), "*")
+BRAILLE = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+
+
+def spread(text: object) -> str:
+    """Harmless text with one character for each column that it takes up."""
+    text = printable(text)
+    if text.translate(ASCII).isascii():  # Our own symbols are all one column wide.
+        return text
+    from rich.cells import get_character_cell_size as size
+
+    return "".join(("", char, char + SPILL)[size(char)] for char in text.replace(SPILL, ""))
+
+
+def plain(text: str) -> str:
+    """ASCII of the same width."""
+    text = text.translate(ASCII)
+    return text if text.isascii() else spread(text).encode("ascii", "replace").decode()
+
+
+def clipped(text: object, width: int, mark: str = "…") -> str:
+    """Spread out, and cut to at most `width` columns."""
+    if len(wide := spread(text)) <= width:
+        return wide
+    keep = max(width - len(mark), 0)
+    return (wide[: keep - 1] + " " if wide[keep] == SPILL else wide[:keep]) + mark[: max(width, 0)]
+
+
+def bar(share: float, width: int) -> str:
+    whole, eighths = divmod(round(max(0.0, min(share, 1.0)) * max(width, 0) * 8), 8)
+    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+
+
+class Canvas:
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height = max(width, 0), max(height, 0)
+        shape = (self.height, self.width)
+        self.chars = np.full(shape, ord(" "), np.uint32)
+        self.ink, self.paper = np.full(shape, TEXT, np.uint8), np.full(shape, PAPER, np.uint8)
+        self.flags = np.zeros(shape, np.uint8)
+
+    @property
+    def planes(self) -> tuple[np.typing.NDArray[np.unsignedinteger], ...]:
+        return self.chars, self.ink, self.paper, self.flags
+
+    def write(self, y: int, x: int, text: object, ink: int = TEXT, flags: int = 0) -> int:
+        """Gives the column after the text. What does not fit is cut off."""
+        if not (0 <= y < self.height and 0 <= x < self.width):
+            return x
+        wide = clipped(text, self.width - x)
+        span = y, slice(x, x + len(wide))
+        self.chars[span] = np.frombuffer(wide.encode("utf-32-le"), np.uint32)
+        self.ink[span], self.flags[span] = ink, flags
+        return x + len(wide)
+
+    def line(self, y: int, x: int, spans: Iterable[Span]) -> int:
+        for span in spans:
+            x = self.write(y, x, *span)
+        return x
+
+    def right(self, y: int, text: object, ink: int = TEXT, flags: int = 0) -> int:
+        """Write against the right edge. Gives the column where the text begins."""
+        x = max(self.width - len(spread(text)), 0)
+        self.write(y, x, text, ink, flags)
+        return x
+
+    def paste(self, y: int, x: int, other: Canvas) -> None:
+        rows, columns = min(other.height, self.height - y), min(other.width, self.width - x)
+        if min(rows, columns) > 0 and min(y, x) >= 0:
+            for ours, theirs in zip(self.planes, other.planes, strict=True):
+                ours[y : y + rows, x : x + columns] = theirs[:rows, :columns]
+
+    def dots(self, across: Floats, up: Floats, ink: int) -> None:
+        """Plot points in braille. Both coordinates run from 0 to 1; NaN is left out."""
+        known = np.isfinite(across + up)
+        if self.width and self.height:
+            x = (across[known].clip(0, 1) * (2 * self.width - 1)).round().astype(int)
+            y = ((1 - up[known].clip(0, 1)) * (4 * self.height - 1)).round().astype(int)
+            cells = y // 4, x // 2
+            self.chars[cells] = np.where(self.chars[cells] >> 8 == 0x28, self.chars[cells], 0x2800)
+            np.bitwise_or.at(self.chars, cells, BRAILLE[y % 4, x % 2].astype(np.uint32))
+            self.ink[cells] = ink
+
+    def rule(self, x: int, ink: int = FAINT) -> None:
+        if 0 <= x < self.width:
+            self.chars[:, x], self.ink[:, x] = ord("┊"), ink
+
+    def runs(self) -> list[list[tuple[str, int]]]:
+        """Each row as texts with their style keys, equal neighbours merged."""
+        if not self.width:
+            return [[] for _ in range(self.height)]
+        keys = self.ink.astype(np.int32) << 16 | self.paper.astype(np.int32) << 8 | self.flags
+        begins = np.ones(keys.shape, bool)
+        begins[:, 1:] = keys[:, 1:] != keys[:, :-1]
+        text, starts = self.chars.tobytes().decode("utf-32-le"), np.flatnonzero(begins).tolist()
+        pieces = [text[a:b] for a, b in pairwise([*starts, len(text)])]
+        if SPILL in text:
+            pieces = [piece.replace(SPILL, "") for piece in pieces]
+        runs = list(zip(pieces, keys[begins].tolist(), strict=True))
+        return [runs[a:b] for a, b in pairwise([0, *begins.sum(axis=1).cumsum().tolist()])]
+
+    def text(self, colours: Palette | None = None, levels: str = "truecolor") -> str:
+        """Plain, or with a terminal's escapes for so many `levels` of colour."""
+        if colours is None:
+            return "\n".join("".join(text for text, _ in row).rstrip() for row in self.runs())
+        from rich.console import COLOR_SYSTEMS
+
+        return "\n".join(
+            "".join(
+                colours.style(key).render(text, color_system=COLOR_SYSTEMS[levels])
+                for text, key in row
+            )
+            for row in self.runs()
+        )

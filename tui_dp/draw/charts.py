@@ -1,0 +1,83 @@
+"""Small charts: convergence, the timeline, and the spread of returns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.text import brief, number
+from ..study.session import Moment, Side
+from .canvas import Canvas, bar
+from .palette import ACCENT, BOLD, FAINT, GOOD, MARK, MUTED, TEXT
+
+
+def draw_convergence(side: Side, width: int, height: int) -> Canvas:
+    canvas, curve, step = Canvas(width, height), side.curve, side.frame.step
+    rows = [
+        ("┄ largest change", number(step.change) if side.index else "", ACCENT),
+        ("━ true error", "…" if np.isnan(side.error) else number(side.error), MARK),
+    ]
+    if curve.optimal_from is not None:
+        rows.append(("▼ policy optimal from", f"sweep {curve.optimal_sweep:,}", GOOD))
+    top = max(height - len(rows), 0)
+    for y, (label, text, ink) in enumerate(rows, top):
+        canvas.line(y, 0, [(label[0], ink), (label[1:], MUTED)])
+        canvas.right(y, text, TEXT)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = np.log10([curve.changes, curve.errors])
+    if top < 2 or not (finite := logs[np.isfinite(logs)]).size:
+        return canvas
+    high = int(np.ceil(finite.max()))
+    low = min(max(int(np.floor(finite.min())), high - 14), high - 1)
+    plot, last = Canvas(width - 6, top), max(int(curve.steps[-1]), 1)
+    plot.rule(round(side.index / last * (plot.width - 1)))
+    for series, ink, density in zip(logs, (ACCENT, MARK), (1, 6), strict=True):
+        known = ~np.isnan(series)
+        if known.any():
+            steps = curve.steps[known]
+            across = np.linspace(steps[0], steps[-1], max(plot.width, 1) * density * 2 // 3 + 1)
+            heights = np.interp(across, steps, series[known].clip(low, high))
+            plot.dots(across / last, (heights - low) / (high - low), ink)
+    if curve.optimal_from is not None:
+        plot.write(0, round(curve.optimal_from / last * (plot.width - 1)), "▼", GOOD)
+    canvas.paste(0, 6, plot)
+    for y in range(top):
+        label = f"1e{high}" if y == 0 else f"1e{low}" if y == top - 1 else ""
+        canvas.line(y, 0, [(label.rjust(5), MUTED), ("│", FAINT)])
+    return canvas
+
+
+def timeline_width(width: int) -> int:
+    return max(width - 22, 1)
+
+
+def draw_timeline(moment: Moment, width: int) -> Canvas:
+    canvas, length = Canvas(width, 1), timeline_width(width)
+    knob = round(moment.position / max(moment.length, 1) * (length - 1))
+    spans = [("━" * knob, ACCENT), ("●", ACCENT, BOLD), ("─" * (length - 1 - knob), FAINT)]
+    canvas.line(0, 1, [*spans, ("┤" if moment.finished else "┄", FAINT)])  # type: ignore[list-item]
+    canvas.right(
+        0, f"step {moment.position:,} of {moment.length:,}{'+' * (not moment.finished)} ", MUTED
+    )
+    return canvas
+
+
+def draw_spread(returns: Sequence[float] | Floats, width: int, height: int) -> Canvas:
+    """A histogram with a row for each return, or for each range of them."""
+    canvas = Canvas(width, height)
+    values, counts = np.unique(np.round(returns, 9), return_counts=True)
+    labels = [brief(value) for value in values]
+    if len(values) > height > 0:
+        counts, edges = np.histogram(returns, height)
+        labels = [
+            f"{number(a, 6, 1)} to {number(b, 6, 1)}"
+            for a, b in zip(edges, edges[1:], strict=False)
+        ]
+    x = max(map(len, labels)) + 1
+    for y, (label, count) in enumerate(zip(labels[::-1], counts[::-1].tolist(), strict=True)):
+        canvas.write(y, x - 1 - len(label), label, MUTED)
+        end = canvas.write(
+            y, x, bar(count / counts.max(), width - x - 6) or "▏" * (count > 0), ACCENT
+        )
+        canvas.write(y, end + 1, count or "", TEXT)
+    return canvas

@@ -1,0 +1,80 @@
+"""A large grid as a heat map, two pixels to a character."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..base.arrays import Indices
+from ..model.layout import Grid
+from . import palette as colour
+from .canvas import Canvas
+from .scene import Scene, Window, flipped
+
+
+@lru_cache(maxsize=4)
+def _shrunk(grid: Grid, layer: int, shrink: int) -> tuple[Indices, Indices]:
+    """For each block of cells, a state that stands for it, and a fixed colour or else 0."""
+    cells = grid.cells[layer]
+    fixed = np.zeros(cells.shape, np.uint8)
+    if grid.tiles is not None:
+        by_kind = {"floor": 0, "goal": colour.GOAL, "trap": colour.TRAP}
+        fixed = np.array([by_kind[tile.kind] for tile in grid.legend], np.uint8)[grid.tiles[layer]]
+    fixed[cells < 0] = colour.WALL
+
+    def largest(plane: Indices) -> Indices:
+        plane = plane[::-1] if grid.upward else plane
+        plane = np.maximum.reduceat(plane, range(0, plane.shape[0], shrink), axis=0)
+        return np.maximum.reduceat(plane, range(0, plane.shape[1], shrink), axis=1)  # type: ignore[no-any-return]
+
+    states = largest(np.where(fixed, -1, cells))
+    return states, np.where(
+        largest(fixed == colour.GOAL), colour.GOAL, largest(fixed) * (states < 0)
+    )
+
+
+def draw_heat(scene: Scene, window: Window) -> Canvas:
+    grid, shrink = scene.frame.env.grid, window.form.shrink
+    assert grid
+    top, left = window.top // shrink, window.left // shrink
+    part = np.s_[top : top - (-window.rows // shrink), left : left - (-window.columns // shrink)]
+    states, fixed = (plane[part] for plane in _shrunk(grid, scene.layer, shrink))
+    known = states.clip(0).ravel()
+    tints = scene.tints(scene.numbers(known))
+    tints[np.isneginf(scene.frame.values[known])] = colour.TRAP
+    if scene.flagged is not None or (scene.rival and scene.frame.env.mdp.n_states < 10_000):
+        tints[scene.flags(known)] = colour.BAD
+    pixels = np.full((len(states) + len(states) % 2, states.shape[1]), colour.PAPER, np.uint8)
+    pixels[: len(states)] = np.where(fixed, fixed, tints.reshape(states.shape))
+
+    def pixel(layer: Indices, row: Indices, column: Indices) -> tuple[Indices, Indices]:
+        y, x = flipped(grid, row) // shrink - top, column // shrink - left  # type: ignore[arg-type]
+        inside = (
+            (layer == scene.layer) & (y >= 0) & (y < len(states)) & (x >= 0) & (x < states.shape[1])
+        )
+        return y[inside], x[inside]
+
+    if len(scene.trail):
+        pixels[pixel(*grid.places(np.asarray(scene.trail)))] = colour.MARK
+    canvas = Canvas(pixels.shape[1], len(pixels) // 2)
+    canvas.chars[:], canvas.ink[:], canvas.paper[:] = ord("▀"), pixels[::2], pixels[1::2]
+    if scene.shaded:
+        shades = np.array([ord(shade) for shade in " ░▒▓█"], np.uint32)
+        looks = np.zeros(colour.SHADED, np.uint32) + ord(" ")
+        looks[colour.RAMP :] = shades[np.arange(colour.LEVELS) * 5 // colour.LEVELS]
+        looks[[colour.WALL, colour.GOAL, colour.TRAP, colour.MARK, colour.BAD]] = list(
+            map(ord, "X★✗•≠")
+        )
+        upper, lower = pixels[::2], pixels[1::2]
+        marks = np.isin(lower, (colour.GOAL, colour.MARK, colour.BAD)) | (upper == colour.WALL)
+        canvas.ink[:], canvas.paper[:] = np.where(marks, lower, upper), colour.PAPER
+        canvas.chars[:] = looks[canvas.ink]
+    focus = (
+        scene.cell and (scene.layer, *scene.cell)
+        if scene.agent is None
+        else grid.place(scene.agent)
+    )
+    if focus:
+        for y, x in zip(*pixel(*np.array([focus]).T), strict=True):
+            canvas.write(y // 2, x, "+" if scene.agent is None else "●", colour.PAPER, colour.BOLD)
+            canvas.paper[y // 2, x] = colour.TEXT
+    return canvas

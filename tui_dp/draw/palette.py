@@ -1,0 +1,93 @@
+"""Colours by their role. A canvas holds these numbers, and a palette gives them their looks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..base.arrays import Floats, Indices
+
+if TYPE_CHECKING:
+    from rich.style import Style
+
+PAPER, TEXT, MUTED, FAINT, ACCENT, GOOD, BAD, WALL, GOAL, TRAP, DARK, LIGHT, MARK, RAMP = range(14)
+LEVELS = 24  # Textual's filters cache 1,024 styles, and a heat map pairs any two levels.
+SHADED = RAMP + LEVELS  # the ramp again, a little darker, so that small cells can be told apart
+BOLD, DIM, UNDERLINE, REVERSE = 1, 2, 4, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Palette:
+    colours: list[str]
+    ink_on: Indices  # for each colour as paper, the ink that reads best
+    styles: dict[int, Style] = field(default_factory=dict)
+
+    def style(self, key: int) -> Style:
+        """The key packs ink, paper and attributes, a byte each."""
+        if key not in self.styles:
+            from rich.style import Style
+
+            ink, paper, flags = key >> 16, key >> 8 & 255, key & 255
+            self.styles[key] = Style(
+                color=self.colours[ink],
+                bgcolor=self.colours[paper],
+                bold=bool(flags & BOLD) or None,
+                dim=bool(flags & DIM) or None,
+                underline=bool(flags & UNDERLINE) or None,
+                reverse=bool(flags & REVERSE) or None,
+            )
+        return self.styles[key]
+
+
+# Each ramp's brightness runs one way only, so it survives colour blindness and grey screens.
+ROLES = {
+    "dark": "11131c e3e6f0 9198b3 3d435c 7cc7ff 7ee0a3 ff8793 484e63 f6f1e0 2b141d 0b0d14 ffffff ff5fb0",
+    "light": "fbfaf6 22263a 626982 c6c9d6 1262b8 16793f c22b3f 9b9eab 343a5c f8dfe0 0b0d14 ffffff d6157f",
+}
+RAMPS = {
+    "dark": "1c2145 2b4180 226c92 1f998c 62c56e e9e560",
+    "light": "f2f2d5 cbe8b4 86cfb9 45adc2 2b7ab8 28479b",
+}
+ANSI = "default default bright_black bright_black cyan green red bright_black bright_white default black bright_white magenta"
+ANSI_RAMP = ("black", "blue", "cyan", "green", "yellow", "bright_yellow")
+
+
+@cache
+def palette(theme: str, transparent: bool = False) -> Palette:
+    """A transparent palette leaves the paper and plain text to the terminal."""
+    if theme == "terminal":
+        colours = [*ANSI.split(), *[ANSI_RAMP[level * 6 // LEVELS] for level in range(LEVELS)] * 2]
+        bright = np.array([name in (*ANSI_RAMP[2:], "bright_white") for name in colours])
+    else:
+        roles, stops = (
+            np.array([list(bytes.fromhex(code)) for code in table[theme].split()])
+            for table in (ROLES, RAMPS)
+        )
+        places = np.linspace(0, len(stops) - 1, LEVELS)
+        ramp = np.column_stack(
+            [np.interp(places, range(len(stops)), channel) for channel in stops.T]
+        )
+        rgb = (
+            np.vstack([roles, ramp, ramp * (0.88 if theme == "dark" else 0.95)])
+            .round()
+            .astype(np.uint8)
+        )
+        colours, bright = (
+            [f"#{row.tobytes().hex()}" for row in rgb],
+            rgb @ [0.299, 0.587, 0.114] > 128,
+        )
+    ink_on = np.where(bright, DARK, LIGHT).astype(np.uint8)
+    ink_on[PAPER], ink_on[TRAP] = TEXT, BAD
+    if transparent:
+        colours[PAPER] = colours[TEXT] = "default"
+    return Palette(colours, ink_on)
+
+
+def tint(numbers: Floats, low: float, high: float) -> Indices:
+    """Each number's place on the ramp."""
+    share = (numbers - low) / (high - low) if high > low else np.zeros(numbers.shape)
+    levels = np.nan_to_num(share, nan=0, posinf=1, neginf=0).clip(0, 1) * (LEVELS - 1)
+    return (RAMP + levels.round()).astype(np.uint8)  # type: ignore[no-any-return]

@@ -1,0 +1,70 @@
+"""Results in words, for the screen and the commands alike."""
+
+import math
+
+from ..base.text import brief, counted
+from ..model.environment import Environment
+from ..model.layout import MOVES
+from ..study.frame import Frame
+from ..study.odds import Odds
+from ..study.rollout import Episode
+from .scene import state_name
+
+
+def percent(chance: float) -> str:
+    """Only a certainty shows as 0% or 100%."""
+    if chance in (0, 1) or 1 - chance < 1e-12:
+        return f"{chance:.0%}"
+    return "<0.1%" if chance < 0.0005 else ">99.9%" if chance > 0.9995 else f"{chance:.1%}"
+
+
+def odds_line(odds: Odds) -> str:
+    limit = f" within {counted(odds.step_limit, 'step')}" if odds.step_limit else ""
+    total = "undefined" if math.isnan(odds.expected_return) else brief(odds.expected_return)
+    if not len(odds.plan.env.endings):
+        return f"expected return {total}{limit}"
+    return f"wins {percent(odds.success)}{limit} (best possible {percent(odds.best_success)}) · expected return {total}"
+
+
+def move_line(env: Environment, episode: Episode, count: int) -> str:
+    """The episode's latest move, after `count` of them."""
+    if not count:
+        return f"rollout from state {state_name(env, episode.states[0])}"
+    name, (here, there) = (
+        env.mdp.actions[episode.actions[count - 1]],
+        episode.states[count - 1 : count + 1],
+    )
+    went = f" to {state_name(env, there)}"
+    if (grid := env.grid) and (move := MOVES.get(grid.glyph(name))):
+        start, end, went = grid.place(here), grid.place(there), ""
+        if start and end and (moved := (end[1] - start[1], end[2] - start[2])) != move:
+            arrows = {way: arrow for arrow, way in MOVES.items()}
+            went = (
+                f", slipped {arrows[moved]}"
+                if moved in arrows
+                else ", stayed"
+                if here == there
+                else ", carried off"
+            )
+    total = brief(sum(episode.rewards[:count]))
+    return f"step {count:,}: {name}{went} · reward {brief(episode.rewards[count - 1])} · return {total}"
+
+
+def step_line(frame: Frame) -> str:
+    """What the step on the board did."""
+    step = frame.step
+    if frame.cursor is not None:
+        return f"backed up state {state_name(frame.env, frame.backed_up or 0)}"
+    if step.stop and frame.solution:
+        bound = f"no value is off by more than {frame.solution.error_bound:.1e}"
+        return bound if step.converged else f"{step.stop.reason.rstrip('.')} · {bound}"
+    if step.kind == "improve":
+        changed = (
+            f"the policy changed in {counted(step.switched, 'state')}"
+            if step.switched
+            else "the policy is stable"
+        )
+        return " · ".join(filter(None, (changed, step.note)))
+    if step.kind == "solve":
+        return "solved exactly: these are the policy's true values"
+    return f"largest change {brief(step.change)}" if step.kind == "sweep" else ""

@@ -1,0 +1,129 @@
+"""Writing a result or a model, in the format that the file's suffix names."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from ..base.errors import InputError, unknown
+from ..base.text import printable
+from ..draw.palette import palette
+from ..draw.picture import picture, views_of, whole
+from ..draw.scene import Scene, fitting
+from ..host.files import writing
+from ..model.environment import Environment
+from ..model.stored import pack
+from ..solvers.run import Run
+from ..study.frame import Frame
+from ..study.solution import Solution, reporting
+from .record import about, as_json, finite, names, record
+from .svg import svg
+from .tables import heading, write_csv, write_latex, write_markdown
+
+MAX_NUMBERS = 50_000_000  # in an export of every sweep
+
+
+def export(results: Iterable[Solution], path: Path, replace: bool, every: bool = False) -> None:
+    """The results are read only once the file is known to be free."""
+    suffix = path.suffix.lower()
+    if suffix not in WRITERS:
+        raise unknown("kind of file", suffix, WRITERS)
+    if every and suffix == ".svg":
+        raise InputError("a picture shows one step. For every sweep, choose another format.")
+    with writing(path, replace) as stream:
+        WRITERS[suffix](stream, results, every)
+
+
+def every_step(env: Environment, run: Run) -> Iterator[Solution]:
+    yield Solution.at(env, run, run.start)
+    for count, step in enumerate(reporting(run, run.steps()), 2):
+        if count * env.mdp.n_states > MAX_NUMBERS:
+            raise InputError(
+                f"every sweep comes to over {MAX_NUMBERS:,} values. Limit them with --sweeps."
+            )
+        yield Solution.at(env, run, step)
+
+
+def export_model(env: Environment, gamma: float | None, path: Path, replace: bool) -> None:
+    if path.suffix.lower() not in (".json", ".npz"):
+        raise InputError("a model is exported as .json or .npz.")
+    stored = pack(env, gamma)
+    with writing(path, replace) as stream:
+        if path.suffix.lower() == ".json":
+            stream.write(as_json(stored).encode())
+        else:
+            np.savez_compressed(stream, **stored | {"about": as_json(stored["about"])})
+
+
+def _write_json(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
+    steps = []
+    for solution in results:
+        if every and solution.step:
+            change, values = finite(float(solution.step.change)), finite(solution.values)
+            steps.append(
+                {
+                    "kind": solution.step.kind,
+                    "sweep": solution.sweeps,
+                    "change": change,
+                    "values": values,
+                }
+            )
+    data = (
+        record(solution)
+        | {"q_values": finite(solution.q_values)}
+        | ({"steps": steps} if every else {})
+    )
+    stream.write(as_json(data).encode() + b"\n")
+
+
+def _write_npz(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
+    values, sweeps = [], []
+    for solution in results:
+        values.append(solution.values)
+        sweeps.append(solution.sweeps)
+    mdp = solution.env.mdp
+    best = np.zeros((mdp.n_states, mdp.n_actions), bool)
+    best[mdp.owner, mdp.action] = solution.best
+    np.savez(
+        stream,
+        values=solution.values,
+        q_values=solution.q_values,
+        policy=solution.policy,
+        best_actions=best,
+        error_bound=solution.error_bound,
+        gamma=solution.gamma,
+        states=names(mdp.states),
+        actions=names(mdp.actions),
+        settings=json.dumps(about(solution)),
+        **{"step_values": values, "step_sweeps": sweeps} if every else {},  # type: ignore[arg-type]
+    )
+
+
+def _write_svg(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
+    (solution,) = results
+    env, colours = solution.env, palette("light")
+    scene = Scene(Frame.of(solution), colours, views_of(env)[0], env.first_layer)
+    if env.grid and not env.grid.axes:
+        rows, columns = env.grid.shape
+        form = fitting(env.grid, min(13 * columns, 400), min(4 * rows, 200))
+        size = (
+            (-(-columns // form.shrink), -(-rows // (2 * form.shrink)))
+            if form.shrink
+            else (columns * form.width, rows * form.height)
+        )
+        canvas = picture(scene, size[0], size[1] + 1, form).canvas
+    elif not (canvas := whole(scene, 400)):  # type: ignore[assignment]
+        raise InputError("this model has too many states for a picture. Use .csv.")
+    stream.write(svg(canvas, colours, printable(heading(solution))).encode())
+
+
+WRITERS: dict[str, Callable[[IO[bytes], Iterable[Solution], bool], None]] = {
+    ".json": _write_json,
+    ".npz": _write_npz,
+    ".csv": write_csv,
+    ".md": write_markdown,
+    ".tex": write_latex,
+    ".svg": _write_svg,
+}

@@ -1,0 +1,80 @@
+"""A result as plain data."""
+
+import json
+import math
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..host.settings import spelt
+from ..model.environment import Environment
+from ..study.solution import Solution
+
+VERSION = 1
+
+
+def names(items: Iterable[Hashable]) -> list[str]:
+    return list(map(str, items))
+
+
+def finite(values: Floats | float) -> Any:
+    """As lists, with None for what JSON cannot hold."""
+    if isinstance(values, float):
+        return values if math.isfinite(values) else None
+    return np.where(np.isfinite(values), values + 0.0, None).tolist()  # type: ignore[call-overload]
+
+
+def on_grid(env: Environment, values: Floats) -> Floats | None:
+    """The layer where episodes start. Walls are NaN."""
+    return np.append(values, np.nan)[env.grid.cells[env.first_layer]] if env.grid else None
+
+
+def about(solution: Solution) -> dict[str, Any]:
+    """The settings that reproduce a result, and how good it is."""
+    env, method = solution.env, solution.method
+    given = method.policy
+    return {
+        "tui_dp_result": VERSION,
+        "environment": env.source or env.name,
+        "settings": {
+            key: v if isinstance(v, int | float | str | None) else spelt(v)
+            for key, v in env.settings.items()
+        },
+        "notes": list(env.notes),
+        "algorithm": method.algorithm,
+        "update": None if method.algorithm == "auto" else method.update,
+        "evaluation": method.evaluation,
+        "given_policy": given if isinstance(given, str | None) else "custom",
+        "tolerance": method.tolerance,
+        "theta": method.theta,
+        "horizon": method.horizon,
+        "gamma": solution.gamma,
+        "converged": solution.converged,
+        "stopped": solution.stop.reason,
+        "sweeps": solution.sweeps,
+        "error_bound": finite(float(solution.error_bound)),
+        "start_value": finite(solution.start_value),
+    }
+
+
+def record(solution: Solution) -> dict[str, Any]:
+    """What `solve --json` prints."""
+    env, odds, grid = solution.env, solution.odds, on_grid(solution.env, solution.values)
+    return about(solution) | {
+        "step_limit": odds.step_limit if solution.method.horizon else env.step_limit,
+        "success_probability": finite(odds.success),
+        "expected_return": finite(odds.expected_return),
+        "best_success_probability": finite(odds.best_success),
+        "states": names(env.mdp.states),
+        "actions": names(env.mdp.actions),
+        "values": finite(solution.values),
+        "policy": [None if action < 0 else action for action in solution.policy.tolist()],
+        "best_actions": solution.best_actions,
+        **({} if grid is None else {"value_grid": finite(grid)}),
+    }
+
+
+def as_json(data: Any) -> str:
+    return json.dumps(data, allow_nan=False, default=lambda each: each.tolist())

@@ -1,0 +1,161 @@
+"""Results as tables: CSV, Markdown and LaTeX. Names stay text in each."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import IO
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..base.text import number, printable
+from ..study.solution import Solution
+
+Table = list[list[str]]
+MAX_DOCUMENT_CELLS = 100_000
+TEX_ARROWS = dict(
+    zip(
+        "←↓→↑↖↗↙↘",
+        ["leftarrow", "downarrow", "rightarrow", "uparrow", "nwarrow", "nearrow", "swarrow", "searrow"],
+        strict=True,
+    )
+)
+TEX = {
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    **{sign: f"\\text{name}{{}}" for sign, name in zip("\\~^<>|", ["backslash", "asciitilde", "asciicircum", "less", "greater", "bar"], strict=True)},
+    **{arrow: f"$\\{name}$" for arrow, name in TEX_ARROWS.items()},
+    "[": "{[}", "*": "{*}", "·": "$\\cdot$",
+}  # fmt: skip
+
+
+def spreadsheet_text(name: Hashable) -> str:
+    """An apostrophe keeps a spreadsheet from reading a formula, a number or a date."""
+    text = printable(name)
+    risky = re.match(r"\s*[-=+@＝＋－＠'.\d]|(true|false)$", text, re.IGNORECASE)
+    return f"'{text}" if risky and not re.fullmatch(r"0|-?[1-9]\d{0,10}", text) else text
+
+
+def write_csv(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
+    text = io.TextIOWrapper(stream, "utf-8", newline="")
+    writer = csv.writer(text)
+    for count, solution in enumerate(results):
+        mdp = solution.env.mdp
+        if not count:
+            states, actions = (
+                list(map(spreadsheet_text, names)) for names in (mdp.states, mdp.actions)
+            )
+            # Without this mark, Excel takes the file for a legacy encoding.
+            text.write("" if "".join(states + actions).isascii() else "\ufeff")
+            headings = [
+                "state",
+                "value",
+                "policy",
+                "best_actions",
+                *(f"q {printable(a)}" for a in mdp.actions),
+            ]
+            writer.writerow(["step", "sweep"] * every + headings)
+        labels, lead = [printable(a) for a in mdp.actions], [count, solution.sweeps] * every
+        lacking = np.ones((mdp.n_states, mdp.n_actions), bool)
+        lacking[mdp.owner, mdp.action] = False
+        q_values = np.where(lacking, None, solution.q_values).tolist()  # type: ignore[call-overload]
+        columns = (
+            states,
+            solution.values.tolist(),
+            solution.policy.tolist(),
+            solution.best_actions,
+            q_values,
+        )
+        writer.writerows(
+            [
+                *lead,
+                state,
+                value,
+                [*actions, ""][action],
+                spreadsheet_text(" ".join(labels[a] for a in best)),
+                *q,
+            ]
+            for state, value, action, best, q in zip(*columns, strict=True)
+        )
+    text.detach()
+
+
+def tables(solution: Solution) -> Iterator[tuple[str, Table]]:
+    """For a grid, its values and its best actions; otherwise one row for each state."""
+    env, grid, best = solution.env, solution.env.grid, solution.best_actions
+    values = [number(value, 12) for value in solution.values.tolist()]
+    if not grid:
+        actions = [", ".join(str(env.mdp.actions[a]) for a in each) for each in best]
+        rows = zip(map(str, env.mdp.states), values, actions, strict=True)
+        yield "values and best actions", [["state", "value", "best actions"], *map(list, rows)]
+        return
+    glyphs = [grid.glyph(action) for action in env.mdp.actions]
+    joiner = "" if all(glyph in TEX_ARROWS for glyph in glyphs) else " "
+    arrows = [joiner.join(glyphs[action] for action in each) for each in best]
+    for state in range(env.mdp.n_states):
+        if (tile := grid.tile(state)).kind != "floor":
+            arrows[state] = tile.name
+            values[state] = values[state] if env.pays_on_leaving[state] else tile.name
+    labels = (
+        [axis.labels for axis in grid.axes]
+        if grid.axes
+        else [list(map(str, range(n))) for n in grid.shape]
+    )
+    layers = sorted(range(len(grid.cells)), key=lambda layer: layer != env.first_layer)
+    for layer in layers:
+        for title, texts in (("values", values), ("best actions", arrows)):
+            texts = [*texts, "" if grid.axes else "#"]
+            body = [
+                [label, *(texts[s] for s in row)]
+                for label, row in zip(labels[0], grid.cells[layer].tolist(), strict=True)
+            ]
+            yield (
+                title + (f", {grid.layers[layer]}" if grid.layers else ""),
+                [["", *labels[1]], *body],
+            )
+
+
+def heading(solution: Solution) -> str:
+    method = str(solution.method).replace(" · ", ", ")
+    sweeps = f", sweep {solution.sweeps}" if solution.step else ""
+    return f"{solution.env.name}, gamma {solution.gamma:g}, {method}{sweeps}"
+
+
+def _markdown(title: str, table: Table) -> str:
+    def text(cell: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|&~$!#]|(?<=\w):(?=//)", r"\\\g<0>", printable(cell))
+
+    rows = ["| " + " | ".join(map(text, row)) + " |" for row in table]
+    return "\n".join(
+        [f"**{text(title)}**", "", rows[0], "|" + " ---: |" * len(table[0]), *rows[1:], "", ""]
+    )
+
+
+def _latex(title: str, table: Table) -> str:
+    def text(cell: str) -> str:
+        negative = re.fullmatch(r"-[\d.]+", cell)
+        return f"${cell}$" if negative else printable(cell).translate(str.maketrans(TEX))
+
+    rows = [" & ".join(map(text, row)) + r" \\" for row in table]
+    begin = f"\\begin{{tabular}}{{r|{'r' * (len(table[0]) - 1)}}}"
+    return "\n".join(
+        [text(title), "", begin, rows[0], r"\hline", *rows[1:], r"\end{tabular}", "", ""]
+    )
+
+
+def _document(
+    render: Callable[[str, Table], str],
+) -> Callable[[IO[bytes], Iterable[Solution], bool], None]:
+    def write(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
+        for solution in results:
+            if solution.env.mdp.n_states > MAX_DOCUMENT_CELLS:
+                raise InputError(
+                    f"a table for reading holds at most {MAX_DOCUMENT_CELLS:,} states. Use .csv."
+                )
+            for title, table in tables(solution):
+                stream.write(render(f"{heading(solution)}: {title}", table).encode())
+
+    return write
+
+
+write_markdown, write_latex = _document(_markdown), _document(_latex)

@@ -1,0 +1,1 @@
+"""Finding environments: plugins, their settings and their files."""

@@ -1,0 +1,59 @@
+"""The hooks that a plugin may implement."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import pluggy
+
+from ..model.environment import Environment
+from .files import File
+
+hookimpl = pluggy.HookimplMarker("tui_dp")
+hookspec = pluggy.HookspecMarker("tui_dp")
+
+Factory = Callable[..., Any]
+
+
+class Register(Protocol):
+    def __call__(self, name: str, function: Factory, /) -> None: ...
+
+
+class RegisterFormat(Protocol):
+    def __call__(
+        self,
+        name: str,
+        read: Factory,
+        /,
+        suffixes: Sequence[str] = (),
+        recognise: Callable[[File], bool] | None = None,
+        priority: int = 0,
+    ) -> None: ...
+
+
+@hookspec
+def register_environments(register: Register) -> None:
+    """Call `register(name, function)`. The function's keyword arguments are its settings."""
+
+
+@hookspec
+def register_formats(register: RegisterFormat) -> None:
+    """Call `register(name, read, suffixes)`, where `read(file, **settings)` builds the model.
+
+    A format takes the files for which `recognise(file)` is true, or without that, those with its
+    suffixes. The highest priority is asked first.
+    """
+
+
+@hookspec
+def register_generators(register: Register) -> None:
+    """Call `register(kind, function)`, where `function(width, height, seed)` gives a map's text."""
+
+
+@hookspec(firstresult=True)
+def resolve_name(name: str) -> Factory | None:
+    """Give the function for a name that cannot be listed beforehand, or None."""
+
+
+@hookspec(firstresult=True)
+def adapt(candidate: object) -> Environment | None:
+    """Turn a foreign object into an Environment, or give None."""

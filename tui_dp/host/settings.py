@@ -1,0 +1,200 @@
+"""A function's keyword arguments, as settings that can be typed in."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import math
+import re
+import types
+import typing
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Literal
+
+from ..base.errors import InputError, suggest, unknown
+
+REQUIRED = inspect.Parameter.empty
+TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
+TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
+WORDS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    Path: "a path",
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    kinds: tuple[Any, ...]  # the members of its type, if that is a union
+    default: Any = REQUIRED
+    help: str = ""
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """All values by their spelling, if they are few."""
+        found: dict[str, Any] = {}
+        for kind in self.kinds:
+            if kind is bool:
+                found |= {"true": True, "false": False}
+            elif typing.get_origin(kind) is Literal:
+                found |= {spelt(choice): choice for choice in typing.get_args(kind)}
+            elif isinstance(kind, type) and issubclass(kind, Enum):
+                found |= {member.name: member for member in kind}
+            elif kind is types.NoneType:
+                found["none"] = None
+            else:
+                return {}
+        return found
+
+    @property
+    def expects(self) -> str:
+        if self.choices:
+            return " or ".join(self.choices)
+        kinds = (kind for kind in self.kinds if kind is not types.NoneType)
+        return " or ".join(dict.fromkeys(WORDS.get(kind, "a value such as 1,2") for kind in kinds))
+
+    def read(self, given: Any) -> Any:
+        """The value for what was typed, or passed from Python."""
+        if types.NoneType in self.kinds and spelt(given).lower() in ("none", ""):
+            return None
+        if choices := self.choices:
+            word = spelt(given).strip()
+            by_lower = {name.lower(): choice for name, choice in choices.items()}
+            by_lower |= {str(c.value).lower(): c for c in choices.values() if isinstance(c, Enum)}
+            by_lower |= TRUTHS if bool in self.kinds else {}
+            if word.lower() in by_lower:
+                return choices.get(word, by_lower[word.lower()])
+        else:
+            for kind in self.kinds:
+                with suppress(ValueError, ArithmeticError):
+                    return _converted(given, kind)
+        near = suggest(given, self.choices)
+        raise InputError(f"{self.name} must be {self.expects}, not {given!r}.{near}")
+
+
+def _converted(given: Any, kind: Any) -> Any:
+    text = isinstance(given, str)
+    if kind is int and (text or isinstance(given, Integral)):
+        return int(given)
+    if kind is float and (text or isinstance(given, Real)):
+        return parse_number(given) if text else parse_number(repr(float(given)))
+    if kind is str and text:
+        return given
+    if kind is Path and (text or isinstance(given, Path)):
+        return Path(given).expanduser()
+    if kind is bool and spelt(given).lower() in TRUTHS:
+        return TRUTHS[spelt(given).lower()]
+    if typing.get_origin(kind) is Literal:
+        return Setting("", (kind,)).read(given)
+    if kind in (*WORDS, types.NoneType):
+        raise ValueError
+    value = _literal(given) if text else given
+    container = typing.get_origin(kind) or kind
+    if text and container in (list, tuple):
+        items = value if isinstance(value, list | tuple) else given.split(",")
+        inner = set(typing.get_args(kind)) - {...}
+        return container(_converted(item, *inner) if len(inner) == 1 else item for item in items)
+    return value
+
+
+def _literal(text: str) -> Any:
+    """A Python value such as 3, [1, 2] or {"a": 1}; else the text itself. No code is run."""
+    try:
+        return ast.literal_eval(text.title() if text in ("true", "false", "none") else text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text
+
+
+def parse_number(text: str) -> float:
+    """A finite decimal, or a fraction such as 1/3. Raises ValueError."""
+    top, slash, bottom = text.replace("−", "-").partition("/")
+    divisor = float(bottom) if slash else 1.0
+    if not divisor or not math.isfinite(value := float(top) / divisor):
+        raise ValueError(text)
+    return value
+
+
+def spelt(value: Any) -> str:
+    """A value as one would type it."""
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, list | tuple) and not any(
+        isinstance(each, list | tuple) for each in value
+    ):
+        return ",".join(map(spelt, value))
+    if isinstance(value, float) and value == 1 / 3:
+        return "1/3"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+@dataclass(frozen=True)
+class Signature:
+    description: str
+    settings: dict[str, Setting]
+    open_ended: bool  # it takes **options too
+
+    @classmethod
+    def of(cls, function: Callable[..., Any]) -> Signature:
+        """Help comes from docstring lines of the form `name: help`."""
+        inner = getattr(function, "func", function)
+        parameters = list(inspect.signature(function).parameters.values())
+        doc = docstring(inner)
+        settings = {}
+        for each in parameters:
+            if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
+                line = re.search(rf"^( *){each.name}(?: \(.*\))?: (.*(?:\n\1 +.*)*)\n?", doc, re.M)
+                doc = doc.replace(line[0], "") if line else doc
+                help = " ".join(line[2].split()) if line else ""
+                settings[each.name] = Setting(each.name, _kinds(each, inner), each.default, help)
+        doc = doc if docstring(function) == docstring(inner) else docstring(function)
+        paragraphs = re.sub(r"(?m)^(Args|Settings):$", "", doc).strip().split("\n\n")
+        description = "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+        return cls(description, settings, any(p.kind == p.VAR_KEYWORD for p in parameters))
+
+    def read(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        values = {}
+        for name, value in given.items():
+            if name in self.settings:
+                values[name] = self.settings[name].read(value)
+            elif self.open_ended:
+                values[name] = _converted(value, Any)
+            elif name == "gamma":
+                raise InputError("gamma is not a setting of the environment. Use --gamma.")
+            elif not self.settings:
+                raise InputError(f"unknown setting {name!r}: this environment has none.")
+            else:
+                raise unknown("setting", name, self.settings)
+        for name, setting in self.settings.items():
+            if setting.default is REQUIRED and name not in values:
+                raise InputError(f"{name} has no default. Give {setting.expects}: --set {name}=...")
+        return values
+
+
+def docstring(function: Any) -> str:
+    """A partial has its function's, unless it was given one of its own."""
+    own = getattr(function, "__dict__", {}).get("__doc__")
+    return inspect.cleandoc(own or getattr(function, "func", function).__doc__ or "")
+
+
+def _kinds(parameter: inspect.Parameter, function: Any) -> tuple[Any, ...]:
+    kind, default = parameter.annotation, parameter.default
+    if isinstance(kind, str):
+        try:
+            kind = eval(kind, getattr(inspect.unwrap(function), "__globals__", {}))
+        except NameError:  # The name is imported only for type checkers.
+            kind = REQUIRED
+    if kind is REQUIRED:
+        kind = Any if default in (None, REQUIRED) else type(default)
+        kind = int | float if kind is int else kind
+    if typing.get_origin(kind) is typing.Annotated:
+        kind = typing.get_args(kind)[0]
+    union = typing.get_origin(kind) in (typing.Union, types.UnionType)
+    return typing.get_args(kind) if union else (kind,)

@@ -1,0 +1,1 @@
+"""What a problem is: the MDP, its graph, and the environment around it."""

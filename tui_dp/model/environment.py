@@ -1,0 +1,195 @@
+"""An MDP, with what is needed to show it and run it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base.arrays import Floats, Indices, Mask, frozen
+from ..base.errors import InputError, ModelError
+from . import graph
+from .layout import Grid, Plot
+from .mdp import MDP
+from .table import SUM_TOLERANCE
+
+
+class Simulator(Protocol):
+    """The real thing that a model describes. States and actions are positions in the model."""
+
+    def reset(self, seed: int) -> int: ...
+
+    def step(self, action: int) -> tuple[int, float, bool]:
+        """The next state, the reward, and whether the episode has ended."""
+
+    def jump(self, state: int) -> bool:
+        """Move to `state` after a reset. False if that is not possible."""
+
+
+class Editor(Protocol):
+    """A map that can be painted on. It is immutable, so undoing is keeping the old one."""
+
+    @property
+    def brushes(self) -> Sequence[str]:
+        """The tiles that can be painted. The one called "reward" takes a number."""
+
+    def paint(self, row: int, column: int, brush: str, reward: float) -> Editor: ...
+
+    def environment(self) -> Environment: ...
+
+    def text(self, suffix: str) -> str:
+        """The contents of a file with this suffix that reads back as the same model."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Environment:
+    mdp: MDP
+    start: Hashable | Mapping[Any, float] | list[Any] | Floats = None  # default: the first state
+    gamma: float = 0.99
+    step_limit: int | None = None
+    success: Callable[[Any, float], bool] | NDArray[Any] | None = None  # see `successes`
+    layout: Grid | Plot | None = None
+    policy: Any = None  # where policy evaluation and policy iteration start
+    simulator: Simulator | None = None
+    editor: Editor | None = None
+    name: str = "model"
+    notes: Sequence[str] = ()  # what the user should know, such as how a file was read
+    source: str | None = None  # the ENV and settings that load this environment again
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    form: Mapping[str, Any] = field(default_factory=dict)  # describes each possible setting
+    path: Path | None = None  # the file behind it
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.mdp, MDP):
+            raise InputError(f"an Environment needs an MDP, not {type(self.mdp).__name__}.")
+        checked_gamma(self.gamma)
+        limit = self.step_limit
+        if limit is not None and not (isinstance(limit, Integral) and limit > 0):
+            raise InputError(f"the step limit must be a whole number above 0, not {limit!r}.")
+        if self.layout is not None and not isinstance(self.layout, Grid | Plot):
+            raise InputError(
+                f"a layout must be a Grid or a Plot, not {type(self.layout).__name__}."
+            )
+        success = self.success
+        if isinstance(success, np.ndarray):
+            fits = success.dtype == np.uint32 or success.shape == (self.mdp.n_states,)
+        if not (fits if isinstance(success, np.ndarray) else success is None or callable(success)):
+            raise InputError("success must be a function, or a mask with an entry for each state.")
+        if self.grid and (faults := self.grid.faults(self.mdp)):
+            raise ModelError(faults)
+        if self.start is not None:
+            _ = self.start_chances
+
+    def __repr__(self) -> str:
+        return f"Environment({self.name!r}, {self.mdp!r}, gamma={self.gamma})"
+
+    @property
+    def grid(self) -> Grid | None:
+        return self.layout if isinstance(self.layout, Grid) else None
+
+    @cached_property
+    def start_chances(self) -> Floats:
+        start, chances = self.start, np.zeros(self.mdp.n_states)
+        if isinstance(start, list):
+            start = dict.fromkeys(start, 1 / max(len(set(start)), 1))
+        if isinstance(start, Mapping):
+            find = self.mdp.index
+            if len(start) > 10:
+                places = {state: place for place, state in enumerate(self.mdp.states)}
+                find = lambda state: places[state] if state in places else self.mdp.index(state)  # noqa: E731
+            chances[[find(state) for state in start]] = list(start.values())
+        elif isinstance(start, np.ndarray):
+            if start.shape != chances.shape:
+                raise ModelError([f"the start has {start.size} chances for {len(chances)} states."])
+            chances[:] = start
+        else:
+            chances[0 if start is None else self.mdp.index(start)] = 1
+        if not (chances.min() >= 0 and abs(chances.sum() - 1) <= SUM_TOLERANCE):
+            said = f"must be from 0 to 1 and add up to 1; they add up to {chances.sum():.9g}."
+            raise ModelError([f"the chances of the start {said}"])
+        return frozen(chances / chances.sum())
+
+    @cached_property
+    def first_state(self) -> int:
+        """The likeliest start."""
+        return int(self.start_chances.argmax())
+
+    @property
+    def first_layer(self) -> int:
+        place = self.grid and self.grid.place(self.first_state)
+        return place[0] if place else 0
+
+    @cached_property
+    def remarks(self) -> list[str]:
+        """The notes, and a warning if episodes cannot succeed."""
+        marked = (
+            isinstance(self.success, np.ndarray)
+            and self.success.dtype == bool
+            and self.success.any()
+        )
+        if marked and not self.acting[self.mdp.owner[self.mdp.choice_of(self.successes)]].any():
+            return [*self.notes, "no goal can be reached from the start"]
+        return list(self.notes)
+
+    def at_start(self, values: Floats) -> float:
+        """The average over the start states."""
+        starts = np.flatnonzero(self.start_chances)
+        return float((self.start_chances[starts] * values[starts]).sum())
+
+    @cached_property
+    def acting(self) -> Mask:
+        """The states where some episode acts."""
+        return frozen(graph.reachable(self.mdp, self.start_chances > 0) & ~self.mdp.idle)
+
+    @cached_property
+    def endings(self) -> Indices:
+        """The outcomes with which some episode ends."""
+        endings = self.mdp.endings
+        return endings[self.acting[self.mdp.owner[self.mdp.choice_of(endings)]]]
+
+    @cached_property
+    def successes(self) -> Indices:
+        """The endings that count as success. By default, those that pay most.
+
+        `success` may be a function of the last state and reward, or a mask of last states.
+        """
+        mdp, endings = self.mdp, self.mdp.endings
+        if isinstance(self.success, np.ndarray):
+            if self.success.dtype == np.uint32:  # A stored model lists them outright.
+                return self.success
+            return endings[self.success[mdp.target[endings]].astype(bool)]
+        if self.success is None:
+            most = mdp.rewards(self.endings).max(initial=-np.inf)
+            return endings[mdp.rewards(endings) >= most]
+        lasts = zip(mdp.target[endings].tolist(), mdp.rewards(endings).tolist(), strict=True)
+        return endings[np.array([self.success(mdp.states[s], paid) for s, paid in lasts], bool)]
+
+    @cached_property
+    def pays_on_leaving(self) -> Mask:
+        """Terminal states that pay when an action is taken in them, rather than on the way in."""
+        mdp, endings = self.mdp, self.endings
+        owners = mdp.owner[mdp.choice_of(endings)]
+        in_place = owners[(mdp.target[endings] == owners) & (mdp.rewards(endings) != 0)]
+        states, counts = np.unique(in_place, return_counts=True)
+        first_choice, first_outcome = mdp.table.first_choice, mdp.table.first_outcome
+        totals = first_outcome[first_choice[states + 1]] - first_outcome[first_choice[states]]
+        paying = np.zeros(mdp.n_states, bool)
+        paying[states[counts == totals]] = True
+        return frozen(paying)
+
+    @cached_property
+    def leaving(self) -> bool:
+        """Whether rewards are paid on leaving a terminal state, rather than on entering it."""
+        return bool(self.pays_on_leaving.any())
+
+
+def checked_gamma(gamma: float) -> float:
+    if not (isinstance(gamma, float | Real) and 0 <= gamma <= 1):
+        raise InputError(f"gamma must be a number from 0 to 1, not {gamma!r}.")
+    return float(gamma)

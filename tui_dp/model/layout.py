@@ -1,0 +1,160 @@
+"""Where states are drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Indices, Mask
+from ..base.errors import ModelError
+from .mdp import MDP
+
+MAX_CELLS = 25_000_000
+MOVES = {
+    "←": (0, -1), "↓": (1, 0), "→": (0, 1), "↑": (-1, 0),
+    "↖": (-1, -1), "↗": (-1, 1), "↙": (1, -1), "↘": (1, 1),
+}  # fmt: skip
+ARROWS = {
+    "left": "←", "down": "↓", "right": "→", "up": "↑",
+    "west": "←", "south": "↓", "east": "→", "north": "↑",
+    "up-left": "↖", "up-right": "↗", "down-left": "↙", "down-right": "↘",
+}  # fmt: skip
+
+
+class Tile(NamedTuple):
+    """How a cell looks. Goals and traps show their name in place of a value."""
+
+    name: str = ""
+    glyph: str = ""
+    kind: Literal["floor", "goal", "trap"] = "floor"
+
+
+class Axis(NamedTuple):
+    title: str
+    labels: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """States on cells. Several layers stack states that share a cell."""
+
+    cells: Indices  # (layers, rows, columns): a state's position, or -1 for a wall
+    tiles: Indices | None = None  # of the same shape: positions in `legend`
+    legend: Sequence[Tile] = (Tile(),)
+    glyphs: Mapping[Any, str] = field(default_factory=dict)  # by action; see `glyph`
+    layers: Sequence[str] = ()
+    wall_right: Mask | None = None  # (rows, columns): thin walls between cells
+    wall_below: Mask | None = None
+    axes: tuple[Axis, Axis] | None = None  # of rows and columns; makes the grid a chart of actions
+    upward: bool = False  # draws row 0 at the bottom
+
+    @classmethod
+    def of(
+        cls,
+        mdp: MDP,
+        cell: Callable[[Any], Sequence[Any] | None] = lambda state: state,
+        tiles: Mapping[tuple[int, int], Tile] | None = None,
+        **options: Any,
+    ) -> Grid:
+        """Put each state on `cell(state)`: (row, column), (row, column, layer), or None."""
+        layers: dict[Hashable, int] = {}
+        places: dict[tuple[int, int, int], int] = {}
+        faults = []
+        for state, name in enumerate(mdp.states):
+            if (where := cell(name)) is None:
+                continue
+            if not _is_cell(where):
+                faults.append(f"state {name!r}: {where!r} is not a row and a column, each from 0.")
+                continue
+            place = (layers.setdefault(tuple(where[2:]), len(layers)), where[0], where[1])
+            if (other := places.setdefault(place, state)) != state:
+                faults.append(f"state {name!r}: its cell is taken by state {mdp.states[other]!r}.")
+        if faults or not places:
+            raise ModelError(faults[:50] or ["the layout gives no state a cell."])
+        shape = np.max([*places, *((0, *place) for place in tiles or ())], axis=0) + 1
+        if np.prod(shape, dtype=float) > MAX_CELLS:
+            raise ModelError([f"the layout has more than the limit of {MAX_CELLS:,} cells."])
+        cells, drawn = np.full(shape, -1, np.int32), np.zeros(shape, np.int32)
+        cells[tuple(np.array(list(places)).T)] = list(places.values())
+        legend = {Tile(): 0}
+        for (row, column), tile in (tiles or {}).items():
+            drawn[:, row, column] = legend.setdefault(tile, len(legend))
+        if len(layers) > 1:
+            options.setdefault("layers", [", ".join(map(str, layer)) for layer in layers])  # type: ignore[call-overload]
+        return cls(cells, drawn, tuple(legend), **options)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.cells.shape[1], self.cells.shape[2]
+
+    def glyph(self, action: Hashable) -> str:
+        """An action named after a direction gets its arrow, and any other its name."""
+        return self.glyphs.get(action) or ARROWS.get(str(action).lower(), str(action))
+
+    @cached_property
+    def _places(self) -> Indices:
+        flat = self.cells.ravel()
+        places = np.full(flat.max() + 2, -1)
+        places[flat] = np.arange(len(flat))
+        places[-1] = -1
+        return places
+
+    def place(self, state: int) -> tuple[int, int, int] | None:
+        """A state's layer, row and column, if it is drawn."""
+        layer, row, column = self.places(np.array([state]))
+        return (int(layer[0]), int(row[0]), int(column[0])) if len(layer) else None
+
+    def places(self, states: Indices) -> tuple[Indices, ...]:
+        """The layers, rows and columns of those of the states that are drawn."""
+        flat = self._places[np.minimum(states, len(self._places) - 1)]
+        return np.unravel_index(flat[flat >= 0], self.cells.shape)
+
+    def tile(self, state: int) -> Tile:
+        place = self.place(state)
+        return Tile() if place is None or self.tiles is None else self.legend[self.tiles[place]]
+
+    def faults(self, mdp: MDP) -> list[str]:
+        """The ways in which this grid does not fit the model."""
+        if self.cells.ndim != 3 or not self.cells.size:
+            return [
+                f"the layout's cells have shape {self.cells.shape}, not (layers, rows, columns)."
+            ]
+        if not -1 <= self.cells.min() <= self.cells.max() < mdp.n_states:
+            return [f"the layout names a state beyond the model's {mdp.n_states}."]
+        rows, columns = self.axes or (None, None)
+        misfits = {
+            "tiles": self.tiles is not None
+            and (self.tiles.shape != self.cells.shape or self.tiles.max() >= len(self.legend)),
+            "layers": len(self.layers) not in (0, len(self.cells)),
+            "walls": any(
+                walls is not None and walls.shape != self.shape
+                for walls in (self.wall_right, self.wall_below)
+            ),
+            "axes": rows and columns and (len(rows.labels), len(columns.labels)) != self.shape,
+        }
+        twice = np.flatnonzero(np.bincount(self.cells.ravel() + 1)[1:] > 1)[:50]
+        return [
+            *(f"the layout's {part} do not fit its cells." for part in misfits if misfits[part]),
+            *(f"state {mdp.states[state]!r} is on more than one cell." for state in twice),
+            *(f"the layout has a glyph for {a!r}, which is no action." for a in self.glyphs
+              if a not in mdp.actions),
+        ]  # fmt: skip
+
+
+def _is_cell(where: Any) -> bool:
+    return (
+        isinstance(where, tuple | list)
+        and len(where) >= 2
+        and all(isinstance(part, int | np.integer) and part >= 0 for part in where[:2])
+    )
+
+
+class Plot(NamedTuple):
+    """States along a line, with their values and best actions plotted above it."""
+
+    states: str = "state"
+    actions: str = "action"

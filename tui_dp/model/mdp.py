@@ -1,0 +1,233 @@
+"""A Markov decision process as flat arrays.
+
+A *choice* is one action in one state. Each state has a run of choices, and each choice a run of
+outcomes. An outcome that ends the episode has the successor `n_states`: an imaginary state that is
+always worth 0, so nothing flows through it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isclose
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..base.arrays import Floats, Indices, Mask, entries_of, frozen, starts_of
+from ..base.errors import InputError, suggest
+from . import builders, graph
+from .table import Outcomes, Table, checked_table
+
+
+class Outcome(NamedTuple):
+    probability: float
+    state: int
+    reward: float
+    ends: bool
+
+    def matches(self, mdp: MDP, state: int, reward: float, ends: bool) -> bool:
+        """Single precision is near enough, and ending where nothing more happens is optional."""
+        same_end = ends == self.ends or mdp.idle[state]
+        return bool(state == self.state and same_end and isclose(reward, self.reward, rel_tol=1e-6))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MDP:
+    """Build one with `from_table`, `from_arrays`, `from_sparse`, `from_outcomes` or `explore`."""
+
+    states: Sequence[Hashable]
+    actions: Sequence[Hashable]
+    table: Table
+    action: Indices  # of each choice
+    target: Indices  # of each outcome: where it lands, even if the episode ends there
+    outcome_reward: Floats | None  # None where all outcomes of a choice pay the same
+    ascending: bool = False  # whether each choice lists its successors once each, in order
+
+    @classmethod
+    def from_outcomes(cls, outcomes: Outcomes) -> MDP:
+        """Check and adopt flat arrays. This is the quickest way to build a large model."""
+        table, action, target, rewards = checked_table(outcomes)
+        ascending = outcomes.ascending and table.successor is target
+        return cls(outcomes.states, outcomes.actions, table, action, target, rewards, ascending)
+
+    @classmethod
+    def from_table(cls, P: Any) -> MDP:
+        """Read Gymnasium's `P[state][action] = [(probability, next, reward, ends), ...]`."""
+        return cls.from_outcomes(builders.read_table(P))
+
+    @classmethod
+    def from_arrays(
+        cls,
+        P: ArrayLike,
+        R: ArrayLike,
+        terminal: ArrayLike | None = None,
+        available: ArrayLike | None = None,
+    ) -> MDP:
+        """Read dense `P` of shape (S, A, S), and `R` of shape (S, A) or (S, A, S)."""
+        return cls.from_outcomes(builders.read_dense(P, R, terminal, available))
+
+    @classmethod
+    def from_sparse(
+        cls,
+        P: Any,
+        R: ArrayLike,
+        terminal: ArrayLike | None = None,
+        available: ArrayLike | None = None,
+    ) -> MDP:
+        """Read SciPy's `P` of shape (S * A, S), with row `s * A + a`, and `R` of shape (S, A)."""
+        return cls.from_outcomes(builders.read_sparse(P, R, terminal, available))
+
+    @classmethod
+    def explore(
+        cls,
+        start: Any,
+        actions: Iterable[Any] | Callable[[Any], Iterable[Any]],
+        outcomes: Callable[[Any, Any], Iterable[Sequence[Any]]],
+        limit: int = 1_000_000,
+    ) -> MDP:
+        """Find the states that can be reached from `start`, which is one state or a list."""
+        return cls.from_outcomes(builders.explore(start, actions, outcomes, limit))
+
+    @property
+    def n_states(self) -> int:
+        return len(self.table.first_choice) - 1
+
+    @property
+    def n_actions(self) -> int:
+        return len(self.actions)
+
+    @property
+    def n_choices(self) -> int:
+        return len(self.action)
+
+    @property
+    def n_outcomes(self) -> int:
+        return len(self.target)
+
+    def __repr__(self) -> str:
+        return f"MDP({self.n_states} states, {self.n_actions} actions, {self.n_outcomes} outcomes)"
+
+    def index(self, state: Hashable) -> int:
+        """The position of the state with this name."""
+        try:
+            return self.states.index(state)
+        except ValueError:
+            near = suggest(state, self.states) if self.n_states < 10_000 else ""
+            raise InputError(f"there is no state {state!r}.{near}") from None
+
+    def choices(self, state: int) -> range:
+        return range(*self.table.first_choice[state : state + 2].tolist())
+
+    def outcomes(self, choice: int) -> list[Outcome]:
+        span = np.arange(*self.table.first_outcome[choice : choice + 2].tolist())
+        columns = (self.table.probability[span], self.target[span], self.rewards(span))
+        ends = self.table.successor[span] == self.n_states
+        return list(map(Outcome, *(column.tolist() for column in (*columns, ends))))
+
+    def rewards(self, outcomes: Indices) -> Floats:
+        if self.outcome_reward is None:
+            return self.table.reward[self.choice_of(outcomes)]
+        return self.outcome_reward[outcomes]
+
+    def choice_of(self, outcomes: Indices) -> Indices:
+        return self.table.first_outcome.searchsorted(outcomes.astype(np.uint32), "right") - 1
+
+    def choices_with(self, outcomes: Indices) -> Mask:
+        """Marks the choices that have any of these outcomes."""
+        marked = np.zeros(self.n_choices, bool)
+        marked[self.choice_of(outcomes)] = True
+        return marked
+
+    def chances_of(self, outcomes: Indices) -> Floats:
+        """For each choice, the chance of one of these outcomes."""
+        chances = self.table.probability[outcomes]
+        return np.bincount(self.choice_of(outcomes), chances, self.n_choices).astype(
+            float, copy=False
+        )
+
+    def states_with(self, choices: Mask) -> Mask:
+        """Marks the states that have any of these choices."""
+        marked = np.zeros(self.n_states, bool)
+        marked[self.owner[choices]] = True
+        return marked
+
+    @cached_property
+    def owner(self) -> Indices:
+        """The state of each choice."""
+        states = np.arange(self.n_states, dtype=np.uint32)
+        return frozen(np.repeat(states, np.diff(self.table.first_choice)))
+
+    @cached_property
+    def incoming(self) -> graph.Incoming:
+        return graph.Incoming(*graph.reverse(self.n_outcomes, self.table))
+
+    @cached_property
+    def idle(self) -> Mask:
+        """States where nothing can happen any more: they have no action, or only loop for free."""
+        return frozen(graph.idle_states(self.n_choices, self.table))
+
+    @property
+    def endless(self) -> bool:
+        """True only if no episode can ever be over."""
+        return self.table.successor is self.target and not self.idle.any()
+
+    @cached_property
+    def endings(self) -> Indices:
+        """The outcomes after which an episode is over."""
+        return frozen(graph.endings(self.n_outcomes, self.table, self.idle))
+
+    def named(
+        self, states: Sequence[Hashable] | None = None, actions: Sequence[Hashable] | None = None
+    ) -> MDP:
+        """The same model with other names, in the same order."""
+        states, actions = states or self.states, actions or self.actions
+        if (len(states), len(actions)) != (self.n_states, self.n_actions):
+            raise InputError(
+                f"expected names for {self.n_states} states and {self.n_actions} actions."
+            )
+        return replace(self, states=states, actions=actions)
+
+    def allows(self, choice: int, state: int, reward: float, ends: bool) -> bool:
+        """Whether a step that was seen is among the choice's outcomes."""
+        return any(outcome.matches(self, state, reward, ends) for outcome in self.outcomes(choice))
+
+    def surprise(self, choice: int, state: int, reward: float, ends: bool) -> str:
+        """Words for a step that the table does not allow."""
+        seen = f"state {self.states[state]!r} with reward {reward:g}{', ending the episode' * ends}"
+        return f"{self.place(choice)}: step() went to {seen}, which the table does not list."
+
+    def place(self, choice: int) -> str:
+        state, action = self.states[self.owner[choice]], self.actions[self.action[choice]]
+        return f"state {state!r}, action {action!r}"
+
+    def keeping(self, choices: Indices) -> MDP:
+        """The same states with only these choices, which must be in order."""
+        spans, lengths = entries_of(self.table.first_outcome, choices)
+        table = Table.of(
+            starts_of(np.bincount(self.owner[choices], minlength=self.n_states)),
+            starts_of(lengths),
+            self.table.probability[spans],
+            self.table.successor[spans],
+            self.table.reward[choices],
+        )
+        rewards = None if self.outcome_reward is None else self.outcome_reward[spans]
+        action = self.action[choices]
+        target = table.successor if self.target is self.table.successor else self.target[spans]
+        return MDP(self.states, self.actions, table, action, target, rewards)
+
+    def paying(self, reward: Floats) -> MDP:
+        """The same moves with other rewards, one for each choice."""
+        table = Table.of(*self.table[:-1], reward)
+        return MDP(self.states, self.actions, table, self.action, self.target, None)
+
+    def to_table(self) -> dict[int, dict[int, list[Outcome]]]:
+        """Gymnasium's `P`, with states and actions by their positions."""
+        return {
+            state: {
+                int(self.action[choice]): self.outcomes(choice) for choice in self.choices(state)
+            }
+            for state in range(self.n_states)
+        }

@@ -1,0 +1,149 @@
+"""Policies, in the form that the solvers use."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Floats, Indices, Mask, frozen, starts_of
+from ..base.errors import InputError, unknown
+from .mdp import MDP
+from .table import SUM_TOLERANCE, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """The choices that a policy may make, in order, and the chance of each in its state."""
+
+    choices: Indices
+    chances: Floats | None = None  # None if the policy is deterministic
+
+    @classmethod
+    def picking(cls, picks: Indices) -> Policy:
+        """From one choice for each state; -1 where there is none."""
+        return cls(frozen(picks[picks >= 0]))
+
+    @classmethod
+    def weighing(cls, mdp: MDP, weights: Floats) -> Policy:
+        """From a weight for each choice."""
+        choices = np.flatnonzero(weights)
+        owners = mdp.owner[choices]
+        chances = weights[choices] / np.bincount(owners, weights[choices])[owners]
+        return cls(frozen(choices), None if (chances == 1).all() else frozen(chances))
+
+    def picks(self, mdp: MDP) -> Indices:
+        """Each state's choice; -1 where it has none, or several."""
+        sure = self.choices if self.chances is None else self.choices[self.chances == 1]
+        picks = np.full(mdp.n_states, -1)
+        picks[mdp.owner[sure]] = sure
+        return picks
+
+    def chance_of(self, choice: int) -> float:
+        place = int(np.searchsorted(self.choices, choice))
+        if place == len(self.choices) or self.choices[place] != choice:
+            return 0.0
+        return 1.0 if self.chances is None else float(self.chances[place])
+
+    def chain(self, mdp: MDP) -> MDP:
+        """The model that is left when this policy decides: at most one choice in each state."""
+        kept = mdp.keeping(self.choices)
+        if self.chances is None:
+            return kept
+        first_choice, first_outcome, probability, successor, reward = kept.table
+        acts = np.diff(first_choice) > 0
+        firsts = first_choice[:-1][acts]
+        terms = reward * self.chances
+        mean = np.add.reduceat(terms, firsts)
+        mean[np.abs(mean) < 1e-15 * np.add.reduceat(np.abs(terms), firsts)] = 0  # a fair gamble
+        table = Table.of(
+            starts_of(acts),
+            first_outcome[np.append(firsts, kept.n_choices)],
+            probability * np.repeat(self.chances, np.diff(first_outcome)),
+            successor,
+            mean,
+        )
+        rewards = kept.rewards(np.arange(kept.n_outcomes))
+        return MDP(mdp.states, ("policy",), table, np.zeros_like(firsts), kept.target, rewards)
+
+
+def as_policy(mdp: MDP, given: Any) -> Policy:
+    """Accepts "uniform", an action, an index per state, an (S, A) table, or a dict by state."""
+    if isinstance(given, Policy):
+        return given
+    if isinstance(given, str) and given == "uniform":
+        return Policy.weighing(mdp, np.ones(mdp.n_choices))
+    if isinstance(given, Mapping):
+        return _from_weights(mdp, _weights_by_name(mdp, given))
+    if isinstance(given, str) or np.isscalar(given):
+        # A state that lacks the action takes its first one.
+        picks = np.where(
+            np.diff(mdp.table.first_choice), mdp.table.first_choice[:-1].astype(int), -1
+        )
+        named = np.flatnonzero(mdp.action == action_index(mdp, given))
+        picks[mdp.owner[named]] = named
+        return Policy.picking(picks)
+    try:
+        array = np.asarray(given, float)
+    except (TypeError, ValueError):
+        if not isinstance(given, list | tuple | np.ndarray) or len(given) != mdp.n_states:
+            raise InputError(
+                f"a policy needs an action for each of {mdp.n_states} states."
+            ) from None
+        return as_policy(mdp, dict(zip(mdp.states, given, strict=True)))
+    if array.shape == (mdp.n_states, mdp.n_actions):
+        return _from_weights(mdp, array[mdp.owner, mdp.action])
+    if array.shape == (mdp.n_states,):
+        return _from_weights(mdp, (array[mdp.owner] == mdp.action).astype(float))
+    shapes = f"({mdp.n_states},) for actions or ({mdp.n_states}, {mdp.n_actions}) for chances"
+    raise InputError(f"the policy has shape {array.shape}; this model needs {shapes}.")
+
+
+def action_index(mdp: MDP, action: Any) -> int:
+    """The position of an action, given by its name or else by that position."""
+    names = [str(name) for name in mdp.actions]
+    if str(action) in names:
+        return names.index(str(action))
+    if str(action).isdecimal() and int(action) < len(names):
+        return int(action)
+    raise unknown("action", action, names)
+
+
+def _weights_by_name(mdp: MDP, given: Mapping[Any, Any]) -> Floats:
+    by_name = {str(state): action for state, action in given.items()}
+    weights = np.zeros(mdp.n_choices)
+    for state, name in enumerate(mdp.states):
+        entry = by_name.get(str(name), by_name.get(str(state)))
+        if entry is not None and mdp.choices(state):
+            chances = entry if isinstance(entry, Mapping) else {entry: 1}
+            by_index = {action_index(mdp, action): chance for action, chance in chances.items()}
+            for choice in mdp.choices(state):
+                weights[choice] = by_index.get(int(mdp.action[choice]), 0)
+    return weights
+
+
+def _from_weights(mdp: MDP, weights: Floats) -> Policy:
+    # Where every action ends the episode in the same way, people write anything or nothing.
+    moot = moot_states(mdp)[mdp.owner]
+    totals = np.bincount(mdp.owner, weights, mdp.n_states)[mdp.owner]
+    wrong = ~((weights >= 0) & (np.abs(totals - 1) <= SUM_TOLERANCE))
+    if (faulty := np.flatnonzero(wrong & ~moot)).size:
+        choice = faulty[0]
+        state = mdp.states[mdp.owner[choice]]
+        if totals[choice] == 0:
+            raise InputError(f"state {state!r}: the policy gives no action that this state has.")
+        raise InputError(
+            f"state {state!r}: the policy's chances must be from 0 to 1 and add up to 1; "
+            f"they add up to {totals[choice]:.9g}."
+        )
+    first = np.arange(mdp.n_choices) == mdp.table.first_choice[mdp.owner]
+    return Policy.weighing(mdp, np.where(mdp.states_with(wrong)[mdp.owner], first, weights))
+
+
+def moot_states(mdp: MDP) -> Mask:
+    """States where the action cannot matter, since all of them end the episode and pay alike."""
+    goes_on = mdp.choices_with(np.flatnonzero(mdp.table.successor < mdp.n_states))
+    differs = mdp.table.reward != mdp.table.reward[mdp.table.first_choice[mdp.owner]]
+    return mdp.idle | ~mdp.states_with(goes_on | differs)

@@ -1,0 +1,127 @@
+"""An environment as plain arrays and JSON values, so that it can be saved and opened again."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..base.errors import InputError
+from .environment import Environment
+from .layout import Axis, Grid, Plot, Tile
+from .mdp import MDP
+from .table import Outcomes
+
+VERSION = 1
+
+
+def pack(env: Environment, gamma: float | None = None) -> dict[str, Any]:
+    """Each entry is a NumPy array, except "about", which holds only what JSON can."""
+    mdp, grid = env.mdp, env.grid
+    arrays: dict[str, Any] = {
+        "choice_counts": np.diff(mdp.table.first_choice),
+        "action": mdp.action,
+        "outcome_counts": np.diff(mdp.table.first_outcome),
+        "probability": mdp.table.probability,
+        "target": mdp.target,
+        "reward": mdp.table.reward if mdp.outcome_reward is None else mdp.outcome_reward,
+        "ends": mdp.table.successor == mdp.n_states,
+        "start": env.start_chances,
+        "successes": env.successes,
+    }
+    about: dict[str, Any] = {
+        "tui_dp_model": VERSION,
+        "name": env.name,
+        "gamma": env.gamma if gamma is None else gamma,
+        "step_limit": env.step_limit and int(env.step_limit),
+        "states": _names(mdp.states),
+        "actions": _names(mdp.actions),
+        "plot": env.layout if isinstance(env.layout, Plot) else None,
+    }
+    if env.policy is not None:
+        from .policy import as_policy
+
+        policy, arrays["policy"] = (
+            as_policy(mdp, env.policy),
+            np.zeros((mdp.n_states, mdp.n_actions)),
+        )
+        chances = 1 if policy.chances is None else policy.chances
+        arrays["policy"][mdp.owner[policy.choices], mdp.action[policy.choices]] = chances
+    if grid:
+        parts = ("cells", "tiles", "wall_right", "wall_below")
+        arrays |= {part: getattr(grid, part) for part in parts if getattr(grid, part) is not None}
+        about["grid"] = {
+            "legend": grid.legend,
+            "glyphs": [grid.glyph(action) for action in mdp.actions],
+            "layers": list(grid.layers),
+            "axes": grid.axes and [(axis.title, list(axis.labels)) for axis in grid.axes],
+            "upward": grid.upward,
+        }
+    return {"about": about, **arrays}
+
+
+def _names(names: Sequence[Hashable]) -> int | list[Any]:
+    def plain(name: Any) -> Any:
+        if isinstance(name, tuple):
+            return [plain(part) for part in name]
+        name = name.item() if isinstance(name, np.generic) else name
+        return name if isinstance(name, int | float | str | None) else str(name)
+
+    return len(names) if names == range(len(names)) else [plain(name) for name in names]
+
+
+def _hashable(name: Any) -> Hashable:
+    return tuple(map(_hashable, name)) if isinstance(name, list) else name
+
+
+def unpack(stored: Mapping[str, Any]) -> Environment:
+    """The reverse of `pack`. The arrays may have become lists."""
+    try:
+        about = stored["about"]
+        if about["tui_dp_model"] != VERSION:
+            raise InputError(
+                f"this model has format {about['tui_dp_model']}; upgrade tui-dp to read it."
+            )
+        return _unpack(about, stored)
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, IndexError, OverflowError) as error:
+        raise InputError(f"this stored model is damaged: {error!r}.") from error
+
+
+def _unpack(about: Mapping[str, Any], stored: Mapping[str, Any]) -> Environment:
+    def array(key: str, kind: type) -> Any:
+        return np.array(stored[key], kind) if key in stored else None
+
+    def column(key: str, kind: type) -> Any:
+        return np.array(stored[key], kind).ravel()
+
+    states, actions = (
+        range(names) if isinstance(names, int) else tuple(map(_hashable, names))
+        for names in (about["states"], about["actions"])
+    )
+    counts = (column(key, int) for key in ("choice_counts", "action", "outcome_counts"))
+    kinds = {"probability": float, "target": int, "reward": float, "ends": bool}
+    mdp = MDP.from_outcomes(Outcomes(states, actions, *counts, *map(column, kinds, kinds.values())))
+    layout: Grid | Plot | None = about["plot"] and Plot(*about["plot"])
+    if grid := about.get("grid"):
+        layout = Grid(
+            array("cells", int),
+            array("tiles", int),
+            [Tile(*map(str, tile)) for tile in grid["legend"]],  # type: ignore[arg-type]
+            dict(zip(actions, map(str, grid["glyphs"]), strict=True)),
+            grid["layers"],
+            array("wall_right", bool),
+            array("wall_below", bool),
+            grid["axes"] and (Axis(*grid["axes"][0]), Axis(*grid["axes"][1])),
+            grid["upward"],
+        )
+    return Environment(
+        mdp,
+        column("start", float),
+        about["gamma"],
+        about["step_limit"],
+        success=np.intersect1d(column("successes", int), mdp.endings).astype(np.uint32),
+        layout=layout,
+        policy=array("policy", float),
+        name=str(about["name"]),
+    )

@@ -1,0 +1,151 @@
+"""The arrays that the loops read, and the checks that outcomes pass to become them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import EPSILON, Floats, Indices, Mask, frozen, starts_of
+from ..base.errors import InputError, ModelError
+
+MAX_OUTCOMES = 1_000_000_000
+MAX_REWARD = 1e100  # leaves room to add up any number of them
+SUM_TOLERANCE = 1e-6  # accepts single precision, and thirds typed to seven places
+MAX_FAULTS = 50  # of one kind
+
+
+class Table(NamedTuple):
+    first_choice: Indices  # of each state, and one more entry to close the last run
+    first_outcome: Indices  # of each choice, likewise
+    probability: Floats  # of each outcome
+    successor: Indices  # of each outcome
+    reward: Floats  # of each choice, on average
+
+    @classmethod
+    def of(cls, *columns: Indices | Floats) -> Table:
+        """Every table has the same types, so each loop is compiled only once."""
+        types = (np.uint32, np.uint32, np.float64, np.uint32, np.float64)
+        return cls._make(map(frozen, map(np.ascontiguousarray, columns, types)))
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """A model as flat arrays, not yet checked. The model takes the arrays over."""
+
+    states: Sequence[Hashable]
+    actions: Sequence[Hashable]
+    choice_counts: Indices  # for each state, how many actions it has
+    action: Indices  # for each of those choices, its position in `actions`
+    outcome_counts: Indices  # for each choice
+    probability: Floats  # for each outcome
+    target: Indices  # for each outcome, its position in `states`
+    reward: Floats  # for each outcome, or for each choice
+    ends: Mask | None = None  # for each outcome
+    ascending: bool = False  # promises that each choice lists its targets once each, in order
+    faults: Sequence[str] = ()  # those that the builder has found already
+
+
+def checked_table(raw: Outcomes) -> tuple[Table, Indices, Indices, Floats | None]:
+    """The table, each choice's action, each outcome's target, and each outcome's reward."""
+    _check_sizes(raw)
+    first_choice, first_outcome = starts_of(raw.choice_counts), starts_of(raw.outcome_counts)
+    probability = np.asarray(raw.probability, float)
+    with np.errstate(all="ignore"):
+        totals = _row_sums(probability, first_outcome)
+    if faults := [*raw.faults, *_faults(raw, first_choice, first_outcome, totals)]:
+        raise ModelError(faults)
+
+    # At gamma 1, a sum that is only nearly 1 would leak value or make it up.
+    rounded = np.abs(totals - 1) > 4 * EPSILON
+    if rounded.any() and (rounded := np.abs(totals - 1) > EPSILON * raw.outcome_counts).any():
+        probability = probability / np.repeat(np.where(rounded, totals, 1), raw.outcome_counts)
+
+    reward = np.asarray(raw.reward, float)
+    itemised = reward if len(reward) > len(raw.action) else None
+    if itemised is not None:
+        reward = _mean_rewards(probability, itemised, first_outcome)
+
+    target, ends = np.asarray(raw.target, np.uint32), raw.ends
+    if not raw.choice_counts.all():
+        stranded = (raw.choice_counts == 0)[target]
+        ends = stranded if ends is None else stranded | ends
+    successor = target if ends is None else np.where(ends, np.uint32(len(raw.states)), target)
+
+    if not probability.all():  # An outcome that cannot happen must not be an edge of the graph.
+        possible = probability > 0
+        first_outcome = starts_of(possible)[first_outcome]
+        probability, successor, target = (
+            probability[possible],
+            successor[possible],
+            target[possible],
+        )
+        itemised = None if itemised is None else itemised[possible]
+
+    table = Table.of(first_choice, first_outcome, probability, successor, reward)
+    action = frozen(np.asarray(raw.action, np.int32))
+    return table, action, frozen(target), None if itemised is None else frozen(itemised)
+
+
+def _row_sums(entries: Floats, starts: Indices) -> Floats:
+    return np.add.reduceat(entries, starts[:-1]) if len(starts) <= len(entries) else entries
+
+
+def _mean_rewards(probability: Floats, reward: Floats, starts: Indices) -> Floats:
+    """A fair gamble comes to exactly 0, or its rounding would pay for ever at gamma 1."""
+    terms = probability * reward
+    mean = _row_sums(terms, starts)
+    mean[np.abs(mean) < 4 * EPSILON * _row_sums(np.abs(terms, out=terms), starts)] = 0
+    return mean
+
+
+def _check_sizes(raw: Outcomes) -> None:
+    choices, outcomes = int(raw.choice_counts.sum()), int(raw.outcome_counts.sum())
+    if not raw.states:
+        raise InputError("the model has no states.")
+    if outcomes > MAX_OUTCOMES:
+        raise InputError(f"the model has {outcomes:,} outcomes; the limit is {MAX_OUTCOMES:,}.")
+    fits = (
+        len(raw.choice_counts) == len(raw.states)
+        and len(raw.action) == len(raw.outcome_counts) == choices
+        and len(raw.probability) == len(raw.target) == outcomes
+        and len(raw.reward) in (choices, outcomes)
+        and (raw.ends is None or len(raw.ends) == outcomes)
+        and raw.choice_counts.min() >= 0
+        and (not choices or 0 <= raw.action.min() <= raw.action.max() < len(raw.actions))
+    )
+    if not fits:
+        raise InputError("the arrays do not fit the counts of states, actions and outcomes.")
+    if empty := np.flatnonzero(raw.outcome_counts < 1)[:MAX_FAULTS].tolist():
+        starts = starts_of(raw.choice_counts)
+        said = "probabilities add up to 0, not 1."
+        raise ModelError([*raw.faults, *(f"{_place(raw, starts, c)}: {said}" for c in empty)])
+
+
+def _place(raw: Outcomes, first_choice: Indices, choice: int) -> str:
+    state = int(np.searchsorted(first_choice, choice, "right")) - 1
+    return f"state {raw.states[state]!r}, action {raw.actions[raw.action[choice]]!r}"
+
+
+def _faults(
+    raw: Outcomes, first_choice: Indices, first_outcome: Indices, totals: Floats
+) -> Iterator[str]:
+    rules = [
+        (raw.probability, 0, np.inf, "a probability is {:g}; it must be from 0 to 1."),
+        (totals, 1 - SUM_TOLERANCE, 1 + SUM_TOLERANCE, "probabilities add up to {:.9g}, not 1."),
+        (
+            raw.reward,
+            -MAX_REWARD,
+            MAX_REWARD,
+            "a reward is {:g}; it must be a number within ±1e100.",
+        ),
+        (raw.target, 0, len(raw.states) - 1, "there is no next state {}."),
+    ]
+    for column, low, high, complaint in rules:
+        if len(column) and not low <= column.min() <= column.max() <= high:
+            for entry in np.flatnonzero(~((column >= low) & (column <= high)))[:MAX_FAULTS]:
+                by_choice = len(column) == len(totals)
+                choice = entry if by_choice else np.searchsorted(first_outcome, entry, "right") - 1
+                yield f"{_place(raw, first_choice, int(choice))}: {complaint.format(column[entry])}"

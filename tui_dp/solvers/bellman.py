@@ -1,0 +1,173 @@
+"""The Bellman backup, and what is read straight from it.
+
+The loops take values with one more entry, a 0 for the end of the episode; see `padded`.
+"""
+
+import numpy as np
+
+from ..base.arrays import EPSILON, Floats, Indices, Mask, frozen
+from ..base.kernel import Kernel, helper
+from ..model.graph import choices_of, outcomes_of
+from ..model.mdp import MDP
+from ..model.table import Table
+
+TIE = 1e-10  # relative, since values of 1e-30 still decide a move
+NOISE = 64 * EPSILON  # a relative gain this small may be rounding
+TINY = 1e-300  # below this, floating point loses its digits
+
+
+def padded(values: Floats) -> Floats:
+    return np.concatenate((values, (0.0,)))
+
+
+@helper
+def q_value(table: Table, choice: int, gamma: float, values: Floats) -> float:
+    """The reward of a choice, plus the discounted value of where it leads."""
+    future = 0.0
+    for outcome in outcomes_of(table, choice):
+        future += table.probability[outcome] * values[table.successor[outcome]]
+    return table.reward[choice] + gamma * future  # type: ignore[no-any-return]
+
+
+@helper
+def backup(table: Table, state: int, gamma: float, values: Floats) -> float:
+    """The value of a state's best choice. A state with no choice is worth 0."""
+    best = -np.inf if table.first_choice[state] < table.first_choice[state + 1] else 0.0
+    for choice in choices_of(table, state):
+        best = max(best, q_value(table, choice, gamma, values))
+    return best
+
+
+@Kernel
+def _sweep(table: Table, gamma: float, old: Floats, new: Floats) -> float:
+    change = 0.0
+    for state in range(len(old) - 1):
+        value = backup(table, state, gamma, old)
+        change = max(change, abs(value - old[state]))
+        new[state] = value
+    return change
+
+
+def sweep(mdp: MDP, values: Floats, gamma: float, in_place: bool) -> tuple[Floats, float]:
+    """Back up every state, in order. Gives the new values and the largest change."""
+    old = padded(values)
+    new = old if in_place else np.zeros(len(old))
+    change = _sweep(mdp.n_outcomes, mdp.table, gamma, old, new)
+    return frozen(new[:-1]), change
+
+
+@Kernel
+def _q_values(table: Table, gamma: float, values: Floats, choices: Indices, q: Floats) -> None:
+    for place in range(len(q)):
+        q[place] = q_value(table, choices[place], gamma, values)
+
+
+def q_values(mdp: MDP, values: Floats, gamma: float, choices: Indices | None = None) -> Floats:
+    """The Q-value of each of these choices, or else of all."""
+    choices = (
+        np.arange(mdp.n_choices, dtype=np.uint32) if choices is None else choices.astype(np.uint32)
+    )
+    q, work = np.empty(len(choices)), mdp.n_outcomes * len(choices) // max(mdp.n_choices, 1)
+    _q_values(work, mdp.table, gamma, padded(values), choices, q)
+    return q
+
+
+@helper
+def magnitude(table: Table, choice: int, gamma: float, values: Floats) -> float:
+    """How large the terms of a Q-value are, and so how much rounding it can hold."""
+    future = 0.0
+    for outcome in outcomes_of(table, choice):
+        future += table.probability[outcome] * abs(values[table.successor[outcome]])
+    return abs(table.reward[choice]) + gamma * future  # type: ignore[no-any-return]
+
+
+@Kernel
+def _mark_best(
+    table: Table, gamma: float, values: Floats, states: Indices, tie: float, margin: float,
+    q: Floats, best: Mask,
+) -> None:  # fmt: skip
+    for state in states:
+        first, top, leader = int(table.first_choice[state]), -np.inf, -1
+        for choice in choices_of(table, state):
+            q[int(choice) - first] = value = q_value(table, choice, gamma, values)
+            if value > top:
+                top, leader = value, np.int64(choice)  # type: ignore[assignment]
+        size = magnitude(table, leader, gamma, values) if leader >= 0 else 0.0
+        for choice in choices_of(table, state):
+            best[choice] = q[int(choice) - first] >= top - tie * size - margin
+
+
+def best_choices(
+    mdp: MDP,
+    values: Floats,
+    gamma: float,
+    states: Indices | None = None,
+    tie: float = TIE,
+    margin: float = TINY,
+) -> Mask:
+    """Marks every choice that ties for best, in these states or else in all."""
+    states = (
+        np.arange(mdp.n_states, dtype=np.uint32) if states is None else states.astype(np.uint32)
+    )
+    best, scratch = np.zeros(mdp.n_choices, bool), np.empty(mdp.n_actions)
+    work = mdp.n_outcomes * len(states) // mdp.n_states
+    _mark_best(work, mdp.table, gamma, padded(values), states, tie, margin, scratch, best)
+    return best
+
+
+def first_of(mdp: MDP, marked: Mask, current: Indices | None = None) -> Indices:
+    """Each state's first marked choice, or -1. A marked `current` choice is kept."""
+    picks, choices = np.full(mdp.n_states, -1), np.flatnonzero(marked)
+    owners = mdp.owner[choices]
+    leads = np.ones(len(choices), bool)
+    leads[1:] = owners[1:] != owners[:-1]
+    picks[owners[leads]] = choices[leads]
+    if current is None or not mdp.n_choices:
+        return picks
+    # Keep the current action on a tie, or policy iteration can cycle.
+    return np.where((current >= 0) & marked[current], current, picks)
+
+
+@Kernel
+def _residuals(table: Table, gamma: float, values: Floats) -> tuple[float, float]:
+    largest = relative = 0.0
+    for state in range(len(values) - 1):
+        here, low, high, size = values[state], -np.inf, -np.inf, 0.0
+        if here == -np.inf or table.first_choice[state] == table.first_choice[state + 1]:
+            continue
+        leak = (1 - gamma) * here
+        for choice in choices_of(table, state):
+            # Summing differences keeps the rounding small where neighbours are worth much the same.
+            rise = spread = terms = 0.0
+            for outcome in outcomes_of(table, choice):
+                term = table.probability[outcome] * (values[table.successor[outcome]] - here)
+                rise, spread, terms = rise + term, spread + abs(term), terms + 1
+            gain = table.reward[choice] - leak + gamma * rise
+            spread += abs(table.reward[choice]) + abs(leak)
+            rounding = (terms + 3) * EPSILON * spread
+            if gain > -np.inf:
+                high = max(high, gain + rounding)
+                if gain - rounding > low:
+                    low, size = gain - rounding, (terms + 3) * (spread + abs(here))
+        residual = max(high, -low)
+        largest = max(largest, residual)
+        if residual > TINY + relative * size:
+            relative = residual / size if size else np.inf
+    return largest, relative
+
+
+def residual(mdp: MDP, values: Floats, gamma: float) -> tuple[float, bool]:
+    """The most that a backup could change a value, and whether that is only rounding anywhere.
+
+    `values` must be padded.
+    """
+    largest, relative = _residuals(mdp.n_outcomes, mdp.table, gamma, values)
+    return largest, relative <= NOISE
+
+
+def warm_up(mdp: MDP) -> None:
+    """Have `best_choices` compiled now, if the model is large enough to need that."""
+    nothing, states = np.zeros(1), np.zeros(0, np.uint32)
+    _mark_best(
+        10 * mdp.n_outcomes, mdp.table, 1.0, nothing, states, TIE, TINY, nothing, nothing > 0
+    )

@@ -1,0 +1,202 @@
+"""Modified policy iteration for models that mix well, or have many outcomes a choice.
+
+Sweeps leave only a few slow modes there, and Anderson's extrapolation removes those.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..base.arrays import EPSILON, Floats, Indices
+from ..base.kernel import ALWAYS_LARGE, Kernel, helper, vector_helper
+from ..base.progress import report
+from ..model.graph import choices_of, outcomes_of
+from ..model.mdp import MDP
+from ..model.table import Table
+from .bellman import q_value
+
+MEMORY = 6  # results that the extrapolation looks back on
+PATIENCE = 12  # double sweeps in which a policy's values should settle
+MAX_ROUNDS = 40
+LONG_ROW = 16  # outcomes from which SIMD pays
+
+
+def mixing(
+    mdp: MDP, gamma: float, width: int, goal: Callable[[Floats], float], start: Floats | None
+) -> tuple[Floats, float]:
+    """Padded values and their residual. Stops at `goal(values)`, at rounding, or when too slow."""
+    table, work = mdp.table, 10 * mdp.n_outcomes
+    runs = mdp.ascending and width >= LONG_ROW and work > ALWAYS_LARGE
+    # With no endings, raising all values alike raises every backup by gamma times as much.
+    lift = gamma / (1 - gamma) if mdp.endless else 0.0
+    # No Q-value is above its ceiling plus the drift, so most choices need no second look.
+    ceilings, drift = table.reward.copy(), 0.0
+    picks, paid, *columns = _greedy_for_reward(work, table, ceilings)
+    rows = Table(*columns)
+    values, residual, failures = np.zeros(mdp.n_states + 1), paid, 0
+    for done in range(MAX_ROUNDS):
+        report("solving")
+        previous, wanted = values, goal(values)
+        if done == 0 and start is not None:
+            values = start
+        else:
+            floor = 4 * EPSILON * (paid + np.abs(values).max())
+            aim = max(residual * (0.03 if done < 2 else 1e-4), wanted / 2, floor, 1e-300)
+            values, reached = _evaluate(rows, runs, gamma, lift, failures > 0, values, aim)
+            failures += not reached
+        size = paid + max(values.max(), -values.min())
+        rounding = (width + 3) * EPSILON * size
+        rises = values - previous
+        drift += gamma * (rises[:-1] if lift else rises).max() + 4 * rounding
+        residual = _improve(work, table, rows, runs, gamma, values, ceilings, drift, picks)
+        if residual + rounding <= wanted or residual <= 24 * EPSILON * size or failures > 5:
+            break
+    return values, residual + rounding
+
+
+def _evaluate(
+    rows: Table, runs: bool, gamma: float, lift: float, in_place: bool, values: Floats, aim: float
+) -> tuple[Floats, bool]:
+    """Sweep a policy until no value moves by more than `aim`. Also says if it got there."""
+    work = 20 * len(rows.successor)
+    results, moves = np.empty((2, MEMORY, len(values)))
+    products = np.empty((MEMORY, MEMORY))
+    for turn in range(PATIENCE * (1 + 2 * in_place)):
+        report("solving")
+        slot, known = turn % MEMORY, min(turn + 1, MEMORY)
+        result, move = results[slot], moves[slot]
+        if _sweep_twice(work, rows, runs, gamma, lift, in_place, values, result, move, aim):
+            return result.copy(), True
+        # The mix of the last few results whose moves cancel best is near the fixed point.
+        products[slot, :known] = products[:known, slot] = moves[:known] @ move
+        values = _weights(known**3, products, known) @ results[:known]
+    return result.copy(), False
+
+
+@Kernel
+def _weights(products: Floats, known: int) -> Floats:
+    """Weights that add up to 1 and make the mixed move least, by Gaussian elimination."""
+    system = np.ones((known, known + 1))
+    for row in range(known):
+        for column in range(known):
+            system[row, column] = products[row, column] * (1 + 1e-13 * (row == column))
+    for pivot in range(known):
+        for row in range(known):
+            share = system[row, pivot] / system[pivot, pivot] * (row != pivot)
+            for column in range(known + 1):
+                system[row, column] -= share * system[pivot, column]
+    weights, total = np.empty(known), 0.0
+    for row in range(known):
+        weights[row] = system[row, known] / system[row, row]
+        total += weights[row]
+    for row in range(known):
+        weights[row] = weights[row] / total if 0 < total < np.inf else 1 / known
+    return weights
+
+
+@vector_helper
+def _dot(chances: Floats, begin: int, values: Floats, first: int, count: int) -> float:
+    total = 0.0
+    for step in range(count):
+        total += chances[begin + step] * values[first + step]
+    return total
+
+
+@helper
+def _row_value(table: Table, runs: bool, choice: int, gamma: float, values: Floats) -> float:
+    """A Q-value. With `runs`, a row of consecutive successors is a plain dot product."""
+    begin, end = table.first_outcome[choice], table.first_outcome[choice + 1]
+    if (
+        runs
+        and end > begin
+        and table.successor[end - 1] - table.successor[begin] + 1 == end - begin
+    ):
+        future = _dot(table.probability, begin, values, table.successor[begin], end - begin)
+        return table.reward[choice] + gamma * future  # type: ignore[no-any-return]
+    return q_value(table, choice, gamma, values)
+
+
+@helper
+def _copy_row(table: Table, choice: int, rows: Table, state: int) -> None:
+    """A policy's rows are read much faster side by side. Row 2s is state s, and 2s + 1 spare room."""
+    place, begin = rows.first_outcome[2 * state], table.first_outcome[choice]
+    count = table.first_outcome[choice + 1] - begin
+    for step in range(count):
+        rows.probability[place + step] = table.probability[begin + step]
+        rows.successor[place + step] = table.successor[begin + step]
+    rows.first_outcome[2 * state + 1], rows.reward[2 * state] = place + count, table.reward[choice]
+
+
+@Kernel
+def _greedy_for_reward(
+    table: Table, ceilings: Floats
+) -> tuple[Indices, float, Indices, Indices, Floats, Indices, Floats]:
+    """The first policy, the largest reward, and the columns of the policy's rows."""
+    n_states, paid = len(table.first_choice) - 1, 0.0
+    picks, first = np.full(n_states, -1, np.int64), np.zeros(2 * n_states + 1, np.uint32)
+    for state in range(n_states):
+        best, leader, room = -np.inf, -1, 0
+        for choice in choices_of(table, state):
+            reward = table.reward[choice]
+            leader, best = np.int64(choice) if reward > best else leader, max(best, reward)  # type: ignore[assignment]
+            paid, room = max(paid, abs(reward)), max(room, len(outcomes_of(table, choice)))
+        picks[state], first[2 * state + 1] = leader, first[2 * state]
+        first[2 * state + 2] = first[2 * state] + room
+    size = first[-1]
+    rows = Table(
+        first[:0], first, np.empty(size), np.empty(size, np.uint32), np.zeros(2 * n_states)
+    )
+    for state in range(n_states):
+        if picks[state] >= 0:
+            ceilings[picks[state]] = -np.inf
+            _copy_row(table, picks[state], rows, state)
+    return picks, paid, rows[0], rows[1], rows[2], rows[3], rows[4]
+
+
+@Kernel
+def _improve(
+    table: Table, rows: Table, runs: bool, gamma: float, values: Floats,
+    ceilings: Floats, drift: float, picks: Indices,
+) -> float:  # fmt: skip
+    residual = 0.0
+    for state in range(len(picks)):
+        best = kept = _row_value(rows, runs, 2 * state, gamma, values)
+        leader = picks[state]
+        for choice in choices_of(table, state):
+            if ceilings[choice] + drift > best:
+                value = _row_value(table, runs, choice, gamma, values)
+                ceilings[choice] = value - drift
+                leader, best = np.int64(choice) if value > best else leader, max(best, value)
+        if best > kept:
+            ceilings[picks[state]], ceilings[leader], picks[state] = kept - drift, -np.inf, leader
+            _copy_row(table, leader, rows, state)
+        residual = max(residual, abs(best - values[state]))
+    return residual
+
+
+@Kernel
+def _sweep_twice(
+    rows: Table, runs: bool, gamma: float, lift: float, in_place: bool,
+    values: Floats, result: Floats, move: Floats, aim: float,
+) -> bool:  # fmt: skip
+    """Synchronously; or in place, up the states and down again, which suits a steady drift."""
+    n_states = len(values) - 1
+    result[n_states] = move[n_states] = total = 0.0
+    if in_place:
+        for state in range(n_states):
+            result[state] = values[state]
+        for turn in range(2 * n_states):
+            state = min(turn, 2 * n_states - 1 - turn)
+            result[state] = _row_value(rows, runs, 2 * state, gamma, result)
+    else:
+        for state in range(n_states):
+            move[state] = _row_value(rows, runs, 2 * state, gamma, values)
+        for state in range(n_states):
+            result[state] = _row_value(rows, runs, 2 * state, gamma, move)
+            total += result[state] - move[state]
+    mean, settled = total / n_states if lift else 0.0, True
+    for state in range(n_states):
+        settled &= abs(result[state] - (values[state] if in_place else move[state] + mean)) <= aim
+        result[state] += lift * mean
+        move[state] = (result[state] - values[state]) / aim
+    return settled

@@ -1,0 +1,74 @@
+"""Which of the tied best actions to take, so that the policy earns its values."""
+
+import numpy as np
+
+from ..base.arrays import Floats, Indices, Mask
+from ..model import graph
+from ..model.environment import Environment
+from ..model.mdp import MDP
+from ..model.table import Table
+from . import bellman
+from .auto import optimise
+from .problem import Problem
+
+
+def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> Indices:
+    """The first best choice; but where that could dawdle, the quickest way to success."""
+    mdp, gamma = problem.mdp, problem.gamma
+    picks = bellman.first_of(mdp, best)
+    others = best.copy()
+    others[picks[picks >= 0]] = False
+    tied = mdp.states_with(others) & ~mdp.idle & np.isfinite(values)
+    suspects = np.flatnonzero(best & tied[mdp.owner])
+    if gamma == 1:
+        unhurried = problem.loops.cost <= 1e-9 * np.abs(values[tied]).max(initial=0)
+    else:
+        # Standing still for a step would lose about this much. If that vanishes, ties are blind.
+        here = values[mdp.owner[suspects]]
+        loss = np.abs((1 - gamma) * here - mdp.table.reward[suspects])
+        unhurried = bool((loss <= 1e-7 * np.abs(here) + 1e-280).any())
+    if not (len(suspects) and unhurried):
+        return picks
+
+    hopeful = graph.ways_to(mdp, mdp.choices_with(env.successes), best) >= 0
+    if gamma < 1 and not (hopeful & tied).any():
+        return picks
+    choices, race = _race(env, problem, values, best, hopeful)
+    steps = optimise(Problem(race, 1.0), 1e-4).values
+    quickest = bellman.first_of(race, bellman.best_choices(race, steps, 1.0, tie=1e-12))
+    return np.where(quickest >= 0, choices[quickest], picks)
+
+
+def _race(
+    env: Environment, problem: Problem, values: Floats, best: Mask, hopeful: Mask
+) -> tuple[Indices, MDP]:
+    """The best choices as a model in which each step costs 1, and giving up hope costs much more."""
+    mdp = problem.mdp
+    keeps_hope = np.append(hopeful, False)[mdp.table.successor]
+    keeps_hope[env.successes] = True
+    hope = np.add.reduceat(mdp.table.probability * keeps_hope, mdp.table.first_outcome[:-1])
+    allowed = best & hopeful[mdp.owner] & (hope > 0)
+    racing = hopeful
+    if problem.gamma == 1:
+        # Without hope of success one must still get to an end, or to a loop that is free.
+        resting = ~hopeful & (problem.loops.rest >= 0) & (values <= 1e-12 * _stakes(mdp))
+        hopeless = ~hopeful & ~resting & np.isfinite(values)
+        allowed |= best & hopeless[mdp.owner]
+        allowed[problem.loops.rest[resting]] = True
+        racing = hopeful | hopeless
+    choices = np.flatnonzero(allowed)
+    kept = mdp.keeping(choices)
+    first_choice, first_outcome, probability, successor, _ = kept.table
+    mover = np.repeat(kept.owner, np.diff(first_outcome))
+    stays_in = np.append(racing, False)[successor] & racing[mover]
+    stays_in &= np.append(hopeful, False)[successor] | ~hopeful[mover]
+    despair = np.where(hopeful[kept.owner] & (hope[choices] < 1 - 1e-12), 1 - hope[choices], 0)
+    cost = 1 + 10 * mdp.n_states * despair
+    successor = np.where(stays_in, successor, mdp.n_states)
+    table = Table.of(first_choice, first_outcome, probability, successor, -cost)
+    return choices, MDP(mdp.states, mdp.actions, table, kept.action, kept.target, None)
+
+
+def _stakes(mdp: MDP) -> float:
+    """The size of the losses that a value may have cancelled, leaving only rounding."""
+    return max(0.0, -float(mdp.table.reward.min()))

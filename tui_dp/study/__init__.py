@@ -1,0 +1,1 @@
+"""Using a model: history, rollouts, odds and checks."""

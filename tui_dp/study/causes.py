@@ -1,0 +1,137 @@
+"""Finding why an answer is wrong, by making mistakes until one reproduces it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base.arrays import Floats
+from ..base.errors import InputError
+from ..base.progress import report
+from ..base.text import counted
+from ..model.environment import Environment
+from ..model.mdp import MDP
+from ..model.policy import as_policy
+from ..solvers import bellman
+from ..solvers.auto import optimum
+from ..solvers.problem import Problem
+from .mistakes import mistaken_models
+
+USUAL_GAMMAS = (
+    0.9,
+    0.99,
+    0.95,
+    1.0,
+    0.8,
+    0.5,
+    0.999,
+    0.98,
+    0.7,
+    0.85,
+    0.75,
+    0.6,
+    0.97,
+    0.995,
+    0.1,
+    0.2,
+    0.3,
+    0.4,
+    0.0,
+)
+MAX_SWEEPS, MAX_WORK = 5000, 2_000_000_000
+TURNS: dict[str, Callable[[NDArray[Any]], NDArray[Any]]] = {
+    "transposed": np.transpose,
+    "flipped upside down": np.flipud,
+    "flipped left to right": np.fliplr,
+    "flipped both ways": np.flip,
+}
+
+
+class Cause(NamedTuple):
+    kind: str
+    words: str
+    detail: float | None = None  # the gamma, or the number of sweeps
+
+
+# How far an answer is from what this model, gamma and values give. At most 1 is a match.
+Misfit = Callable[[MDP, float, Floats], float]
+
+
+def causes(
+    env: Environment, gamma: float, misfit: Misfit, likely_gammas: list[float]
+) -> Iterator[Cause]:
+    """Every mistake that reproduces the answer, the more telling ones first."""
+    mdp = env.mdp
+
+    def solved(model: MDP, discount: float, shown_on: MDP | None = None) -> float:
+        report("looking for the cause")
+        with suppress(InputError):  # A mistaken model may have no finite answer.
+            return misfit(shown_on or model, discount, optimum(Problem(model, discount)).values)
+        return np.inf
+
+    chance = as_policy(mdp, "uniform").chain(mdp)
+    if solved(chance, gamma, mdp) <= 1:
+        yield Cause(
+            "random policy",
+            "this comes from the uniform random policy's values, not the optimal ones",
+        )
+    for kind, words, model in mistaken_models(env, gamma):
+        if solved(model, gamma) <= 1:
+            yield Cause(kind, words)
+    for other in dict.fromkeys((*USUAL_GAMMAS, *likely_gammas)):
+        if other != gamma and solved(mdp, other) <= 1:
+            yield Cause("gamma", f"gamma is {other:g}, not {gamma:g}", other)
+            break
+    for model, what in ((mdp, "value iteration"), (chance, "evaluating the uniform random policy")):
+        fits = {
+            update: _nearest_sweep(model, mdp, gamma, update, misfit)
+            for update in ("sync", "in-place")
+        }
+        for update, (gap, sweeps) in sorted(fits.items(), key=lambda fit: fit[1]):
+            if gap <= 1:
+                yield Cause(
+                    f"{update} sweeps",
+                    f"{what} stopped after {counted(sweeps, f'{update} sweep')}",
+                    sweeps,
+                )
+
+
+def _nearest_sweep(
+    model: MDP, mdp: MDP, gamma: float, update: str, misfit: Misfit
+) -> tuple[float, int]:
+    values, nearest = np.zeros(mdp.n_states), (np.inf, 0)
+    for sweeps in range(1, min(MAX_SWEEPS, MAX_WORK // (mdp.n_outcomes + 20 * mdp.n_states)) + 1):
+        report("looking for the cause")
+        values, change = bellman.sweep(model, values, gamma, update == "in-place")
+        if change < 1e-9 * np.abs(values).max() or not change:
+            break
+        nearest = min(nearest, (misfit(mdp, gamma, values), sweeps))
+    return nearest
+
+
+def fitted_gammas(env: Environment, values: Floats) -> list[float]:
+    """The gamma with which these values come nearest to their own backups, in a few roundings."""
+    known, (low, high) = np.where(np.isfinite(values), values, 0.0), (0.0, 1.0)
+    for _ in range(5):
+        trials = np.linspace(low, high, 11)
+        gaps = [
+            np.square(bellman.sweep(env.mdp, known, float(g), False)[0] - known)[env.acting].sum()
+            for g in trials
+        ]
+        best = int(np.argmin(gaps))
+        low, high = trials[max(best - 1, 0)], trials[min(best + 1, 10)]
+    fit = float(low + high) / 2
+    near = [
+        round(fit + nudge * 10**-places, places) for places in (2, 3, 4) for nudge in (0, -1, 1)
+    ]
+    return [each for each in near if 0 <= each <= 1]
+
+
+def rearranged(env: Environment, cells: NDArray[Any]) -> Iterator[tuple[str, NDArray[Any]]]:
+    """The user's grid turned back in each of the usual ways."""
+    grid = env.grid
+    if grid and len(grid.cells) == 1 and cells.size == grid.cells.size:
+        for words, turn in TURNS.items():
+            yield words, turn(cells.reshape(turn(grid.cells[0]).shape))

@@ -1,0 +1,150 @@
+"""One moment of a run: everything that is needed to draw it and to explain it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats, Indices, Mask, entries_of
+from ..model.environment import Environment
+from ..solvers import bellman
+from ..solvers.step import Method, Step
+from ..solvers.textbook import starting_values
+from .solution import Solution
+
+View = Literal["policy", "values", "Q-values", "change", "true error"]
+
+
+class Arrows(NamedTuple):
+    """Over some states and all actions."""
+
+    shown: Mask
+    taken: Mask  # the one among them that the policy takes, once that is settled
+    all_tie: Mask  # for each state
+    changed: Mask  # for each state
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    env: Environment
+    gamma: float
+    method: Method
+    step: Step
+    before: Step | None = None
+    cursor: int | None = None  # how many of the step's backups are made, if not all
+    truth: Floats | None = None
+    solution: Solution | None = None  # gives the arrows, at the end of a run
+    _scales: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, solution: Solution) -> Frame:
+        step = solution.step or Step("solve", 0, solution.values, 0.0, stop=solution.stop)
+        return cls(solution.env, solution.gamma, solution.method, step, solution=solution)
+
+    @cached_property
+    def values(self) -> Floats:
+        return self.step.values if self.cursor is None else self.values_after(self.cursor)
+
+    @cached_property
+    def previous(self) -> Floats:
+        if self.cursor is not None:
+            return self.values_after(self.cursor - 1)
+        return (self.before or self.step).values
+
+    def values_after(self, backups: int) -> Floats:
+        """The values part of the way through this step."""
+        assert self.before
+        step, values = self.step, starting_values(self.before).copy()
+        if step.order is None or step.written is None:
+            values[:backups] = step.values[:backups]
+        else:
+            values[step.order[:backups]] = step.written[:backups]
+        return values
+
+    @property
+    def backed_up(self) -> int | None:
+        """The state whose single backup was just made."""
+        if self.cursor is None:
+            return None
+        return self.cursor - 1 if self.step.order is None else int(self.step.order[self.cursor - 1])
+
+    def numbers(self, view: View, states: Indices | slice) -> Floats:
+        values = self.values[states]
+        if view not in ("change", "true error"):
+            return values
+        other = self.previous if view == "change" else self.truth
+        if other is None:
+            return np.full(len(values), np.nan)
+        with np.errstate(invalid="ignore"):
+            gap = np.where(values == other[states], 0.0, values - other[states])
+        return gap if view == "change" else np.abs(gap)
+
+    def scale(self, view: View) -> tuple[float, float]:
+        """The range that the colours span. States where no episode acts have no say in it."""
+        view = view if view in ("change", "true error") else "values"
+        if view not in self._scales:
+            numbers = self.numbers(view, slice(None))[self.env.acting]
+            numbers = numbers if view == "values" else np.abs(numbers)
+            if not np.isfinite(numbers.sum()):
+                numbers = numbers[np.isfinite(numbers)]
+            low, high = (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.0, 0.0)
+            self._scales[view] = (low if view == "values" else 0.0, high)
+        return self._scales[view]
+
+    @property
+    def follows_policy(self) -> bool:
+        """Whether the arrows are those of the policy being evaluated, rather than greedy ones."""
+        policy = self.step.policy
+        own = policy is not None and policy.chances is None
+        return own and not (self.solution and self.solution.evaluated is None)
+
+    def arrows(self, states: Indices) -> Arrows:
+        mdp = self.env.mdp
+        choices, counts = entries_of(mdp.table.first_choice, states)
+        rows = np.repeat(np.arange(len(states)), counts)
+
+        def table(marks: Mask) -> Mask:
+            marked = np.zeros((len(states), mdp.n_actions), bool)
+            marked[rows, mdp.action[choices]] = marks
+            return marked
+
+        def marks_at(step: Step, values: Floats) -> Mask:
+            if step.policy and step.policy.chances is None:
+                own = step.policy.choices
+                return own[own.searchsorted(choices).clip(max=len(own) - 1)] == choices  # type: ignore[no-any-return]
+            return bellman.best_choices(mdp, values, self.gamma, states)[choices]
+
+        taken = np.zeros((len(states), mdp.n_actions), bool)
+        changed = np.zeros(len(states), bool)
+        if self.solution and not self.follows_policy:
+            shown = table(self.solution.best[choices])
+            if self.solution.converged:
+                taken = table(self.solution.picks[states][rows] == choices)
+        elif (
+            self.method.horizon is not None
+        ):  # With k steps left, one looks at the values for k - 1.
+            shown = table(marks_at(self.step, (self.before or self.step).values))
+        else:
+            shown = table(marks_at(self.step, self.values))
+            if self.before:
+                earlier = self.before if self.cursor is None else self.step
+                changed = (shown != table(marks_at(earlier, self.previous))).any(axis=1)
+        return Arrows(shown, taken, (shown.sum(axis=1) == counts) & (counts > 1), changed)
+
+    @property
+    def where(self) -> str:
+        """The place in the run, in words."""
+        step, parts = self.step, []
+        if self.method.algorithm == "policy-iteration":
+            doing = "improving" if step.kind == "improve" else "evaluating"
+            parts += [f"round {step.round}", *([] if step.stop else [doing])]
+        if self.method.algorithm != "auto":
+            parts.append(f"sweep {step.sweep:,}")
+        if self.cursor is not None:
+            return " · ".join([*parts, f"backup {self.cursor:,}"])
+        if step.stop:
+            parts.append("converged" if step.converged else "stopped")
+        return " · ".join(parts) or "not solved yet"

@@ -1,0 +1,140 @@
+"""A run that can be rewound, within a fixed budget of memory."""
+
+from array import array
+from collections import OrderedDict
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..base.arrays import Floats, Mask
+from ..base.progress import report
+from ..solvers import bellman
+from ..solvers.run import Run, distance
+from ..solvers.step import Step
+
+BUDGET = 256 * 2**20
+STEP_OVERHEAD = 1000  # bytes of Python objects
+
+
+class History:
+    """Keeps every `stride`-th step and the latest ones used. Any other is computed again."""
+
+    def __init__(self, run: Run, budget: int = BUDGET) -> None:
+        self.run, self.budget, self.stride = run, budget, 1
+        self.checkpoints = {0: run.start}
+        self.recent: OrderedDict[int, Step] = OrderedDict()
+        self.last = run.start
+        self._frontier: Iterator[Step] | None = None
+        self._step_bytes = _bytes_of(run.start)
+        # A few numbers for every step, for the timeline and the plot. NaN is "not known".
+        self.sweeps, self.backups = array("i", [0]), array("q", [0])
+        self.changes, self.errors = array("f", [np.nan]), array("f", [np.nan])
+        self.solves: list[int] = []
+        self.answer: Floats | None = None  # Another thread may find it; `learn` makes it the truth.
+        self.truth: Floats | None = None
+        self.optimal_from: int | None = None  # the step since which the greedy policy is optimal
+        self._best: Mask | None = None
+        self._witness = np.zeros(0, int)
+
+    def __len__(self) -> int:
+        return len(self.sweeps)
+
+    @property
+    def finished(self) -> bool:
+        return self.last.stop is not None
+
+    def reach(self, index: int) -> int:
+        """Run on to this step if need be. Gives the nearest index that exists."""
+        while len(self) <= index and not self.finished:
+            # A generator that was interrupted is spent, so it is put back only after a success.
+            frontier, self._frontier = self._frontier or self.run.steps(self.last), None
+            self._append(next(frontier))
+            self._frontier = frontier
+            report(f"sweep {self.last.sweep:,}")
+        return max(0, min(index, len(self) - 1))
+
+    def __getitem__(self, index: int) -> Step:
+        if index == len(self) - 1:
+            return self.last
+        known = index
+        while known not in self.checkpoints and known not in self.recent:
+            known -= 1
+        step = self.checkpoints.get(known) or self.recent[known]
+        for later, step in zip(range(known + 1, index + 1), self.run.after(step), strict=False):  # noqa: B020
+            report("rewinding", (later - known) / (index - known))
+            self._remember(later, step)
+        return step
+
+    def _append(self, step: Step) -> None:
+        index, error = len(self), np.nan
+        if self.truth is not None:
+            error = distance(step.values, self.truth)
+            self._judge(index, step)
+        self._remember(index - 1, self.last)
+        self.last = step
+        self.sweeps.append(step.sweep)
+        self.backups.append(step.backups)
+        self.changes.append(min(step.change, 1e38) if step.kind != "improve" else np.nan)
+        self.errors.append(min(error, 1e38))
+        if step.kind == "solve":
+            self.solves.append(index)
+        self._step_bytes = max(self._step_bytes, _bytes_of(step))
+        if index % self.stride == 0:
+            self.checkpoints[index] = step
+        while len(self.checkpoints) > max(2, self._room // 2):
+            self.stride *= 2
+            self.checkpoints = {
+                i: kept for i, kept in self.checkpoints.items() if i % self.stride == 0
+            }
+
+    @property
+    def _room(self) -> int:
+        """How many steps fit beside the numbers that are kept for each."""
+        return (self.budget - 24 * len(self)) // self._step_bytes - 1
+
+    def _remember(self, index: int, step: Step) -> None:
+        self.recent[index] = step
+        self.recent.move_to_end(index)
+        while len(self.recent) > max(1, self._room // 2):
+            self.recent.popitem(last=False)
+
+    def find_answer(self) -> None:
+        self.answer = self.run.truth().values
+
+    def learn(self, truth: Floats) -> None:
+        """Once the answer is known, measure the steps that are still at hand against it."""
+        run = self.run
+        if run.optimises and run.method.horizon is None:
+            self._best = bellman.best_choices(run.problem.mdp, truth, run.problem.gamma)
+        for index, step in sorted(
+            {**self.checkpoints, **self.recent, len(self) - 1: self.last}.items()
+        ):
+            report("measuring the error", index / len(self))
+            self.errors[index] = min(distance(step.values, truth), 1e38)
+            self._judge(index, step)
+        self.truth = truth
+
+    def _judge(self, index: int, step: Step) -> None:
+        if self._best is None:
+            return
+        mdp, gamma = self.run.problem.mdp, self.run.problem.gamma
+        # A state that was wrong last time is usually wrong still, and then settles it cheaply.
+        for states in (self._witness, None):
+            if step.policy and step.policy.chances is None:
+                wrong = step.policy.choices[~self._best[step.policy.choices]]
+            elif states is None or len(states):
+                greedy = bellman.best_choices(mdp, step.values, gamma, states)
+                wrong = np.flatnonzero(greedy > self._best)
+            else:
+                continue
+            if len(wrong):
+                self._witness, self.optimal_from = mdp.owner[wrong[:: len(wrong) // 64 + 1]], None
+                return
+        self._witness = self._witness[:0]
+        self.optimal_from = index if self.optimal_from is None else self.optimal_from
+
+
+def _bytes_of(step: Step) -> int:
+    policy = (step.policy.choices, step.policy.chances) if step.policy else ()
+    arrays = (step.values, step.order, step.written, *policy)
+    return STEP_OVERHEAD + sum(each.nbytes for each in arrays if each is not None)

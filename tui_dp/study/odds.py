@@ -1,0 +1,107 @@
+"""The exact odds of a policy: what endless rollouts would average out to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Floats, Indices
+from ..base.errors import InputError
+from ..base.progress import report
+from ..model import graph
+from ..model.environment import Environment
+from ..model.mdp import MDP
+from ..model.policy import Policy
+from ..solvers import bellman
+from ..solvers.auto import optimise
+from ..solvers.loops import UnboundedError
+from ..solvers.problem import Problem
+
+ENDLESS_STEPS = 100  # for a task that cannot end
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A policy at work in an environment."""
+
+    env: Environment
+    policy: Policy | Indices  # or a schedule: row k has the choices with k + 1 steps left
+    horizon: int | None = None
+
+    @property
+    def limit(self) -> int | None:
+        limits = [limit for limit in (self.horizon, self.env.step_limit) if limit]
+        return min(limits, default=None if len(self.env.endings) else ENDLESS_STEPS)
+
+
+@dataclass(frozen=True, eq=False)
+class Odds:
+    """Each figure is within the plan's step limit, and is worked out when it is first read."""
+
+    plan: Plan
+    start: int | None = None  # or else the environment's own
+
+    @property
+    def step_limit(self) -> int | None:
+        return self.plan.limit
+
+    @cached_property
+    def success(self) -> float:
+        return min(1.0, self._total(self._winning, self.plan.policy, chance=True))
+
+    @cached_property
+    def best_success(self) -> float:
+        """The best chance that any policy has, even one that watches the clock."""
+        if self.success == 1:
+            return 1.0
+        return max(self.success, min(1.0, self._total(self._winning, None, chance=True)))
+
+    @cached_property
+    def expected_return(self) -> float:
+        """Undiscounted. Infinite, or NaN, if the policy may collect rewards for ever."""
+        try:
+            return self._total(self.plan.env.mdp, self.plan.policy, chance=False)
+        except UnboundedError:
+            return np.inf
+        except InputError:
+            return np.nan
+
+    @cached_property
+    def _winning(self) -> MDP:
+        env = self.plan.env
+        return env.mdp.paying(env.mdp.chances_of(env.successes))
+
+    def _total(self, mdp: MDP, policy: Policy | Indices | None, chance: bool) -> float:
+        limit = self.plan.limit
+        if chance and not mdp.table.reward.any():
+            return 0.0
+        if isinstance(policy, Policy):
+            mdp = policy.chain(mdp)
+        if limit is None:
+            values = self._without_limit(mdp, chance)
+        else:
+            values = np.zeros(mdp.n_states)
+            for done in range(limit):
+                report("working out the odds", done / limit)
+                if isinstance(policy, np.ndarray):
+                    picks = policy[len(policy) - limit + done]
+                    values = np.append(bellman.q_values(mdp, values, 1.0), 0.0)[picks]
+                else:
+                    values, change = bellman.sweep(mdp, values, 1.0, in_place=False)
+                    if change == 0:
+                        break
+        return self.plan.env.at_start(values) if self.start is None else float(values[self.start])
+
+    def _without_limit(self, mdp: MDP, chance: bool) -> Floats:
+        starts = self.plan.env.start_chances > 0
+        if self.start is not None:
+            starts = np.arange(mdp.n_states) == self.start
+        visited = graph.reachable(mdp, starts)
+        if chance and mdp.n_choices:  # Certain success can be read from the graph.
+            never_fails = mdp.chances_of(mdp.endings) <= mdp.table.reward + 1e-15
+            if graph.sure_ways_to(mdp, mdp.table.reward > 0, never_fails)[starts].min() >= 0:
+                return np.ones(mdp.n_states)
+        visited_part = mdp.keeping(np.flatnonzero(visited[mdp.owner]))
+        return optimise(Problem(visited_part, 1.0), 1e-10).values

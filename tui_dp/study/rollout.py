@@ -1,0 +1,183 @@
+"""Episodes: a policy played out in the real environment, or else in the model."""
+
+from __future__ import annotations
+
+import random
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.errors import InputError
+from ..base.progress import report
+from ..base.text import brief, counted, printable
+from ..model import graph
+from ..model.environment import Environment
+from ..model.policy import Policy
+from .odds import Plan
+
+Outcome = Literal["success", "failure", "step limit", "loop", "gave up"]
+PATIENCE = 100_000  # steps beyond ten for each state, where there is no limit
+
+
+@dataclass(frozen=True)
+class Episode:
+    states: list[int]  # one more than there are steps
+    actions: list[int]
+    rewards: list[float]
+    outcome: Outcome
+
+    @property
+    def steps(self) -> int:
+        return len(self.actions)
+
+    @property
+    def total(self) -> float:
+        """The undiscounted return."""
+        return float(sum(self.rewards))
+
+    def summary(self, env: Environment) -> str:
+        tile = env.grid.tile(self.states[-1]) if env.grid else None
+        named = printable(tile.name) if tile and tile.kind != "floor" else ""
+        ending = {
+            "success": f"reached the {named}" if named else "success",
+            "failure": f"ended in the {named}" if named else "ended without success",
+            "step limit": "stopped at the step limit",
+            "loop": "stopped: this policy walks in circles and never ends",
+            "gave up": "stopped: this policy takes too long to end",
+        }[self.outcome]
+        return f"{ending} · {counted(self.steps, 'step')} · return {brief(self.total)}"
+
+
+class ModelSimulator:
+    """Draws outcomes from the model's table."""
+
+    def __init__(self, env: Environment) -> None:
+        self.luck: Callable[[], float] = random.random
+        starts = np.flatnonzero(env.start_chances)
+        self.starts, self.cumulative = starts.tolist(), env.start_chances[starts].cumsum().tolist()
+        self.columns = [column.data for column in (*env.mdp.table, env.mdp.action, env.mdp.target)]
+        self.itemised = None if env.mdp.outcome_reward is None else env.mdp.outcome_reward.data
+        self.state = 0
+
+    def reset(self, seed: int) -> int:
+        return self.begin(random.Random(seed).random)
+
+    def begin(self, luck: Callable[[], float]) -> int:
+        self.luck, self.state = (
+            luck,
+            self.starts[bisect_left(self.cumulative, luck(), hi=len(self.starts) - 1)],
+        )
+        return self.state
+
+    def jump(self, state: int) -> bool:
+        self.state = state
+        return True
+
+    def step(self, action: int) -> tuple[int, float, bool]:
+        first_choice, first_outcome, probability, successor, reward, actions, target = self.columns
+        choice = first_choice[self.state]
+        while actions[choice] != action:
+            choice += 1
+        outcome, last = first_outcome[choice], first_outcome[choice + 1] - 1
+        if outcome < last:
+            luck = self.luck()
+            while outcome < last and (luck := luck - probability[outcome]) >= 0:
+                outcome += 1
+        self.state = target[outcome]
+        paid = reward[choice] if self.itemised is None else self.itemised[outcome]
+        return self.state, paid, successor[outcome] != self.state
+
+
+def episodes_of(
+    plan: Plan, count: int, seed: int, start: int | None = None, stop_loops: bool = False
+) -> Iterator[Episode]:
+    """Episode i has the seed `seed + i`. With no step limit, loops are always stopped."""
+    if count < 1 or seed < 0:
+        raise InputError("there must be at least 1 episode, and the seed cannot be negative.")
+    player = _Player(plan, stop_loops or plan.limit is None)
+    for number in range(count):
+        report("running episodes", number / count)
+        yield player.play(seed + number, start)
+
+
+def tally(plan: Plan, count: int, seed: int) -> tuple[list[float], int, Floats]:
+    """The returns, the number of successes, and each state's visits per episode."""
+    returns, wins, visits = [], 0, np.zeros(plan.env.mdp.n_states)
+    for episode in episodes_of(plan, count, seed):
+        returns.append(episode.total)
+        wins += episode.outcome == "success"
+        np.add.at(visits, episode.states, 1 / count)
+    return returns, wins, visits
+
+
+class _Player:
+    def __init__(self, plan: Plan, stop_loops: bool) -> None:
+        env, mdp = plan.env, plan.env.mdp
+        self.plan, self.model = plan, ModelSimulator(env)
+        self.circling = np.zeros(mdp.n_states, bool)
+        if isinstance(plan.policy, Policy):
+            self.picks = plan.policy.picks(mdp)
+            if stop_loops and len(env.endings) and plan.horizon is None:
+                used = np.zeros(mdp.n_choices, bool)
+                used[plan.policy.choices] = True
+                self.circling = graph.ways_to(mdp, mdp.choices_with(mdp.endings), used) < 0
+
+    def play(self, seed: int, start: int | None) -> Episode:
+        plan, mdp = self.plan, self.plan.env.mdp
+        world = plan.env.simulator or self.model
+        state = world.reset(seed)
+        if start is not None:
+            if not world.jump(start):
+                world = self.model
+                world.reset(seed)
+                world.jump(start)
+            state = start
+        dice = random.Random(f"policy {seed}")
+        idle, circling, names = mdp.idle.data, self.circling.data, mdp.action.data
+        states, actions, rewards, circled = [state], [], [], set()
+        outcome: Outcome = "step limit" if plan.limit else "gave up"
+        for time in range(0 if idle[state] else plan.limit or PATIENCE + 10 * mdp.n_states):
+            if circling[state]:
+                if state in circled:
+                    outcome = "loop"
+                    break
+                circled.add(state)
+            if time % 10_000 == 9_999:
+                report("running an episode")
+            choice = self._choose(state, time, dice)
+            state, reward, ended = world.step(names[choice])
+            states.append(state)
+            actions.append(names[choice])
+            rewards.append(reward)
+            if ended or idle[state]:
+                outcome = "success" if self._won(choice, state, reward) else "failure"
+                break
+        return Episode(states, actions, rewards, outcome if actions else "failure")
+
+    def _choose(self, state: int, time: int, dice: random.Random) -> int:
+        policy = self.plan.policy
+        if not isinstance(policy, Policy):
+            return int(policy[len(policy) - 1 - time, state])
+        if (choice := self.picks.data[state]) >= 0:
+            return choice
+        assert policy.chances is not None
+        place, luck = bisect_left(policy.choices.data, self.model.columns[0][state]), dice.random()
+        beyond = bisect_left(policy.choices.data, self.model.columns[0][state + 1], place)
+        while place + 1 < beyond and (luck := luck - policy.chances.data[place]) >= 0:
+            place += 1
+        return policy.choices.data[place]
+
+    def _won(self, choice: int, state: int, reward: float) -> bool:
+        """Judged by the model's ending that is most like the real one."""
+        env = self.plan.env
+        unlike = [
+            (not (o.ends or env.mdp.idle[o.state]), o.state != state, abs(o.reward - reward))
+            for o in env.mdp.outcomes(choice)
+        ]
+        outcome = env.mdp.table.first_outcome[choice] + np.uint32(unlike.index(min(unlike)))
+        place = env.successes.searchsorted(outcome)
+        return outcome in env.successes[place : place + 1]

@@ -1,0 +1,277 @@
+"""What the user is looking at: one run or two, and a place in them."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats, Indices
+from ..model.environment import Environment
+from ..model.policy import Policy
+from ..solvers import bellman
+from ..solvers.problem import Problem
+from ..solvers.step import Method
+from .frame import Frame, View
+from .history import BUDGET, History
+from .odds import Plan
+from .solution import Solution, problem_of, run_of
+
+QUICK = 100_000  # outcomes up to which the answer is found sooner than anyone would notice
+AUTO = Method("auto")
+
+
+class Curve(NamedTuple):
+    """A sample of the steps so far, for the convergence plot."""
+
+    steps: Indices
+    changes: Floats
+    errors: Floats
+    optimal_from: int | None
+    optimal_sweep: int | None
+
+
+class Side(NamedTuple):
+    frame: Frame
+    index: int
+    solves: int  # linear ones so far, which are work too
+    error: float
+    curve: Curve
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    sides: tuple[Side, ...]
+    position: int
+    length: int  # of the timeline so far
+    finished: bool  # the timeline is whole
+
+    @property
+    def frame(self) -> Frame:
+        return self.sides[0].frame
+
+
+class Session:
+    def __init__(
+        self, env: Environment, gamma: float | None, method: Method, budget: int = BUDGET
+    ) -> None:
+        self.env, self.method, self.budget = env, method, budget
+        self.problem = problem_of(env, gamma)
+        self.rival: tuple[Problem, Method] | None = None
+        self.start_over()
+
+    def start_over(self, values: Floats | None = None, method: Method | None = None) -> None:
+        """From zeros or `values`; by the chosen method, or just this once by another."""
+        plans = [
+            (self.problem, method or self.method),
+            *([self.rival] if self.rival and not method else []),
+        ]
+        runs = [run_of(self.env, problem, how, values) for problem, how in plans]
+        self.histories = [History(run, self.budget // len(runs)) for run in runs]
+        self.position, self.cursor = 0, None
+        self._solutions: dict[int, Solution] = {}
+
+    def changed(
+        self, env: Environment, gamma: float | None, method: Method, keep_place: bool = True
+    ) -> Session:
+        """A session on something else, at the same sweep; or at the answer, if this one is."""
+        other = Session(env, gamma, method, self.budget)
+        if env.mdp is self.env.mdp and other.problem.gamma == self.problem.gamma:
+            other.problem = self.problem  # It may know the answer already.
+            other.start_over()
+        step = self.histories[0][self.indices()[0]]
+        if keep_place and step.stop:
+            if (
+                env.mdp.n_outcomes > QUICK
+                and method.horizon is None
+                and other.histories[0].run.optimises
+            ):
+                other.start_over(method=AUTO)
+            while other.forward():
+                pass
+        elif keep_place:
+            other.go_to_sweep(step.sweep)
+        return other
+
+    def compare(self, gamma: float | None, method: Method | None) -> None:
+        """Start over beside a second run; with no method, without one."""
+        same = gamma in (None, self.problem.gamma)
+        rival = method and (self.problem if same else problem_of(self.env, gamma), method)
+        if rival:
+            run_of(self.env, *rival)  # If it is refused, nothing has changed yet.
+            self.rival = rival
+            self.start_over()
+        else:
+            self.position, self.rival = self.indices()[0], None
+            del self.histories[1:]
+
+    def indices(self, position: int | None = None) -> list[int]:
+        """Each run's step. The second keeps level in backups, and goes on when the first is over."""
+        position = self.position if position is None else position
+        lead, *others = self.histories
+        indices = [lead.reach(position)]
+        for other in others:
+            work = lead.backups[indices[0]]
+            while other.backups[-1] <= work and not other.finished and position:
+                other.reach(len(other))
+            level = bisect_right(other.backups, work) - 1 if position else 0
+            indices.append(other.reach(level + position - indices[0]))
+        return indices
+
+    def go(self, position: int) -> bool:
+        """Whether there was anywhere to go."""
+        here, indices = self.position, self.indices(max(position, 0))
+        beyond = indices[-1] - self.indices(indices[0])[-1]
+        self.position, self.cursor = indices[0] + beyond, None
+        return self.position != here
+
+    def forward(self) -> bool:
+        if self.cursor is None:
+            return self.go(self.position + 1)
+        self.cursor = None
+        return True
+
+    def back(self) -> None:
+        if self.cursor is not None and self.cursor > 1:
+            self.cursor -= 1
+        else:
+            self.go(self.position - 1)
+
+    def rewind(self) -> None:
+        if (
+            self.histories[0].run.method is not self.method
+            or self.histories[0].run.start.values.any()
+        ):
+            self.start_over()
+        self.go(0)
+
+    def back_up_one(self) -> None:
+        """Advance by a single state's backup."""
+        cursor = (self.cursor or 0) + 1
+        if self.cursor is None and not self.forward():
+            return
+        step = self.histories[0][self.indices()[0]]
+        count = len(step.values) if step.order is None else len(step.order)
+        partial = (
+            step.kind == "sweep" and cursor <= count and self.position < len(self.histories[0])
+        )
+        if self.cursor == count:
+            self.cursor = None
+            self.back_up_one()
+        else:
+            self.cursor = cursor if partial else None
+
+    def go_to_sweep(self, sweep: int) -> None:
+        lead = self.histories[0]
+        while lead.last.sweep < sweep and not lead.finished:
+            lead.reach(len(lead))
+        self.go(bisect_left(lead.sweeps, sweep))
+
+    @property
+    def evaluated(self) -> bool:
+        """Whether an evaluation has just ended."""
+        return self.histories[0][self.indices()[0]].evaluated
+
+    def solution(self, side: int = 0) -> Solution:
+        """The present step, as a result."""
+        history, index = self.histories[side], self.indices()[side]
+        step = history[index]
+        if side not in self._solutions or self._solutions[side].step is not step:
+            self._solutions[side] = Solution.at(self.env, history.run, step)
+        return self._solutions[side]
+
+    def plan(self) -> Plan:
+        """What a rollout from here follows."""
+        history, env = self.histories[0], self.env
+        step, method = history[self.indices()[0]], history.run.method
+        if step.stop or method.horizon or (method.policy is not None and not history.run.optimises):
+            return self.solution().plan
+        values = self._side(0, self.indices()[0], "values").frame.values
+        best = bellman.best_choices(env.mdp, values, self.problem.gamma)
+        return Plan(env, Policy.picking(bellman.first_of(env.mdp, best)))
+
+    def start_at(self, state: int | None) -> int | None:
+        """Where a rollout begins, given the selection. None leaves it to the environment."""
+        env = self.env
+        if state in (None, env.first_state) or env.mdp.idle[state]:
+            return None
+        return None if env.grid and env.grid.tile(state).kind != "floor" else state
+
+    def find(self, name: str) -> int:
+        """The state with this name, number, or row and column."""
+        mdp, grid = self.env.mdp, self.env.grid
+        numbers = (
+            [int(part) for part in re.findall(r"\d{1,9}", name)]
+            if re.fullmatch(r"[\d\s,()]+", name)
+            else []
+        )
+        for candidate in (name, *numbers[: len(numbers) == 1], tuple(numbers)):
+            with suppress(ValueError):
+                return mdp.states.index(candidate)
+        if len(numbers) == 1 and numbers[0] < mdp.n_states:
+            return numbers[0]
+        if (
+            grid
+            and len(numbers) == 2
+            and all(n < size for n, size in zip(numbers, grid.shape, strict=True))
+        ):
+            return max(int(grid.cells[self.env.first_layer, *numbers]), 0)
+        return mdp.index(name)
+
+    def prepare(self) -> None:
+        """Work out all that the first screen needs."""
+        self.opening = self.moment()
+
+    def moment(self, view: View = "values") -> Moment:
+        sides = tuple(self._side(side, index, view) for side, index in enumerate(self.indices()))
+        finished = all(history.finished for history in self.histories)
+        length = max(self.position, len(self.histories[0]) - 1)
+        if finished and len(sides) > 1:
+            length += len(self.histories[1]) - 1 - self.indices(length)[1]
+        return Moment(sides, self.position, length, finished)
+
+    def _side(self, side: int, index: int, view: View) -> Side:
+        history, cursor = self.histories[side], None if side else self.cursor
+        run, before = history.run, history[index - 1] if index else None
+        step, solution = history[index], None
+        if step.stop and cursor is None:
+            solution = self.solution(side)
+            _ = solution.best, solution.picks
+        elif cursor is not None:
+            step = replace(step, stop=None)
+        frame = Frame(
+            self.env, run.problem.gamma, run.method, step, before, cursor, history.truth, solution
+        )
+        # The screen's thread must find these ready.
+        _ = frame.scale(view), self.env.leaving, self.env.remarks, self.env.first_layer
+        if index == 0:  # On a large model this compiles the loop that the screen uses for arrows.
+            bellman.warm_up(self.env.mdp)
+        steps = np.unique(np.linspace(0, len(history) - 1, min(len(history), 400)).astype(int))
+        changes, errors = (
+            np.array([kept[i] for i in steps.tolist()])
+            for kept in (history.changes, history.errors)
+        )
+        optimal = history.optimal_from
+        curve = Curve(steps, changes, errors, optimal, optimal and history.sweeps[optimal])
+        return Side(frame, index, bisect_right(history.solves, index), history.errors[index], curve)
+
+
+def preview(env: Environment) -> Frame:
+    """The solved model if that is quick, and else its first step."""
+    session = Session(env, None, AUTO)
+    if env.mdp.n_outcomes < QUICK:
+        session.forward()
+    return session.moment().frame
+
+
+def carried_over(frame: Frame, env: Environment) -> Floats:
+    """A frame's values on another version of its map. New cells start at 0."""
+    values, old, new = np.zeros(env.mdp.n_states), frame.env.grid, env.grid
+    if old and new and old.cells.shape == new.cells.shape:
+        both = (old.cells >= 0) & (new.cells >= 0)
+        values[new.cells[both]] = frame.values[old.cells[both]]
+    return np.where(env.mdp.idle, 0.0, values)

@@ -1,0 +1,169 @@
+"""The app: its themes, and the way between the picker and a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from rich.segment import Segment
+from textual.app import App, SystemCommand
+from textual.color import Color
+from textual.filter import LineFilter
+from textual.screen import Screen
+from textual.theme import BUILTIN_THEMES, Theme
+
+from ..base.kernel import this_thread
+from ..base.text import printable
+from ..draw import palette as colour
+from ..draw.canvas import plain
+from ..host.preferences import THEMES, Preferences, default_path
+from ..host.registry import Registry
+from ..model.environment import Environment
+from ..solvers.step import Method
+from ..study.session import Session
+from ..study.workbench import Workbench
+from . import keys
+from .run import RunScreen
+
+MethodFor = Callable[[Environment | None], Method]
+
+
+class AsciiOnly(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [
+            each if each.text.isascii() else Segment(plain(each.text), each.style)
+            for each in segments
+        ]
+
+
+def theme_named(name: str) -> Theme:
+    if name == "terminal":
+        base = BUILTIN_THEMES["ansi-dark"]
+        roles = {"frame": "ansi_bright_black", "muted": "ansi_default"}
+        return replace(base, name=name, primary="ansi_cyan", variables=base.variables | roles)
+    ink = colour.palette(name).colours
+    return Theme(
+        name,
+        primary=ink[colour.ACCENT],
+        accent=ink[colour.MARK],
+        foreground=ink[colour.TEXT],
+        background=ink[colour.PAPER],
+        surface=ink[colour.PAPER],
+        success=ink[colour.GOOD],
+        error=ink[colour.BAD],
+        dark=name == "dark",
+        variables={"frame": ink[colour.FAINT], "muted": ink[colour.MUTED]},
+    )
+
+
+class DPApp(App[None]):
+    CSS_PATH = "app.tcss"
+    TITLE = "tui-dp"
+
+    def __init__(
+        self,
+        registry: Registry,
+        preferences: Preferences,
+        method: MethodFor,
+        gamma: float | None = None,
+    ) -> None:
+        self.preferences, self._ascii_only = preferences, AsciiOnly()
+        super().__init__()
+        self.registry, self.method, self.gamma = registry, method, gamma
+        self.first: Session | None = None
+        self.run_screen: RunScreen | None = None
+        for name in THEMES:
+            self.register_theme(theme_named(name))
+        self.theme = "terminal" if self.no_color else preferences.theme
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *[self._ascii_only] * self.preferences.ascii]
+
+    def open(self, what: object, settings: Mapping[str, Any], gamma: float | None) -> Session:
+        """All the slow parts of opening. It is never called on the screen's thread."""
+        env = self.registry.load(what, settings)
+        method = (
+            self.method(env)
+            if self.run_screen is None
+            else replace(self.run_screen.bench.session.method, policy=None)
+        )
+        session = Session(
+            env, self.gamma if gamma is None else gamma, method, self.preferences.history_mb * 2**20
+        )
+        session.prepare()
+        if env.path:
+            self.preferences.opened(env.path)
+        return session
+
+    def on_mount(self) -> None:
+        if self.preferences.keys:
+            self.set_keymap(self.preferences.keys)
+        if self.preferences.damage:
+            self.notify(
+                printable(self.preferences.damage), severity="warning", markup=False, timeout=15
+            )
+        self._opened(self.first) if self.first else self.action_pick()
+
+    def action_pick(self) -> None:
+        from .picker import Picker
+
+        if self.run_screen:
+            self.run_screen.driver.pause()
+        self.push_screen(Picker(self.registry, self.preferences.recent, self.open), self._opened)
+
+    def _opened(self, session: Session | None) -> None:
+        if session:
+            screen = RunScreen(Workbench(self.registry, session), session.opening, self.preferences)
+            self.switch_screen(screen) if self.run_screen else self.push_screen(screen)
+            self.run_screen, self.first, self.gamma = screen, None, None
+        elif not self.run_screen:
+            self.exit()
+
+    async def action_quit(self) -> None:
+        self.action_leave()
+
+    def action_leave(self) -> None:
+        self.run_screen.action_quit() if self.run_screen else self.exit()
+
+    def action_help(self) -> None:
+        from .dialogs import Help
+        from .help import help_page
+
+        self.push_screen(Help(partial(help_page, self.preferences.keys)))
+
+    def action_next_theme(self) -> None:
+        if not self.no_color:
+            self.theme = THEMES[(THEMES.index(self.theme) + 1) % len(THEMES)]
+            self.preferences.remember("theme", self.theme)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if not isinstance(screen, RunScreen):
+            yield SystemCommand("Quit", "", self.action_leave)
+            return
+        for action in keys.ACTIONS.values():
+            key = keys.shown(action.id, self.preferences.keys).replace("[", r"\[")
+            yield SystemCommand(action.help, key, partial(screen.run_action, action.call))
+
+
+def launch(
+    registry: Registry,
+    what: object,
+    settings: Mapping[str, Any],
+    gamma: float | None,
+    method: MethodFor,
+    ascii_only: bool = False,
+) -> None:
+    """Bad input in `what` is raised before the terminal is taken over."""
+    preferences = Preferences.load(default_path(), keys.ACTIONS)
+    preferences.ascii |= ascii_only
+    app = DPApp(registry, preferences, method, gamma)
+    app.first = None if what is None else app.open(what, settings, gamma)
+    this_thread.may_wait = False
+    try:
+        app.run()
+    finally:
+        this_thread.may_wait = True
+    if app.return_code:
+        raise SystemExit(app.return_code)

@@ -1,0 +1,110 @@
+"""Small questions, asked over the screen."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input, OptionList, Static
+
+from ..base.text import printable
+from ..draw.canvas import Canvas
+from .form import Form
+from .widgets import View
+
+Answer = TypeVar("Answer")
+
+
+def text(words: object) -> Content:
+    """Users' text, which is never markup."""
+    return Content("\n".join(map(printable, str(words).split("\n"))))
+
+
+class Dialog(ModalScreen[Answer | None]):
+    """Escape answers None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,ctrl+c", "answer(None)", show=False)]
+    hint = "enter accept · escape cancel"
+
+    def __init__(self, heading: str, *body: Widget) -> None:
+        super().__init__(classes="dialog")
+        self.heading, self.body = heading, body
+
+    def compose(self) -> ComposeResult:
+        box = Vertical(*self.body, id="box")
+        box.border_title, box.border_subtitle = text(self.heading), self.hint
+        yield box
+
+    def action_answer(self, answer: Answer | None) -> None:
+        if self.is_active:  # A second key may already be on its way.
+            self.dismiss(answer)
+
+
+class Ask(Dialog[str]):
+    def __init__(self, heading: str, advice: str, value: str = "") -> None:
+        super().__init__(heading, Static(text(advice)), Input(printable(value), compact=True))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.action_answer(event.value.strip() or None)
+
+
+class Choose(Dialog[int]):
+    def __init__(self, heading: str, choices: Sequence[tuple[str, str]], current: int = 0) -> None:
+        width = max(len(name) for name, _ in choices) + 2
+        options = OptionList(
+            *(Content.assemble(name.ljust(width), (about, "dim")) for name, about in choices),
+            compact=True,
+        )
+        options.highlighted = current
+        super().__init__(heading, options)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.action_answer(event.option_index)
+
+
+class Confirm(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "answer(True)"),
+        Binding("n", "answer(False)"),
+    ]
+    hint = "y yes · n no"
+
+    def __init__(self, heading: str, question: str) -> None:
+        super().__init__(heading, Static(text(question)))
+
+
+class Tell(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,space", "answer(None)")]
+    hint = "escape close"
+
+    def __init__(self, heading: str, words: str) -> None:
+        super().__init__(heading, Static(text(words)))
+
+
+class Configure(Dialog[dict[str, Any]]):
+    hint = "tab next · enter apply · escape cancel"
+
+    def __init__(self, form: Form) -> None:
+        super().__init__("settings", form)
+
+    def on_form_submitted(self, event: Form.Submitted) -> None:
+        self.action_answer(event.values)
+
+
+class Help(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "answer(None)")]
+    hint = "↑ ↓ scroll · escape close"
+
+    def __init__(self, page: Callable[[int], Canvas]) -> None:
+        self.page, self.sheet = page, View(self._paint)
+        super().__init__("help", VerticalScroll(self.sheet))
+
+    def _paint(self, width: int, height: int) -> Canvas:
+        return self.page(width)
+
+    def on_resize(self) -> None:
+        self.sheet.styles.height = self.page(max(min(self.size.width, 124) - 8, 1)).height

@@ -1,0 +1,102 @@
+"""A form for an environment's settings."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Input, Static
+
+from ..base.errors import InputError
+from ..base.text import printable
+from ..host.settings import REQUIRED, Setting, spelt
+
+GAMMA = Setting(
+    "gamma",
+    (float, type(None)),
+    None,
+    "The discount, from 0 to 1. Leave it empty for the environment's own.",
+)
+
+
+class Field(Input):
+    """Space steps through a setting's choices, where it has few."""
+
+    def __init__(self, setting: Setting, value: Any) -> None:
+        self.setting = setting
+        self.initial = "" if value is None or value is REQUIRED else printable(spelt(value))
+        super().__init__(self.initial, "needed" if value is REQUIRED else "", compact=True)
+
+    async def _on_key(self, event: events.Key) -> None:
+        if event.key == "space" and (choices := list(self.setting.choices)):
+            event.stop().prevent_default()
+            self.value = choices[
+                (choices.index(self.value) + 1) % len(choices) if self.value in choices else 0
+            ]
+            self.select_all()
+
+
+class Form(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "app.focus_next"),
+        Binding("up", "app.focus_previous"),
+    ]
+
+    class Submitted(Message):
+        def __init__(self, values: dict[str, Any]) -> None:
+            super().__init__()
+            self.values = values
+
+    def __init__(
+        self, settings: Mapping[str, Setting], values: Mapping[str, Any], gamma: float | None
+    ) -> None:
+        super().__init__()
+        self.given = dict(values)
+        self.gamma = Field(GAMMA, gamma)
+        self.fields = [
+            Field(setting, values.get(name, setting.default)) for name, setting in settings.items()
+        ]
+        self.advice = Static(classes="advice")
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(can_focus=False):
+            for field in (self.gamma, *self.fields):
+                yield Horizontal(Static(Content(field.setting.name), classes="name"), field)
+        yield self.advice
+
+    def read(self) -> dict[str, Any]:
+        """The gamma and the settings. Those that were not touched stay as they were given."""
+        changed = {
+            f.setting.name: f.setting.read(f.value) for f in self.fields if f.value != f.initial
+        }
+        gamma = GAMMA.read(self.gamma.value)
+        if gamma is not None and not 0 <= gamma <= 1:
+            raise InputError(f"gamma must be a number from 0 to 1, not {gamma:g}.")
+        return {"gamma": gamma, "settings": self.given | changed, "changed": bool(changed)}
+
+    def complain(self, words: str) -> None:
+        self.advice.update(Content(printable(words)))
+        self.advice.add_class("wrong")
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(field := event.widget, Field):
+            setting = field.setting
+            how = f"Space changes it: {setting.expects}." if setting.choices else ""
+            self.advice.update(
+                Content(printable(f"{setting.help} {how}".strip() or f"Give {setting.expects}."))
+            )
+            self.advice.remove_class("wrong")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.submit()
+
+    def submit(self) -> None:
+        try:
+            self.post_message(self.Submitted(self.read()))
+        except InputError as error:
+            self.complain(str(error))

@@ -1,0 +1,33 @@
+"""The help page."""
+
+import textwrap
+
+from ..draw.canvas import Canvas
+from ..draw.palette import ACCENT, BOLD, GOOD, MUTED
+from .keys import GROUPS, shown
+
+LEGEND = (
+    "Arrows mark every best action, and a dot means that all tie. Once converged, the one that the "
+    "policy takes is bold. A bold number or an inverted arrow has just changed. ┏ ┛ is the selection, "
+    "and ◦ or a percentage marks where its action leads. ● is the agent and • its trail. "
+    "≠ marks where two runs disagree, and ✗ where your answer is wrong. "
+    "Click to select, or drag along the timeline. While editing, 1 to 9 pick a tile and paint it."
+)
+
+
+def help_page(keymap: dict[str, str], width: int) -> Canvas:
+    columns: list[list[tuple[str, str]]] = [[] for _ in range(max(1, min(3, width // 36)))]
+    for group, actions in GROUPS.items():
+        rows = [(shown(action.id, keymap), action.help) for action in actions]
+        min(columns, key=len).extend([("", group), *rows, ("", "")])
+    legend, height = textwrap.wrap(LEGEND, max(width, 1)), max(map(len, columns))
+    canvas, size = Canvas(width, height + len(legend)), width // len(columns)
+    for index, column in enumerate(columns):
+        part, indent = Canvas(size - 1, height), 1 + max(len(key) for key, _ in column)
+        for y, (key, words) in enumerate(column):
+            part.write(y, 0, key or words, ACCENT if key else GOOD, BOLD)
+            part.write(y, indent, words if key else "")
+        canvas.paste(0, index * size, part)
+    for y, line in enumerate(legend, height):
+        canvas.write(y, 0, line, MUTED)
+    return canvas

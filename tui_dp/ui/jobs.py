@@ -1,0 +1,89 @@
+"""Work that runs off the screen's thread, in order, and can be cancelled."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from textual.message import Message
+from textual.message_pump import MessagePump
+
+from ..base.errors import InputError
+from ..base.progress import COMPILING, watching
+
+
+class Cancelled(BaseException):
+    """Not an Exception, so that no plugin or guard mistakes it for a failure."""
+
+
+class Jobs:
+    """One thread, which lives only while there is work."""
+
+    class Call(Message, bubble=False):
+        """Asks the owner to run `action` on the screen's thread."""
+
+        def __init__(self, action: Callable[[], object]) -> None:
+            super().__init__()
+            self.action = action
+
+    def __init__(self, owner: MessagePump, failed: Callable[[Exception], object]) -> None:
+        self.owner, self.failed = owner, failed
+        self.progress: tuple[str, float | None] = ("working", None)
+        self.began = 0.0
+        self._queue: deque[tuple[Callable[[], Any], Callable[[Any], object] | None]] = deque()
+        self._lock, self._cancelled = threading.Lock(), threading.Event()
+        self.thread: threading.Thread | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self.thread is not None
+
+    def submit(self, work: Callable[[], Any], then: Callable[[Any], object] | None = None) -> None:
+        """`then` gets the result, on the screen's thread."""
+        with self._lock:
+            self._queue.append((work, then))
+            if not self.thread:
+                self.began = time.monotonic()
+                self.thread = threading.Thread(target=self._serve, name="tui-dp", daemon=True)
+                self.thread.start()
+
+    def cancel(self) -> None:
+        """The running job stops at its next report, and the waiting ones are dropped."""
+        with self._lock:
+            self._queue.clear()
+            self._cancelled.set()
+
+    def call(self, action: Callable[..., object], *arguments: Any) -> None:
+        self.owner.post_message(self.Call(lambda: action(*arguments)))
+
+    def _serve(self) -> None:
+        while True:
+            with self._lock:
+                if not self._queue:
+                    self.thread = None
+                    return
+                (work, then), self.progress = self._queue.popleft(), ("working", None)
+                self._cancelled.clear()
+            try:
+                with watching(self._watch):
+                    result = work()
+                if then and not self._cancelled.is_set():
+                    self.call(then, result)
+            except Cancelled:
+                continue
+            except Exception as error:
+                self.call(self.failed, error)
+
+    def _watch(self, task: str, done: float | None) -> None:
+        self.progress = task, done
+        if self._cancelled.is_set() and task != COMPILING:
+            raise Cancelled
+
+
+def complaint(error: Exception) -> str:
+    return (
+        str(error)
+        if isinstance(error, InputError)
+        else f"unexpected {type(error).__name__}: {error}"
+    )

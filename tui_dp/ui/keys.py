@@ -1,0 +1,96 @@
+"""Every action, once. The bindings, the footer, the help and the command palette come from here."""
+
+from typing import NamedTuple
+
+from textual.binding import Binding
+from textual.keys import key_to_character
+
+
+class Action(NamedTuple):
+    id: str  # its name in the settings file
+    keys: str
+    help: str
+    target: str = ""  # by default, `action_<id>` on the screen
+
+    @property
+    def call(self) -> str:
+        return self.target or self.id
+
+
+GROUPS = {
+    "Run": [
+        Action("step", "space", "One sweep, or one improvement"),
+        Action("backup", "full_stop", "One state's backup"),
+        Action("back", "b", "One step back"),
+        Action("evaluate", "n", "Finish this evaluation"),
+        Action("play", "p", "Play or pause"),
+        Action("faster", "plus,equals_sign", "Play faster", "speed(1)"),
+        Action("slower", "minus", "Play slower", "speed(-1)"),
+        Action("finish", "enter", "Run to the end"),
+        Action("reset", "0", "Back to the start"),
+        Action("go_to", "g", "Go to a sweep"),
+        Action("scrub_back", "less_than_sign", "Back along the timeline", "scrub(-1)"),
+        Action("scrub_on", "greater_than_sign", "On along the timeline", "scrub(1)"),
+        Action("rollout", "r", "Greedy rollout, from the selection"),
+        Action("episodes", "R", "Run 1,000 episodes"),
+    ],
+    "Look": [
+        Action("left", "left,h", "Select to the left", "move(0, -1)"),
+        Action("down", "down,j", "Select below", "move(1, 0)"),
+        Action("up", "up,k", "Select above", "move(-1, 0)"),
+        Action("right", "right,l", "Select to the right", "move(0, 1)"),
+        Action("page_left", "H,shift+left,home", "A screen to the left", "move(0, -1, True)"),
+        Action("page_down", "J,shift+down,pagedown", "A screen down", "move(1, 0, True)"),
+        Action("page_up", "K,shift+up,pageup", "A screen up", "move(-1, 0, True)"),
+        Action("page_right", "L,shift+right,end", "A screen to the right", "move(0, 1, True)"),
+        Action("find", "slash", "Go to a state"),
+        Action("view", "v", "View: values, Q, change, error"),
+        Action("zoom_in", "z", "Zoom in", "zoom(1)"),
+        Action("zoom_out", "Z", "Zoom out", "zoom(-1)"),
+        Action("layer_back", "left_square_bracket", "Previous layer", "layer(-1)"),
+        Action("layer_on", "right_square_bracket", "Next layer", "layer(1)"),
+        Action("panels", "i", "Show or hide the panels"),
+        Action("theme", "t", "Theme: dark, light, terminal", "app.next_theme"),
+    ],
+    "Change": [
+        Action("algorithm", "a", "Choose the algorithm"),
+        Action("update", "u", "Sync or in-place updates"),
+        Action("settings", "s", "Settings: gamma and the rest"),
+        Action("compare", "c", "Compare two runs"),
+        Action("edit", "e", "Edit the map"),
+        Action("undo", "ctrl+z", "Undo an edit", "undo(-1)"),
+        Action("redo", "ctrl+y", "Redo an edit", "undo(1)"),
+        Action("warm", "w", "Start again from these values"),
+        Action("save", "ctrl+s", "Save the map"),
+    ],
+    "Other": [
+        Action("open", "o", "Open an environment or file"),
+        Action("check", "C", "Check your values or policy"),
+        Action("export", "x", "Export this step"),
+        Action("copy", "y", "Copy the board as text"),
+        Action("close", "escape", "Cancel or close"),
+        Action("help", "question_mark", "Help", "app.help"),
+        Action("commands", "ctrl+p", "Command palette", "app.command_palette"),
+        Action("quit", "q,ctrl+c", "Quit"),
+    ],
+}
+ACTIONS = {action.id: action for group in GROUPS.values() for action in group}
+BINDINGS = [
+    Binding(action.keys, action.call, action.help, show=False, id=action.id)
+    for action in ACTIONS.values()
+]
+
+# What the footer offers, the most useful first. It drops them from the end, but never help and quit.
+HINTS = {
+    "run": "step:step finish:finish rollout:rollout play:play back:back algorithm:algorithm settings:settings view:view "
+    "backup:backup compare:compare edit:edit episodes:episodes zoom_in:zoom open:open export:export",
+    "rollout": "play:pause step:step back:back finish:skip rollout:again close:close episodes:episodes",
+    "edit": "step:paint undo:undo save:save edit:done reset:from_zero warm:from_old_values redo:redo",
+}  # fmt: skip
+
+
+def shown(action: str, keymap: dict[str, str]) -> str:
+    """An action's first key, as it is written on a keyboard."""
+    key = keymap.get(action, ACTIONS[action].keys).split(",")[0].strip() or ","
+    sign = key_to_character(key) or ""
+    return sign if sign.isprintable() and sign.strip() else key
