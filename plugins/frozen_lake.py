@@ -177,7 +177,7 @@ def read_lake(
     }
     world, reading = laid_out(sheet, guess, told, replace(blank, legend=(*blank.legend, WALL)))
     kind = "slippery lake" if world.slip else "lake"
-    return world.environment(f"read as a {sheet.size} {kind}: {reading}")
+    return world.environment(f"read as a {kind} of {sheet.size}: {reading}")
 
 
 no_reverse_lake = partial(

@@ -69,10 +69,10 @@ def show(
 ) -> None:
     """Open the app on anything that `load` takes, or on the picker."""
     from .host.terminal import lacks_unicode
-    from .ui.app import launch
+    from .ui.app import prepared
 
     method = Method.of(algorithm, **options, default="value-iteration")
-    launch(_registry(), env, {}, gamma, lambda _: method, lacks_unicode(sys.stdout))
+    prepared(_registry(), env, {}, gamma, lambda _: method, lacks_unicode(sys.stdout)).run()
 
 
 def check(

@@ -40,13 +40,7 @@ def map_lines(file: tui_dp.File, told: str) -> list[Line]:
         raise file.error(
             "there is no map here. Say what its tiles are with --set wall= and --set floor=."
         )
-    sample = rows[:: len(rows) // 50 + 1]
-    counts = Counter("".join(line.text[:200] for line in sample))
-    common = {symbol for symbol, _ in counts.most_common(6) if symbol not in ' \t,;"'}
-    common = set(sorted(common, key=lambda symbol: -counts[symbol])[:2])
-    numeric = sum(n for symbol, n in counts.items() if symbol.isdigit()) > sum(
-        n for symbol, n in counts.items() if symbol not in ' \t,;"0123456789.-'
-    ) and sum(any(map(str.isdigit, line.text)) for line in sample) * 2 > len(sample)
+    common, numeric = _usual_symbols([line.text[:400] for line in rows[:: len(rows) // 50 + 1]])
     known = letters | TILE_SIGNS | common | (set("0123456789+-−") if numeric else set())
     width = Counter(len(line.text.rstrip()) for line in rows).most_common(1)[0][0]
 
@@ -69,7 +63,21 @@ def map_lines(file: tui_dp.File, told: str) -> list[Line]:
     return lines[rows[0].number - 1 : rows[-1].number]
 
 
+def _usual_symbols(sample: list[str]) -> tuple[set[str], bool]:
+    """The wall and the floor, most likely, and whether the tiles are numbers."""
+    counts = Counter(symbol for text in sample for symbol in text if symbol not in ' \t,;"')
+    spread = Counter(symbol for text in sample for symbol in set(text))
+    common = [symbol for symbol, _ in counts.most_common() if 3 * spread[symbol] > len(sample)]
+    digits = sum(count for symbol, count in counts.items() if symbol.isdigit())
+    others = counts.total() - digits - counts["."] - counts["-"]
+    with_digits = sum(any(map(str.isdigit, text)) for text in sample)
+    common = [symbol for symbol in common if symbol not in "SGEABsgeab"]
+    return set(common[:2]), digits > others and 2 * with_digits > len(sample)
+
+
 def _is_prose(text: str, letters: set[str]) -> bool:
+    if set(text.strip()) == {"="} and "=" not in letters:  # A title's underline.
+        return True
     if len(foreign := {symbol for symbol in set(text) - letters if symbol.isalpha()}) < 2:
         return False
     words = WORD.findall(text)
@@ -84,8 +92,13 @@ def _main_block(file: tui_dp.File, rows: list[Line], filled: set[int]) -> list[L
         if not filled.isdisjoint(range(above.number + 1, row.number)):
             blocks.append([])
         blocks[-1].append(row)
-    if len(blocks) > 1:
-        blocks = [_without_rules(block, filled) for block in blocks]
+    # The last line of a comment's frame is one symbol over and over, and then comes a blank line.
+    for block in blocks[1:]:
+        if len(set(block[0].text.strip())) == 1 and {
+            block[0].number + 1,
+            block[0].number - 1,
+        } & filled == {block[0].number - 1}:
+            block[:] = block[1:] if len(block) > 2 and block[1].number + 1 in filled else block
     maps = [block for block in blocks if any(len(set(line.text.strip())) > 1 for line in block)]
     for above, below in pairwise(maps):
         line = min(filled & set(range(above[-1].number + 1, below[0].number)))
@@ -93,17 +106,6 @@ def _main_block(file: tui_dp.File, rows: list[Line], filled: set[int]) -> list[L
             "this text stands between two maps, or inside one. Keep one map to a file.", line
         )
     return maps[0] if maps else rows
-
-
-def _without_rules(block: list[Line], filled: set[int]) -> list[Line]:
-    """A line of one symbol that is set off by a blank line belongs to a comment's frame."""
-    if (
-        len(block) > 2
-        and len(set(block[0].text.strip())) == 1
-        and block[0].number + 1 not in filled
-    ):
-        return block[1:] if block[1].number + 1 in filled else block
-    return block
 
 
 def skipped(file: tui_dp.File, first: int, last: int) -> str:

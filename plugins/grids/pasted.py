@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import tui_dp
 
-OPENING = re.compile(r"""[\[(]\s*(?:#.*\s*)*(?:\[|b?["'][^"'\n]*["']\s*[,\])\n#])""")
+OPENING = re.compile(r"""[\[(]\s*+(?:#.*+\s*+)*+(?:\[|b?["'][^"'\n]*+["']\s*[,\])\n#])""")
 TOKEN = re.compile(r"""b?"([^"\n]*)"|b?'([^'\n]*)'|([\[\]()])|#.*|([^\s,\[\]()"']+)""")
 NOISE = {"np.array", "array", "list"}
 
@@ -47,8 +47,7 @@ def pasted_rows(file: tui_dp.File) -> list[tuple[int, Sequence[str]]]:
     return (
         rows
         if len(rows) > 1
-        or (not text[: opening.start()].strip(" \n").count("\n")
-        and not text[end:].strip(" \n;})"))
+        or (not text[: opening.start()].strip(" \n").count("\n") and not text[end:].strip(" \n;})"))
         else []
     )
 

@@ -66,11 +66,11 @@ def laid_out(
     names = [ground.name for ground in blank.legend]
     for symbol in reversed(sheet.counts):
         if symbol not in roles:
-            word = "space" if symbol == " " else symbol
+            word = "space" if symbol == " " else symbol[:20]
             offers = [f"--set {name}={word}" for name in ("wall", "floor", "goal")]
             raise sheet.error(
                 symbol,
-                f"unknown tile {symbol!r}. Say what it is with {', '.join(offers[:2])} or {offers[2]}"
+                f"unknown tile {symbol[:20]!r}. Say what it is with {', '.join(offers[:2])} or {offers[2]}"
                 f" (or {', '.join(name for name in names if name not in ('wall', 'floor', 'goal'))}).",
             )
     kinds = np.array(

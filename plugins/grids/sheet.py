@@ -21,6 +21,7 @@ from .pasted import pasted_rows
 from .world import check_size
 
 Row = tuple[int, Sequence[str]]  # a line's number, and its tiles
+SIZE = re.compile(r"\s*\d{1,5}(\s*[xX×,; \t]\s*\d{1,5})?[\s,;]*")
 DRAWN_FLOORS = set(".·Oo0_Ff")
 
 
@@ -82,9 +83,10 @@ def _split(lines: list[Line]) -> list[Row]:
             )
             rows = [[cell.strip() or " " for cell in row] for row in cells]
             return list(zip(numbers, _without_empty_columns(rows), strict=True))
-    body = texts[1:] if len(texts) > 2 else texts  # The first line may give the size.
+    body = texts[len(texts) > 2 and bool(SIZE.fullmatch(texts[0])) :]
     lone = not any(re.search(r"\S\S", text) for text in body)
-    numeric = all(re.search(r"\d.* \S|\S .*\d", text) for text in body[:20])
+    lone &= any(re.search(r"\S \S", text) for text in body)
+    numeric = all(" " in text.strip() and re.search(r"\d", text) for text in body[:20])
     if numeric or (lone and any(DRAWN_FLOORS & set(text) for text in body)):
         return [(number, text.split()) for number, text in lines]
     if lone and len(body) > 1 and re.fullmatch(r" *\S( \S| {3}\S)+ *", body[-1]):
@@ -168,7 +170,7 @@ def _squared(rows: list[Row]) -> list[Row]:
     width = max(map(len, texts))
     check_size(len(rows), width)
     spaced = any(" " in text.lstrip() for text in texts)
-    if spaced or not any(DRAWN_FLOORS & set(text) or text.strip().isalnum() for text in texts):
+    if spaced or not any((DRAWN_FLOORS | set("Hh1-")) & set(text) for text in texts):
         edge = Counter(text[width - 1 :] for text in texts)
         closed = not edge[""] and edge.most_common(1)[0][1] >= len(texts) - 2
         if len({len(row) for _, row in rows}) == 1 and not closed:

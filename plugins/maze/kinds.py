@@ -18,7 +18,7 @@ WALLS = ("#", *BLOCKS, "*", "%", "@", "X", "x")
 FLOORS = (".", "·", "O", "o", "0", "_", "-")
 DIGITS = {0: "floor", 1: "wall", 2: "start", 3: "goal"}
 MOVINGAI = dict.fromkeys(".GS", "floor") | dict.fromkeys("@OTW", "wall")
-NAMES = {"tiles": "maze", "digits": "maze of digits", "pacman": "Pacman layout"}
+NAMES = {"tiles": "maze", "digits": "digit maze", "pacman": "Pacman layout"}
 
 
 def read(file: tui_dp.File, kind: str | None, told: Told, blank: World) -> tuple[World, str]:
@@ -26,7 +26,7 @@ def read(file: tui_dp.File, kind: str | None, told: Told, blank: World) -> tuple
     if kind == "movingai" or (not kind and re.match(r"\s*type \w+\s+(height|width) \d", file.text)):
         sheet = _movingai_sheet(file)
         world, reading = laid_out(sheet, MOVINGAI, told, blank)
-        return world, f"read as a {sheet.size} MovingAI map with four moves: {reading}"
+        return world, f"read as a MovingAI map of {sheet.size}, with four moves: {reading}"
     if kind == "thin-walls" or (not kind and "wall" not in told.words and thin.is_thin(file)):
         sheet, right, below, openings = thin.rooms(file)
         blank = replace(blank, wall_right=right, wall_below=below)
@@ -46,7 +46,7 @@ def read(file: tui_dp.File, kind: str | None, told: Told, blank: World) -> tuple
         kind = kind or ("pacman" if _is_pacman(sheet) else "tiles")
         guess = _pacman(sheet, told) if kind == "pacman" else _tiles(sheet, told)
     world, reading = laid_out(sheet, guess, told, blank)
-    return world, f"read as a {sheet.size} {NAMES[kind]}: {reading}"
+    return world, f"read as a {NAMES[kind]} of {sheet.size}: {reading}"
 
 
 def _movingai_sheet(file: tui_dp.File) -> Sheet:
@@ -117,7 +117,7 @@ def _halved(sheet: Sheet) -> Sheet:
         return sheet
     if (
         not np.array_equal(walls[:, ::2], walls[:, 1::2])
-        or np.array_equal(walls[0], walls[1])
+        or np.array_equal(walls[::2], walls[1::2])
         or walls[0].mean() < 0.6
     ):
         return sheet
@@ -222,4 +222,4 @@ def _reward_grid(
     gains = (rewards[~world.cells("ends") & ~world.cells("wall")] > 0).any()
     world = replace(world, rewards=rewards, step_reward=usual, gamma=0.9 if gains else world.gamma)
     ending = "only goals and traps end an episode (see --set trap=)"
-    return world, f"read as a {sheet.size} grid of rewards, paid on entering; {ending}: {reading}"
+    return world, f"read as a reward grid of {sheet.size}, paid on entering; {ending}: {reading}"

@@ -16,7 +16,7 @@ from ..grids.world import check_size
 JOINTS = "┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬┏┓┗┛┣┫┳┻╋╭╮╰╯╴╵╶╷"
 PLAIN = str.maketrans("─━═│┃║" + JOINTS, "---|||" + "+" * len(JOINTS))
 POSTS = "+o.*:"
-RULE = re.compile(r"[-+o.*:|_ A-Z]*[-_][-+o.*:|_ A-Z]*")
+RULE = re.compile(r"[+o.*:| A-Z]*+[-_][-+o.*:|_ A-Z]*+")
 
 
 def _lines(file: tui_dp.File) -> list[Line]:

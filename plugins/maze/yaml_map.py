@@ -75,7 +75,7 @@ def read(file: tui_dp.File, step_reward: float | None, slip: float | None) -> tu
         world = world.paint(*free[0], "start", 0)
         meanings += f"; start at {free[0, 0]},{free[0, 1]} (unmarked, so the first open cell)"
     try:
-        return world.environment(f"read as a {len(rows[0])}x{len(rows)} YAML map: {meanings}")
+        return world.environment(f"read as a YAML map of {len(rows[0])}x{len(rows)}: {meanings}")
     except tui_dp.InputError as error:
         raise file.error(str(error)) from None
 

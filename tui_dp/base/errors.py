@@ -21,7 +21,9 @@ def suggest(word: object, known: Iterable[object]) -> str:
     from difflib import get_close_matches
 
     spellings = {str(name).lower(): name for name in known}
-    near = get_close_matches(str(word).lower(), spellings, n=1)
+    typed = str(word).lower()[:200]
+    near = [name for name in spellings if sorted(name) == sorted(typed)]  # Letters swapped.
+    near = near or get_close_matches(typed, spellings, n=1)
     return f" Did you mean {str(spellings[near[0]])!r}?" if near else ""
 
 

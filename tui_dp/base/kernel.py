@@ -7,6 +7,7 @@ large or the small jobs have added up. Both ways give the same bits.
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -51,16 +52,22 @@ class Kernel(Generic[Arguments, Result]):
     spent = 0.0
 
     def __init__(self, function: Callable[Arguments, Result]) -> None:
-        self.plain = function
+        self.plain, self.calls = function, 0
         self.compiled: Callable[Arguments, Result] | None = None
 
     def __call__(self, work: int, /, *args: Arguments.args, **named: Arguments.kwargs) -> Result:
         if self.compiled:
             return self.compiled(*args, **named)
-        if Kernel.spent + work * SECONDS_PER_UNIT > PATIENCE and this_thread.may_wait:
+        self.calls, cost = self.calls + 1, work * SECONDS_PER_UNIT
+        # Even then, a loop that has only run a few small jobs is not worth its own compiling.
+        pays = Kernel.spent + cost > PATIENCE and (self.calls > 8 or cost > PATIENCE / 50)
+        if pays and this_thread.may_wait:
             compiled = _compile(self.plain, args)
             self.compiled, Kernel.spent = compiled, PATIENCE
             return compiled(*args, **named)
+        return self.run_plain(*args)
+
+    def run_plain(self, *args: Any) -> Result:
         plain: Callable[..., Result] = self.plain
         began = time.perf_counter()
         with np.errstate(all="ignore"):  # Compiled code does not warn either.
@@ -88,26 +95,20 @@ def _compile(function: Callable[Arguments, Result], sample: Any) -> Callable[Arg
             inner, liberties = _unregistered.pop()
             register_jitable(forceinline=True, error_model="numpy", fastmath=liberties)(inner)
         compiled = numba.njit(nogil=True, error_model="numpy")(function)
-        try:
+        with suppress(RuntimeError):  # Neither the install folder nor the user's can be written.
             compiled.enable_caching()
-        except RuntimeError:  # Neither the install folder nor the user's cache can be written.
-            report(COMPILING)
         compiled.compile(tuple(map(numba.typeof, sample)))
     return compiled  # type: ignore[no-any-return]
 
 
 @cache
 def _announcer() -> Any:
-    """A listener that speaks up the first time numba has nothing cached."""
+    """A listener that speaks up when numba has nothing cached."""
     from numba.core.event import Listener
 
     class Announcer(Listener):  # type: ignore[misc]
-        said = False
-
         def on_start(self, event: object) -> None:
-            if not self.said:
-                self.said = True
-                report(COMPILING)
+            report(COMPILING)
 
         def on_end(self, event: object) -> None:
             """Nothing more needs saying."""

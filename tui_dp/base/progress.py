@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -12,9 +13,14 @@ Watcher = Callable[[str, float | None], None]
 COMPILING = "compiling the fast loops, which happens once"
 
 
+@cache
+def announce_compiling() -> None:
+    print(f"tui-dp: {COMPILING}", file=sys.stderr)
+
+
 def _only_compiling(task: str, done: float | None) -> None:
     if task == COMPILING:
-        print(f"tui-dp: {task}", file=sys.stderr)
+        announce_compiling()
 
 
 class _Current(threading.local):

@@ -32,5 +32,13 @@ def brief(value: float) -> str:
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
+def at_most(bound: float) -> str:
+    """Two digits, rounded up, so that a bound stays true."""
+    if not 0 < bound < math.inf:
+        return f"{bound:g}"
+    unit = 10.0 ** max(math.floor(math.log10(bound)) - 1, -300)
+    return f"{math.ceil(bound / unit) * unit:.2g}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

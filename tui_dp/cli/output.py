@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..base.progress import COMPILING, watching
+from ..base.progress import COMPILING, announce_compiling, watching
 from ..base.text import printable
 from ..draw.canvas import ASCII, Canvas
 from ..draw.palette import palette
@@ -31,8 +31,8 @@ class Bar:
         self.wanted = sys.stderr.isatty()
 
     def __call__(self, task: str, done: float | None) -> None:
-        if task == COMPILING:
-            say(f"tui-dp: {task}", aside=True)
+        if task == COMPILING and not self.shown:
+            announce_compiling()
         if self.wanted and (now := time.monotonic()) > self.next_look:
             self.next_look = now + 0.1
             if not self.shown:
@@ -85,9 +85,13 @@ def plain_only() -> bool:
     return bool(context and context.meta.get("ascii")) or lacks_unicode(sys.stdout)
 
 
-def write(text: str, aside: bool = False) -> None:
+def hide_progress() -> None:
     for bar in _bars:
         bar.hide()
+
+
+def write(text: str, aside: bool = False) -> None:
+    hide_progress()
     stream = sys.stderr if aside else sys.stdout
     if plain_only() and not text.isascii():
         text = text.replace("γ", "gamma").replace(" · ", ", ").translate(ASCII)

@@ -7,7 +7,7 @@ import click
 from ..base.errors import InputError
 from ..host.registry import Registry
 from .options import Request, requesting
-from .output import plain_only
+from .output import hide_progress, plain_only
 
 
 @click.command("show")
@@ -32,9 +32,9 @@ def command(request: Request) -> None:
         raise InputError(
             f"the app needs a terminal. To print the result, use `tui-dp solve {name or 'ENV'}`."
         )
-    from ..ui.app import launch
+    from ..ui.app import prepared
 
-    launch(
+    app = prepared(
         registry,
         request.name,
         request.settings,
@@ -42,7 +42,10 @@ def command(request: Request) -> None:
         lambda env: request.method(env, "value-iteration"),
         plain_only(),
     )
+    hide_progress()
+    app.run()
     if any(thread.name == "tui-dp" for thread in threading.enumerate()):
         # Compiling cannot be cancelled, and need not be waited for.
         sys.stdout.flush()
-        os._exit(0)
+        os._exit(app.return_code or 0)
+    raise SystemExit(app.return_code)

@@ -4,7 +4,7 @@ import sys
 import click
 import numpy as np
 
-from ..base.text import brief, counted, number
+from ..base.text import at_most, brief, counted
 from ..draw.palette import palette
 from ..draw.picture import caption, views_of, whole
 from ..draw.scene import Scene
@@ -56,7 +56,7 @@ def _print(solution: Solution) -> None:
         say(
             f"\n{env.mdp.n_states:,} states, with values from {brief(low)} to {brief(high)}. See them all with --json or `export`."
         )
-    bound = number(solution.error_bound, 7, 0)
+    bound = at_most(solution.error_bound)
     say(
         f"\nstart value {solution.start_value:.8g} · error at most {bound}"
         + " · reward on leaving" * env.leaving

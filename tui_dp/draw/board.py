@@ -174,14 +174,22 @@ def _number_width(cells: Cells) -> int:
 def _numbers(cells: Cells, which: Mask, numbers: NDArray[np.float64]) -> None:
     if cells.window.form.has_numbers:
         frame, room = cells.scene.frame, _number_width(cells)
+        shown = numbers[which]
+        decimals = 3 if cells.roomy or (shown != shown.round()).any() or not shown.any() else 0
         texts = [
-            "?" if value != value else number(value, room) for value in numbers[which].tolist()
+            "?" if value != value else number(value, room, decimals) for value in shown.tolist()
         ]
         moved = frame.values[cells.known] != frame.previous[cells.known]
         if cells.roomy:
             texts = [text.center(cells.width - 1 + cells.width % 2) for text in texts]
         else:
-            texts = [text.rjust(room + (cells.height > 1 and not cells.thin)) for text in texts]
+            edge = room + (cells.height > 1 and not cells.thin)
+            edge = (
+                min(edge, (edge + 1 + max(map(len, texts), default=0)) // 2)
+                if cells.height > 1
+                else edge
+            )
+            texts = [text.rjust(edge) for text in texts]
         cells.put(
             which,
             cells.middle,
@@ -247,7 +255,7 @@ def _q_values(cells: Cells, which: Mask, shown: Mask) -> None:
                 mark + text if right < 0 else (text + mark).rjust(half) for text, mark in texts
             ]
             x = {-1: 0, 0: (cells.width - half) // 2, 1: cells.width - half}[right]
-            cells.put(here, cells.middle + down, x, joined, np.where(shown[:, action], BOLD, DIM))
+            cells.put(here, cells.middle + down, x, joined, shown[:, action] * BOLD)
 
 
 def _chart(
@@ -300,7 +308,7 @@ def _edges(cells: Cells, papers: Indices) -> None:
 def _overlays(cells: Cells, flagged: Mask) -> None:
     scene, window, width, bottom = cells.scene, cells.window, cells.width, cells.height - 1
     roomy, spare = cells.roomy, cells.height > 1 and width >= 5
-    if scene.agent is None and len(scene.successors) <= 16:
+    if scene.agent is None and len(scene.successors) <= 16 and scene.view != "Q-values":
         for state, chance in scene.successors.items():
             here = cells.states == state
             if roomy and width >= 11:

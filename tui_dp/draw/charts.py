@@ -15,10 +15,16 @@ def draw_convergence(side: Side, width: int, height: int) -> Canvas:
     canvas, curve, step = Canvas(width, height), side.curve, side.frame.step
     rows = [
         ("┄ largest change", number(step.change) if side.index else "", ACCENT),
-        ("━ true error", "…" if np.isnan(side.error) else number(side.error), MARK),
+        (
+            "━ true error",
+            "…" * bool(side.index) if np.isnan(side.error) else number(side.error),
+            MARK,
+        ),
     ]
     if curve.optimal_from is not None:
-        rows.append(("▼ policy optimal from", f"sweep {curve.optimal_sweep:,}", GOOD))
+        rows.append(
+            ("▼ optimal policy", f"{'from ' * (width > 34)}sweep {curve.optimal_sweep:,}", GOOD)
+        )
     top = max(height - len(rows), 0)
     for y, (label, text, ink) in enumerate(rows, top):
         canvas.line(y, 0, [(label[0], ink), (label[1:], MUTED)])
@@ -48,7 +54,7 @@ def draw_convergence(side: Side, width: int, height: int) -> Canvas:
 
 
 def timeline_width(width: int) -> int:
-    return max(width - 22, 1)
+    return max(width - 27, 1)
 
 
 def draw_timeline(moment: Moment, width: int) -> Canvas:

@@ -82,8 +82,11 @@ def _bars(canvas: Canvas, env: Environment, backup: Backup, y: int, room: int) -
     label_width = min(max(len(spread(label)) for label in labels), canvas.width // 3)
     texts = [number(option.q) for option in options]
     finite = [option.q for option in options if np.isfinite(option.q)] or [0.0]
-    # Bars grow from 0; with costs, from below the worst, so that longer is always better.
-    low = 0 if min(finite) >= 0 else min(finite) - (0.25 * (max(finite) - min(finite)) or 1)
+    # Bars grow from 0. With costs, or values that are much alike, from below the worst instead.
+    span = max(finite) - min(finite)
+    low = (
+        0 if min(finite) >= 0 and not 0 < span < max(finite) / 20 else min(finite) - (span / 4 or 1)
+    )
     x = label_width + max(map(len, texts)) + 3
     for option, label, text in zip(options, labels, texts, strict=True):
         look = (GOOD, BOLD) if option.best else (TEXT, 0)
@@ -123,12 +126,16 @@ def _outcome_sum(canvas: Canvas, frame: Frame, backup: Backup, option: Option, y
 def _sum(canvas: Canvas, y: int, name: str, terms: list[tuple[str, str]], count: int = 0) -> int:
     """One term to a line, with a label at the right where there is room."""
     count, room = count or len(terms), canvas.height - y
+    if any(len(text) + min(len(name), 6) + 3 > canvas.width for text, _ in terms):
+        terms = [(text.replace(" × ", "×").replace("episode ", ""), label) for text, label in terms]
     longest = max((len(text) for text, _ in terms), default=0)
     name = clipped(name, max(1, min(10, canvas.width - longest - 3)))
     for row, (text, label) in enumerate(terms[: max(room, 0)]):
         lead = f"{name} = " if row == 0 else " " * len(name) + " + "
         if row == room - 1 and count > room and row:
             text, label = f"{count - row} more terms", ""
+        elif room == 1 < count:
+            text, label = f"{text} + …", ""
         x = canvas.line(y + row, 0, [(lead, MUTED), (text, TEXT)])
         if x + len(spread(label)) < canvas.width:
             canvas.right(y + row, label, MUTED)

@@ -114,7 +114,8 @@ def fitting(grid: Grid, width: int, height: int, view: View = "values") -> Form:
     if view == "Q-values":
         across, down = max(across, Q_FORM.width), max(down, Q_FORM.height)
     if across >= 8 and down >= 3:
-        down = min(down, across * 2 // 5, 9)
+        down = min(down, across * 2 // 5, 10)
+        down -= down % 2 * (down > 5)  # Less its gap, an even height has a middle row.
         return Form(min(across, max(14, 3 * down)), down)
     if across >= 6 and down >= 2:
         return Form(min(across, 9), 2)

@@ -18,7 +18,7 @@ def draw_table(scene: Scene, width: int, height: int, top: int) -> Canvas:
     states = np.arange(top, min(top + height - 1, mdp.n_states))
     names = [state_name(frame.env, state) for state in states.tolist()]
     name_width = max(5, min(max(map(len, map(spread, names)), default=0), width // 3))
-    value_at, bar_width = name_width + 4, min(width // 5, 24)
+    value_at, bar_width = name_width + 4, min(width // 8, 24)
     actions_at = value_at + 12 + bar_width
     heading = (
         "visits"

@@ -2,7 +2,7 @@
 
 import math
 
-from ..base.text import brief, counted
+from ..base.text import at_most, brief, counted
 from ..model.environment import Environment
 from ..model.layout import MOVES
 from ..study.frame import Frame
@@ -56,7 +56,7 @@ def step_line(frame: Frame) -> str:
     if frame.cursor is not None:
         return f"backed up state {state_name(frame.env, frame.backed_up or 0)}"
     if step.stop and frame.solution:
-        bound = f"no value is off by more than {frame.solution.error_bound:.1e}"
+        bound = f"no value is off by more than {at_most(frame.solution.error_bound)}"
         return bound if step.converged else f"{step.stop.reason.rstrip('.')} · {bound}"
     if step.kind == "improve":
         changed = (

@@ -17,7 +17,16 @@ MAX_DOCUMENT_CELLS = 100_000
 TEX_ARROWS = dict(
     zip(
         "←↓→↑↖↗↙↘",
-        ["leftarrow", "downarrow", "rightarrow", "uparrow", "nwarrow", "nearrow", "swarrow", "searrow"],
+        [
+            "leftarrow",
+            "downarrow",
+            "rightarrow",
+            "uparrow",
+            "nwarrow",
+            "nearrow",
+            "swarrow",
+            "searrow",
+        ],
         strict=True,
     )
 )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats, Indices, Mask, frozen, starts_of
+from ..base.arrays import EPSILON, Floats, Indices, Mask, entries_of, frozen, starts_of
 from ..base.errors import InputError, ModelError
 
 MAX_OUTCOMES = 1_000_000_000
@@ -97,7 +97,12 @@ def _mean_rewards(probability: Floats, reward: Floats, starts: Indices) -> Float
     """A fair gamble comes to exactly 0, or its rounding would pay for ever at gamma 1."""
     terms = probability * reward
     mean = _row_sums(terms, starts)
-    mean[np.abs(mean) < 4 * EPSILON * _row_sums(np.abs(terms, out=terms), starts)] = 0
+    sizes = _row_sums(np.abs(terms, out=terms), starts)
+    if (cancelling := np.flatnonzero(2 * np.abs(mean) < sizes)).size:
+        entries, counts = entries_of(starts, cancelling)
+        wide = probability[entries].astype(np.longdouble) * reward[entries]
+        exact = np.add.reduceat(wide, starts_of(counts)[:-1])
+        mean[cancelling] = np.where(np.abs(exact) < 2 * EPSILON * sizes[cancelling], 0, exact)
     return mean
 
 

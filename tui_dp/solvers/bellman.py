@@ -165,6 +165,20 @@ def residual(mdp: MDP, values: Floats, gamma: float) -> tuple[float, bool]:
     return largest, relative <= NOISE
 
 
+def distance(values: Floats, truth: Floats) -> float:
+    """The largest error, over the states that are not trapped."""
+    return _distance(len(values), frozen(values[:]), frozen(truth[:]))
+
+
+@Kernel
+def _distance(values: Floats, truth: Floats) -> float:
+    largest = 0.0
+    for state in range(len(values)):
+        if truth[state] > -np.inf:
+            largest = max(largest, abs(values[state] - truth[state]))
+    return largest
+
+
 def warm_up(mdp: MDP) -> None:
     """Have `best_choices` compiled now, if the model is large enough to need that."""
     nothing, states = np.zeros(1), np.zeros(0, np.uint32)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask
+from ..base.text import at_most
 from ..model.environment import checked_gamma
 from ..model.mdp import MDP
 from . import bellman
@@ -77,5 +78,5 @@ def largest(values: Floats) -> float:
 def unreachable(estimate: Estimate, tolerance: float | None) -> str:
     return (
         f"a tolerance of {tolerance or TOLERANCE:g} is finer than floating point allows here; "
-        f"the error is at most {estimate.error_bound:.2g}."
+        f"the error is at most {at_most(estimate.error_bound)}."
     )

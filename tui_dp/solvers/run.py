@@ -93,7 +93,10 @@ class Run:
             values = bellman.padded(step.values)
             residual = bellman.residual(self.target.mdp, values, self.target.gamma)[0]
             return self.target.error_bound(values, residual)
-        return distance(step.values, self.truth().values) * (1 + EPSILON) + self.truth().error_bound
+        return (
+            bellman.distance(step.values, self.truth().values) * (1 + EPSILON)
+            + self.truth().error_bound
+        )
 
     def _rounding(self, step: Step) -> float:
         mdp, gamma = self.target.mdp, self.target.gamma
@@ -109,7 +112,7 @@ class Run:
             return Stop("stopped as asked") if step.sweep == method.sweeps else None
         change = textbook.change_outside(self.trapped, before, step) if step.kind == "sweep" else 0
         if method.algorithm == "policy-iteration":
-            quiet = step.kind == "improve" and not step.switched
+            quiet = step.kind == "improve" and not step.switched and not step.note
             stuck = quiet and (before.kind == "solve" or before.change == 0)
             asked = "the policy is stable" if quiet and method.theta else ""
         else:
@@ -120,7 +123,7 @@ class Run:
             # Small changes are no reason to stop before the exact solve that is coming.
             quiet &= self.optimises or method.evaluation is not None or stuck
         asked = asked or ("stopped as asked" if step.sweep == method.sweeps else "")
-        stuck = stuck or self._repeats(step, landmark)
+        stuck = (stuck or self._repeats(step, landmark)) and not self._lured(step.values)
         spent = step.sweep >= MAX_SWEEPS and method.sweeps is None
         if not (asked or stuck or spent or (quiet and not method.theta)):
             return None
@@ -151,9 +154,19 @@ class Run:
         counted = slice(None) if self.trapped is None else ~self.trapped
         return np.array_equal(step.values[counted], landmark.values[counted])
 
+    def _lured(self, values: Floats) -> bool:
+        """Whether a trapped state, whose value is still falling, props up another."""
+        if self.trapped is None or not self.trapped.any():
+            return False
+        now, later = (
+            bellman.sweep(self.target.mdp, each, 1.0, in_place=False)[0][~self.trapped]
+            for each in (values, np.where(self.trapped, -np.inf, values))
+        )
+        return not np.array_equal(now, later)
+
     def _why_stuck(self, estimate: Estimate) -> str:
         truth = self.truth()
-        gap = distance(estimate.values, truth.values)
+        gap = bellman.distance(estimate.values, truth.values)
         if self.target.gamma < 1 or gap <= 1e-6 * largest(truth.values) + truth.error_bound:
             return unreachable(estimate, self.method.tolerance)
         finite = np.isfinite(truth.values)
@@ -171,9 +184,3 @@ class Run:
 TOO_SLOW = (
     f"{MAX_SWEEPS:,} sweeps were not enough. Use --algorithm auto, or allow more with --sweeps."
 )
-
-
-def distance(values: Floats, truth: Floats) -> float:
-    """The largest error, over the states that are not trapped."""
-    with np.errstate(invalid="ignore"):
-        return float(np.abs(values - truth).max(initial=0, where=np.isfinite(truth)))

@@ -71,11 +71,19 @@ def _evaluation(problem: Problem, method: Method, step: Step) -> Iterator[Step]:
 def _improvement(problem: Problem, step: Step) -> Step:
     assert step.policy
     picks = step.policy.picks(problem.mdp)
-    better, note = problem.improve(picks, step.values)
+    values, (better, note) = step.values, problem.improve(picks, step.values)
+    if problem.gamma == 1 and step.kind == "sweep" and np.array_equal(better, picks):
+        # Sweeps never wash an old value out of a loop that is free.
+        earning = linear.classify(step.policy.chain(problem.mdp), 1.0)[0]
+        if values[~earning].any():
+            values, note = (
+                frozen(values * earning + 0.0),
+                "states that earn nothing more are set to 0",
+            )
     return Step(
         "improve",
         step.sweep,
-        step.values,
+        values,
         change=0.0,
         policy=Policy.picking(better),
         backups=step.backups + len(picks),

@@ -9,7 +9,7 @@ import numpy as np
 from ..base.arrays import Floats, Mask
 from ..base.progress import report
 from ..solvers import bellman
-from ..solvers.run import Run, distance
+from ..solvers.run import Run
 from ..solvers.step import Step
 
 BUDGET = 256 * 2**20
@@ -34,7 +34,7 @@ class History:
         self.truth: Floats | None = None
         self.optimal_from: int | None = None  # the step since which the greedy policy is optimal
         self._best: Mask | None = None
-        self._witness = np.zeros(0, int)
+        self._witness, self._gap = np.zeros(0, int), 0.0  # between a best and any other action
 
     def __len__(self) -> int:
         return len(self.sweeps)
@@ -68,8 +68,8 @@ class History:
     def _append(self, step: Step) -> None:
         index, error = len(self), np.nan
         if self.truth is not None:
-            error = distance(step.values, self.truth)
-            self._judge(index, step)
+            error = bellman.distance(step.values, self.truth)
+            self._judge(index, step, error)
         self._remember(index - 1, self.last)
         self.last = step
         self.sweeps.append(step.sweep)
@@ -105,17 +105,22 @@ class History:
         """Once the answer is known, measure the steps that are still at hand against it."""
         run = self.run
         if run.optimises and run.method.horizon is None:
-            self._best = bellman.best_choices(run.problem.mdp, truth, run.problem.gamma)
+            mdp, gamma = run.problem.mdp, run.problem.gamma
+            self._best = bellman.best_choices(mdp, truth, gamma)
+            worse = np.flatnonzero(~self._best)
+            gaps = truth[mdp.owner[worse]] - bellman.q_values(mdp, truth, gamma, worse)
+            self._gap = float(gaps.min(initial=np.inf))
         for index, step in sorted(
             {**self.checkpoints, **self.recent, len(self) - 1: self.last}.items()
         ):
             report("measuring the error", index / len(self))
-            self.errors[index] = min(distance(step.values, truth), 1e38)
-            self._judge(index, step)
+            error = bellman.distance(step.values, truth)
+            self.errors[index] = min(error, 1e38)
+            self._judge(index, step, error)
         self.truth = truth
 
-    def _judge(self, index: int, step: Step) -> None:
-        if self._best is None:
+    def _judge(self, index: int, step: Step, error: float) -> None:
+        if self._best is None or (self.optimal_from is not None and 4 * error < self._gap):
             return
         mdp, gamma = self.run.problem.mdp, self.run.problem.gamma
         # A state that was wrong last time is usually wrong still, and then settles it cheaply.

@@ -97,7 +97,11 @@ class DPApp(App[None]):
             self.preferences.opened(env.path)
         return session
 
+    def on_unmount(self) -> None:
+        this_thread.may_wait = True
+
     def on_mount(self) -> None:
+        this_thread.may_wait = False
         if self.preferences.keys:
             self.set_keymap(self.preferences.keys)
         if self.preferences.damage:
@@ -147,23 +151,17 @@ class DPApp(App[None]):
             yield SystemCommand(action.help, key, partial(screen.run_action, action.call))
 
 
-def launch(
+def prepared(
     registry: Registry,
     what: object,
     settings: Mapping[str, Any],
     gamma: float | None,
     method: MethodFor,
     ascii_only: bool = False,
-) -> None:
-    """Bad input in `what` is raised before the terminal is taken over."""
+) -> DPApp:
+    """Bad input in `what` is raised here, before the terminal is taken over."""
     preferences = Preferences.load(default_path(), keys.ACTIONS)
     preferences.ascii |= ascii_only
     app = DPApp(registry, preferences, method, gamma)
     app.first = None if what is None else app.open(what, settings, gamma)
-    this_thread.may_wait = False
-    try:
-        app.run()
-    finally:
-        this_thread.may_wait = True
-    if app.return_code:
-        raise SystemExit(app.return_code)
+    return app

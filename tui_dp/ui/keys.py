@@ -19,7 +19,7 @@ class Action(NamedTuple):
 
 GROUPS = {
     "Run": [
-        Action("step", "space", "One sweep, or one improvement"),
+        Action("step", "space", "One sweep or improvement"),
         Action("backup", "full_stop", "One state's backup"),
         Action("back", "b", "One step back"),
         Action("evaluate", "n", "Finish this evaluation"),
@@ -31,7 +31,7 @@ GROUPS = {
         Action("go_to", "g", "Go to a sweep"),
         Action("scrub_back", "less_than_sign", "Back along the timeline", "scrub(-1)"),
         Action("scrub_on", "greater_than_sign", "On along the timeline", "scrub(1)"),
-        Action("rollout", "r", "Greedy rollout, from the selection"),
+        Action("rollout", "r", "Rollout from the selection"),
         Action("episodes", "R", "Run 1,000 episodes"),
     ],
     "Look": [
@@ -44,28 +44,28 @@ GROUPS = {
         Action("page_up", "K,shift+up,pageup", "A screen up", "move(-1, 0, True)"),
         Action("page_right", "L,shift+right,end", "A screen to the right", "move(0, 1, True)"),
         Action("find", "slash", "Go to a state"),
-        Action("view", "v", "View: values, Q, change, error"),
+        Action("view", "v", "Values, Q, change or error"),
         Action("zoom_in", "z", "Zoom in", "zoom(1)"),
         Action("zoom_out", "Z", "Zoom out", "zoom(-1)"),
         Action("layer_back", "left_square_bracket", "Previous layer", "layer(-1)"),
         Action("layer_on", "right_square_bracket", "Next layer", "layer(1)"),
         Action("panels", "i", "Show or hide the panels"),
-        Action("theme", "t", "Theme: dark, light, terminal", "app.next_theme"),
+        Action("theme", "t", "Next theme", "app.next_theme"),
     ],
     "Change": [
         Action("algorithm", "a", "Choose the algorithm"),
         Action("update", "u", "Sync or in-place updates"),
-        Action("settings", "s", "Settings: gamma and the rest"),
+        Action("settings", "s", "Gamma and other settings"),
         Action("compare", "c", "Compare two runs"),
         Action("edit", "e", "Edit the map"),
         Action("undo", "ctrl+z", "Undo an edit", "undo(-1)"),
         Action("redo", "ctrl+y", "Redo an edit", "undo(1)"),
-        Action("warm", "w", "Start again from these values"),
+        Action("warm", "w", "Restart from these values"),
         Action("save", "ctrl+s", "Save the map"),
     ],
     "Other": [
-        Action("open", "o", "Open an environment or file"),
-        Action("check", "C", "Check your values or policy"),
+        Action("open", "o", "Open another environment"),
+        Action("check", "C", "Check your own answer"),
         Action("export", "x", "Export this step"),
         Action("copy", "y", "Copy the board as text"),
         Action("close", "escape", "Cancel or close"),
@@ -92,5 +92,5 @@ HINTS = {
 def shown(action: str, keymap: dict[str, str]) -> str:
     """An action's first key, as it is written on a keyboard."""
     key = keymap.get(action, ACTIONS[action].keys).split(",")[0].strip() or ","
-    sign = key_to_character(key) or ""
+    sign = {"plus": "+", "minus": "-", "slash": "/"}.get(key) or key_to_character(key) or ""
     return sign if sign.isprintable() and sign.strip() else key

@@ -68,7 +68,7 @@ class Picker(Screen[Session | None]):
         self.form: Form | None = None
         self.described: str | None = None
         self.search, self.options = (
-            Search(placeholder="search, or type a path or id", compact=True),
+            Search(placeholder="search, path or id", compact=True),
             OptionList(compact=True),
         )
         self.about, self.preview, self.slot = (

@@ -22,7 +22,7 @@ from ..study.session import Moment, Side
 from .playback import Playback
 from .widgets import View
 
-PANEL_WIDTHS, PANEL_HEIGHT = (46, 40, 34, 30), 9
+PANEL_WIDTHS, PANEL_HEIGHT = (46, 40, 34, 30), 8
 
 
 @dataclass
@@ -183,12 +183,12 @@ class Stage(Container):
                 (width - 2, height // count - 3) if stacked else (width // count - 2, height - 3)
             )
             if not env.grid:
-                return (width >= 40) + (height >= 12)
+                return (width >= (70 if look.view == "Q-values" else 44)) + (height >= 12)
             form, (rows, columns) = fitting(env.grid, width, height, look.view), env.grid.shape
             if form.shrink:
                 return 0 if min(width, height * 4) >= 60 else -1
             fits = columns * form.width <= width and min(rows * form.height, room[1] - 4) <= height
-            return fits * (1 + form.has_numbers * (1 + (form.height > 1)))
+            return fits * (1 + (not env.grid.axes) * form.has_numbers * (1 + (form.height > 1)))
 
         # Panels give way before numbers do.
         options = [

@@ -92,7 +92,9 @@ def hints(offered: Sequence[tuple[str, str]], always: int = 0) -> Painter:
 
     def paint(width: int, height: int) -> Canvas:
         canvas, kept = Canvas(width, height), list(offered)
-        while len(kept) > always and sum(len(spread(key + word)) + 3 for key, word in kept) > width:
+        while (
+            len(kept) > always and sum(len(spread(key + word)) + 3 for key, word in kept) >= width
+        ):
             del kept[-always - 1]
         canvas.line(
             0,

@@ -1,0 +1,80 @@
+import io
+import json
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import tui_dp
+from tui_dp.cli import main
+
+DATA = Path(__file__).parent / "data"
+ROOT = Path(__file__).parents[1]
+COMMAND = str(Path(sys.executable).with_name("tui-dp"))
+OPTIMISERS = [
+    {"algorithm": "auto"},
+    {"algorithm": "vi"},
+    {"algorithm": "vi", "update": "in-place"},
+    {"algorithm": "pi"},
+    {"algorithm": "pi", "update": "in-place"},
+    {"algorithm": "pi", "evaluation": "exact"},
+    {"algorithm": "pi", "evaluation": 3},
+    {"algorithm": "prioritized-sweeping"},
+]
+every_optimiser = pytest.mark.parametrize(
+    "method", OPTIMISERS, ids=lambda m: "-".join(map(str, m.values()))
+)
+
+
+def strict(constant):
+    raise ValueError(f"{constant} is not JSON")
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out, parse_constant=strict)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Each test has its own folder and its own settings file."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TUI_DP_SETTINGS", str(tmp_path / "config" / "settings.yaml"))
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+
+
+@pytest.fixture
+def cli(monkeypatch):
+    monkeypatch.setattr("locale.getencoding", lambda: "utf-8")
+
+    def run(*words, encoding="utf-8", stdin=b""):
+        out, err = (io.TextIOWrapper(io.BytesIO(), encoding, write_through=True) for _ in range(2))
+        monkeypatch.setattr(sys, "argv", ["tui-dp", *map(str, words)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as ending:
+            main()
+        return Result(
+            ending.value.code or 0, *(s.buffer.getvalue().decode(encoding) for s in (out, err))
+        )
+
+    return run
+
+
+@pytest.fixture
+def opened(tmp_path):
+    """Load text or bytes as a file."""
+
+    def load(contents, name="map.txt", **settings):
+        path = tmp_path / name
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return tui_dp.load(path, **settings)
+
+    return load

@@ -1,0 +1,215 @@
+"""Anyone's Gymnasium environment, and the way back."""
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium import spaces, wrappers
+from gymnasium.envs.toy_text import FrozenLakeEnv
+from gymnasium.utils.env_checker import check_env
+
+import tui_dp
+from tui_dp import InputError
+
+
+class Corridor(gymnasium.Env):
+    """Three steps to the right end it. It has no table."""
+
+    observation_space, action_space = spaces.Discrete(4), spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.at, self.clock = 0, 0
+        return 0, {}
+
+    def move(self, action):
+        return 1 if action else -1
+
+    def step(self, action):
+        self.at, self.clock = max(self.at + self.move(action), 0), self.clock + 1
+        return self.at, -1.0, self.at == 3, False, {}
+
+
+def lake():
+    return gymnasium.make("FrozenLake-v1")
+
+
+def test_an_object_is_loaded_with_its_map_and_limit_and_is_never_stepped():
+    theirs = gymnasium.make("FrozenLake-v1", map_name="8x8", max_episode_steps=50)
+    theirs.reset(seed=0)
+    env = tui_dp.load(theirs)
+    tui_dp.solve(env).rollout(3)
+    assert (env.grid.shape, env.step_limit, theirs.unwrapped.s) == ((8, 8), 50, 0)
+
+
+@pytest.mark.parametrize("name", ["FrozenLake-v1", "CliffWalking-v1", "Taxi-v4"])
+def test_each_arrow_points_where_its_action_goes(name):
+    env = tui_dp.load(name, **({"is_slippery": False} if "Lake" in name else {}))
+    state = int(env.grid.cells[0, 2, 2])
+    for action, outcomes in list(env.mdp.to_table()[state].items())[:4]:
+        _, row, column = env.grid.place(outcomes[0].state)
+        assert (
+            env.grid.glyph(env.mdp.actions[action])
+            == {(2, 1): "←", (2, 3): "→", (1, 2): "↑", (3, 2): "↓"}[row, column]
+        )
+
+
+def test_taxis_walls_are_where_its_moves_are_blocked():
+    env = tui_dp.load("Taxi-v4")
+    table = env.mdp.to_table()
+    blocked = [
+        [table[state][2][0].state == state for state in row] for row in env.grid.cells[3].tolist()
+    ]
+    assert env.grid.wall_right.tolist() == blocked
+
+
+def test_course_code_with_old_habits():
+    class Old:
+        shape, isd = (1, 3), np.array([1.0, 0, 0])
+
+        def __init__(self):
+            self.P = [[[(1.0, max(s - 1, 0), -(s < 2))], [(1.0, s + 1, -1)]] for s in range(2)] + [
+                [[(1.0, 2, 0)]] * 2
+            ]
+
+        def reset(self):
+            self.s = 0
+            return 0
+
+        def step(self, action):
+            ((_, self.s, reward),) = self.P[self.s][action]
+            return self.s, reward, self.s == 2, {}
+
+    solution = tui_dp.solve(Old(), 1)
+    assert (solution.start_value, solution.env.mdp.actions, solution.rollout()[0].steps) == (
+        -2,
+        ["left", "right"],
+        2,
+    )
+
+
+@pytest.mark.parametrize(
+    ("wrap", "value", "first_action"),
+    [
+        (lambda env: wrappers.TransformReward(env, lambda r: 10 * r), 5.4202593, 0),
+        (
+            lambda env: wrappers.TransformAction(env, lambda a: 3 - a, env.action_space),
+            0.54202593,
+            3,
+        ),
+        (wrappers.FlattenObservation, 0.54202593, 0),
+        (wrappers.RecordEpisodeStatistics, 0.54202593, 0),
+    ],
+)
+def test_a_wrapper_that_can_be_modelled_is(wrap, value, first_action):
+    solution = tui_dp.solve(wrap(lake()))
+    assert (solution.start_value, solution.policy[0]) == (pytest.approx(value), first_action)
+    assert solution.rollout(5)
+
+
+class Penalty(gymnasium.Wrapper):
+    def step(self, action):
+        seen, reward, *rest = self.env.step(action)
+        return seen, reward - 1, *rest
+
+
+class Shaping(gymnasium.RewardWrapper):
+    def reward(self, reward):
+        return reward + getattr(self.unwrapped, "s", 0) / 10
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        Penalty,
+        Shaping,
+        wrappers.NormalizeReward,
+        lambda env: wrappers.StickyAction(env, 0.25),
+        lambda env: wrappers.TransformObservation(env, lambda s: s // 4, spaces.Discrete(4)),
+        lambda env: wrappers.TransformObservation(env, lambda s: 15 - s, spaces.Discrete(16)),
+    ],
+)
+def test_any_other_wrapper_is_refused_by_name(wrap):
+    env = wrap(lake())
+    with pytest.raises(InputError, match=f"wrapper {type(env).__name__} cannot be modelled"):
+        tui_dp.load(env)
+
+
+def test_a_subclass_whose_step_ignores_its_table_is_refused():
+    class Costly(FrozenLakeEnv):
+        def step(self, action):
+            seen, reward, *rest = super().step(action)
+            return seen, reward - 1, *rest
+
+    with pytest.raises(InputError, match=r"state \d+, action .*does not list"):
+        tui_dp.load(Costly())
+
+
+def test_a_deterministic_environment_is_discovered_with_its_wrappers():
+    solution = tui_dp.solve(Penalty(Corridor()), 1)
+    assert (solution.values.tolist(), solution.policy[:3].tolist()) == ([-6, -4, -2, 0], [1, 1, 1])
+
+
+def test_discovery_on_a_third_party_package():
+    options = {
+        "obstacle_map": ["0000", "1110", "0000"],
+        "reset_options": {"start_loc": 0, "goal_loc": 8},
+        "render_mode": None,
+    }
+    solution = tui_dp.solve(tui_dp.load("gym_simplegrid:SimpleGrid-v0", **options))
+    assert (solution.rollout()[0].steps, solution.start_value) == (8, pytest.approx(0.99**7))
+    assert solution.env.grid.cells[0, 1].tolist() == [-1, -1, -1, 7]
+
+
+@pytest.mark.parametrize(
+    ("move", "words"),
+    [
+        (lambda self, action: 1 if self.np_random.random() < 0.999 else -1, "random numbers"),
+        (
+            lambda self, action: (1 if action else -1) * (self.clock < 4),
+            "hides a part of its state",
+        ),
+    ],
+)
+def test_what_cannot_be_discovered_is_told_what_dp_needs(move, words):
+    with pytest.raises(InputError, match=f"{words}.*finitely many"):
+        tui_dp.load(type("Odd", (Corridor,), {"move": move})())
+
+
+@pytest.mark.parametrize(
+    "name", ["four-by-three", "gambler", "no-reverse-lake", "teleport-gridworld", "Taxi-v4"]
+)
+def test_any_environment_can_be_had_as_a_gymnasium_one(name):
+    ours = tui_dp.load(name)
+    theirs = tui_dp.to_gymnasium(ours)
+    check_env(theirs, skip_render_check=True)
+    again = tui_dp.load(theirs)
+    assert again.step_limit == ours.step_limit
+    assert tui_dp.solve(again, ours.gamma).start_value == pytest.approx(
+        tui_dp.solve(ours).start_value
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("FrozenLake-v1", {}),
+        ("CliffWalkingSlippery-v1", {}),
+        ("Taxi-v4", {"is_rainy": True}),
+        ("Blackjack-v1", {"sab": False, "natural": True}),
+    ],
+)
+def test_the_checker_raises_no_false_alarm(name, settings):
+    audit = tui_dp.check_environment(name, **settings)
+    assert audit.faults == [] and "real steps" in audit.notes[-1]
+
+
+def test_the_checker_finds_chances_that_step_does_not_keep():
+    class Grippy(FrozenLakeEnv):
+        def step(self, action):
+            if self.s == 9 and self.np_random.random() < 0.3:
+                _, self.s, reward, done = self.P[9][action][1]
+                return self.s, reward, done, False, {}
+            return super().step(action)
+
+    faults = tui_dp.check_environment(Grippy()).faults
+    assert len(faults) == 4 and all(fault.startswith("state 9, action") for fault in faults)

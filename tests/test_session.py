@@ -1,0 +1,95 @@
+"""Rewinding, explaining and comparing."""
+
+import random
+from itertools import islice
+
+import numpy as np
+import pytest
+
+import tui_dp
+from tui_dp.solvers.step import Method
+from tui_dp.study.explain import explain
+from tui_dp.study.session import Session
+
+METHODS = [
+    Method(),
+    Method(update="in-place"),
+    Method("policy-iteration", "in-place"),
+    Method("policy-iteration", evaluation=2),
+    Method("policy-evaluation"),
+    Method("prioritized-sweeping"),
+]
+
+
+@pytest.mark.parametrize("method", METHODS, ids=str)
+def test_rewinding_gives_exactly_what_was_seen_within_the_budget(method):
+    session = Session(tui_dp.load("FrozenLake8x8-v1"), 0.95, method, budget=40_000)
+    history, seen = session.histories[0], []
+    while not seen or session.forward():
+        seen.append(history[session.position])
+        kept = {
+            id(step): step for step in (*history.checkpoints.values(), *history.recent.values())
+        }
+        assert sum(step.values.nbytes + 1000 for step in kept.values()) <= 40_000
+    assert history.stride > 1
+    for index in random.Random(0).sample(range(len(seen)), 15):
+        session.go(index)
+        again, was = session.moment().frame.step, seen[index]
+        assert (again.values.tobytes(), again.kind, again.sweep, again.round) == (
+            was.values.tobytes(),
+            was.kind,
+            was.sweep,
+            was.round,
+        )
+
+
+@pytest.mark.parametrize("method", METHODS, ids=str)
+def test_the_explanation_adds_up_to_the_value_on_the_board(method):
+    session, explained = Session(tui_dp.load("four-by-three"), 0.9, method), 0
+    for turn in range(40):
+        session.back_up_one() if turn % 4 else session.forward()
+        frame = session.moment().frame
+        for backup in (explain(frame, state) for state in range(11)):
+            if backup.made and backup.main:
+                weighted = sum((option.chance or 0) * option.q for option in backup.options)
+                assert backup.new == pytest.approx(weighted if frame.step.policy else backup.main.q)
+                assert backup.main.q == pytest.approx(
+                    sum(o.probability * (o.reward + 0.9 * value) for o, value in backup.terms)
+                )
+                explained += 1
+    assert explained > 50
+
+
+def test_single_backups_add_up_to_the_sweep():
+    session = Session(tui_dp.load("corner-grid"), None, Method(update="in-place"))
+    for count in range(1, 17):
+        session.back_up_one()
+        assert np.count_nonzero(session.moment().frame.values) == min(count, 15)
+    session.back_up_one()
+    assert session.moment().frame.where == "sweep 2 · backup 1"
+
+
+def test_compared_runs_advance_by_equal_work_and_both_finish():
+    session = Session(tui_dp.load("CliffWalking-v1"), None, Method())
+    session.compare(None, Method("policy-iteration"))
+    for _ in range(10):
+        session.forward()
+    assert [side.frame.step.backups for side in session.moment().sides] == [480, 480]
+    while session.forward():
+        pass
+    moment = session.moment()
+    assert (
+        all(side.frame.step.converged for side in moment.sides) and moment.position == moment.length
+    )
+
+
+def test_the_plot_marks_the_sweep_from_which_the_policy_is_optimal():
+    session = Session(tui_dp.load("FrozenLake-v1"), None, Method())
+    history, best = session.histories[0], tui_dp.solve("FrozenLake-v1").best_actions
+    history.find_answer()
+    history.learn(history.answer)
+    session.go(10**6)
+    optimal = [tui_dp.solve("FrozenLake-v1", sweeps=k).best_actions == best for k in range(60)]
+    assert history.optimal_from == 60 - optimal[::-1].index(False)
+    (twelfth,) = islice(history.errors, 12, 13)
+    assert twelfth == pytest.approx(0.479, abs=5e-4)

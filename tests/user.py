@@ -1,0 +1,58 @@
+"""Driving the app by its keys."""
+
+import asyncio
+import threading
+from contextlib import asynccontextmanager
+
+from tui_dp.host.registry import Registry
+from tui_dp.solvers.step import Method
+from tui_dp.ui.app import prepared
+
+
+def working():
+    return any(thread.name == "tui-dp" for thread in threading.enumerate())
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def settle(self):
+        """Until no worker runs and all that they have posted is drawn."""
+        calm = 0
+        while calm < 2:
+            calm = 0 if working() else calm + 1
+            await self.pilot.pause(0.002)
+
+    async def press(self, keys):
+        for key in keys.split():
+            await self.pilot.press(key)
+            await self.settle()
+        return self.screen
+
+    async def type(self, text):
+        await self.pilot.press("ctrl+e", "ctrl+u", *text)
+        return await self.press("enter")
+
+    async def until(self, text):
+        while text not in self.screen:
+            await asyncio.sleep(0.05)
+
+    @property
+    def screen(self):
+        self.app.screen.refresh()
+        return "\n".join(
+            strip.text.rstrip() for strip in self.app.screen._compositor.render_strips()
+        )
+
+
+@asynccontextmanager
+async def using(what=None, size=(100, 30), settings=None, gamma=None, ascii=False, **options):
+    method = Method.of(**options, default="value-iteration")
+    app = prepared(Registry(), what, settings or {}, gamma, lambda _: method, ascii)
+    async with app.run_test(size=size, notifications=True) as pilot:
+        user = User(pilot)
+        await user.settle()
+        yield user
+    while working():
+        await asyncio.sleep(0.01)
