@@ -2,8 +2,8 @@
 gamma: 0.9
 step_reward: 0
 legend:
-  c: {name: coin, reward: 1, ends: true}
-  $: {name: chest, reward: 10, ends: true}
+  c: {name: coin, reward: 1, goal: true}
+  $: {name: chest, reward: 10, goal: true}
 map: |
   c.S...
   #####.

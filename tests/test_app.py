@@ -104,10 +104,10 @@ async def test_compared_runs_mark_where_they_disagree():
 async def test_editing_with_undo_and_a_save_that_asks():
     Path("m.txt").write_text("S.G\n...\n")
     async with using("m.txt") as user:
-        assert "-2.000" in await user.press("e") and "-4.000" not in user.screen
-        assert "-4.000" in await user.press("l 2")
-        assert "-4.000" not in await user.press("ctrl+z")
-        assert "-4.000" in await user.press("ctrl+y")
+        assert "→ -2.000" in await user.press("e")
+        assert "→ -4.000" in await user.press("l 2 h")
+        assert "→ -2.000" in await user.press("ctrl+z")
+        assert "→ -4.000" in await user.press("ctrl+y")
         assert "unsaved edits" in await user.press("q")
         assert "Replace it?" in await user.press("n ctrl+s enter")
         await user.press("n")

@@ -56,7 +56,13 @@ def test_csv_keeps_names_as_text(cli, odd_names):
     cli("export", odd_names, "--gamma", 1, "--out", "r.csv")
     with Path("r.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert [row["state"] for row in rows[:-1]] == ["'=1+1", *NAMES[1:4], "'010", "größe"]
+    assert [row["state"] for row in rows[:-1]] == [
+        "'=1+1",
+        *NAMES[1:3],
+        "'" + NAMES[3],
+        "'010",
+        "größe",
+    ]
     assert (rows[0]["policy"], float(rows[0]["value"])) == ("'@go", 6)
 
 

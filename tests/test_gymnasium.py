@@ -44,13 +44,12 @@ def test_an_object_is_loaded_with_its_map_and_limit_and_is_never_stepped():
 @pytest.mark.parametrize("name", ["FrozenLake-v1", "CliffWalking-v1", "Taxi-v4"])
 def test_each_arrow_points_where_its_action_goes(name):
     env = tui_dp.load(name, **({"is_slippery": False} if "Lake" in name else {}))
-    state = int(env.grid.cells[0, 2, 2])
+    row, column = (2, 2) if "Taxi" in name else (1, 2)
+    state = int(env.grid.cells[0, row, column])
     for action, outcomes in list(env.mdp.to_table()[state].items())[:4]:
-        _, row, column = env.grid.place(outcomes[0].state)
-        assert (
-            env.grid.glyph(env.mdp.actions[action])
-            == {(2, 1): "←", (2, 3): "→", (1, 2): "↑", (3, 2): "↓"}[row, column]
-        )
+        _, to_row, to_column = env.grid.place(outcomes[0].state)
+        arrows = {(0, -1): "←", (0, 1): "→", (-1, 0): "↑", (1, 0): "↓"}
+        assert env.grid.glyph(env.mdp.actions[action]) == arrows[to_row - row, to_column - column]
 
 
 def test_taxis_walls_are_where_its_moves_are_blocked():
@@ -156,7 +155,9 @@ def test_discovery_on_a_third_party_package():
         "render_mode": None,
     }
     solution = tui_dp.solve(tui_dp.load("gym_simplegrid:SimpleGrid-v0", **options))
-    assert (solution.rollout()[0].steps, solution.start_value) == (8, pytest.approx(0.99**7))
+    (real,) = solution.rollout()
+    assert real.steps == 8
+    assert solution.start_value == pytest.approx(0.99 ** np.arange(8) @ real.rewards)
     assert solution.env.grid.cells[0, 1].tolist() == [-1, -1, -1, 7]
 
 

@@ -108,6 +108,7 @@ def test_one_bad_plugin_harms_nothing_else(cli, install, source, cause):
     listed = cli("list", "--json")
     assert "corridor" in [entry["name"] for entry in listed.json]
     assert "bad_one" in listed.err and cause in listed.err
+    sys.modules.pop("bad_one", None)
     states = {row["name"]: row for row in cli("plugins", "list", "--json").json}
     assert cause in states["bad_one"]["state"]
     assert (states["good_one"]["state"], states["good_one"]["version"]) == ("ok", "1.2")

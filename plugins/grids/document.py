@@ -29,7 +29,7 @@ class Node(NamedTuple):
         if self.value in ("", "~", "null") and kind is not str:
             return kind()
         if not isinstance(self.value, kind):
-            found = {list: "a list", dict: "keys and values"}.get(type(self.value))
+            found = {"list": "a list", "dict": "keys and values"}.get(type(self.value).__name__)
             raise self.error(f"expected {words}, not {found or repr(self.value[:40])}.")
         return self.value
 
@@ -79,14 +79,16 @@ def document(file: tui_dp.File) -> Node:
     import yaml
 
     try:
-        events = yaml.parse(file.text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        events = yaml.parse(
+            file.text.replace("\xa0", " "), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        )
         roots = [
             _node(next(events), events, file, {}, 0)
             for event in events
             if isinstance(event, yaml.DocumentStartEvent)
         ]
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
+        mark: Any = error.problem_mark
         raise file.error(
             f"this is not YAML: {error.problem}.", mark and mark.line + 1, mark and mark.column + 1
         ) from None

@@ -116,10 +116,9 @@ def _outcomes(world: World, numbers: Array) -> tui_dp.Outcomes:
         np.tile(np.arange(len(actions), dtype=np.int32), len(acts)),
         np.broadcast_to(np.int32(ways.shape[1]), len(acts) * len(actions)),
         np.broadcast_to(chances, (len(acts), *ways.shape)).flatten(),
-        *(
-            each.take(ways.ravel(), axis=1).ravel()
-            for each in (landed.view(np.uint32), reward, over)
-        ),
+        landed.view(np.uint32).take(ways, axis=1).ravel(),
+        reward.take(ways, axis=1).ravel(),
+        over.take(ways, axis=1).ravel(),
     )
 
 

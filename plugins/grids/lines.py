@@ -100,8 +100,8 @@ def _main_block(file: tui_dp.File, rows: list[Line], filled: set[int]) -> list[L
         } & filled == {block[0].number - 1}:
             block[:] = block[1:] if len(block) > 2 and block[1].number + 1 in filled else block
     maps = [block for block in blocks if any(len(set(line.text.strip())) > 1 for line in block)]
-    for above, below in pairwise(maps):
-        line = min(filled & set(range(above[-1].number + 1, below[0].number)))
+    if len(maps) > 1:
+        line = min(filled & set(range(maps[0][-1].number + 1, maps[1][0].number)))
         raise file.error(
             "this text stands between two maps, or inside one. Keep one map to a file.", line
         )

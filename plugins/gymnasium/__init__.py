@@ -184,10 +184,8 @@ def _noting(function: partial[tui_dp.Environment], note: str) -> Any:
         env = function(**settings)
         return replace(env, notes=[note, *env.notes])
 
-    load.__doc__, load.__signature__ = (
-        function.func.__doc__,
-        inspect.signature(function, eval_str=True),
-    )  # type: ignore[attr-defined]
+    load.__doc__ = function.func.__doc__
+    vars(load)["__signature__"] = inspect.signature(function, eval_str=True)
     return load
 
 

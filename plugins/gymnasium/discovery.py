@@ -58,13 +58,13 @@ def _is_continuous(space: Any) -> bool:
     if isinstance(space, spaces.Dict | spaces.Tuple):
         parts = space.spaces.values() if isinstance(space, spaces.Dict) else space.spaces
         return any(map(_is_continuous, parts))
-    return isinstance(space, spaces.Box) and space.dtype.kind == "f"  # type: ignore[union-attr]
+    return isinstance(space, spaces.Box) and space.dtype.kind == "f"
 
 
 def _key(env: Any, observation: Any) -> Hashable:
     """MiniGrid shows only a part of its state, but offers a digest of the whole."""
     digest = getattr(real.core(env), "hash", None)
-    return digest() if callable(digest) else real.hashable(observation)  # type: ignore[no-any-return]
+    return digest() if callable(digest) else real.hashable(observation)
 
 
 def _dice(env: Any) -> tuple[Any, ...]:
@@ -135,11 +135,11 @@ def _shown(found: tui_dp.Environment, env: Any) -> tui_dp.Environment:
         and set(mdp.states) <= set(range(space.n))
     ):
         return found
-    table: list[Any] = [{} for _ in range(space.n)]
+    table: dict[Hashable, Any] = {state: {} for state in range(space.n)}
     for state, row in mdp.to_table().items():
         table[mdp.states[state]] = {
             a: [(p, mdp.states[to], r, ends) for p, to, r, ends in row[a]] for a in row
-        }  # type: ignore[call-overload]
+        }
     assert isinstance(found.simulator, real.Real)
     found.simulator.locate = lambda _, seen: int(seen) if seen in known else None
     known, numbered = set(mdp.states), tui_dp.MDP.from_table(table).named(actions=found.mdp.actions)

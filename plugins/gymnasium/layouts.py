@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import isqrt
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ def dressed(env: tui_dp.Environment, core: Any) -> tui_dp.Environment:
     legend = [Tile(), START, GOAL, Tile("hole", "H", "trap")]
     tiles = (env.start_chances.reshape(shape) > 0).astype(int)
     if desc.shape == shape and desc.dtype.kind == "S":
-        tiles = sum(code * (desc == letter) for code, letter in enumerate((b"S", b"G", b"H"), 1))
+        tiles = np.select([desc == b"S", desc == b"G", desc == b"H"], [1, 2, 3])
         success = (desc == b"G").ravel()
     else:
         tiles = tiles if tiles.sum() <= 4 else tiles * 0
@@ -47,15 +48,11 @@ def dressed(env: tui_dp.Environment, core: Any) -> tui_dp.Environment:
 def _shape(mdp: tui_dp.MDP, core: Any) -> tuple[int, int] | None:
     """The grid that the environment names, or a square one on which the moves are to neighbours."""
     pairs = (("nrow", "ncol"), ("rows", "cols"), ("n_rows", "n_cols"), ("height", "width"))
-    named = [getattr(core, "shape", None), np.shape(getattr(core, "desc", None))]
-    named += [(getattr(core, rows, None), getattr(core, columns, None)) for rows, columns in pairs]
-    for shape in named:
-        if (
-            isinstance(shape, tuple | list)
-            and len(shape) == 2
-            and all(isinstance(n, int | np.integer) for n in shape)
-        ):
-            if shape[0] * shape[1] == mdp.n_states and mdp.states == range(mdp.n_states):
+    for holder in (core, *vars(core).values()):  # It may keep its map in an object of its own.
+        named = [tuple(getattr(holder, side, None) for side in pair) for pair in pairs]
+        for shape in (getattr(holder, "shape", None), *named):
+            whole = isinstance(shape, tuple | list) and all(isinstance(n, Integral) for n in shape)
+            if shape and whole and len(shape) == 2 and mdp.states == range(shape[0] * shape[1]):
                 return int(shape[0]), int(shape[1])
     side = isqrt(mdp.n_states)
     square = side > 1 and side * side == mdp.n_states and mdp.states == range(mdp.n_states)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-import tui_dp_maps
 
 import tui_dp
 
@@ -106,7 +106,7 @@ def register_formats(register: tui_dp.RegisterFormat) -> None:
 
 @tui_dp.hookimpl
 def register_environments(register: tui_dp.Register) -> None:
-    for path in sorted(Path(tui_dp_maps.__file__).parent.iterdir()):
+    for path in sorted(Path(import_module("tui_dp_maps").__path__[0]).iterdir()):
         if path.suffix in (".txt", ".yaml"):
             file = tui_dp.File(path.name, path.read_bytes())
             bundled = partial(read_maze if path.suffix == ".txt" else read_yaml_map, file)

@@ -72,7 +72,7 @@ def read(file: tui_dp.File, step_reward: float | None, slip: float | None) -> tu
         free = np.argwhere(world.cells("name") == "floor")
         if not len(free):
             raise top["map"].error("the map has no start. Mark one with S.")
-        world = world.paint(*free[0], "start", 0)
+        world = world.paint(free[0, 0], free[0, 1], "start", 0)
         meanings += f"; start at {free[0, 0]},{free[0, 1]} (unmarked, so the first open cell)"
     try:
         return world.environment(f"read as a YAML map of {len(rows[0])}x{len(rows)}: {meanings}")
@@ -183,7 +183,7 @@ def _cells(node: Node, key: str, world: World) -> Any:
         if len(parts) != 2 + (key == "rewards"):
             raise entry.error(f"expected [row, column{', reward' * (key == 'rewards')}].")
         row, column = parts[0].whole(least=0), parts[1].whole(least=0)
-        if row >= cells.shape[0] or column >= cells.shape[1]:
+        if row >= len(cells) or column >= len(cells[0]):
             raise entry.error(f"{row},{column} is off the map.")
         cells[row, column] = parts[2].number() if key == "rewards" else True
     return cells

@@ -89,7 +89,10 @@ def is_yaml(file: tui_dp.File) -> bool:
 
 def is_json(file: tui_dp.File) -> bool:
     table = r'\s*(\{\s*"[^"]*"\s*:|\[)\s*(\{\s*("[^"]*"\s*:\s*\[\s*[\[\]]|\})|\[\s*\[\s*\[)'
-    return bool(re.match(table, file.text) or re.search(r'"tui_dp_(model|result)"', file.text))
+    return bool(
+        re.match(r"(?:\s*(?://|```).*)*+" + table, file.text)
+        or re.search(r'"tui_dp_(model|result)"', file.text)
+    )
 
 
 @tui_dp.hookimpl

@@ -18,7 +18,7 @@ def frozen(array: AnyArray) -> AnyArray:
     return array
 
 
-def starts_of(counts: Indices) -> Indices:
+def starts_of(counts: Indices | Mask) -> Indices:
     """Where each row begins, and where the last one ends, given the rows' lengths."""
     starts = np.zeros(len(counts) + 1, np.uint32)
     np.cumsum(counts, dtype=np.uint32, out=starts[1:])

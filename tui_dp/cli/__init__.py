@@ -45,6 +45,12 @@ class Commands(click.Group):
             args = ["show", *args]
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
     def shell_complete(
         self, ctx: click.Context, incomplete: str
     ) -> list[click.shell_completion.CompletionItem]:
@@ -87,5 +93,3 @@ def main() -> None:
             aside=True,
         )
         sys.exit(2)
-    except SystemExit as ending:
-        sys.exit(130 if isinstance(ending.__context__, click.Abort) else ending.code)

@@ -106,7 +106,7 @@ def requesting(method: bool = True, required: bool = True) -> Callable[[Command]
                 **rest,
             )
 
-        shared = [click.option(f"--{name}", **how) for name, how in METHOD.items() if method]  # type: ignore[arg-type]
+        shared = [click.option(f"--{name}", **how) for name, how in METHOD.items() if method]
         decorated: Command = call
         for option in reversed([*ENVIRONMENT, *shared]):
             decorated = option(decorated)

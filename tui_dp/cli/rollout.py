@@ -52,7 +52,7 @@ def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
             lines += [move_line(env, episode, count) for count in range(episode.steps + 1)]
         if episodes <= MAX_LINES:
             lines.append(episode.summary(env))
-    mean = sum(float(row["return"]) for row in rows) / episodes  # type: ignore[arg-type]
+    mean = sum(float(row["return"]) for row in rows) / episodes
     rate, odds = sum(row["outcome"] == "success" for row in rows) / episodes, Odds(plan)
     if as_json:
         exact = {

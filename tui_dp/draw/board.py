@@ -90,9 +90,8 @@ class Cells:
     def canvas(self) -> Canvas:
         window, form = self.window, self.window.form
         canvas = Canvas(window.columns * form.width, window.rows * form.height)
-        for plane, cells in zip(
-            canvas.planes, (self.chars, self.ink, self.paper, self.flags), strict=True
-        ):
+        own: tuple[Indices, ...] = (self.chars, self.ink, self.paper, self.flags)
+        for plane, cells in zip(canvas.planes, own, strict=True):
             tiled = cells.reshape(window.rows, window.columns, form.height, form.width)
             plane[:] = tiled.transpose(0, 2, 1, 3).reshape(plane.shape)
         return canvas

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Indices
 from ..base.text import printable
 from .palette import FAINT, PAPER, TEXT, Palette
 
@@ -62,7 +62,7 @@ class Canvas:
         self.flags = np.zeros(shape, np.uint8)
 
     @property
-    def planes(self) -> tuple[np.typing.NDArray[np.unsignedinteger], ...]:
+    def planes(self) -> tuple[Indices, ...]:
         return self.chars, self.ink, self.paper, self.flags
 
     def write(self, y: int, x: int, text: object, ink: int = TEXT, flags: int = 0) -> int:

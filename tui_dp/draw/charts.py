@@ -14,10 +14,10 @@ from .palette import ACCENT, BOLD, FAINT, GOOD, MARK, MUTED, TEXT
 def draw_convergence(side: Side, width: int, height: int) -> Canvas:
     canvas, curve, step = Canvas(width, height), side.curve, side.frame.step
     rows = [
-        ("┄ largest change", number(step.change) if side.index else "", ACCENT),
+        ("┄ largest change", number(step.change) if side.position else "", ACCENT),
         (
             "━ true error",
-            "…" * bool(side.index) if np.isnan(side.error) else number(side.error),
+            "…" * bool(side.position) if np.isnan(side.error) else number(side.error),
             MARK,
         ),
     ]
@@ -36,7 +36,7 @@ def draw_convergence(side: Side, width: int, height: int) -> Canvas:
     high = int(np.ceil(finite.max()))
     low = min(max(int(np.floor(finite.min())), high - 14), high - 1)
     plot, last = Canvas(width - 6, top), max(int(curve.steps[-1]), 1)
-    plot.rule(round(side.index / last * (plot.width - 1)))
+    plot.rule(round(side.position / last * (plot.width - 1)))
     for series, ink, density in zip(logs, (ACCENT, MARK), (1, 6), strict=True):
         known = ~np.isnan(series)
         if known.any():

@@ -24,7 +24,7 @@ def _shrunk(grid: Grid, layer: int, shrink: int) -> tuple[Indices, Indices]:
     def largest(plane: Indices) -> Indices:
         plane = plane[::-1] if grid.upward else plane
         plane = np.maximum.reduceat(plane, range(0, plane.shape[0], shrink), axis=0)
-        return np.maximum.reduceat(plane, range(0, plane.shape[1], shrink), axis=1)  # type: ignore[no-any-return]
+        return np.maximum.reduceat(plane, range(0, plane.shape[1], shrink), axis=1)
 
     states = largest(np.where(fixed, -1, cells))
     return states, np.where(
@@ -47,7 +47,10 @@ def draw_heat(scene: Scene, window: Window) -> Canvas:
     pixels[: len(states)] = np.where(fixed, fixed, tints.reshape(states.shape))
 
     def pixel(layer: Indices, row: Indices, column: Indices) -> tuple[Indices, Indices]:
-        y, x = flipped(grid, row) // shrink - top, column // shrink - left  # type: ignore[arg-type]
+        y, x = (
+            (grid.shape[0] - 1 - row if grid.upward else row) // shrink - top,
+            column // shrink - left,
+        )
         inside = (
             (layer == scene.layer) & (y >= 0) & (y < len(states)) & (x >= 0) & (x < states.shape[1])
         )

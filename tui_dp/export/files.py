@@ -54,7 +54,8 @@ def export_model(env: Environment, gamma: float | None, path: Path, replace: boo
         if path.suffix.lower() == ".json":
             stream.write(as_json(stored).encode())
         else:
-            np.savez_compressed(stream, **stored | {"about": as_json(stored["about"])})
+            stored["about"] = as_json(stored["about"])
+            np.savez_compressed(stream, **stored)
 
 
 def _write_json(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:

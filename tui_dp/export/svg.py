@@ -9,7 +9,11 @@ from ..draw.palette import BOLD, DIM, PAPER, REVERSE, UNDERLINE, Palette
 
 WIDTH, HEIGHT = 10, 20  # of a character
 # Blocks are drawn as shapes, since no font makes them meet: left, top, width and height.
-BLOCKS = {"█": (0, 0, 1, 1), "▀": (0, 0, 1, 0.5), "▐": (0.5, 0, 0.5, 1)}
+BLOCKS: dict[str, tuple[float, float, float, float]] = {
+    "█": (0, 0, 1, 1),
+    "▀": (0, 0, 1, 0.5),
+    "▐": (0.5, 0, 0.5, 1),
+}
 BLOCKS |= {char: (0, 1 - n / 8, 1, n / 8) for n, char in enumerate("▁▂▃▄▅▆▇", 1)}
 BLOCKS |= {char: (0, 0, n / 8, 1) for n, char in enumerate("▏▎▍▌▋▊▉", 1)}
 

@@ -89,7 +89,7 @@ def _parsed(text: str) -> tuple[dict[str, Any], dict[str, tuple[int, int]]]:
         raise InputError(
             " ".join(str(error).replace('in "<unicode string>", ', "").split())[:200]
         ) from None
-    if data is None:
+    if root is None or not data:
         return {}, {}
     if not isinstance(data, dict) or len(data) < len(root.value):
         raise InputError("it must give each setting once, as `name: value`.")

@@ -58,7 +58,7 @@ class Source:
             source=self.key,
             settings=settings,
             form=self.signature.settings,
-            path=self.file and self.file.path,
+            path=self.file.path if self.file else None,
         )
 
 
@@ -149,11 +149,13 @@ class Registry:
                     return Source(self, name, name, function, notes=list(plugin.warnings))
             if script:
                 return self._from_script(name, File.read(script[1]), script[2])
-            if name == "-" or os.path.exists(os.path.expanduser(name)):  # noqa: PTH110, PTH111
+            if name == "-" or _is_there(name):
                 return self.from_file(name, File.read(name), format)
             for plugin in self.plugins:
                 if function := self._resolved(plugin, name):
                     return Source(self, name, name, function, notes=list(plugin.warnings))
+        if os.path.isdir(name):  # noqa: PTH112
+            raise InputError(f"{name} is a folder, not a file.")
         if Path(name).suffix or len(Path(name).parts) > 1:
             raise missing(name)
         near = suggest(name, (source.name for source in self.sources()))
@@ -217,3 +219,12 @@ class Registry:
     def _formats(self) -> dict[str, Format]:
         found = [each for plugin in self.plugins for each in plugin.formats.items()]
         return dict(sorted(found, key=lambda each: -each[1].priority))
+
+
+def _is_there(name: str) -> bool:
+    """A folder does not count: a plugin's own often has the name of its environment."""
+    try:
+        path = Path(name).expanduser()
+        return path.exists() and not path.is_dir()
+    except (OSError, ValueError, RuntimeError):
+        return False

@@ -50,7 +50,7 @@ class Editor(Protocol):
 @dataclass(frozen=True, eq=False, repr=False)
 class Environment:
     mdp: MDP
-    start: Hashable | Mapping[Any, float] | list[Any] | Floats = None  # default: the first state
+    start: Any = None  # a state, a list of them, or chances by state; by default the first state
     gamma: float = 0.99
     step_limit: int | None = None
     success: Callable[[Any, float], bool] | NDArray[Any] | None = None  # see `successes`
@@ -99,11 +99,10 @@ class Environment:
         if isinstance(start, list):
             start = dict.fromkeys(start, 1 / max(len(set(start)), 1))
         if isinstance(start, Mapping):
-            find = self.mdp.index
-            if len(start) > 10:
-                places = {state: place for place, state in enumerate(self.mdp.states)}
-                find = lambda state: places[state] if state in places else self.mdp.index(state)  # noqa: E731
-            chances[[find(state) for state in start]] = list(start.values())
+            many = enumerate(self.mdp.states) if len(start) > 10 else ()
+            places = {state: place for place, state in many}
+            for state, chance in start.items():
+                chances[places[state] if state in places else self.mdp.index(state)] = chance
         elif isinstance(start, np.ndarray):
             if start.shape != chances.shape:
                 raise ModelError([f"the start has {start.size} chances for {len(chances)} states."])
@@ -113,7 +112,8 @@ class Environment:
         if not (chances.min() >= 0 and abs(chances.sum() - 1) <= SUM_TOLERANCE):
             said = f"must be from 0 to 1 and add up to 1; they add up to {chances.sum():.9g}."
             raise ModelError([f"the chances of the start {said}"])
-        return frozen(chances / chances.sum())
+        chances /= chances.sum()
+        return frozen(chances)
 
     @cached_property
     def first_state(self) -> int:
@@ -160,15 +160,17 @@ class Environment:
         `success` may be a function of the last state and reward, or a mask of last states.
         """
         mdp, endings = self.mdp, self.mdp.endings
+        wins: Mask
         if isinstance(self.success, np.ndarray):
             if self.success.dtype == np.uint32:  # A stored model lists them outright.
                 return self.success
-            return endings[self.success[mdp.target[endings]].astype(bool)]
-        if self.success is None:
-            most = mdp.rewards(self.endings).max(initial=-np.inf)
-            return endings[mdp.rewards(endings) >= most]
-        lasts = zip(mdp.target[endings].tolist(), mdp.rewards(endings).tolist(), strict=True)
-        return endings[np.array([self.success(mdp.states[s], paid) for s, paid in lasts], bool)]
+            wins = self.success[mdp.target[endings]].astype(bool)
+        elif self.success is None:
+            wins = mdp.rewards(endings) >= mdp.rewards(self.endings).max(initial=-np.inf)
+        else:
+            lasts = zip(mdp.target[endings].tolist(), mdp.rewards(endings).tolist(), strict=True)
+            wins = np.array([self.success(mdp.states[state], paid) for state, paid in lasts], bool)
+        return endings[wins]
 
     @cached_property
     def pays_on_leaving(self) -> Mask:

@@ -44,7 +44,7 @@ def evaluate(chain: MDP, gamma: float) -> tuple[Floats, float]:
     moves = (row < size) & (row != column)
     row, column, chance = row[moves], column[moves], chance[moves]
     # Adding up the ways out of a state is exact where 1 - (chance to stay) would cancel.
-    diagonal = 1 - gamma + np.bincount(row, chance, size)
+    diagonal = 1 - gamma + np.bincount(row, chance, size).astype(float)
     inside = column < size
     solve = _solver(diagonal, row[inside], column[inside], chance[inside])
 

@@ -69,7 +69,7 @@ def _cancelling(mdp: MDP, goes_on: Mask) -> Mask:
         if np.isinf(values).any():
             paid = graph.sure_ways_to(chain, chain.table.reward > 0, np.isinf(values)[chain.owner])
             state = chain.owner[(paid >= 0)[chain.owner] & (chain.table.reward > 0)]
-            name = mdp.states[state[0] if len(state) else values.argmin()]
+            name = mdp.states[int(state[0] if len(state) else values.argmin())]
             raise UnboundedError(
                 f"state {name!r} can collect reward for ever, so at gamma 1 its value is "
                 "unbounded. Use gamma < 1 (such as --gamma 0.99), or --horizon."

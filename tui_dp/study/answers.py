@@ -39,6 +39,9 @@ class Answer:
 
     cells: Cells
     name: str
+    positions: bool = (
+        False  # A number is an action's position, even if actions are named by numbers.
+    )
 
     @classmethod
     def of(cls, env: Environment, given: Any, what: str) -> Answer:
@@ -47,13 +50,14 @@ class Answer:
         if isinstance(given, str | os.PathLike):
             file = File.read(os.fspath(given))
             given, name = _contents(file, what), file.name
+        positions = isinstance(given, Mapping) and "actions" in given  # as in our own exports
         if isinstance(given, Mapping):
             key = next((key for key in given if str(key).lower() in COLUMNS[what]), None)
             given = given if key is None or key in env.mdp.states[:100] else given[key]
         if isinstance(given, Mapping):
             given = _by_state(env, given, name)
         if isinstance(given, np.ndarray):
-            return cls(np.squeeze(given).astype(str).astype(object), name)
+            return cls(np.squeeze(given).astype(str).astype(object), name, positions)
         try:
             rows = [
                 list(row) if isinstance(row, list | tuple | np.ndarray) else [row] for row in given
@@ -61,10 +65,9 @@ class Answer:
         except TypeError:
             raise InputError(f"{name} must hold a list, not {type(given).__name__}.") from None
         cells = np.array([str(cell) for row in rows for cell in row], object)
-        return cls(
-            np.squeeze(cells.reshape(len(rows), -1)) if len(set(map(len, rows))) == 1 else cells,
-            name,
-        )
+        if len(set(map(len, rows))) == 1:
+            cells = np.squeeze(cells.reshape(len(rows), -1))
+        return cls(cells, name, positions)
 
     def by_state(self, env: Environment) -> Cells:
         """An entry for each state, perhaps "nan"."""
@@ -230,10 +233,12 @@ def weights_of(env: Environment, answer: Answer) -> Floats:
     if cells.shape == (mdp.n_states, mdp.n_actions) and mdp.n_actions > 1 and not on_grid:
         chances = np.nan_to_num(numbers_of(cells.ravel())[0]).reshape(cells.shape)
         totals = chances.sum(axis=1, keepdims=True)
-        return chances / np.where(np.abs(totals - 1) < 0.05, totals, 1)  # type: ignore[no-any-return]
+        return chances / np.where(np.abs(totals - 1) < 0.05, totals, 1)
     entries = answer.by_state(env).tolist()
     compass = any(entry in ("N", "E", "W") for entry in entries)
-    meanings = {entry: _actions_named(env, entry, compass) for entry in set(entries)}
+    meanings = {
+        entry: _actions_named(env, entry, compass, answer.positions) for entry in set(entries)
+    }
     weights = np.zeros((mdp.n_states, mdp.n_actions))
     for state, entry in enumerate(entries):
         for action in meanings[entry]:
@@ -241,7 +246,7 @@ def weights_of(env: Environment, answer: Answer) -> Floats:
     return weights
 
 
-def _actions_named(env: Environment, entry: str, compass: bool) -> set[int]:
+def _actions_named(env: Environment, entry: str, compass: bool, positions: bool) -> set[int]:
     actions = env.mdp.actions
     names = [str(action).lower() for action in actions]
     glyphs = [
@@ -249,7 +254,7 @@ def _actions_named(env: Environment, entry: str, compass: bool) -> set[int]:
     ]
     entry = str(int(float(entry))) if re.fullmatch(r"-?\d+\.0*(e\+0+)?", entry) else entry
     initials = [action for action, name in enumerate(names) if name[:1] == entry.lower()]
-    if entry.lower() in names:
+    if entry.lower() in names and not (positions and entry.isdecimal()):
         return {names.index(entry.lower())}
     if entry.isdecimal():
         return {int(entry)} if int(entry) < len(names) else set()
@@ -303,4 +308,4 @@ def read_policy(env: Environment, given: str) -> Policy | str:
             },
         )
     answer = Answer.of(env, contents, "policy")
-    return policy_of(env, weights_of(env, Answer(answer.cells, file.name)), file.name)
+    return policy_of(env, weights_of(env, answer), file.name)

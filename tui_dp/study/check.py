@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, permutations
 from typing import Any
 
@@ -133,6 +133,9 @@ def _check_policy(env: Environment, problem: Problem, answer: Answer, counts: Ma
             mdp.states_with(used)[counts].all() and not (used & ~marks & counts[mdp.owner]).any()
         )
 
+    # Where actions are named by numbers, a number may be the name or the position.
+    if fits(by_position := weights_of(env, replace(answer, positions=True)), best):
+        weights = by_position
     found = [cause for cause, other in _misread(env, answer, weights) if fits(other, best)]
     try:
         policy = policy_of(env, weights, answer.name)
@@ -224,7 +227,7 @@ def _misread(env: Environment, answer: Answer, weights: Floats) -> Iterator[tupl
                 ],
             )
     if len(actions) <= 6 and np.count_nonzero(env.acting) > 2 * len(actions):
-        for order in chain(permutations(range(len(actions)))):
+        for order in permutations(range(len(actions))):
             if order != tuple(range(len(actions))):
                 theirs, ours = (
                     ", ".join(str(actions[a]) for a in each) for each in (order, sorted(order))

@@ -56,7 +56,11 @@ def explain(frame: Frame, state: int) -> Backup:
     policy = step.policy
     options = [
         Option(
-            choice, int(mdp.action[choice]), value, bool(top), policy and policy.chance_of(choice)
+            choice,
+            int(mdp.action[choice]),
+            value,
+            bool(top),
+            policy.chance_of(choice) if policy else None,
         )
         for choice, value, top in zip(choices, q.tolist(), best, strict=True)
     ]

@@ -90,4 +90,4 @@ def _intended(env: Environment, mover: Indices) -> Indices:
         )
         sideways = (np.abs(went).sum(axis=1) == 1) & (went != moves).any(axis=1)
         score = score + 4 * (went == moves).all(axis=1) - 2 * sideways
-    return np.lexsort((-score, choice))[starts[:-1]]
+    return np.asarray(np.lexsort((-score, choice))[starts[:-1]])

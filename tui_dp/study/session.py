@@ -37,7 +37,7 @@ class Curve(NamedTuple):
 
 class Side(NamedTuple):
     frame: Frame
-    index: int
+    position: int  # in its own run
     solves: int  # linear ones so far, which are work too
     error: float
     curve: Curve
@@ -72,7 +72,8 @@ class Session:
         ]
         runs = [run_of(self.env, problem, how, values) for problem, how in plans]
         self.histories = [History(run, self.budget // len(runs)) for run in runs]
-        self.position, self.cursor = 0, None
+        self.position = 0
+        self.cursor: int | None = None  # counts the single backups into the present step
         self._solutions: dict[int, Solution] = {}
 
     def changed(

@@ -104,7 +104,7 @@ class Solution:
     def picks(self) -> Indices:
         """Each state's choice under `policy`."""
         if self.schedule is not None:
-            return self.schedule[-1]
+            return np.asarray(self.schedule[-1])
         best = self.best
         if self._optimal and self.problem.optimum:
             return ties.decisive(self.env, self.problem, self.problem.optimum.values, best)

@@ -10,7 +10,7 @@ from typing import Any
 from rich.segment import Segment
 from textual.app import App, SystemCommand
 from textual.color import Color
-from textual.filter import LineFilter
+from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
 
@@ -79,7 +79,9 @@ class DPApp(App[None]):
         self.theme = "terminal" if self.no_color else preferences.theme
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *[self._ascii_only] * self.preferences.ascii]
+        # Textual would turn colours into greys, which are still colours.
+        colours = [NoColor()] if self.no_color else super().get_line_filters()
+        return [*colours, *[self._ascii_only] * self.preferences.ascii]
 
     def open(self, what: object, settings: Mapping[str, Any], gamma: float | None) -> Session:
         """All the slow parts of opening. It is never called on the screen's thread."""

@@ -107,9 +107,8 @@ class Driver:
         if histories != self._measured and (moment.position or self.view == "true error"):
             self._measured = list(histories)
             self.background.cancel()
-            self.background.submit(
-                lambda: [history.find_answer() for history in histories], lambda _: self.refresh()
-            )
+            for history in histories:
+                self.background.submit(history.find_answer, lambda _: self.refresh())
 
     def refresh(self) -> None:
         self.jobs.submit(self._publish)

@@ -25,6 +25,7 @@ from .stage import Extras
 
 EPISODES = 1000
 WATCH_SECONDS = 0.3
+KINDS = ("values", "policy")
 # While editing, the board always shows the solved map, so there are no steps to take.
 NOT_WHILE_EDITING = {
     "back",
@@ -340,12 +341,8 @@ class RunScreen(BoardScreen):
         def judge(what: str, name: str, session: Session) -> Any:
             from ..study.check import check
 
-            given = (name, None) if what == "values" else (None, name)
-            return check(
-                session.env,
-                *(each and Path(each).absolute() for each in given),
-                session.problem.gamma,
-            )
+            values, policy = (Path(name).absolute() if each == what else None for each in KINDS)
+            return check(session.env, values, policy, session.problem.gamma)
 
         def tell(verdict: Any) -> None:
             self._lay_over(
@@ -357,7 +354,7 @@ class RunScreen(BoardScreen):
             self.ask("Tell", print, "check", str(verdict))
 
         def which_file(index: int) -> None:
-            what = ("values", "policy")[index]
+            what = KINDS[index]
             run = lambda name: self.driver.do(partial(judge, what, name), tell)  # noqa: E731
             self.ask("Ask", run, f"check your {what}", "The file: .npy, JSON, CSV, or text.")
 

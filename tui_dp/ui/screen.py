@@ -2,8 +2,9 @@
 
 import textwrap
 import time
+from collections.abc import Callable
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -116,19 +117,14 @@ class BoardScreen(Screen[None]):
         playing = f"▸ {f'{speed:g}/s' if speed < 1e9 else 'full speed'} · " * self.driver.playing
         mode = "edit" if self.editing else "rollout" if play and not play.over else "run"
         pairs = [hint.split(":") for hint in f"{keys.HINTS[mode]} help:help quit:quit".split()]
-        saying = {
-            "header": (header, self.moment.frame, playing),
-            "status": (_status, *self.status()),
-            "keys": (
-                _keys,
-                tuple((action, word) for action, word in pairs),
-                tuple(self.preferences.keys.items()),
-            ),
-        }
-        for name, said in saying.items():
-            if said != self._said.get(name):
-                self._said[name] = said
-                self.bars[name].show(partial(*said))  # type: ignore[arg-type]
+        self._say("header", header, self.moment.frame, playing)
+        self._say("status", _status, *self.status())
+        self._say("keys", _keys, pairs, self.preferences.keys)
+
+    def _say(self, name: str, painter: Callable[..., Canvas], *content: object) -> None:
+        if content != self._said.get(name):
+            self._said[name] = content
+            self.bars[name].show(partial(painter, *content))
 
     def status(self) -> tuple[str, int, str]:
         """The first line with its ink, and the second line."""
@@ -303,8 +299,6 @@ def _status(first: str, ink: int, second: str, width: int, height: int) -> Canva
     return canvas
 
 
-def _keys(
-    pairs: tuple[tuple[str, str], ...], keymap: tuple[tuple[str, str], ...], width: int, height: int
-) -> Canvas:
-    offered = [(keys.shown(action, dict(keymap)), word.replace("_", " ")) for action, word in pairs]
+def _keys(pairs: list[list[str]], keymap: dict[str, str], width: int, height: int) -> Canvas:
+    offered = [(keys.shown(action, keymap), word.replace("_", " ")) for action, word in pairs]
     return hints(offered, always=2)(width, height)

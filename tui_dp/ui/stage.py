@@ -126,7 +126,7 @@ class Stage(Container):
             layer,
             look.cell,
             successors,
-            agent=play and play.agent,
+            agent=play.agent if play else None,
             trail=np.array(play.episode.states[: play.count], int) if play else (),
             flagged=extras.wrong,
             visits=extras.visits,

@@ -1,0 +1,42 @@
+"""Timing two things side by side."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+TUI_DP = str(Path(sys.executable).with_name("tui-dp"))
+
+
+def seconds(call):
+    began = time.perf_counter()
+    call()
+    return time.perf_counter() - began
+
+
+def side_by_side(ours, theirs, rounds):
+    """The medians of two timers that take turns, after a round to warm up."""
+    times = [(ours(), theirs()) for _ in range(rounds + 1)][1:]
+    return tuple(map(statistics.median, zip(*times, strict=True)))
+
+
+def process(*command):
+    """The seconds and the peak megabytes of a command."""
+    began = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = status
+    if status:
+        raise SystemExit(f"{command} failed")
+    return time.perf_counter() - began, usage.ru_maxrss / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
+
+
+def compare(what, ours, other, theirs):
+    print(
+        f"{what}: {ours * 1000:.2f} ms; {other}: {theirs * 1000:.2f} ms; ratio {ours / theirs:.3g}",
+        flush=True,
+    )
