@@ -4,6 +4,7 @@ import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import Mock
 
 import pytest
 
@@ -54,6 +55,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def cli(monkeypatch):
+    monkeypatch.setattr("tui_dp.cli.gc", Mock())
     monkeypatch.setattr("locale.getencoding", lambda: "utf-8")
 
     def run(*words, encoding="utf-8", stdin=b""):

@@ -93,3 +93,5 @@ def main() -> None:
             aside=True,
         )
         sys.exit(2)
+    finally:
+        gc.freeze()  # Nor is there any point in collecting on the way out.

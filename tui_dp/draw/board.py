@@ -144,7 +144,7 @@ def _tiles(cells: Cells, ending: Mask, trapped: Mask, paying: Mask) -> None:
         0,
         cells.centred("trapped" if width >= 7 else "-inf" if wordy else "✗"),
     )
-    for code in np.unique(cells.tiles[cells.open]).tolist():
+    for code in set(cells.tiles[cells.open].tolist()):
         tile, here = cells.grid.legend[code], cells.open & (cells.tiles == code)
         if tile.kind == "floor":
             room = (width - 1) // 2 - 1
@@ -224,7 +224,7 @@ def _arrows(cells: Cells, which: Mask, arrows: Any) -> None:
         elif single:
             cells.put(here, cells.height - 1, last, clipped(glyph, 1, ""), flags)
         else:
-            for slot in np.unique(slots[action][here]).tolist():
+            for slot in set(slots[action][here].tolist()):
                 cells.put(
                     here & (slots[action] == slot),
                     cells.height - 1,

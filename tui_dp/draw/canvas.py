@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices
 from ..base.text import printable
-from .palette import FAINT, PAPER, TEXT, Palette
+from .palette import FAINT, MUTED, PAPER, TEXT, Palette
 
 SPILL = "\uffff"  # holds the second column of a wide character
 Span = tuple[str, int] | tuple[str, int, int]  # text, ink, and perhaps attributes
@@ -106,6 +106,22 @@ class Canvas:
     def rule(self, x: int, ink: int = FAINT) -> None:
         if 0 <= x < self.width:
             self.chars[:, x], self.ink[:, x] = ord("┊"), ink
+
+    def framed(self, width: int, height: int, margin: int, title: str, subtitle: str) -> Canvas:
+        outer = Canvas(width, height)
+        if min(width, height) >= 2:
+            outer.chars[:, [0, -1]], outer.chars[[0, -1]], outer.ink[:] = ord("│"), ord("─"), FAINT
+            outer.chars[[0, 0, -1, -1], [0, -1, 0, -1]] = list(map(ord, "╭╮╰╯"))
+            for y, text in ((0, title), (height - 1, subtitle)):
+                if text and width > 7:
+                    outer.write(y, 2, f" {clipped(text, width - 6)} ", MUTED)
+            outer.paste(1, margin, self)
+        return outer
+
+    def simplify(self) -> None:
+        """Keep to ASCII."""
+        for code in set(self.chars[self.chars > 127].tolist()):
+            self.chars[self.chars == code] = ord(ASCII.get(code, "?"))
 
     def runs(self) -> list[list[tuple[str, int]]]:
         """Each row as texts with their style keys, equal neighbours merged."""

@@ -8,7 +8,7 @@ from ..base.arrays import Indices
 from ..model.layout import Grid
 from . import palette as colour
 from .canvas import Canvas
-from .scene import Scene, Window, flipped
+from .scene import Scene, Window
 
 
 @lru_cache(maxsize=4)
@@ -58,19 +58,7 @@ def draw_heat(scene: Scene, window: Window) -> Canvas:
 
     if len(scene.trail):
         pixels[pixel(*grid.places(np.asarray(scene.trail)))] = colour.MARK
-    canvas = Canvas(pixels.shape[1], len(pixels) // 2)
-    canvas.chars[:], canvas.ink[:], canvas.paper[:] = ord("▀"), pixels[::2], pixels[1::2]
-    if scene.shaded:
-        shades = np.array([ord(shade) for shade in " ░▒▓█"], np.uint32)
-        looks = np.zeros(colour.SHADED, np.uint32) + ord(" ")
-        looks[colour.RAMP :] = shades[np.arange(colour.LEVELS) * 5 // colour.LEVELS]
-        looks[[colour.WALL, colour.GOAL, colour.TRAP, colour.MARK, colour.BAD]] = list(
-            map(ord, "X★✗•≠")
-        )
-        upper, lower = pixels[::2], pixels[1::2]
-        marks = np.isin(lower, (colour.GOAL, colour.MARK, colour.BAD)) | (upper == colour.WALL)
-        canvas.ink[:], canvas.paper[:] = np.where(marks, lower, upper), colour.PAPER
-        canvas.chars[:] = looks[canvas.ink]
+    canvas = (_shades if scene.shaded else _half_blocks)(pixels[::2], pixels[1::2])
     focus = (
         scene.cell and (scene.layer, *scene.cell)
         if scene.agent is None
@@ -80,4 +68,34 @@ def draw_heat(scene: Scene, window: Window) -> Canvas:
         for y, x in zip(*pixel(*np.array([focus]).T), strict=True):
             canvas.write(y // 2, x, "+" if scene.agent is None else "●", colour.PAPER, colour.BOLD)
             canvas.paper[y // 2, x] = colour.TEXT
+    return canvas
+
+
+def _half_blocks(upper: Indices, lower: Indices) -> Canvas:
+    """One pair of colours can draw four patterns, so a pair is kept for as long as it will do."""
+    canvas = Canvas(upper.shape[1], len(upper))
+    ink, paper = np.minimum(upper, lower), np.maximum(upper, lower)
+    mixed = np.maximum.accumulate((ink != paper) * np.arange(canvas.width), axis=1)
+    last_ink, last_paper = (np.take_along_axis(each, mixed, axis=1) for each in (ink, paper))
+    continues = (ink == paper) & ((ink == last_ink) | (ink == last_paper))
+    canvas.ink[:], canvas.paper[:] = (
+        np.where(continues, last_ink, ink),
+        np.where(continues, last_paper, paper),
+    )
+    patterns = np.array(list(map(ord, " ▄▀█")))
+    canvas.chars[:] = patterns[2 * (upper != canvas.paper) + (lower != canvas.paper)]
+    return canvas
+
+
+def _shades(upper: Indices, lower: Indices) -> Canvas:
+    canvas, looks = Canvas(upper.shape[1], len(upper)), np.full(colour.SHADED, ord(" "))
+    looks[colour.RAMP :] = [
+        ord(" ░▒▓█"[level * 5 // colour.LEVELS]) for level in range(colour.LEVELS)
+    ]
+    looks[[colour.WALL, colour.GOAL, colour.TRAP, colour.MARK, colour.BAD]] = list(
+        map(ord, "X★✗•≠")
+    )
+    marks = np.isin(lower, (colour.GOAL, colour.MARK, colour.BAD)) | (upper == colour.WALL)
+    canvas.ink[:] = np.where(marks, lower, upper)
+    canvas.chars[:] = looks[canvas.ink]
     return canvas

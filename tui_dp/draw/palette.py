@@ -58,7 +58,9 @@ ANSI_RAMP = ("black", "blue", "cyan", "green", "yellow", "bright_yellow")
 @cache
 def palette(theme: str, transparent: bool = False) -> Palette:
     """A transparent palette leaves the paper and plain text to the terminal."""
-    if theme == "terminal":
+    if theme == "none":
+        colours, bright = ["default"] * (SHADED + LEVELS), np.zeros(SHADED + LEVELS, bool)
+    elif theme == "terminal":
         colours = [*ANSI.split(), *[ANSI_RAMP[level * 6 // LEVELS] for level in range(LEVELS)] * 2]
         bright = np.array([name in (*ANSI_RAMP[2:], "bright_white") for name in colours])
     else:

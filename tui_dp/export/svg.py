@@ -12,6 +12,7 @@ WIDTH, HEIGHT = 10, 20  # of a character
 BLOCKS: dict[str, tuple[float, float, float, float]] = {
     "█": (0, 0, 1, 1),
     "▀": (0, 0, 1, 0.5),
+    "▄": (0, 0.5, 1, 0.5),
     "▐": (0.5, 0, 0.5, 1),
 }
 BLOCKS |= {char: (0, 1 - n / 8, 1, n / 8) for n, char in enumerate("▁▂▃▄▅▆▇", 1)}

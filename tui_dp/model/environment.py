@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral, Real
@@ -177,13 +177,13 @@ class Environment:
         """Terminal states that pay when an action is taken in them, rather than on the way in."""
         mdp, endings = self.mdp, self.endings
         owners = mdp.owner[mdp.choice_of(endings)]
-        in_place = owners[(mdp.target[endings] == owners) & (mdp.rewards(endings) != 0)]
-        states, counts = np.unique(in_place, return_counts=True)
-        first_choice, first_outcome = mdp.table.first_choice, mdp.table.first_outcome
-        totals = first_outcome[first_choice[states + 1]] - first_outcome[first_choice[states]]
-        paying = np.zeros(mdp.n_states, bool)
-        paying[states[counts == totals]] = True
-        return frozen(paying)
+        stays = mdp.target[endings] == owners
+        counts = np.bincount(
+            owners[stays][mdp.rewards(endings[stays]) != 0], minlength=mdp.n_states
+        )
+        return frozen(
+            (counts > 0) & (counts == np.diff(mdp.table.first_outcome[mdp.table.first_choice]))
+        )
 
     @cached_property
     def leaving(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Floats, Indices, frozen
+from ..base.kernel import Kernel
 from ..base.progress import report
 from ..model.policy import Policy
 from . import bellman, linear
@@ -64,18 +65,25 @@ def _attempts(
     if gamma == 1 and problem.loops.cost <= 0:
         return  # A residual proves nothing where steps are free.
     if mdp.n_outcomes == mdp.n_choices:
-        values = dijkstra(mdp, gamma)
-        yield values, bellman.residual(mdp, values, gamma)[0]
+        yield dijkstra(mdp, gamma)
 
     def goal(values: Floats) -> float:
         return 0.9 * tolerance * 1e-30 / problem.error_bound(values, 1e-30)
 
     known = None if start is None else bellman.padded(start)
-    width = int((mdp.table.first_outcome[1:] - mdp.table.first_outcome[:-1]).max())
+    width = _longest_row(mdp.n_choices, mdp.table.first_outcome)
     if gamma < 1 and (width > MAX_WIDTH or mdp.endless):
         yield mixing(mdp, gamma, width, goal, known)
     if width <= MAX_WIDTH:
         yield outward(mdp, gamma, width, goal, known)
+
+
+@Kernel
+def _longest_row(starts: Indices) -> int:
+    longest = 0
+    for row in range(len(starts) - 1):
+        longest = max(longest, np.int64(starts[row + 1] - starts[row]))  # type: ignore[assignment]
+    return longest
 
 
 def _iterate_policies(problem: Problem, start: Floats | None) -> Estimate:

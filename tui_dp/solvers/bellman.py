@@ -17,6 +17,12 @@ TINY = 1e-300  # below this, floating point loses its digits
 
 
 def padded(values: Floats) -> Floats:
+    """For reading only: a sweep's result still has its 0 behind it, and is then not copied."""
+    whole = values.base
+    if isinstance(whole, np.ndarray) and whole.shape == (len(values) + 1,) and len(values) > 10_000:
+        begins_alike = whole.ctypes.data == values.ctypes.data and whole.dtype == values.dtype
+        if begins_alike and whole.flags.writeable and whole[-1] == 0:
+            return whole
     return np.concatenate((values, (0.0,)))
 
 
@@ -50,7 +56,7 @@ def _sweep(table: Table, gamma: float, old: Floats, new: Floats) -> float:
 
 def sweep(mdp: MDP, values: Floats, gamma: float, in_place: bool) -> tuple[Floats, float]:
     """Back up every state, in order. Gives the new values and the largest change."""
-    old = padded(values)
+    old = padded(values).copy() if in_place else padded(values)
     new = old if in_place else np.zeros(len(old))
     change = _sweep(mdp.n_outcomes, mdp.table, gamma, old, new)
     return frozen(new[:-1]), change

@@ -14,6 +14,7 @@ from ..model.graph import choices_of, outcomes_of
 from ..model.mdp import MDP
 from ..model.table import Table
 from .bellman import q_value
+from .outward import MAX_WIDTH
 
 MEMORY = 6  # results that the extrapolation looks back on
 PATIENCE = 12  # double sweeps in which a policy's values should settle
@@ -32,23 +33,31 @@ def mixing(
     # No Q-value is above its ceiling plus the drift, so most choices need no second look.
     ceilings, drift = table.reward.copy(), 0.0
     picks, paid, *columns = _greedy_for_reward(work, table, ceilings)
-    rows = Table(*columns)
+    rows = Table._make(columns)
     values, residual, failures = np.zeros(mdp.n_states + 1), paid, 0
+    switched, backed_up = mdp.n_states, values.copy()
     for done in range(MAX_ROUNDS):
         report("solving")
         previous, wanted = values, goal(values)
         if done == 0 and start is not None:
             values = start
         else:
+            # The more of the policy has just changed, the less its exact values are worth.
             floor = 4 * EPSILON * (paid + np.abs(values).max())
-            aim = max(residual * (0.03 if done < 2 else 1e-4), wanted / 2, floor, 1e-300)
-            values, reached = _evaluate(rows, runs, gamma, lift, failures > 0, values, aim)
-            failures += not reached
+            aim = max(
+                residual * min((switched / mdp.n_states) ** 1.5, 0.05), wanted / 2, floor, 1e-300
+            )
+            values, reached = _evaluate(rows, runs, gamma, lift, failures > 0, backed_up, aim)
+            failures += 0 if reached else 1 if width > MAX_WIDTH else 9  # Grids have a better way.
         size = paid + max(values.max(), -values.min())
         rounding = (width + 3) * EPSILON * size
         rises = values - previous
         drift += gamma * (rises[:-1] if lift else rises).max() + 4 * rounding
-        residual = _improve(work, table, rows, runs, gamma, values, ceilings, drift, picks)
+        # While much is changing, reading all the short rows in order beats picking some out.
+        looking = (ceilings, drift, not runs and 10 * switched > mdp.n_states)
+        residual, switched = _improve(
+            work, table, rows, runs, gamma, values, *looking, picks, backed_up
+        )
         if residual + rounding <= wanted or residual <= 24 * EPSILON * size or failures > 5:
             break
     return values, residual + rounding
@@ -106,13 +115,12 @@ def _dot(chances: Floats, begin: int, values: Floats, first: int, count: int) ->
 def _row_value(table: Table, runs: bool, choice: int, gamma: float, values: Floats) -> float:
     """A Q-value. With `runs`, a row of consecutive successors is a plain dot product."""
     begin, end = table.first_outcome[choice], table.first_outcome[choice + 1]
-    if (
-        runs
-        and end > begin
-        and table.successor[end - 1] - table.successor[begin] + 1 == end - begin
-    ):
-        future = _dot(table.probability, begin, values, table.successor[begin], end - begin)
-        return table.reward[choice] + gamma * future  # type: ignore[no-any-return]
+    if runs and end > begin:
+        count = end - begin
+        first = table.successor[begin] if count < len(values) - 1 else np.uint32(0)
+        if count == len(values) - 1 or table.successor[end - 1] - first + 1 == count:
+            future = _dot(table.probability, begin, values, first, count)  # type: ignore[arg-type]
+            return table.reward[choice] + gamma * future  # type: ignore[no-any-return]
     return q_value(table, choice, gamma, values)
 
 
@@ -156,22 +164,25 @@ def _greedy_for_reward(
 @Kernel
 def _improve(
     table: Table, rows: Table, runs: bool, gamma: float, values: Floats,
-    ceilings: Floats, drift: float, picks: Indices,
-) -> float:  # fmt: skip
-    residual = 0.0
+    ceilings: Floats, drift: float, everything: bool, picks: Indices, backed_up: Floats,
+) -> tuple[float, int]:  # fmt: skip
+    """Gives the residual, and how many states switched their choice."""
+    residual, switched = 0.0, 0
     for state in range(len(picks)):
         best = kept = _row_value(rows, runs, 2 * state, gamma, values)
-        leader = picks[state]
+        current = leader = picks[state]
         for choice in choices_of(table, state):
-            if ceilings[choice] + drift > best:
+            if everything or ceilings[choice] + drift > best:
                 value = _row_value(table, runs, choice, gamma, values)
                 ceilings[choice] = value - drift
                 leader, best = np.int64(choice) if value > best else leader, max(best, value)
-        if best > kept:
-            ceilings[picks[state]], ceilings[leader], picks[state] = kept - drift, -np.inf, leader
+        if leader != current:
+            ceilings[current], picks[state], switched = kept - drift, leader, switched + 1
             _copy_row(table, leader, rows, state)
-        residual = max(residual, abs(best - values[state]))
-    return residual
+        if leader >= 0:
+            ceilings[leader] = -np.inf  # Its own row is always read.
+        residual, backed_up[state] = max(residual, abs(best - values[state])), best
+    return residual, switched
 
 
 @Kernel
@@ -184,7 +195,7 @@ def _sweep_twice(
     result[n_states] = move[n_states] = total = 0.0
     if in_place:
         for state in range(n_states):
-            result[state] = values[state]
+            result[state] = move[state] = values[state]
         for turn in range(2 * n_states):
             state = min(turn, 2 * n_states - 1 - turn)
             result[state] = _row_value(rows, runs, 2 * state, gamma, result)
@@ -194,9 +205,9 @@ def _sweep_twice(
         for state in range(n_states):
             result[state] = _row_value(rows, runs, 2 * state, gamma, move)
             total += result[state] - move[state]
-    mean, settled = total / n_states if lift else 0.0, True
+    mean, unit, settled = total / n_states if lift else 0.0, 1 / aim, True
     for state in range(n_states):
-        settled &= abs(result[state] - (values[state] if in_place else move[state] + mean)) <= aim
+        settled &= abs(result[state] - move[state] - mean) <= aim
         result[state] += lift * mean
-        move[state] = (result[state] - values[state]) / aim
+        move[state] = (result[state] - values[state]) * unit
     return settled

@@ -18,6 +18,7 @@ from .bellman import TINY, magnitude, q_value
 MAX_WIDTH = 8  # outcomes a choice
 SWEEPS = 16  # of one policy, between improvements
 MAX_ROUNDS = 400  # by when a direct solve would have been quicker
+DIVERGED = 30  # times its lowest, and the residual is taken to be running away
 WORK_PER_CALL = 40_000_000  # outcomes improved between two looks at Ctrl-C
 
 
@@ -42,7 +43,9 @@ def outward(
         residual, settled = _rounds(work, mdp.table, gamma, order, values, picks, *settings)
         if settled:
             break
-        if not residual < 100 * lowest:  # Over-relaxation can diverge where moves go in circles.
+        if (
+            not residual < DIVERGED * lowest
+        ):  # Over-relaxation can diverge where moves go in circles.
             values, picks, order = first_guess(mdp, gamma)
             boost, lowest = 0.0, np.inf
         else:
@@ -150,7 +153,7 @@ def _rounds(
         if rank[state] < count:
             _write_row(table, gamma, picks[state], rank[state], rank, boost, weights, sources)
 
-    residual = np.inf
+    residual = lowest = np.inf
     for done in range(rounds):
         for _ in range(SWEEPS if done or evaluate_first else 0):
             for row in range(count):
@@ -180,6 +183,7 @@ def _rounds(
             if settled and not change <= goal + TINY:
                 settled = change <= 32 * EPSILON * magnitude(table, leader, gamma, values)
         residual += 2 * (width + 3) * EPSILON * size
-        if settled:
-            return residual, True
+        if settled or (boost and not residual < DIVERGED * lowest):
+            return residual if settled else np.inf, settled
+        lowest = min(lowest, residual)
     return residual, False

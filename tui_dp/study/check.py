@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, permutations
+from itertools import permutations
 from typing import Any
 
 import numpy as np

@@ -61,6 +61,8 @@ class Odds:
     @cached_property
     def expected_return(self) -> float:
         """Undiscounted. Infinite, or NaN, if the policy may collect rewards for ever."""
+        if np.array_equal(self.plan.env.mdp.table.reward, self._winning.table.reward):
+            return self.success
         try:
             return self._total(self.plan.env.mdp, self.plan.policy, chance=False)
         except UnboundedError:

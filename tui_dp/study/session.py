@@ -251,7 +251,7 @@ class Session:
         _ = frame.scale(view), self.env.leaving, self.env.remarks, self.env.first_layer
         if index == 0:  # On a large model this compiles the loop that the screen uses for arrows.
             bellman.warm_up(self.env.mdp)
-        steps = np.unique(np.linspace(0, len(history) - 1, min(len(history), 400)).astype(int))
+        steps = np.linspace(0, len(history) - 1, min(len(history), 200)).round().astype(int)
         changes, errors = (
             np.array([kept[i] for i in steps.tolist()])
             for kept in (history.changes, history.errors)

@@ -72,11 +72,16 @@ class DPApp(App[None]):
         self.preferences, self._ascii_only = preferences, AsciiOnly()
         super().__init__()
         self.registry, self.method, self.gamma = registry, method, gamma
+        self.set_class(preferences.ascii, "ascii", update=False)
         self.first: Session | None = None
         self.run_screen: RunScreen | None = None
         for name in THEMES:
             self.register_theme(theme_named(name))
-        self.theme = "terminal" if self.no_color else preferences.theme
+        if self.no_color or preferences.theme != "dark":
+            self.theme = "terminal" if self.no_color else preferences.theme
+        else:  # Textual starts dark too, so it can be spared parsing every style twice.
+            self.set_reactive(App.theme, "dark")
+            self.stylesheet.set_variables(self.get_css_variables())
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         # Textual would turn colours into greys, which are still colours.

@@ -73,13 +73,13 @@ class Picker(Screen[Session | None]):
         )
         self.about, self.preview, self.slot = (
             Static(id="about"),
-            View(id="preview"),
+            View(margin=1, id="preview"),
             Vertical(id="settings"),
         )
 
     def compose(self) -> ComposeResult:
         self.options.can_focus = False
-        self.preview.border_title, self.slot.border_title = "preview", "settings"
+        self.slot.border_title = "settings"
         yield Static(
             Content.assemble(
                 (" tui-dp", "bold $primary"), "  dynamic programming, one sweep at a time"
@@ -158,7 +158,7 @@ class Picker(Screen[Session | None]):
             return
         self.jobs.cancel()
         self.described, self.form = name, None
-        self.preview.show(Canvas)
+        self.preview.show(Canvas, "preview")
         self.about.remove_class("wrong")
         self.slot.remove_children()
         # Looking at a script or a module would run it, which must wait until it is opened.
@@ -190,17 +190,10 @@ class Picker(Screen[Session | None]):
 
     def _show(self, name: str, frame: Frame) -> None:
         if name == self.chosen:
-            env, view = frame.env, self.preview
-            view.border_title = text(
-                f"{env.mdp.n_states:,} states · {env.mdp.n_actions} actions · γ {env.gamma:g}"
-            )
-            view.show(
-                lambda width, height: (
-                    picture(
-                        Scene(frame, view.palette, views_of(env)[0], env.first_layer), width, height
-                    ).canvas
-                )
-            )
+            env, mdp = frame.env, frame.env.mdp
+            scene = Scene(frame, self.preview.palette, views_of(env)[0], env.first_layer)
+            title = f"{mdp.n_states:,} states · {mdp.n_actions} actions · γ {env.gamma:g}"
+            self.preview.show(lambda width, height: picture(scene, width, height).canvas, title)
 
     def failed(self, error: Exception) -> None:
         self.about.update(text(complaint(error)))

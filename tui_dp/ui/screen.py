@@ -4,7 +4,7 @@ import textwrap
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -259,7 +259,7 @@ class BoardScreen(Screen[None]):
     def action_zoom(self, step: int) -> None:
         board, grid = self.stage.boards[0], self.env.grid
         if grid and board.picture:
-            whole = fitting(grid, board.size.width, max(board.size.height - 1, 1), self.look.view)
+            whole = fitting(grid, board.inner[0], max(board.inner[1] - 1, 1), self.look.view)
             self.look.zoom = zoomed(self.look.zoom or whole, step, whole)
             self.redraw()
 

@@ -75,7 +75,7 @@ class Extras:
 class Board(View):
     picture: Picture | None = None
 
-    def draw(self, scene: Scene, zoom: Form | None) -> None:
+    def draw(self, scene: Scene, zoom: Form | None, title: str, subtitle: str) -> None:
         def paint(width: int, height: int) -> Canvas:
             self.picture = picture(
                 replace(scene, palette=self.palette),
@@ -86,7 +86,7 @@ class Board(View):
             )
             return self.picture.canvas
 
-        self.show(paint)
+        self.show(paint, title, subtitle)
 
 
 class Stage(Container):
@@ -94,8 +94,8 @@ class Stage(Container):
 
     def __init__(self) -> None:
         super().__init__()
-        self.boards = (Board(), Board(id="rival"))
-        self.inspector, self.chart = View(id="inspector"), View(id="chart")
+        self.boards = (Board(margin=1), Board(margin=1, id="rival"))
+        self.inspector, self.chart = View(margin=2, id="inspector"), View(margin=2, id="chart")
         self.pair, self.panels = (
             Container(*self.boards, id="boards"),
             Vertical(self.inspector, self.chart, id="panels"),
@@ -133,8 +133,7 @@ class Stage(Container):
             shaded=shaded,
         )
         if len(moment.sides) == 1:
-            self.boards[0].draw(scene, look.zoom)
-            self.boards[0].entitle(_view_title(scene), caption(scene))
+            self.boards[0].draw(scene, look.zoom, _view_title(scene), caption(scene))
         else:
             for board, side, other in zip(
                 self.boards, moment.sides, moment.sides[::-1], strict=True
@@ -146,21 +145,23 @@ class Stage(Container):
                         side.frame, scene.palette, look.view, layer, look.cell, shaded=shaded
                     )
                 )
-                board.draw(replace(own, rival=other.frame), look.zoom)
-                board.entitle(f"{side.frame.method} · γ {side.frame.gamma:g}", _work(side))
+                title = f"{side.frame.method} · γ {side.frame.gamma:g}"
+                board.draw(replace(own, rival=other.frame), look.zoom, title, _work(side))
         if self.panels.display:
             self._draw_panels(moment, backup, extras)
 
     def _draw_panels(self, moment: Moment, backup: Backup | None, extras: Extras) -> None:
         frame = moment.frame
-        self.inspector.entitle(state_title(frame.env, backup.state) if backup else "wall")
-        self.inspector.show(partial(draw_backup, frame, backup) if backup else Canvas)
-        self.chart.entitle("returns" if extras.returns else "convergence")
-        self.chart.show(
-            partial(draw_spread, extras.returns)
-            if extras.returns
-            else partial(draw_convergence, moment.sides[0])
-        )
+        if backup:
+            self.inspector.show(
+                partial(draw_backup, frame, backup), state_title(frame.env, backup.state)
+            )
+        else:
+            self.inspector.show(Canvas, "wall")
+        if extras.returns:
+            self.chart.show(partial(draw_spread, extras.returns), "returns")
+        else:
+            self.chart.show(partial(draw_convergence, moment.sides[0]), "convergence")
 
     def _arrange(self, moment: Moment, look: Look, room: tuple[int, int]) -> None:
         env, count = moment.frame.env, len(moment.sides)

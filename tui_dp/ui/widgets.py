@@ -1,21 +1,27 @@
 """Widgets that show a canvas."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from itertools import starmap
 from typing import Any
 
 from rich.segment import Segment
 from textual import events
-from textual.content import Content
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..base.text import printable
 from ..draw.canvas import Canvas, spread
 from ..draw.palette import ACCENT, BOLD, MUTED, Palette, palette
 
 Painter = Callable[[int, int], Canvas]
+
+
+@cache
+def _segments(colours: Palette) -> Callable[[str, int], Segment]:
+    """Most of a frame's segments were in the last one too."""
+    return lru_cache(8192)(lambda text, look: Segment(text, colours.style(look)))
 
 
 class View(Widget):
@@ -35,47 +41,54 @@ class View(Widget):
             super().__init__()
             self.view, self.down = view, down
 
-    def __init__(self, painter: Painter = Canvas, **options: Any) -> None:
+    def __init__(self, painter: Painter = Canvas, margin: int = 0, **options: Any) -> None:
+        """A `margin` of 1 draws a frame, and one of 2 leaves a column free inside it."""
         super().__init__(**options)
-        self.painter, self._titles = painter, ("", "")
+        self.painter, self.margin, self.titles = painter, margin, ("", "")
         self._strips: list[Strip] = []
         self._painted: object = None
 
     @property
     def palette(self) -> Palette:
-        return palette(self.app.theme)
+        return palette("none" if self.app.no_color else self.app.theme)
 
-    def show(self, painter: Painter) -> None:
-        self.painter, self._painted = painter, None
+    @property
+    def inner(self) -> tuple[int, int]:
+        width, height = self.size
+        return max(width - 2 * self.margin, 0), max(height - 2 * bool(self.margin), 0)
+
+    def show(self, painter: Painter, title: str = "", subtitle: str = "") -> None:
+        self.painter, self.titles, self._painted = painter, (title, subtitle), None
         self.refresh()
 
-    def entitle(self, title: str, subtitle: str = "") -> None:
-        if (titles := (title, subtitle)) != self._titles:
-            self._titles = titles
-            self.border_title, self.border_subtitle = (
-                each and Content(printable(each)) for each in titles
-            )
-
     def render_lines(self, crop: Region) -> list[Strip]:
+        """Textual's own borders and filters would double the time of a frame, so they are left out."""
         if self._painted != (key := (self.size, self.app.theme)):
-            style, canvas = self.palette.style, self.painter(*self.size)
-            self._painted = key
-            self._strips = [
-                Strip([Segment(text, style(look)) for text, look in row], canvas.width)
-                for row in canvas.runs()
-            ]
-        return super().render_lines(crop)
+            canvas = self.painter(*self.inner)
+            if self.margin:
+                canvas = canvas.framed(*self.size, self.margin, *self.titles)
+            if self.app.has_class("ascii"):
+                canvas.simplify()
+            segment, self._painted = _segments(self.palette), key
+            self._strips = [Strip(starmap(segment, row), canvas.width) for row in canvas.runs()]
+        lines = [self.render_line(y) for y in crop.line_range]
+        return (
+            lines
+            if crop.width == self.size.width
+            else [line.crop(*crop.column_span) for line in lines]
+        )
 
     def render_line(self, y: int) -> Strip:
         return (
             self._strips[y]
             if y < len(self._strips)
-            else Strip.blank(self.size.width, self.rich_style)
+            else Strip.blank(self.size.width, self.palette.style(0))
         )
 
     def on_mouse_down(self, event: events.MouseDown | events.MouseMove) -> None:
-        if event.button == 1 and (offset := event.get_content_offset(self)) is not None:
-            self.post_message(self.Pointed(self, *offset, isinstance(event, events.MouseMove)))
+        if event.button == 1:
+            x, y = event.x - self.margin, event.y - bool(self.margin)
+            self.post_message(self.Pointed(self, x, y, isinstance(event, events.MouseMove)))
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         self.on_mouse_down(event)
