@@ -32,7 +32,9 @@ def sweeps():
     env = tui_dp.load("frozen-lake", size=100, holes=0.05)
     P = tui_dp.to_gymnasium(env).P
 
-    def student(V=[0.0] * len(P)):
+    V = [0.0] * len(P)
+
+    def student():
         return [
             max(sum(p * (r + 0.99 * V[t] * (not done)) for p, t, r, done in P[s][a]) for a in P[s])
             for s in P

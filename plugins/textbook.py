@@ -76,9 +76,11 @@ def gambler(win_probability: float = 0.4, goal: int = 100) -> tui_dp.Environment
     capital, action = np.nonzero(allowed)
     after = (capital[:, None] + stakes[action, None] * [1, -1]).ravel()
     chances = np.tile([win_probability, 1 - win_probability], len(action))
-    choices = (allowed.sum(axis=1), action, np.full_like(action, 2))
-    names, rewards = (range(goal + 1), stakes.tolist()), np.where(after == goal, 1.0, 0.0)
-    outcomes = tui_dp.Outcomes(*names, *choices, chances, after, rewards)
+    counts, pairs = allowed.sum(axis=1), np.full_like(action, 2)
+    rewards = np.where(after == goal, 1.0, 0.0)
+    outcomes = tui_dp.Outcomes(
+        range(goal + 1), stakes.tolist(), counts, action, pairs, chances, after, rewards
+    )
     mdp, plot = tui_dp.MDP.from_outcomes(outcomes), tui_dp.Plot("capital", "stake")
     return tui_dp.Environment(mdp, goal // 2, 1.0, success=capitals == goal, layout=plot)
 

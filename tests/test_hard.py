@@ -125,6 +125,20 @@ def test_the_policy_arrives_from_where_all_values_round_to_the_same(opened, kind
     assert (episode.outcome, episode.steps) == ("success", 1501)
 
 
+@pytest.mark.parametrize("desc", ["lake", "corridor"])
+def test_free_steps_at_gamma_1_do_not_leave_the_solver_with_a_slow_policy(opened, desc):
+    lake = {"size": 50, "holes": 0.02, "seed": 1}
+    corridor = ("G" + "." * 700 + "S", "#" * 702)
+    env = (
+        tui_dp.load("frozen-lake", **lake)
+        if desc == "lake"
+        else opened("\n".join(corridor), slip=0.2, step_reward=0, goal_reward=1)
+    )
+    solution = tui_dp.solve(env, 1)
+    assert solution.converged
+    assert solution.success_probability == pytest.approx(1) and solution.rollout()[0].steps < 2000
+
+
 def test_theta_stops_as_the_textbook_does_and_the_bound_stays_true():
     steps = list(tui_dp.steps("FrozenLake-v1", theta=1e-3))
     assert steps[-1].change < 1e-3 <= steps[-2].change

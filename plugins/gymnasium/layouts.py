@@ -49,7 +49,7 @@ def _shape(mdp: tui_dp.MDP, core: Any) -> tuple[int, int] | None:
     """The grid that the environment names, or a square one on which the moves are to neighbours."""
     pairs = (("nrow", "ncol"), ("rows", "cols"), ("n_rows", "n_cols"), ("height", "width"))
     for holder in (core, *vars(core).values()):  # It may keep its map in an object of its own.
-        named = [tuple(getattr(holder, side, None) for side in pair) for pair in pairs]
+        named: list[Any] = [tuple(getattr(holder, side, None) for side in pair) for pair in pairs]
         for shape in (getattr(holder, "shape", None), *named):
             whole = isinstance(shape, tuple | list) and all(isinstance(n, Integral) for n in shape)
             if shape and whole and len(shape) == 2 and mdp.states == range(shape[0] * shape[1]):

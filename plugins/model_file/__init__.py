@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from typing import Literal
 
 import tui_dp
@@ -45,7 +46,7 @@ def read_json(file: tui_dp.File) -> tui_dp.Environment:
         if len(entries := dict(pairs)) < len(pairs):
             keys = sorted(key for key, _ in pairs)
             raise file.error(
-                f"the key {next(a for a, b in zip(keys, keys[1:]) if a == b)!r} is given twice."
+                f"the key {next(a for a, b in pairwise(keys) if a == b)!r} is given twice."
             )
         return entries
 

@@ -8,12 +8,12 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from .progress import COMPILING, report
+from .progress import COMPILING, interruptibly, report
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -21,6 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 PATIENCE = 0.3  # seconds of plain running after which compiled code pays
 SECONDS_PER_UNIT = 3e-7  # about what plain Python spends on one outcome
+LONG = 120_000_000  # work that may take a good part of a second, even compiled
 ALWAYS_LARGE = int(PATIENCE / SECONDS_PER_UNIT)
 
 _unregistered: list[tuple[Callable[..., Any], set[str]]] = []
@@ -57,14 +58,15 @@ class Kernel(Generic[Arguments, Result]):
 
     def __call__(self, work: int, /, *args: Arguments.args, **named: Arguments.kwargs) -> Result:
         if self.compiled:
+            if work > LONG:  # Compiled code cannot see Ctrl-C.
+                return interruptibly("solving", partial(self.compiled, *args, **named))
             return self.compiled(*args, **named)
         self.calls, cost = self.calls + 1, work * SECONDS_PER_UNIT
         # Even then, a loop that has only run a few small jobs is not worth its own compiling.
         pays = Kernel.spent + cost > PATIENCE and (self.calls > 8 or cost > PATIENCE / 50)
         if pays and this_thread.may_wait:
-            compiled = _compile(self.plain, args)
-            self.compiled, Kernel.spent = compiled, PATIENCE
-            return compiled(*args, **named)
+            self.compiled, Kernel.spent = _compile(self.plain, args), PATIENCE
+            return self(work, *args, **named)
         return self.run_plain(*args)
 
     def run_plain(self, *args: Any) -> Result:

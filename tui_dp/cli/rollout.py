@@ -1,3 +1,5 @@
+import math
+
 import click
 
 from ..base.text import brief
@@ -58,7 +60,7 @@ def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
         exact = {
             "success_probability": odds.success,
             "expected_return": odds.expected_return,
-            "best_success_probability": odds.best_success,
+            "best_success_probability": odds.best_success if odds.best_is_quick else math.nan,
         }
         summary = {"mean_return": mean, "success_rate": rate, "step_limit": plan.limit}
         say_json(

@@ -1,6 +1,7 @@
 """Small charts: convergence, the timeline, and the spread of returns."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -75,10 +76,7 @@ def draw_spread(returns: Sequence[float] | Floats, width: int, height: int) -> C
     labels = [brief(value) for value in values]
     if len(values) > height > 0:
         counts, edges = np.histogram(returns, height)
-        labels = [
-            f"{number(a, 6, 1)} to {number(b, 6, 1)}"
-            for a, b in zip(edges, edges[1:], strict=False)
-        ]
+        labels = [f"{number(a, 6, 1)} to {number(b, 6, 1)}" for a, b in pairwise(edges)]
     x = max(map(len, labels)) + 1
     for y, (label, count) in enumerate(zip(labels[::-1], counts[::-1].tolist(), strict=True)):
         canvas.write(y, x - 1 - len(label), label, MUTED)

@@ -23,7 +23,8 @@ def odds_line(odds: Odds) -> str:
     total = "undefined" if math.isnan(odds.expected_return) else brief(odds.expected_return)
     if not len(odds.plan.env.endings):
         return f"expected return {total}{limit}"
-    return f"wins {percent(odds.success)}{limit} (best possible {percent(odds.best_success)}) · expected return {total}"
+    best = f" (best possible {percent(odds.best_success)})" if odds.best_is_quick else ""
+    return f"wins {percent(odds.success)}{limit}{best} · expected return {total}"
 
 
 def move_line(env: Environment, episode: Episode, count: int) -> str:

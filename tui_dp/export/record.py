@@ -65,8 +65,6 @@ def record(solution: Solution) -> dict[str, Any]:
     return about(solution) | {
         "step_limit": odds.step_limit if solution.method.horizon else env.step_limit,
         "success_probability": finite(odds.success),
-        "expected_return": finite(odds.expected_return),
-        "best_success_probability": finite(odds.best_success),
         "states": names(env.mdp.states),
         "actions": names(env.mdp.actions),
         "values": finite(solution.values),

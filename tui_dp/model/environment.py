@@ -181,9 +181,8 @@ class Environment:
         counts = np.bincount(
             owners[stays][mdp.rewards(endings[stays]) != 0], minlength=mdp.n_states
         )
-        return frozen(
-            (counts > 0) & (counts == np.diff(mdp.table.first_outcome[mdp.table.first_choice]))
-        )
+        totals = np.diff(mdp.table.first_outcome[mdp.table.first_choice])
+        return frozen(np.logical_and(counts > 0, counts == totals))
 
     @cached_property
     def leaving(self) -> bool:

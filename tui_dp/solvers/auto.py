@@ -1,13 +1,16 @@
 """The fast solver: the quickest sound method for the model's structure, with a proven bound."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ..base.arrays import Floats, Indices, frozen
 from ..base.kernel import Kernel
 from ..base.progress import report
+from ..model.mdp import MDP
 from ..model.policy import Policy
+from ..model.table import Table
 from . import bellman, linear
 from .dijkstra import dijkstra
 from .loops import refuse_unsettled
@@ -107,4 +110,31 @@ def _iterate_policies(problem: Problem, start: Floats | None) -> Estimate:
         return Estimate(frozen(values), np.inf)
     residual = bellman.residual(mdp, bellman.padded(values), gamma)[0]
     bound = min(problem.error_bound(values, residual), residual * steps if residual else 0.0)
+    if gamma == 1 and bound > 1e-9 * largest(values) and mdp.n_choices > mdp.n_states:
+        # The last policy is slow, but one that ties with it may not be.
+        shortfall = residual + 4 * bellman.NOISE * (largest(values) + largest(mdp.table.reward))
+        bound = min(bound, shortfall * _fewest_steps(problem, values))
     return Estimate(frozen(values), bound)
+
+
+def _fewest_steps(problem: Problem, values: Floats) -> float:
+    """At least the expected steps, from any state, of some policy that makes only best choices."""
+    mdp = problem.mdp
+    best = bellman.best_choices(mdp, values, 1.0, tie=bellman.NOISE)
+    resting = (values == 0) & (problem.loops.rest >= 0)
+    tied = mdp.keeping(np.flatnonzero(best & ~resting[mdp.owner]))
+    table = tied.table
+    over = np.append(np.diff(table.first_choice) == 0, True)[table.successor]
+    race = replace(
+        tied,
+        table=Table.of(
+            *table[:3], np.where(over, mdp.n_states, table.successor), -np.ones(tied.n_choices)
+        ),
+    )
+    steps, error = roughly(race)
+    return float(-steps.min() + error)
+
+
+def roughly(race: MDP) -> Estimate:
+    """A model in which every step costs at least 1, to about five digits."""
+    return optimise(Problem(race, 1.0), 1e-5 * largest(first_guess(race, 1.0)[0]) + 1e-9)

@@ -6,7 +6,7 @@ The loops take values with one more entry, a 0 for the end of the episode; see `
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats, Indices, Mask, frozen
-from ..base.kernel import Kernel, helper
+from ..base.kernel import LONG, Kernel, helper
 from ..model.graph import choices_of, outcomes_of
 from ..model.mdp import MDP
 from ..model.table import Table
@@ -189,5 +189,13 @@ def warm_up(mdp: MDP) -> None:
     """Have `best_choices` compiled now, if the model is large enough to need that."""
     nothing, states = np.zeros(1), np.zeros(0, np.uint32)
     _mark_best(
-        10 * mdp.n_outcomes, mdp.table, 1.0, nothing, states, TIE, TINY, nothing, nothing > 0
+        min(10 * mdp.n_outcomes, LONG),
+        mdp.table,
+        1.0,
+        nothing,
+        states,
+        TIE,
+        TINY,
+        nothing,
+        nothing > 0,
     )

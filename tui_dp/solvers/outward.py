@@ -19,7 +19,7 @@ MAX_WIDTH = 8  # outcomes a choice
 SWEEPS = 16  # of one policy, between improvements
 MAX_ROUNDS = 400  # by when a direct solve would have been quicker
 DIVERGED = 30  # times its lowest, and the residual is taken to be running away
-WORK_PER_CALL = 40_000_000  # outcomes improved between two looks at Ctrl-C
+ROUNDS_PER_CALL = 20  # after which the states are put in order of value
 
 
 def first_guess(mdp: MDP, gamma: float) -> tuple[Floats, Indices, Indices]:
@@ -34,12 +34,11 @@ def outward(
     values, picks, order = first_guess(mdp, gamma)
     if start is not None:
         values = start.copy()
-    rounds = max(2, min(40, WORK_PER_CALL // mdp.n_outcomes))
     boost, lowest, residual = 1.0, np.inf, np.inf
-    for done in range(0, MAX_ROUNDS, rounds):
+    for done in range(0, MAX_ROUNDS, ROUNDS_PER_CALL):
         report("solving", done / MAX_ROUNDS)
-        settings = (width, rounds, goal(values), boost, start is None or done > 0)
-        work = 60 * mdp.n_outcomes
+        settings = (width, ROUNDS_PER_CALL, goal(values), boost, start is None or done > 0)
+        work = 100 * mdp.n_outcomes
         residual, settled = _rounds(work, mdp.table, gamma, order, values, picks, *settings)
         if settled:
             break
@@ -99,15 +98,18 @@ def _guess(
         if table.first_choice[state] < table.first_choice[state + 1]:
             picks[state] = table.first_choice[state]
     for state in order:
-        best = -np.inf
+        best, briskest = -np.inf, 0.0
         for choice in choices_of(table, state):
             onward = 0.0
             for outcome in outcomes_of(table, choice):
                 onward += table.probability[outcome] * (1 - unknown[table.successor[outcome]])
             if onward > 0 or gamma < 1:
                 value = q_value(table, choice, gamma, values) / (1 - gamma + gamma * onward)
-                if value > best:
-                    best, picks[state] = value, choice
+                # Where steps are free, a choice that only gets on by slipping would tie.
+                if value + 1e-9 * abs(value) * (onward - briskest) > best or (
+                    value == best and onward > briskest
+                ):
+                    best, briskest, picks[state] = value, onward, choice
         values[state], unknown[state] = best if best > -np.inf else 0.0, 0.0
     return values, picks, order
 

@@ -59,13 +59,22 @@ def _evaluation(problem: Problem, method: Method, step: Step) -> Iterator[Step]:
     enough = method.theta or method.tolerance or TOLERANCE
     while not step.evaluated:
         if _time_to_solve(method, step):
-            step = _solved(step, linear.evaluate(chain.mdp, chain.gamma)[0])
+            step = _solved(step, _exact_values(chain))
         else:
             before, step = step, _swept(chain, method, step)
             if method.evaluation == "sweeps":
                 settled = change_outside(endless, before, step) < enough
                 step = replace(step, evaluated=settled or step.round_sweeps == MAX_ROUND_SWEEPS)
         yield step
+
+
+def _exact_values(chain: Problem) -> Floats:
+    mdp = chain.mdp
+    # With sure moves or long rows, the fast solver gets to rounding sooner than factors do.
+    suits = mdp.n_outcomes == mdp.n_choices or mdp.n_outcomes > 8 * mdp.n_choices
+    if suits and chain.gamma < 1 and mdp.n_states > linear.DENSE_STATES:
+        return optimum(chain).values
+    return linear.evaluate(mdp, chain.gamma)[0]
 
 
 def _improvement(problem: Problem, step: Step) -> Step:

@@ -8,7 +8,7 @@ from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.table import Table
 from . import bellman
-from .auto import optimise
+from .auto import roughly
 from .problem import Problem
 
 
@@ -19,22 +19,23 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     others = best.copy()
     others[picks[picks >= 0]] = False
     tied = mdp.states_with(others) & ~mdp.idle & np.isfinite(values)
-    suspects = np.flatnonzero(best & tied[mdp.owner])
     if gamma == 1:
-        unhurried = problem.loops.cost <= 1e-9 * np.abs(values[tied]).max(initial=0)
+        costly = problem.loops.cost > 1e-9 * np.abs(values[tied]).max(initial=0)
+        suspects = tied & (not costly)
     else:
         # Standing still for a step would lose about this much. If that vanishes, ties are blind.
-        here = values[mdp.owner[suspects]]
-        loss = np.abs((1 - gamma) * here - mdp.table.reward[suspects])
-        unhurried = bool((loss <= 1e-7 * np.abs(here) + 1e-280).any())
-    if not (len(suspects) and unhurried):
+        choices = np.flatnonzero(best & tied[mdp.owner])
+        here = values[mdp.owner[choices]]
+        loss = np.abs((1 - gamma) * here - mdp.table.reward[choices])
+        suspects = np.zeros_like(tied)
+        suspects[mdp.owner[choices[loss <= 1e-7 * np.abs(here) + 1e-280]]] = True
+    if not suspects.any():
         return picks
-
     hopeful = graph.ways_to(mdp, mdp.choices_with(env.successes), best) >= 0
-    if gamma < 1 and not (hopeful & tied).any():
+    if gamma < 1 and not (hopeful & suspects).any():
         return picks
     choices, race = _race(env, problem, values, best, hopeful)
-    steps = optimise(Problem(race, 1.0), 1e-4).values
+    steps = roughly(race).values
     quickest = bellman.first_of(race, bellman.best_choices(race, steps, 1.0, tie=1e-12))
     return np.where(quickest >= 0, choices[quickest], picks)
 

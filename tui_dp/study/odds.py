@@ -20,6 +20,7 @@ from ..solvers.loops import UnboundedError
 from ..solvers.problem import Problem
 
 ENDLESS_STEPS = 100  # for a task that cannot end
+MANY_STATES = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,13 @@ class Odds:
         if self.success == 1:
             return 1.0
         return max(self.success, min(1.0, self._total(self._winning, None, chance=True)))
+
+    @property
+    def best_is_quick(self) -> bool:
+        """With no step limit, the best chance takes dozens of linear solves."""
+        mdp = self.plan.env.mdp
+        simple = self.step_limit or mdp.n_outcomes == mdp.n_choices or self.success == 1
+        return bool(simple) or mdp.n_states <= MANY_STATES
 
     @cached_property
     def expected_return(self) -> float:

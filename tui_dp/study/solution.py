@@ -85,7 +85,8 @@ class Solution:
 
     @property
     def _optimal(self) -> bool:
-        return self.converged and self.method.horizon is None and not self.evaluated
+        finished = self.converged or (self.method.algorithm == "auto" and self.stop.failed)
+        return finished and self.method.horizon is None and not self.evaluated
 
     @cached_property
     def best(self) -> Mask:
