@@ -78,7 +78,8 @@ def main(arguments=None):
             min(each[1] for each in times.values()),
         )
         print(
-            f"{workload:12} tui-dp {solve * 1000:8.3f} ms  {' '.join(peer):20} {times[peer][0] * 1000:9.3f} ms"
+            f"{workload:12} tui-dp {solve * 1000:8.3f} ms  {' '.join(peer):20} "
+            f"{times[peer][0] * 1000:9.3f} ms"
             f"  {times[peer][0] / solve:6.2f}x   with build and policy {best_whole / whole:6.2f}x",
             flush=True,
         )

@@ -42,7 +42,8 @@ def sweeps():
 
     ours, theirs = side_by_side(sweep_timer(env), lambda: seconds(student), 7)
     print(
-        f"a sweep of a 100x100 lake: {ours * 1000:.3f} ms, {theirs / ours:.0f}x the textbook Python loop"
+        f"a sweep of a 100x100 lake: {ours * 1000:.3f} ms, {theirs / ours:.0f}x the textbook "
+        "Python loop"
     )
     small, large = (
         sweep_timer(tui_dp.load("frozen-lake", size=side, step_reward=-1)) for side in (316, 1000)

@@ -71,10 +71,13 @@ def gambler(win_probability: float = 0.4, goal: int = 100) -> tui_dp.Environment
     """
     if not (0 <= win_probability <= 1 and 2 <= goal <= 5000):
         raise tui_dp.InputError("win_probability must be from 0 to 1, and goal from 2 to 5,000.")
-    capitals, stakes = np.arange(goal + 1), np.arange(1, goal // 2 + 1)
+    capitals, stakes = (
+        np.arange(goal + 1, dtype=np.int64),
+        np.arange(1, goal // 2 + 1, dtype=np.int64),
+    )
     allowed = stakes <= np.minimum(capitals, goal - capitals)[:, None]
     capital, action = np.nonzero(allowed)
-    after = (capital[:, None] + stakes[action, None] * [1, -1]).ravel()
+    after = np.column_stack([capital + stakes[action], capital - stakes[action]]).ravel()
     chances = np.tile([win_probability, 1 - win_probability], len(action))
     counts, pairs = allowed.sum(axis=1), np.full_like(action, 2)
     rewards = np.where(after == goal, 1.0, 0.0)

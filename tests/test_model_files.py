@@ -87,7 +87,10 @@ def test_a_yaml_model(opened):
 
 def test_names_in_yaml_stay_as_written(opened):
     env = opened(
-        "start: 010\nstates:\n  no: {on: {to: 010}}\n  010: {1e3: [{to: null, reward: 1e-3}]}\n  null:\n",
+        (
+            "start: 010\nstates:\n  no: {on: {to: 010}}\n  010: {1e3: [{to: null, reward: "
+            "1e-3}]}\n  null:\n"
+        ),
         "m.yaml",
     )
     assert (list(env.mdp.states), list(env.mdp.actions)) == (["no", "010", "null"], ["on", "1e3"])

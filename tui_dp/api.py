@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from .host.registry import Registry
     from .study.audit import Audit
-    from .study.check import Verdict
+    from .study.verdict import Verdict
 
 
 @cache
@@ -85,7 +85,7 @@ def check(
 
 
 def check_environment(env: object, /, **settings: Any) -> Audit:
-    """Every fault of a model, for a plugin's own tests: `assert not check_environment(f).faults`."""
+    """Every fault of a model. In a plugin's tests: `assert not check_environment(f).faults`."""
     from .study.audit import audit
 
     return audit(lambda: load(env, **settings))

@@ -44,7 +44,8 @@ class Node(NamedTuple):
         for key, node in entries.items():
             if keys is not None and key not in keys:
                 raise node.error(
-                    f"unknown key {key!r}.{tui_dp.suggest(key, keys)} The keys here are {', '.join(keys)}."
+                    f"unknown key {key!r}.{tui_dp.suggest(key, keys)} The keys here are "
+                    f"{', '.join(keys)}."
                 )
         return entries
 

@@ -67,12 +67,9 @@ def laid_out(
     for symbol in reversed(sheet.counts):
         if symbol not in roles:
             word = "space" if symbol == " " else symbol[:20]
-            offers = [f"--set {name}={word}" for name in ("wall", "floor", "goal")]
-            raise sheet.error(
-                symbol,
-                f"unknown tile {symbol[:20]!r}. Say what it is with {', '.join(offers[:2])} or {offers[2]}"
-                f" (or {', '.join(name for name in names if name not in ('wall', 'floor', 'goal'))}).",
-            )
+            others = ", ".join(name for name in names if name not in ("wall", "floor"))
+            offer = f"--set wall={word} or --set floor={word} (or {others})"
+            raise sheet.error(symbol, f"unknown tile {symbol[:20]!r}. Say what it is with {offer}.")
     kinds = np.array(
         [names.index(roles.get(symbol, "floor")) for symbol in sheet.symbols], np.uint16
     )
@@ -110,7 +107,8 @@ def _marked(sheet: Sheet, world: World, told: Told, role: str, openings: list[Ce
     for row, column in cells:
         if not (0 <= row < rows and 0 <= column < columns):
             raise sheet.file.error(
-                f"{role}={row},{column} is off the map: rows are 0 to {rows - 1}, columns 0 to {columns - 1}."
+                f"{role}={row},{column} is off the map: rows are 0 to {rows - 1}, columns 0 to "
+                f"{columns - 1}."
             )
         there = names[world.tiles[row, column]]
         if there == "wall" or {there, role} == {"start", "goal"}:

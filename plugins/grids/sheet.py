@@ -120,24 +120,16 @@ def _without_headings(rows: list[Row]) -> list[Row]:
 
 
 def _size_lines(rows: list[Row]) -> int:
-    """How many lines at the top only give the map's size."""
-    for count in (1, 2):
-        if len(rows) > count + 1:
-            body, heads = rows[count:], [row for _, row in rows[:count]]
+    """How many lines at the top only give the map's size: `9 13`, `9` over `13`, or a side."""
+    for count in (2, 1):
+        heads, body = [row for _, row in rows[:count]], [row for _, row in rows[count:]]
+        if len(body) > 1:
+            width = max(map(len, body))
+            sizes = {len(body), width, max(len("".join(row).rstrip()) for row in body)}
             text = " ".join(row if isinstance(row, str) else " ".join(row) for row in heads)
-            width, words = max(len(row) for _, row in body), re.split(r"[\sxX×,;]+", text.strip())
-            sizes = {
-                str(len(body)),
-                str(width),
-                str(max(len("".join(row).rstrip()) for _, row in body)),
-            }
+            words = re.split(r"[\sxX×,;]+", text.strip())
             narrow = all(sum(cell != " " for cell in row) != width for row in heads)
-            if (
-                len(words) <= 2
-                and set(words) <= sizes
-                and narrow
-                and (count == 2 or len(words) == 2 or len(rows[1][1]) >= width)
-            ):
+            if narrow and len(words) <= 2 and set(words) <= set(map(str, sizes)):
                 return count
     return 0
 

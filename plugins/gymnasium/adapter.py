@@ -32,7 +32,8 @@ def adapted(env: Any, for_reset: Mapping[str, Any], own: bool) -> tui_dp.Environ
     if getattr(core, "fickle_passenger", False):
         raise tui_dp.InputError(
             "fickle_passenger is refused: whether the passenger may still change destination is "
-            "hidden from both the observation and P, so no policy over observations is sure to be best."
+            "hidden from both the observation and P, so no policy over observations is sure to be "
+            "best."
         )
 
     def get() -> Any:
@@ -177,7 +178,8 @@ def _through(
 def _refusal(wrappers: list[Any], reason: str) -> tui_dp.InputError:
     names = " and ".join(type(wrapper).__name__ for wrapper in wrappers)
     return tui_dp.InputError(
-        f"the wrapper {names} cannot be modelled: {reason.rstrip('.')}. Pass env.unwrapped to solve "
+        f"the wrapper {names} cannot be modelled: {reason.rstrip('.')}. Pass env.unwrapped to "
+        "solve "
         "without it, or give the wrapper a table P of its own."
     )
 

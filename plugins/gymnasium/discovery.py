@@ -48,7 +48,8 @@ def discovered(env: Any, for_reset: Mapping[str, Any]) -> tui_dp.Environment:
         lambda: env, lambda live, seen: positions.get(_key(live, seen)), actions, fixed=for_reset
     )
     notes = [
-        f"{name} has no table, so its model was found by stepping it from reset(seed={for_reset['seed']})."
+        f"{name} has no table, so its model was found by stepping it from "
+        f"reset(seed={for_reset['seed']})."
     ]
     notes += _tried(name, mdp, simulator)
     return _shown(tui_dp.Environment(mdp, simulator=simulator, notes=notes), env)

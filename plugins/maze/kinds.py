@@ -142,14 +142,15 @@ def _pacman(sheet: Sheet, told: Told) -> dict[str, str]:
     if sheet.counts.get(".", 0) > 1 and not told.names("goal"):
         raise sheet.error(
             ".",
-            f"this Pacman layout has {sheet.counts['.']} food dots, and eating all is another problem. "
+            f"this Pacman layout has {sheet.counts['.']} food dots, and eating all is another "
+            "problem. "
             "Use --set goal=. to end at any dot, or --set goal=ROW,COL for one.",
         )
     return {"%": "wall", "#": "wall", " ": "floor", "o": "floor", "P": "start", ".": "goal"}
 
 
 def _numbers(sheet: Sheet) -> dict[str, float]:
-    """The symbols that are numbers. A comma in one is a decimal comma, unless it may group digits."""
+    """The symbols that are numbers. A comma is a decimal one, unless it may group digits."""
     numbers = {}
     for symbol in sheet.counts:
         if not re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", symbol):
@@ -186,7 +187,8 @@ def _digits_or_rewards(sheet: Sheet, numbers: dict[str, float], told: Told) -> s
         ):
             raise sheet.error(
                 others[0],
-                f"this may be a maze of digits, or a grid of rewards. Say what {others[0]} is, as with "
+                f"this may be a maze of digits, or a grid of rewards. Say what {others[0]} is, as "
+                "with "
                 f"--set goal={others[0]}, or use --set format=rewards.",
             )
         return "rewards"
@@ -194,7 +196,10 @@ def _digits_or_rewards(sheet: Sheet, numbers: dict[str, float], told: Told) -> s
     if sum(sheet.counts[symbol] for symbol in marks) > max(4, sheet.codes.size // 4):
         raise sheet.error(
             marks[0],
-            "too many 2s and 3s for starts and goals. Use --set format=digits or --set format=rewards.",
+            (
+                "too many 2s and 3s for starts and goals. Use --set format=digits or --set "
+                "format=rewards."
+            ),
         )
     return "digits"
 

@@ -46,8 +46,10 @@ def read(file: tui_dp.File, order: str | None) -> tuple[tui_dp.Environment, str]
         raise file.error(f"P has shape {P.shape}, not (states, actions, states).")
     if not order and P.shape[0] == P.shape[1] == P.shape[2] > 1:
         raise file.error(
-            "with as many actions as states, the shape of P does not tell its order. Use --set order=SAS "
-            "for (state, action, next state), or --set order=ASS for pymdptoolbox's (action, state, next state)."
+            "with as many actions as states, the shape of P does not tell its order. Use --set "
+            "order=SAS "
+            "for (state, action, next state), or --set order=ASS for pymdptoolbox's (action, "
+            "state, next state)."
         )
     if flipped := order == "ASS" or (not order and P.shape[0] != P.shape[2] == P.shape[1]):
         R = R.transpose(1, 0, 2) if R.ndim == 3 else R

@@ -88,10 +88,8 @@ def main() -> None:
             import traceback
 
             traceback.print_exception(error)
-        say(
-            f"tui-dp: {error if isinstance(error, InputError) else 'there is not enough memory for this.'}",
-            aside=True,
-        )
+        cause = error if isinstance(error, InputError) else "there is not enough memory for this."
+        say(f"tui-dp: {cause}", aside=True)
         sys.exit(2)
     finally:
         gc.freeze()  # Nor is there any point in collecting on the way out.

@@ -41,7 +41,7 @@ class Request:
     def method(self, env: Environment | None, default: str = "auto") -> Method:
         options = dict(self.options)
         if env and options.get("policy") is not None:
-            from ..study.answers import read_policy
+            from ..study.answer_policy import read_policy
 
             options["policy"] = read_policy(env, options["policy"])
         return Method.of(**options, default=default)
@@ -68,23 +68,60 @@ def _words(*words: str) -> dict[str, Any]:
 
 
 ENVIRONMENT = [
-    click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A setting of the environment. May be repeated."),
-    click.option("--gamma", type=float, metavar="G", help="The discount, from 0 to 1. Default: the environment's own."),
     click.option(
-        "--ascii", is_flag=True, expose_value=False, help="Draw with ASCII characters only.",
+        "--set",
+        "pairs",
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="A setting of the environment. May be repeated.",
+    ),
+    click.option(
+        "--gamma",
+        type=float,
+        metavar="G",
+        help="The discount, from 0 to 1. Default: the environment's own.",
+    ),
+    click.option(
+        "--ascii",
+        is_flag=True,
+        expose_value=False,
+        help="Draw with ASCII characters only.",
         callback=lambda ctx, param, value: ctx.meta.update(ascii=value),
     ),
-]  # fmt: skip
+]
 METHOD = {
-    "algorithm": {"metavar": "NAME", "help": f"{', '.join(ALGORITHMS)}; or vi, pi.", **_words(*ALGORITHMS)},
-    "update": {"metavar": "sync|in-place", "help": "Which values a sweep reads. Default: sync.", **_words(*UPDATES)},
-    "evaluation": {"metavar": "sweeps|exact|K", "help": "Evaluate a policy by sweeps alone, by a linear solve, or for K sweeps.", **_words("sweeps", "exact")},
-    "policy": {"metavar": "uniform|ACTION|FILE", "help": "The policy to evaluate, start from, or roll out."},
+    "algorithm": {
+        "metavar": "NAME",
+        "help": f"{', '.join(ALGORITHMS)}; or vi, pi.",
+        **_words(*ALGORITHMS),
+    },
+    "update": {
+        "metavar": "sync|in-place",
+        "help": "Which values a sweep reads. Default: sync.",
+        **_words(*UPDATES),
+    },
+    "evaluation": {
+        "metavar": "sweeps|exact|K",
+        "help": "Evaluate a policy by sweeps alone, by a linear solve, or for K sweeps.",
+        **_words("sweeps", "exact"),
+    },
+    "policy": {
+        "metavar": "uniform|ACTION|FILE",
+        "help": "The policy to evaluate, start from, or roll out.",
+    },
     "sweeps": {"type": int, "metavar": "K", "help": "Stop after K sweeps."},
-    "tolerance": {"type": float, "metavar": "T", "help": "The largest error allowed in any value. Default: 1e-8."},
-    "theta": {"type": float, "metavar": "T", "help": "Stop when a sweep changes no value by T or more."},
+    "tolerance": {
+        "type": float,
+        "metavar": "T",
+        "help": "The largest error allowed in any value. Default: 1e-8.",
+    },
+    "theta": {
+        "type": float,
+        "metavar": "T",
+        "help": "Stop when a sweep changes no value by T or more.",
+    },
     "horizon": {"type": int, "metavar": "N", "help": "Plan for N steps, by backward induction."},
-}  # fmt: skip
+}
 as_json = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
 
 

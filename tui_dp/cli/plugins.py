@@ -58,7 +58,8 @@ def new(folder: Path) -> None:
 
     module = scaffold(folder)
     say(
-        f"Wrote {folder}. Try it:\n  tui-dp {module}\nor install and test it:\n  pip install -e {folder.resolve()} pytest\n  pytest {folder}"
+        f"Wrote {folder}. Try it:\n  tui-dp {module}\nor install and test it:\n  pip install -e "
+        f"{folder.resolve()} pytest\n  pytest {folder}"
     )
 
 

@@ -54,7 +54,8 @@ def _print(solution: Solution) -> None:
     if not drawn:
         low, high = frame.scale("values")
         say(
-            f"\n{env.mdp.n_states:,} states, with values from {brief(low)} to {brief(high)}. See them all with --json or `export`."
+            f"\n{env.mdp.n_states:,} states, with values from {brief(low)} to {brief(high)}. See "
+            "them all with --json or `export`."
         )
     bound = at_most(solution.error_bound)
     say(

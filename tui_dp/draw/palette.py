@@ -42,16 +42,26 @@ class Palette:
         return self.styles[key]
 
 
-# Each ramp's brightness runs one way only, so it survives colour blindness and grey screens.
-ROLES = {
-    "dark": "11131c e3e6f0 9198b3 3d435c 7cc7ff 7ee0a3 ff8793 484e63 f6f1e0 2b141d 0b0d14 ffffff ff5fb0",
-    "light": "fbfaf6 22263a 626982 c6c9d6 1262b8 16793f c22b3f 9b9eab 343a5c f8dfe0 0b0d14 ffffff d6157f",
+ROLES = {  # On a dark ground, on a light one, and in the terminal's own colours.
+    PAPER: ("11131c", "fbfaf6", "default"),
+    TEXT: ("e3e6f0", "22263a", "default"),
+    MUTED: ("9198b3", "626982", "bright_black"),
+    FAINT: ("3d435c", "c6c9d6", "bright_black"),
+    ACCENT: ("7cc7ff", "1262b8", "cyan"),
+    GOOD: ("7ee0a3", "16793f", "green"),
+    BAD: ("ff8793", "c22b3f", "red"),
+    WALL: ("484e63", "9b9eab", "bright_black"),
+    GOAL: ("f6f1e0", "343a5c", "bright_white"),
+    TRAP: ("2b141d", "f8dfe0", "default"),
+    DARK: ("0b0d14", "0b0d14", "black"),
+    LIGHT: ("ffffff", "ffffff", "bright_white"),
+    MARK: ("ff5fb0", "d6157f", "magenta"),
 }
+# Each ramp's brightness runs one way only, so it survives colour blindness and grey screens.
 RAMPS = {
     "dark": "1c2145 2b4180 226c92 1f998c 62c56e e9e560",
     "light": "f2f2d5 cbe8b4 86cfb9 45adc2 2b7ab8 28479b",
 }
-ANSI = "default default bright_black bright_black cyan green red bright_black bright_white default black bright_white magenta"
 ANSI_RAMP = ("black", "blue", "cyan", "green", "yellow", "bright_yellow")
 
 
@@ -61,13 +71,14 @@ def palette(theme: str, transparent: bool = False) -> Palette:
     if theme == "none":
         colours, bright = ["default"] * (SHADED + LEVELS), np.zeros(SHADED + LEVELS, bool)
     elif theme == "terminal":
-        colours = [*ANSI.split(), *[ANSI_RAMP[level * 6 // LEVELS] for level in range(LEVELS)] * 2]
+        colours = [
+            *(looks[2] for looks in ROLES.values()),
+            *[ANSI_RAMP[level * 6 // LEVELS] for level in range(LEVELS)] * 2,
+        ]
         bright = np.array([name in (*ANSI_RAMP[2:], "bright_white") for name in colours])
     else:
-        roles, stops = (
-            np.array([list(bytes.fromhex(code)) for code in table[theme].split()])
-            for table in (ROLES, RAMPS)
-        )
+        roles = [list(bytes.fromhex(looks[theme == "light"])) for looks in ROLES.values()]
+        stops = np.array([list(bytes.fromhex(code)) for code in RAMPS[theme].split()])
         places = np.linspace(0, len(stops) - 1, LEVELS)
         ramp = np.column_stack(
             [np.interp(places, range(len(stops)), channel) for channel in stops.T]

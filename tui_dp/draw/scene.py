@@ -106,7 +106,7 @@ def margins(grid: Grid | None) -> tuple[int, int]:
 
 
 def fitting(grid: Grid, width: int, height: int, view: View = "values") -> Form:
-    """The richest form in which the whole grid fits. Charts and Q-values scroll rather than shrink."""
+    """The richest form in which the whole grid fits. Charts and Q-values scroll instead."""
     (rows, columns), (left, below) = grid.shape, margins(grid)
     across, down = (width - left) // columns, (height - below) // rows
     if grid.axes:

@@ -46,9 +46,12 @@ def draw_table(scene: Scene, width: int, height: int, top: int) -> Canvas:
     for row, state in enumerate(states.tolist()):
         y, value = row + 1, float(numbers[row])
         marks = [
-            (state == scene.agent, "●", MARK), (flagged[row], "≠" if scene.rival else "✗", BAD),
-            (trail[row], "•", MARK), (scene.cell == (state, 0), "▸", ACCENT), (state in scene.successors, "◦", MUTED),
-        ]  # fmt: skip
+            (state == scene.agent, "●", MARK),
+            (flagged[row], "≠" if scene.rival else "✗", BAD),
+            (trail[row], "•", MARK),
+            (scene.cell == (state, 0), "▸", ACCENT),
+            (state in scene.successors, "◦", MUTED),
+        ]
         canvas.line(y, 0, [(mark, ink) for on, mark, ink in marks if on][:1])
         canvas.write(
             y, 2, clipped(names[row], name_width), TEXT, REVERSE * (scene.cell == (state, 0))

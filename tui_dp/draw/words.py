@@ -48,7 +48,10 @@ def move_line(env: Environment, episode: Episode, count: int) -> str:
                 else ", carried off"
             )
     total = brief(sum(episode.rewards[:count]))
-    return f"step {count:,}: {name}{went} · reward {brief(episode.rewards[count - 1])} · return {total}"
+    return (
+        f"step {count:,}: {name}{went} · reward {brief(episode.rewards[count - 1])} · return "
+        f"{total}"
+    )
 
 
 def step_line(frame: Frame) -> str:

@@ -66,5 +66,8 @@ def svg(canvas: Canvas, colours: Palette, title: str) -> str:
                 texts.append(f'<text {place} fill="{colours.colours[ink]}"{look}>{words}</text>')
     size = f"{canvas.width * WIDTH} {canvas.height * HEIGHT}"
     font = 'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="16"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size}" {font} shape-rendering="crispEdges">'
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size}" {font} '
+        'shape-rendering="crispEdges">'
+    )
     return "\n".join([head, f"<title>{escape(title)}</title>", *shapes, *texts, "</svg>", ""])

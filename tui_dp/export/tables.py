@@ -32,7 +32,8 @@ TEX_ARROWS = dict(
 )
 TEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
-    **{sign: f"\\text{name}{{}}" for sign, name in zip("\\~^<>|", ["backslash", "asciitilde", "asciicircum", "less", "greater", "bar"], strict=True)},
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
     **{arrow: f"$\\{name}$" for arrow, name in TEX_ARROWS.items()},
     "[": "{[}", "*": "{*}", "·": "$\\cdot$",
 }  # fmt: skip

@@ -71,7 +71,8 @@ class Plugin:
                 )
         if not used:
             raise InputError(
-                f"plugin {self.name!r} has no hook. Mark a function `register_environments(register)` "
+                f"plugin {self.name!r} has no hook. Mark a function "
+                "`register_environments(register)` "
                 "with @tui_dp.hookimpl, and let it call register(name, function)."
             )
         manager.hook.register_environments(register=self._adder(self.environments, lambda f: f))

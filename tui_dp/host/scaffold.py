@@ -49,7 +49,8 @@ def build(length: int = 5, grip: float = 0.9) -> tui_dp.Environment:
 
     mdp = tui_dp.MDP.explore(0, ["left", "right"], outcomes)
     door = {(0, length): tui_dp.Tile("door", "D", "goal")}
-    return tui_dp.Environment(mdp, gamma=1, layout=tui_dp.Grid.of(mdp, lambda cell: (0, cell), door))
+    layout = tui_dp.Grid.of(mdp, lambda cell: (0, cell), door)
+    return tui_dp.Environment(mdp, gamma=1, layout=layout)
 
 
 @tui_dp.hookimpl

@@ -182,7 +182,8 @@ class Environment:
             owners[stays][mdp.rewards(endings[stays]) != 0], minlength=mdp.n_states
         )
         totals = np.diff(mdp.table.first_outcome[mdp.table.first_choice])
-        return frozen(np.logical_and(counts > 0, counts == totals))
+        paying: Mask = (counts > 0) & (counts == totals)
+        return frozen(paying)
 
     @cached_property
     def leaving(self) -> bool:

@@ -126,7 +126,7 @@ def _row_value(table: Table, runs: bool, choice: int, gamma: float, values: Floa
 
 @helper
 def _copy_row(table: Table, choice: int, rows: Table, state: int) -> None:
-    """A policy's rows are read much faster side by side. Row 2s is state s, and 2s + 1 spare room."""
+    """A policy's rows are read faster side by side. Row 2s is state s; 2s + 1 is spare room."""
     place, begin = rows.first_outcome[2 * state], table.first_outcome[choice]
     count = table.first_outcome[choice + 1] - begin
     for step in range(count):

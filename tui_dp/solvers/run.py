@@ -28,7 +28,7 @@ class Run:
     def __init__(
         self, problem: Problem, method: Method, values: Floats | None = None, usual: object = None
     ) -> None:
-        """Starts from zeros or `values`; and from the method's policy, the `usual` one, or chance."""
+        """From zeros or `values`; and from the method's policy, the `usual` one, or chance."""
         self.problem, self.method, mdp = problem, method, problem.mdp
         policy = None
         if method.algorithm in WITH_POLICY:

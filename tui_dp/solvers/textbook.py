@@ -133,7 +133,7 @@ def _solved(step: Step, values: Floats) -> Step:
 
 
 def starting_values(step: Step) -> Floats:
-    """What the next sweep reads. Minus infinity would never wash out of a loop, so it is 0 again."""
+    """What the next sweep reads. Minus infinity would never leave a loop, so it is 0 again."""
     return (
         np.where(np.isinf(step.values), 0.0, step.values) if step.kind == "improve" else step.values
     )

@@ -24,11 +24,11 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
         suspects = tied & (not costly)
     else:
         # Standing still for a step would lose about this much. If that vanishes, ties are blind.
-        choices = np.flatnonzero(best & tied[mdp.owner])
-        here = values[mdp.owner[choices]]
-        loss = np.abs((1 - gamma) * here - mdp.table.reward[choices])
+        equal = np.flatnonzero(best & tied[mdp.owner])
+        here = values[mdp.owner[equal]]
+        loss = np.abs((1 - gamma) * here - mdp.table.reward[equal])
         suspects = np.zeros_like(tied)
-        suspects[mdp.owner[choices[loss <= 1e-7 * np.abs(here) + 1e-280]]] = True
+        suspects[mdp.owner[equal[loss <= 1e-7 * np.abs(here) + 1e-280]]] = True
     if not suspects.any():
         return picks
     hopeful = graph.ways_to(mdp, mdp.choices_with(env.successes), best) >= 0
@@ -43,7 +43,7 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
 def _race(
     env: Environment, problem: Problem, values: Floats, best: Mask, hopeful: Mask
 ) -> tuple[Indices, MDP]:
-    """The best choices as a model in which each step costs 1, and giving up hope costs much more."""
+    """The best choices as a model in which a step costs 1, and giving up hope much more."""
     mdp = problem.mdp
     keeps_hope = np.append(hopeful, False)[mdp.table.successor]
     keeps_hope[env.successes] = True

@@ -35,7 +35,10 @@ def audit(load: Callable[[], Environment]) -> Audit:
     faults = [*check_goals(env), *check_dead_ends(env), *check_layout(env), *check_bounded(env)]
     notes = [
         *env.notes,
-        f"{env.mdp.n_states:,} states, {env.mdp.n_actions:,} actions and {env.mdp.n_outcomes:,} outcomes.",
+        (
+            f"{env.mdp.n_states:,} states, {env.mdp.n_actions:,} actions and "
+            f"{env.mdp.n_outcomes:,} outcomes."
+        ),
     ]
     if env.simulator:
         try:
@@ -79,7 +82,10 @@ def check_dead_ends(env: Environment) -> Iterator[str]:
     if len(env.endings):
         stuck = env.acting & (graph.ways_to(mdp, mdp.choices_with(mdp.endings)) < 0)
         for state in np.flatnonzero(stuck)[:MAX_FAULTS].tolist():
-            yield f"state {mdp.states[state]!r} is a dead end: from it, no action ever ends the episode."
+            yield (
+                f"state {mdp.states[state]!r} is a dead end: from it, no action ever ends the "
+                "episode."
+            )
 
 
 def check_layout(env: Environment) -> Iterator[str]:
@@ -115,7 +121,8 @@ def check_steps(env: Environment, seen: Seen) -> Iterator[str]:
             sides = ((share, expected), (1 - share, 1 - expected))
             if trials * sum(a * math.log(a / max(b, 1e-12)) for a, b in sides if a > 0) > threshold:
                 yield (
-                    f"{mdp.place(choice)}: the table gives state {mdp.states[outcome.state]!r} a chance "
+                    f"{mdp.place(choice)}: the table gives state {mdp.states[outcome.state]!r} a "
+                    "chance "
                     f"of {expected:.3g}, but step() went there in {share:.1%} of {trials:,} tries."
                 )
                 break

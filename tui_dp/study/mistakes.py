@@ -18,7 +18,10 @@ def mistaken_models(env: Environment, gamma: float) -> Iterator[tuple[str, str, 
     rewards, ends = mdp.rewards(everything), mdp.table.successor == mdp.n_states
     mover = mdp.owner[mdp.choice_of(everything)]
     if ends.any():
-        leak = "value leaks through terminal states: the next state's value is added even when the episode ends"
+        leak = (
+            "value leaks through terminal states: the next state's value is added even when the "
+            "episode ends"
+        )
         yield "leak", leak, _altered(mdp, rewards, np.zeros_like(ends))
         if gamma < 1:
             yield (
@@ -76,7 +79,7 @@ def _altered(mdp: MDP, rewards: Floats, ends: Mask) -> MDP:
 
 
 def _intended(env: Environment, mover: Indices) -> Indices:
-    """Each choice's outcome that follows its arrow; or else the likeliest, and of those the middle."""
+    """Each choice's outcome that follows its arrow; else the likeliest; else the middle one."""
     mdp, grid, starts = env.mdp, env.grid, env.mdp.table.first_outcome.astype(int)
     choice = mdp.choice_of(np.arange(mdp.n_outcomes))
     middle = np.arange(mdp.n_outcomes) == ((starts[:-1] + starts[1:]) // 2)[choice]

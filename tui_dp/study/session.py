@@ -111,7 +111,7 @@ class Session:
             del self.histories[1:]
 
     def indices(self, position: int | None = None) -> list[int]:
-        """Each run's step. The second keeps level in backups, and goes on when the first is over."""
+        """Each run's step. The second keeps level in backups, and goes on after the first ends."""
         position = self.position if position is None else position
         lead, *others = self.histories
         indices = [lead.reach(position)]

@@ -74,7 +74,7 @@ class Driver:
             try:
                 while not halt.is_set() and session.forward() and not until(session):
                     report(f"sweep {session.histories[0].last.sweep:,}" if not paced else "")
-                    # A frame is skipped if the screen has not caught up, so drawing never slows play.
+                    # Frames are skipped until the screen catches up, so drawing never slows play.
                     if self._drawn.is_set() and (now := time.monotonic()) >= next_frame:
                         self._publish()
                         next_frame = now + max(
@@ -103,7 +103,7 @@ class Driver:
         self.shown(moment)
         self._drawn.set()
         histories = list(self.bench.session.histories)
-        # The true error needs the answer. Finding it waits until it is wanted, and holds nothing up.
+        # The true error needs the answer. It is found only when wanted, and holds nothing up.
         if histories != self._measured and (moment.position or self.view == "true error"):
             self._measured = list(histories)
             self.background.cancel()

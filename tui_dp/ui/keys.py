@@ -80,13 +80,13 @@ BINDINGS = [
     for action in ACTIONS.values()
 ]
 
-# What the footer offers, the most useful first. It drops them from the end, but never help and quit.
+# The footer's offers, the most useful first: an action, or action:word. Those at the end give way.
 HINTS = {
-    "run": "step:step finish:finish rollout:rollout play:play back:back algorithm:algorithm settings:settings view:view "
-    "backup:backup compare:compare edit:edit episodes:episodes zoom_in:zoom open:open export:export",
-    "rollout": "play:pause step:step back:back finish:skip rollout:again close:close episodes:episodes",
-    "edit": "step:paint undo:undo save:save edit:done reset:from_zero warm:from_old_values redo:redo",
-}  # fmt: skip
+    "run": "step finish rollout play back algorithm settings view backup compare edit episodes "
+    "zoom_in:zoom open export",
+    "rollout": "play:pause step back finish:skip rollout:again close episodes",
+    "edit": "step:paint undo save edit:done reset:from_zero warm:from_old_values redo",
+}
 
 
 def shown(action: str, keymap: dict[str, str]) -> str:

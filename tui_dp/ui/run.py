@@ -1,82 +1,27 @@
-"""The main screen's actions that ask a question, play episodes, or touch files."""
+"""The main screen, whole: with episodes, the menus, and the ways to leave it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from textual import events
-
-from ..base.errors import InputError
 from ..base.text import brief
-from ..draw.picture import whole
 from ..draw.words import odds_line, percent
-from ..host.files import ExistsError
-from ..host.settings import parse_number
 from ..solvers.step import Method
 from ..study.odds import Odds
 from ..study.rollout import Episode, episodes_of, tally
 from ..study.session import Session
 from . import menus
+from .asking import any_number, whole_number
+from .editing import EditingActions
+from .filing import FileActions
 from .playback import Playback
-from .screen import BoardScreen
 from .stage import Extras
 
 EPISODES = 1000
-WATCH_SECONDS = 0.3
-KINDS = ("values", "policy")
-# While editing, the board always shows the solved map, so there are no steps to take.
-NOT_WHILE_EDITING = {
-    "back",
-    "backup",
-    "evaluate",
-    "play",
-    "go_to",
-    "scrub",
-    "algorithm",
-    "update",
-    "compare",
-}
 
 
-class RunScreen(BoardScreen):
+class RunScreen(EditingActions, FileActions):
     seed = 0
-    reward = 0.0
-
-    def on_mount(self) -> None:
-        self.set_interval(WATCH_SECONDS, self._watch_file)
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (self.editing and action in NOT_WHILE_EDITING)
-
-    def _watch_file(self) -> None:
-        if (not self.jobs.busy or self.driver.playing) and self.bench.file_changed():
-            self.driver.do(lambda _: self.bench.reload())
-
-    def ask(self, kind: str, then: Callable[[Any], object], *arguments: Any) -> None:
-        """Open a dialog, and go on only if it is answered."""
-        from . import dialogs  # Its widgets take a while to import.
-
-        def answered(answer: Any) -> None:
-            try:
-                _ = answer is None or answer is False or then(answer)
-            except InputError as error:
-                self.failed(error)
-
-        self.driver.pause()
-        self.app.push_screen(getattr(dialogs, kind)(*arguments), answered)
-
-    def unless_unsaved(self, doing: str, action: Callable[[], object]) -> None:
-        if self.bench.unsaved or (self.editing and self.jobs.busy):
-            self.ask(
-                "Confirm",
-                lambda _: action(),
-                "unsaved edits",
-                f"The map has unsaved edits. {doing} and lose them?",
-            )
-        else:
-            action()
 
     def action_rollout(self) -> None:
         look, self.seed = replace(self.look), self.seed + 1
@@ -99,25 +44,23 @@ class RunScreen(BoardScreen):
         def play(session: Session, seed: int = self.seed) -> Extras:
             plan = session.plan()
             returns, wins, visits = tally(plan, EPISODES, seed)
-            spread = f"mean return {brief(sum(returns) / EPISODES)}, from {brief(min(returns))} to {brief(max(returns))}"
+            spread = (
+                f"mean return {brief(sum(returns) / EPISODES)}, from {brief(min(returns))} to "
+                f"{brief(max(returns))}"
+            )
             words = [
                 f"{EPISODES:,} episodes: {percent(wins / EPISODES)} won · {spread}",
                 odds_line(Odds(plan)),
             ]
             return Extras(visits=visits, returns=returns, words=words)
 
-        self.driver.do(play, self._lay_over)
-
-    def _lay_over(self, extras: Extras) -> None:
-        self.leave_extras()
-        self.extras = extras
-        self.redraw()
+        self.driver.do(play, self.lay_over)
 
     def action_close(self) -> None:
         if self.jobs.busy:
             self.driver.cancel()
         elif self.extras.playback or self.extras.words:
-            self._lay_over(Extras())
+            self.lay_over(Extras())
         elif self.editing:
             self.action_edit()
         elif len(self.moment.sides) > 1:
@@ -126,7 +69,7 @@ class RunScreen(BoardScreen):
 
     def action_go_to(self) -> None:
         def go(text: str) -> None:
-            sweep = _whole(text)
+            sweep = whole_number(text)
             self.driver.instead(lambda session: session.go_to_sweep(sweep))
 
         self.ask("Ask", go, "go to a sweep", "Its number. The run goes on to it if need be.")
@@ -157,7 +100,7 @@ class RunScreen(BoardScreen):
             steps = str(method.horizon or self.env.step_limit or 20)
             return self.ask(
                 "Ask",
-                lambda text: self._choose(Method.of(horizon=_whole(text))),
+                lambda text: self._choose(Method.of(horizon=whole_number(text))),
                 "horizon",
                 "How many steps to plan for.",
                 steps,
@@ -185,7 +128,10 @@ class RunScreen(BoardScreen):
             if (entry := entries[index]).method:
                 return compare(None, entry.method)
             return self.ask(
-                "Ask", lambda text: compare(_number(text), method), "another gamma", "From 0 to 1."
+                "Ask",
+                lambda text: compare(any_number(text), method),
+                "another gamma",
+                "From 0 to 1.",
             )
 
         if len(self.moment.sides) > 1:
@@ -211,160 +157,6 @@ class RunScreen(BoardScreen):
             Form(self.bench.saved.form, self.bench.saved.settings, self.moment.frame.gamma),
         )
 
-    def action_edit(self) -> None:
-        if self.editing:
-            self._end_editing("solution")
-        else:
-            self.editing = bool(self.env.editor and self.env.grid)
-            self.driver.instead(lambda _: self.bench.begin_editing())
-
-    def _end_editing(self, start: str) -> None:
-        self.editing = False
-        self.driver.instead(lambda _: self.bench.end_editing(start))
-
-    def action_reset(self) -> None:
-        self._end_editing("zero") if self.editing else super().action_reset()
-
-    def action_warm(self) -> None:
-        self._end_editing("values")
-
-    def action_step(self) -> None:
-        self._paint() if self.editing and not self.extras.playback else super().action_step()
-
-    def action_finish(self) -> None:
-        self._paint() if self.editing and not self.extras.playback else super().action_finish()
-
-    def on_key(self, event: events.Key) -> None:
-        brushes = self.env.editor.brushes if self.editing and self.env.editor else ()
-        if event.key in map(str, range(1, len(brushes) + 1)):
-            event.stop()
-            self.brush = int(event.key) - 1
-            if brushes[self.brush] == "reward":
-                self.ask(
-                    "Ask",
-                    lambda text: self._paint(_number(text)),
-                    "reward",
-                    "Paid for this cell, in place of its tile's.",
-                )
-            else:
-                self._paint()
-
-    def pointed_at(self, cell: tuple[int, int], dragged: bool) -> None:
-        fresh = not dragged or cell != self.look.cell
-        super().pointed_at(cell, dragged)
-        if self.editing and fresh:
-            self._paint()
-
-    def _paint(self, reward: float | None = None) -> None:
-        if editor := self.env.editor:
-            self.reward = self.reward if reward is None else reward
-            stroke = (
-                *self.look.cell,
-                editor.brushes[self.brush % len(editor.brushes)],
-                self.reward,
-            )
-            self.driver.do(lambda _: self.bench.paint(*stroke))
-
-    def action_undo(self, by: int) -> None:
-        self.driver.do(lambda _: self.bench.undo(by))
-
-    def _write(
-        self, write: Callable[[Path, bool], None], name: str, overwrite: bool = False
-    ) -> None:
-        def attempt(_: Session) -> bool:
-            try:
-                write(Path(name).expanduser(), overwrite)
-            except ExistsError:
-                return False
-            return True
-
-        def done(written: bool) -> None:
-            if written:
-                self._lay_over(Extras(words=[f"wrote {name}"]))
-            else:
-                self.ask(
-                    "Confirm",
-                    lambda _: self._write(write, name, True),
-                    "replace the file?",
-                    f"{name} already exists. Replace it?",
-                )
-
-        self.driver.do(attempt, done)
-
-    def action_save(self) -> None:
-        path = self.bench.saved.path
-        name = (
-            str(path) if path and path.suffix in (".txt", ".yaml", ".yml") else f"{self._stem}.yaml"
-        )
-        self.ask(
-            "Ask",
-            partial(self._write, self.bench.save),
-            "save the map",
-            "A .yaml file holds any map; a .txt file a plain one.",
-            name,
-        )
-
-    @property
-    def _stem(self) -> str:
-        return (
-            "".join(
-                c
-                for c in Path(self.bench.saved.name.split(" · ")[0]).stem
-                if c.isalnum() or c in "-_"
-            )
-            or "result"
-        )
-
-    def action_export(self) -> None:
-        def write(path: Path, overwrite: bool) -> None:
-            from ..export.files import export
-
-            export([self.bench.session.solution()], path, overwrite)
-
-        advice = "The suffix picks the format: .json .npz .csv .md .tex .svg"
-        self.ask(
-            "Ask",
-            partial(self._write, write),
-            "export this step",
-            advice,
-            f"{self._stem}-values.csv",
-        )
-
-    def action_copy(self) -> None:
-        scene, drawn = self.stage.scene, self.stage.boards[0].picture
-        if scene and drawn:
-            bare = replace(scene, cell=None, successors={}, shaded=True)
-            self.app.copy_to_clipboard((whole(bare, 240) or drawn.canvas).text() + "\n")
-            self.extras.words = ["copied the board, if this terminal allows it (OSC 52)"]
-
-    def action_check(self) -> None:
-        def judge(what: str, name: str, session: Session) -> Any:
-            from ..study.check import check
-
-            values, policy = (Path(name).absolute() if each == what else None for each in KINDS)
-            return check(session.env, values, policy, session.problem.gamma)
-
-        def tell(verdict: Any) -> None:
-            self._lay_over(
-                Extras(
-                    wrong=verdict.wrong,
-                    words=[verdict.lines[0], verdict.lines[-1] * (not verdict.right)],
-                )
-            )
-            self.ask("Tell", print, "check", str(verdict))
-
-        def which_file(index: int) -> None:
-            what = KINDS[index]
-            run = lambda name: self.driver.do(partial(judge, what, name), tell)  # noqa: E731
-            self.ask("Ask", run, f"check your {what}", "The file: .npy, JSON, CSV, or text.")
-
-        self.ask(
-            "Choose",
-            which_file,
-            "check",
-            [("values", "a number for each state"), ("policy", "an action for each state")],
-        )
-
     def action_open(self) -> None:
         self.unless_unsaved(
             "Open another", partial(self.app.call_later, self.app.run_action, "pick")
@@ -372,16 +164,3 @@ class RunScreen(BoardScreen):
 
     def action_quit(self) -> None:
         self.unless_unsaved("Quit", self.app.exit)
-
-
-def _whole(text: str) -> int:
-    if not text.replace(",", "").isdecimal():
-        raise InputError(f"{text!r} is not a whole number.")
-    return int(text.replace(",", ""))
-
-
-def _number(text: str) -> float:
-    try:
-        return parse_number(text)
-    except ValueError:
-        raise InputError(f"{text!r} is not a number.") from None

@@ -32,7 +32,7 @@ TICK_SECONDS = 0.05
 
 
 class BoardScreen(Screen[None]):
-    """What every action builds on. `RunScreen` adds the actions that ask questions."""
+    """What every action builds on. `RunScreen` has the rest of them."""
 
     BINDINGS: ClassVar[list[BindingType]] = list(keys.BINDINGS)
 
@@ -116,7 +116,7 @@ class BoardScreen(Screen[None]):
         speed, play = SPEEDS[self.driver.speed], self.extras.playback
         playing = f"▸ {f'{speed:g}/s' if speed < 1e9 else 'full speed'} · " * self.driver.playing
         mode = "edit" if self.editing else "rollout" if play and not play.over else "run"
-        pairs = [hint.split(":") for hint in f"{keys.HINTS[mode]} help:help quit:quit".split()]
+        pairs = [hint.split(":") for hint in f"{keys.HINTS[mode]} help quit".split()]
         self._say("header", header, self.moment.frame, playing)
         self._say("status", _status, *self.status())
         self._say("keys", _keys, pairs, self.preferences.keys)
@@ -278,9 +278,8 @@ class BoardScreen(Screen[None]):
             )
             self.jobs.cancel()
             self.driver.instead(lambda session: session.go(round(share * self.moment.length)))
-        elif isinstance(event.view, Board) and event.view.picture:
-            if cell := event.view.picture.cell_at(event.x, event.y):
-                self.pointed_at(cell, event.dragged)
+        elif isinstance(event.view, Board) and (cell := event.view.cell_at(event.x, event.y)):
+            self.pointed_at(cell, event.dragged)
 
     def pointed_at(self, cell: tuple[int, int], dragged: bool) -> None:
         self.look.cell = cell
@@ -300,5 +299,5 @@ def _status(first: str, ink: int, second: str, width: int, height: int) -> Canva
 
 
 def _keys(pairs: list[list[str]], keymap: dict[str, str], width: int, height: int) -> Canvas:
-    offered = [(keys.shown(action, keymap), word.replace("_", " ")) for action, word in pairs]
+    offered = [(keys.shown(pair[0], keymap), pair[-1].replace("_", " ")) for pair in pairs]
     return hints(offered, always=2)(width, height)

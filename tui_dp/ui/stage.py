@@ -75,6 +75,9 @@ class Extras:
 class Board(View):
     picture: Picture | None = None
 
+    def cell_at(self, x: int, y: int) -> tuple[int, int] | None:
+        return self.picture.cell_at(x, y) if self.picture else None
+
     def draw(self, scene: Scene, zoom: Form | None, title: str, subtitle: str) -> None:
         def paint(width: int, height: int) -> Canvas:
             self.picture = picture(

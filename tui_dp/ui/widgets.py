@@ -45,6 +45,7 @@ class View(Widget):
         """A `margin` of 1 draws a frame, and one of 2 leaves a column free inside it."""
         super().__init__(**options)
         self.painter, self.margin, self.titles = painter, margin, ("", "")
+        self.canvas = Canvas(0, 0)  # as last painted
         self._strips: list[Strip] = []
         self._painted: object = None
 
@@ -62,13 +63,14 @@ class View(Widget):
         self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """Textual's own borders and filters would double the time of a frame, so they are left out."""
+        """Textual's own borders and filters are left out: they would double a frame's time."""
         if self._painted != (key := (self.size, self.app.theme)):
             canvas = self.painter(*self.inner)
             if self.margin:
                 canvas = canvas.framed(*self.size, self.margin, *self.titles)
             if self.app.has_class("ascii"):
                 canvas.simplify()
+            self.canvas = canvas
             segment, self._painted = _segments(self.palette), key
             self._strips = [Strip(starmap(segment, row), canvas.width) for row in canvas.runs()]
         lines = [self.render_line(y) for y in crop.line_range]

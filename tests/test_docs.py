@@ -1,0 +1,70 @@
+"""The manual's commands, code and maps do what it says."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+import tui_dp
+from tui_dp.cli import COMMANDS
+from tui_dp.host.preferences import Preferences
+from tui_dp.ui.keys import ACTIONS, shown
+
+PAGES = {
+    path.name: path.read_text("utf-8")
+    for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+}
+BLOCK = re.compile(r"(?:<!-- (\w+): (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["README.md", "tour.md", "commands.md", "plugins.md", "python.md"])
+def test_the_examples_run(cli, page):
+    ran = 0
+    for mark, name, language, text in BLOCK.findall(PAGES[page]):
+        if mark == "save":
+            Path(name).write_text(text)
+        elif language == "python":
+            exec(text, {})
+            ran += 1
+        elif language == "sh":
+            for line in re.findall(r"(?m)^(?:tui-dp|python3 start.py) (?!test)(.*)", text):
+                words = shlex.split(line, comments=True)
+                # The app needs a terminal, and `solve` takes the same arguments.
+                assert cli(*["solve"] * (words[0] not in COMMANDS), *words).status == 0, line
+                ran += 1
+    assert ran
+
+
+def test_every_map_in_the_manual_opens(opened):
+    for mark, steps, _, text in BLOCK.findall(PAGES["maps.md"])[1:]:
+        solution = tui_dp.solve(opened(text))
+        assert solution.converged
+        assert mark != "steps" or solution.rollout()[0].steps == int(steps), text
+
+
+def test_the_keys_page_is_whole():
+    assert all(
+        f"| `{shown(id, {})}` | {action.help} | `{id}` |" in PAGES["keys.md"]
+        for id, action in ACTIONS.items()
+    )
+    Path("settings.yaml").write_text(BLOCK.findall(PAGES["keys.md"])[0][-1])
+    assert Preferences.load(Path("settings.yaml"), ACTIONS).keys == {"step": "m,space"}
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = PAGES["python.md"] + PAGES["plugins.md"]
+    assert [name for name in tui_dp.__all__ if name not in manual] == []
+
+
+def test_the_tours_lessons_hold():
+    def first_move(name, gamma=None, **settings):
+        solution = tui_dp.solve(tui_dp.load(name, **settings), gamma)
+        return solution.env.mdp.actions[solution.policy[solution.env.first_state]]
+
+    assert (first_move("risky-shortcut"), first_move("risky-shortcut", slip=0.01)) == (
+        "up",
+        "right",
+    )
+    assert (first_move("two-prizes", 0.71), first_move("two-prizes", 0.73)) == ("left", "right")
