@@ -76,7 +76,10 @@ async def frames():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.environ["TUI_DP_SETTINGS"] = str(Path(folder) / "settings.yaml")
-        first, *rest = asyncio.run(frames())
+        images = asyncio.run(frames())
+    # With one palette for all, each frame need hold only what has changed.
+    shared = Image.fromarray(np.vstack([images[0], images[3], images[-1]])).quantize(255)
+    first, *rest = (image.quantize(palette=shared, dither=Image.Dither.NONE) for image in images)
     durations = [1000 * seconds for _, seconds in SCRIPT]
     first.save(
         Path(__file__).with_name("demo.gif"),

@@ -50,6 +50,8 @@ def test_right_answers_are_never_flagged(name):
         values.astype(np.float32),
         values.round(2),
         values.round(4),
+        [f"{v:.18e}" for v in values.round(2)],
+        values.astype(np.float32).round(2).tolist(),
         [f"{v:.3g}" for v in values],
         [f"{v:.2e}" for v in values],
     ):
@@ -142,6 +144,25 @@ def test_another_action_order(name):
     assert cause(name, policy=np.array([2, 0, 3, 1, 4, 5])[student(name)[1]]).kind == "action order"
 
 
+@pytest.mark.parametrize(
+    ("name", "mistake", "kind"),
+    [
+        ("FrozenLake-v1", {"gamma": 0.99, "sweeps": 150}, "gamma"),
+        ("Taxi-v4", {"leak": True, "sweeps": 45, "in_place": True}, "leak"),
+    ],
+)
+def test_a_mistake_together_with_an_ordinary_early_stop(name, mistake, kind):
+    assert cause(name, values=student(name, **mistake)[0]).kind == kind
+
+
+def test_a_blackjack_policy_by_observation():
+    solution = tui_dp.solve("Blackjack-v1")
+    pairs = zip(solution.env.mdp.states, solution.policy.tolist(), strict=True)
+    assert tui_dp.check(
+        "Blackjack-v1", policy={state: action for state, action in pairs if len(state) == 3}
+    )
+
+
 def test_a_policy_for_another_gamma():
     assert (
         cause("FrozenLake8x8-v1", policy=student("FrozenLake8x8-v1", 0.99, 2000)[1]).kind == "gamma"
@@ -197,6 +218,8 @@ def rows(separator, form="{:.4f}"):
             )
         ),
         ("values", str(dict(enumerate(VALUES)))),
+        ("values", str(dict(np.ndenumerate(GRID)))),
+        ("values", "\n".join(f"State {s}: {v:.3f}" for s, v in enumerate(VALUES))),
         ("values", json.dumps({"V": VALUES.tolist()})),
         ("values", "state,value\n" + "\n".join(f"{s},{v}" for s, v in enumerate(VALUES))),
         (

@@ -111,16 +111,25 @@ class Penalty(gymnasium.Wrapper):
         return seen, reward - 1, *rest
 
 
-class Shaping(gymnasium.RewardWrapper):
+class Lucky(gymnasium.RewardWrapper):
     def reward(self, reward):
-        return reward + getattr(self.unwrapped, "s", 0) / 10
+        return reward * 100 if reward and self.np_random.random() < 0.02 else reward
+
+
+class Tiring(gymnasium.RewardWrapper):
+    steps = 0
+
+    def reward(self, reward):
+        self.steps += 1
+        return reward - (self.steps > 5000)
 
 
 @pytest.mark.parametrize(
     "wrap",
     [
         Penalty,
-        Shaping,
+        Lucky,
+        Tiring,
         wrappers.NormalizeReward,
         lambda env: wrappers.StickyAction(env, 0.25),
         lambda env: wrappers.TransformObservation(env, lambda s: s // 4, spaces.Discrete(4)),
@@ -131,6 +140,31 @@ def test_any_other_wrapper_is_refused_by_name(wrap):
     env = wrap(lake())
     with pytest.raises(InputError, match=f"wrapper {type(env).__name__} cannot be modelled"):
         tui_dp.load(env)
+
+
+def test_a_reward_that_reads_the_state_is_right_even_far_from_the_start():
+    class Prize(gymnasium.RewardWrapper):
+        def reward(self, reward):
+            return 10 * reward if self.unwrapped.s == 399 else reward
+
+    desc = ["S" + "F" * 19, *["F" * 20] * 18, "F" * 19 + "G"]
+    solution = tui_dp.solve(Prize(gymnasium.make("FrozenLake-v1", desc=desc, is_slippery=False)), 1)
+    assert solution.start_value == solution.rollout()[0].total == 10
+
+
+def test_discovery_covers_every_start():
+    class Anywhere(Corridor):
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            self.at = int(self.np_random.integers(3))
+            return self.at, {}
+
+        def move(self, action):
+            return action
+
+    solution = tui_dp.solve(Anywhere(), 1)
+    assert solution.values.tolist() == [-3, -2, -1, 0]
+    assert {episode.steps for episode in solution.rollout(30)} == {1, 2, 3}
 
 
 def test_a_subclass_whose_step_ignores_its_table_is_refused():

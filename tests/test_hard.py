@@ -139,6 +139,12 @@ def test_free_steps_at_gamma_1_do_not_leave_the_solver_with_a_slow_policy(opened
     assert solution.success_probability == pytest.approx(1) and solution.rollout()[0].steps < 2000
 
 
+@pytest.mark.parametrize("algorithm", ["auto", "pi"])
+def test_a_near_tie_is_not_taken_where_its_loss_adds_up(algorithm):
+    mdp = MDP.from_table([[[(1, 0, 0.9999995)], [(1, 0, 1)]]])
+    assert tui_dp.solve(mdp, 0.9999, algorithm).policy.tolist() == [1]
+
+
 def test_theta_stops_as_the_textbook_does_and_the_bound_stays_true():
     steps = list(tui_dp.steps("FrozenLake-v1", theta=1e-3))
     assert steps[-1].change < 1e-3 <= steps[-2].change

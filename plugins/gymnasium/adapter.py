@@ -8,26 +8,23 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import gymnasium
 import numpy as np
 
 import tui_dp
 
 from . import real
 from .layouts import dressed
+from .wrappers import Seen, is_harmless, refusal, through
 
-# These change nothing that a model describes.
-HARMLESS = {
-    "OrderEnforcing", "PassiveEnvChecker", "TimeLimit", "RecordEpisodeStatistics",
-    "RecordVideo", "RenderCollection", "HumanRendering", "Monitor",
-}  # fmt: skip
 TRIAL_STEPS = 3000
 
 
 def adapted(env: Any, for_reset: Mapping[str, Any], own: bool) -> tui_dp.Environment:
     """If the environment is not our `own`, only a copy of it is ever stepped."""
+    if hasattr(env, "num_envs"):
+        raise tui_dp.InputError("this is a vector of environments. Pass a single one.")
     *wrappers, core = real.layers(env)
-    changing = [layer for layer in wrappers if not _is_harmless(layer)]
+    changing = [layer for layer in wrappers if not is_harmless(layer)]
     stock = type(core).__module__.startswith("gymnasium.envs.toy_text")
     if getattr(core, "fickle_passenger", False):
         raise tui_dp.InputError(
@@ -62,16 +59,6 @@ def adapted(env: Any, for_reset: Mapping[str, Any], own: bool) -> tui_dp.Environ
     return replace(found, step_limit=min(limits, default=None), name=name)
 
 
-def _is_harmless(layer: Any) -> bool:
-    kind = type(layer)
-    untouched = all(
-        getattr(kind, m, None) is getattr(gymnasium.Wrapper, m) for m in ("step", "reset")
-    )
-    return untouched or (
-        kind.__name__ in HARMLESS and kind.__module__.startswith(("gym", "stable_b"))
-    )
-
-
 def _from_table(
     holder: Any,
     wrappers: list[Any],
@@ -96,22 +83,23 @@ def _from_table(
         None,
     )
     plain = tui_dp.Environment(inner, None if start is None else np.asarray(start, float))
-    env, observations, actions = dressed(plain, core), list(inner.states), list(inner.actions)
+    seen = Seen(dressed(plain, core), list(inner.states), list(inner.actions))
     for wrapper in reversed(wrappers):
-        env, observations, actions = _through(wrapper, env, observations, actions)
+        seen = through(wrapper, seen)
+    env, observations, actions = seen
     if not (hasattr(core, "step") and hasattr(core, "reset")):
         return env
     positions = {
         real.hashable(observation): state for state, observation in enumerate(observations)
     }
     if len(positions) < len(observations):
-        raise _refusal(
+        raise refusal(
             wrappers, "it shows different states alike, and DP needs to see the whole state"
         )
     if list(positions) != list(inner.states) and positions.keys() == set(range(len(positions))):
-        raise _refusal(wrappers, "it renumbers the states, so policy[observation] would be wrong")
+        raise refusal(wrappers, "it renumbers the states, so policy[observation] would be wrong")
     simulator = real.Real(
-        get, lambda _, seen: positions.get(real.hashable(seen)), actions, inner.states
+        get, lambda _, shown: positions.get(real.hashable(shown)), actions, inner.states
     )
     if trusted and "step" not in vars(core):
         # Even a stock environment may have been edited, but its step() reads the same P.
@@ -129,59 +117,8 @@ def _from_table(
         )
         env = replace(env, start=chances, notes=notes)
     if faults := _impossible_steps(env.mdp, simulator):
-        raise _refusal(wrappers, faults[0]) if wrappers else tui_dp.ModelError(faults)
+        raise refusal(wrappers, faults[0]) if wrappers else tui_dp.ModelError(faults)
     return replace(env, simulator=simulator)
-
-
-def _through(
-    wrapper: Any, env: tui_dp.Environment, observations: list[Any], actions: list[Any]
-) -> tuple[tui_dp.Environment, list[Any], list[Any]]:
-    """The model, each state's observation and each action, as seen from outside the wrapper."""
-    kinds = (gymnasium.RewardWrapper, gymnasium.ActionWrapper, gymnasium.ObservationWrapper)
-    kind = next((kind for kind in kinds if type(wrapper).step is kind.step), None)
-    if kind is None:
-        raise _refusal([wrapper], "it has its own step() or reset(), which P does not describe")
-    if kind is gymnasium.ObservationWrapper:
-        return env, [wrapper.observation(each) for each in observations], actions
-    table, names = env.mdp.to_table(), env.mdp.actions
-    rows: list[Any]
-    if kind is gymnasium.RewardWrapper:
-        paid = copy.deepcopy(wrapper).reward
-        rows = [
-            {a: [(p, to, paid(r), ends) for p, to, r, ends in row[a]] for a in row}
-            for row in table.values()
-        ]
-    else:
-        space = wrapper.action_space
-        if not isinstance(space, gymnasium.spaces.Discrete):
-            raise _refusal([wrapper], "its actions are not discrete")
-        outer, mapped = [int(space.start) + each for each in range(space.n)], copy.deepcopy(wrapper)
-        if hasattr(mapped, "last_action") or any(
-            len({int(mapped.action(a)) for _ in range(500)}) > 1 for a in outer
-        ):
-            raise _refusal(
-                [wrapper], "the action that it passes on is random or depends on the past"
-            )
-        inner = [actions.index(mapped.action(action)) for action in outer]
-        rows = [
-            {a: row[was] for a, was in enumerate(inner) if was in row} for row in table.values()
-        ]
-        names = [names[was] for was in inner] if len(set(inner)) == len(inner) else outer
-        actions = outer
-    mdp = tui_dp.MDP.from_table(rows).named(env.mdp.states, names)
-    layout = env.grid and replace(
-        env.grid, glyphs={a: g for a, g in env.grid.glyphs.items() if a in names}
-    )
-    return replace(env, mdp=mdp, layout=layout), observations, actions
-
-
-def _refusal(wrappers: list[Any], reason: str) -> tui_dp.InputError:
-    names = " and ".join(type(wrapper).__name__ for wrapper in wrappers)
-    return tui_dp.InputError(
-        f"the wrapper {names} cannot be modelled: {reason.rstrip('.')}. Pass env.unwrapped to "
-        "solve "
-        "without it, or give the wrapper a table P of its own."
-    )
 
 
 def _impossible_steps(mdp: tui_dp.MDP, simulator: real.Real) -> list[str]:

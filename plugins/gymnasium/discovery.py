@@ -2,7 +2,9 @@
 
 import copy
 import random
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +17,7 @@ from . import real
 from .layouts import dressed
 
 MAX_STATES = 20_000
-TRIAL_STEPS = 3000
+TRIAL_STEPS, RESETS = 3000, 500
 NEEDS = "Dynamic programming needs finitely many states and actions, and the chance of each outcome"
 
 
@@ -23,15 +25,30 @@ def discovered(env: Any, for_reset: Mapping[str, Any]) -> tui_dp.Environment:
     name = type(real.core(env)).__name__
     if not isinstance(env.action_space, spaces.Discrete) or _is_continuous(env.observation_space):
         raise tui_dp.InputError(f"{name} is continuous and has no table P. {NEEDS}.")
+    seeds = range(for_reset["seed"], for_reset["seed"] + RESETS)
+    options, stepped = for_reset["options"], f"{name} has no table, so it was explored"
+    # One with a digest hides its state because its map changes with the seed.
+    if not hasattr(real.core(env), "hash"):
+        starts = Counter(_key(env, real.reset(env, seed, options)) for seed in seeds)
+        with suppress(tui_dp.InputError):  # The observation may not show all that a reset draws.
+            estimated = f" The chances of the start are from {RESETS} resets." * (len(starts) > 1)
+            return _explored(env, name, seeds, options, f"{stepped}.{estimated}")
+    only = f"{stepped} from reset(seed={seeds[0]}). Other seeds may differ, and are not covered."
+    return _explored(env, name, seeds[:1], options, only)
+
+
+def _explored(env: Any, name: str, seeds: range, options: Any, note: str) -> tui_dp.Environment:
     actions = [int(env.action_space.start) + each for each in range(env.action_space.n)]
-    first = _key(env, real.reset(env, **for_reset))
-    copies = {first: copy.deepcopy(env)}
+    starts, copies = Counter[Hashable](), {}
+    for seed in seeds:
+        starts[first := _key(env, real.reset(env, seed, options))] += 1
+        copies[first] = copies.get(first) or copy.deepcopy(env)
 
     def outcomes(state: Hashable, action: int) -> Iterator[tuple[float, Hashable, float, bool]]:
         twin = copy.deepcopy(copies[state]) if action != actions[-1] else copies[state]
-        before = _dice(twin)
+        before = real.dice(twin)
         observation, reward, ended = real.step(twin, action)
-        if _dice(twin) != before:
+        if real.dice(twin) != before:
             raise tui_dp.InputError(
                 f"{name} draws random numbers and has no table P. {NEEDS}: give it a P."
             )
@@ -40,19 +57,24 @@ def discovered(env: Any, for_reset: Mapping[str, Any]) -> tui_dp.Environment:
             copies[state] = None
         if not ended:
             copies.setdefault(after, twin)
+        if len(copies) > MAX_STATES:
+            raise tui_dp.InputError(
+                f"{name} has no table P, and over {MAX_STATES:,} states. Give it a P."
+            )
         yield 1.0, after, reward, ended
 
-    mdp = tui_dp.MDP.explore(first, actions, outcomes, MAX_STATES)
+    mdp = tui_dp.MDP.explore(list(starts), actions, outcomes)
     positions = {state: position for position, state in enumerate(mdp.states)}
+    for_reset = {"options": options} | ({"seed": seeds[0]} if len(seeds) == 1 else {})
     simulator = real.Real(
         lambda: env, lambda live, seen: positions.get(_key(live, seen)), actions, fixed=for_reset
     )
-    notes = [
-        f"{name} has no table, so its model was found by stepping it from "
-        f"reset(seed={for_reset['seed']})."
-    ]
-    notes += _tried(name, mdp, simulator)
-    return _shown(tui_dp.Environment(mdp, simulator=simulator, notes=notes), env)
+    simulator.made_the_table, notes = True, [note, *_tried(name, mdp, simulator)]
+    if len(str(first)) > 40 or hasattr(real.core(env), "hash"):  # Such names would say nothing.
+        mdp = mdp.named(range(mdp.n_states))
+    chances = np.zeros(mdp.n_states)
+    chances[: len(starts)] = [count / len(seeds) for count in starts.values()]
+    return _shown(tui_dp.Environment(mdp, chances, simulator=simulator, notes=notes), env)
 
 
 def _is_continuous(space: Any) -> bool:
@@ -68,31 +90,12 @@ def _key(env: Any, observation: Any) -> Hashable:
     return digest() if callable(digest) else real.hashable(observation)
 
 
-def _dice(env: Any) -> tuple[Any, ...]:
-    """The state of every random generator in sight."""
-    owned = [each for layer in real.layers(env) for each in vars(layer).values()]
-    generators = [
-        repr(each.bit_generator.state) for each in owned if isinstance(each, np.random.Generator)
-    ]
-    legacy: list[Any] = [
-        each.get_state()
-        for each in (np.random, *owned)
-        if each is np.random or isinstance(each, np.random.RandomState)
-    ]
-    python = [
-        hash(each.getstate())
-        for each in (random, *owned)
-        if each is random or isinstance(each, random.Random)
-    ]
-    return (*generators, *((state[1].tobytes(), state[2]) for state in legacy), *python)
-
-
 def _tried(name: str, mdp: tui_dp.MDP, simulator: real.Real) -> list[str]:
     """Walk about, to see that the past does not matter. Gives notes, or refuses."""
     dice, notes = random.Random(0), set()
     best = tui_dp.solve(mdp, gamma=0.95).policy
     state, age = simulator.reset(0), 0
-    for _ in range(TRIAL_STEPS):
+    for count in range(TRIAL_STEPS):
         choices = mdp.choices(state)
         choice = choices[best[state]] if dice.random() < 0.4 else dice.choice(choices)
         try:
@@ -114,7 +117,7 @@ def _tried(name: str, mdp: tui_dp.MDP, simulator: real.Real) -> list[str]:
             )
         state, age = seen[0], age + 1
         if seen[2] or age == 100 or not mdp.choices(state):
-            state, age = simulator.reset(0), 0
+            state, age = simulator.reset(count), 0
     return list(notes)
 
 
@@ -132,6 +135,7 @@ def _shown(found: tui_dp.Environment, env: Any) -> tui_dp.Environment:
         )
     if not (
         isinstance(space, spaces.Discrete)
+        and not hasattr(real.core(env), "hash")
         and space.n <= 1_000_000
         and set(mdp.states) <= set(range(space.n))
     ):
@@ -144,7 +148,8 @@ def _shown(found: tui_dp.Environment, env: Any) -> tui_dp.Environment:
     assert isinstance(found.simulator, real.Real)
     found.simulator.locate = lambda _, seen: int(seen) if seen in known else None
     known, numbered = set(mdp.states), tui_dp.MDP.from_table(table).named(actions=found.mdp.actions)
-    shown = dressed(replace(found, mdp=numbered, start=mdp.states[0]), real.core(env))
+    start = dict(zip(mdp.states, found.start_chances, strict=True))
+    shown = dressed(replace(found, mdp=numbered, start=start), real.core(env))
     if shown.grid:  # The cells that were never reached are walls.
         cells = np.where(np.isin(shown.grid.cells, list(known)), shown.grid.cells, -1)  # type: ignore[arg-type]
         shown = replace(shown, layout=replace(shown.grid, cells=cells))

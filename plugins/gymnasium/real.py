@@ -1,6 +1,7 @@
 """Stepping a real environment, by Gymnasium's interface or by that of the old gym."""
 
 import inspect
+import random
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -54,6 +55,25 @@ def hashable(observation: Any) -> Hashable:
     return observation.item() if isinstance(observation, np.generic) else observation  # type: ignore[no-any-return]
 
 
+def dice(env: Any) -> tuple[Any, ...]:
+    """The state of every random generator in sight."""
+    owned = [each for layer in layers(env) for each in vars(layer).values()]
+    generators = [
+        repr(each.bit_generator.state) for each in owned if isinstance(each, np.random.Generator)
+    ]
+    legacy: list[Any] = [
+        each.get_state()
+        for each in (np.random, *owned)
+        if each is np.random or isinstance(each, np.random.RandomState)
+    ]
+    python = [
+        hash(each.getstate())
+        for each in (random, *owned)
+        if each is random or isinstance(each, random.Random)
+    ]
+    return (*generators, *((state[1].tobytes(), state[2]) for state in legacy), *python)
+
+
 class Real:
     """A `tui_dp.Simulator`. `locate(env, observation)` gives the model's state."""
 
@@ -68,10 +88,11 @@ class Real:
         self.get, self.locate, self.actions = get, locate, actions
         self.inner_states, self.fixed = inner_states, fixed
         self.env: Any = None
+        self.made_the_table = False  # and so there is nothing to compare it with
 
     def reset(self, seed: int) -> int:
         self.env = self.get() if self.env is None else self.env
-        return self._state(reset(self.env, **(self.fixed or {"seed": seed})))
+        return self._state(reset(self.env, **{"seed": seed, **(self.fixed or {})}))
 
     def step(self, action: int) -> tuple[int, float, bool]:
         observation, reward, ended = step(self.env, self.actions[action])

@@ -209,6 +209,13 @@ def _edges(cells: Cells, papers: Indices) -> None:
             colour.PAPER,
         )
         cells.chars[:, :, -1], cells.paper[:, :, -1] = ord(" "), colour.PAPER
+        if cells.scene.shaded:  # With no colour to end a cell, a line does.
+            cells.chars[:, -1], cells.ink[:, -1] = ord(" " if cells.thin else "─"), colour.FAINT
+            cells.chars[:, :, -1], cells.ink[:, :, -1] = (
+                ord(" " if cells.thin else "│"),
+                colour.FAINT,
+            )
+            cells.chars[:, -1, -1] = ord(" " if cells.thin else "┼")
     if grid.wall_below is not None:
         walled = in_view(grid, window, grid.wall_below).ravel()
         if cells.gapped:
@@ -251,6 +258,8 @@ def _overlays(cells: Cells, flagged: Mask) -> None:
         here = cells.states == scene.agent
         cells.paper[here, : cells.height, :width] = colour.MARK
         cells.ink[here, : cells.height, :width] = scene.palette.ink_on[colour.MARK]
+        if cells.gapped:
+            cells.ink[here & (cells.chars[:, -1, 0] == ord("▀")), -1] = colour.MARK
         cells.put(here, *corner, "●", BOLD)
     elif scene.cell:
         row = (

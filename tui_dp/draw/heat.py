@@ -90,7 +90,7 @@ def _half_blocks(upper: Indices, lower: Indices) -> Canvas:
 def _shades(upper: Indices, lower: Indices) -> Canvas:
     canvas, looks = Canvas(upper.shape[1], len(upper)), np.full(colour.SHADED, ord(" "))
     looks[colour.RAMP :] = [
-        ord(" ░▒▓█"[level * 5 // colour.LEVELS]) for level in range(colour.LEVELS)
+        ord("·░▒▓█"[level * 5 // colour.LEVELS]) for level in range(colour.LEVELS)
     ]
     looks[[colour.WALL, colour.GOAL, colour.TRAP, colour.MARK, colour.BAD]] = list(
         map(ord, "X★✗•≠")

@@ -52,7 +52,7 @@ ROLES = {  # On a dark ground, on a light one, and in the terminal's own colours
     BAD: ("ff8793", "c22b3f", "red"),
     WALL: ("484e63", "9b9eab", "bright_black"),
     GOAL: ("f6f1e0", "343a5c", "bright_white"),
-    TRAP: ("2b141d", "f8dfe0", "default"),
+    TRAP: ("2b141d", "f8dfe0", "black"),
     DARK: ("0b0d14", "0b0d14", "black"),
     LIGHT: ("ffffff", "ffffff", "bright_white"),
     MARK: ("ff5fb0", "d6157f", "magenta"),

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -76,7 +76,14 @@ def _write_json(stream: IO[bytes], results: Iterable[Solution], every: bool) -> 
         | {"q_values": finite(solution.q_values)}
         | ({"steps": steps} if every else {})
     )
-    stream.write(as_json(data).encode() + b"\n")
+    stream.write(as_json(data | _timed(solution)).encode() + b"\n")
+
+
+def _timed(solution: Solution) -> dict[str, Any]:
+    """With a horizon, row k of this is the policy with k + 1 steps left."""
+    if solution.schedule is None:
+        return {}
+    return {"policy_by_steps_left": np.append(solution.env.mdp.action, -1)[solution.schedule]}
 
 
 def _write_npz(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
@@ -98,6 +105,7 @@ def _write_npz(stream: IO[bytes], results: Iterable[Solution], every: bool) -> N
         states=names(mdp.states),
         actions=names(mdp.actions),
         settings=json.dumps(about(solution)),
+        **_timed(solution),
         **{"step_values": values, "step_sweeps": sweeps} if every else {},  # type: ignore[arg-type]
     )
 

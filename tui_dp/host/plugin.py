@@ -124,7 +124,7 @@ def _place(error: BaseException) -> str:
     ]
     frames = [
         frame for frame in frames if not frame.filename.startswith((sys.prefix, sys.base_prefix))
-    ] or frames
+    ]
     if not frames or isinstance(error, SyntaxError):
         return ""
     return f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"

@@ -15,7 +15,9 @@ from .problem import Problem
 def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> Indices:
     """The first best choice; but where that could dawdle, the quickest way to success."""
     mdp, gamma = problem.mdp, problem.gamma
-    picks = bellman.first_of(mdp, best)
+    # What a near tie loses in one step adds up over all of them, so the choice is stricter.
+    strict = bellman.best_choices(mdp, values, gamma, tie=max(1e-13, bellman.TIE * (1 - gamma)))
+    picks = bellman.first_of(mdp, strict)
     others = best.copy()
     others[picks[picks >= 0]] = False
     tied = mdp.states_with(others) & ~mdp.idle & np.isfinite(values)

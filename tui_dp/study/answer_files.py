@@ -59,8 +59,10 @@ def _table(text: str, what: str) -> Any:
     if len(rows) > 2:
         if _counts_up(filter(None, rows[0])) and _counts_up(row[0] for row in rows[1:]):
             return [row[1:] for row in rows[1:]]  # A data frame numbers its rows and columns.
-        if all(len(row) == 2 for row in rows) and _counts_up(row[0].rstrip(":") for row in rows):
-            return [row[1] for row in rows]
+        labelled = all(len(row) == 2 or not NUMBER.fullmatch(row[0]) for row in rows)
+        for column in (0, 1) if labelled and min(map(len, rows)) > 1 else ():  # State 0: 0.542
+            if len(rows[0]) > column + 1 and _counts_up(row[column].rstrip(":") for row in rows):
+                return [row[-1] for row in rows]
     lines = [row[0] for row in rows if len(row) == 1 and not re.search(r"[a-uw-z]{2}|\d\.", row[0])]
     if what == "policy" and len(lines) == len(rows) and len(set(map(len, lines))) == 1:
         return [list(line) for line in lines]  # Arrows or letters with nothing between them.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,37 +83,35 @@ def _by_state(env: Environment, given: Mapping[Any, Any], name: str) -> list[Any
         return re.sub(r"[\s()\[\]']", "", str(state)).replace("True", "1").replace("False", "0")
 
     entries = {key(state): entry for state, entry in given.items()}
-    keys = [key(state) for state in env.mdp.states]
-    if entries.keys().isdisjoint(keys):
-        keys = list(map(str, range(len(keys))))
-    if entries.keys().isdisjoint(keys):
-        raise InputError(
-            f"the keys of {name} are not this model's states, such as {env.mdp.states[0]!r}."
-        )
-    # A state beyond the observation, such as a natural in blackjack, is simply left out.
-    return [entries.get(each, "nan") for each in keys]
+    states, grid = env.mdp.states, env.grid
+    namings: list[Iterable[Any]] = [states, range(len(states))]
+    if grid and len(grid.cells) == 1:
+        namings.append((grid.place(state) or (0,))[1:] for state in range(len(states)))
+    for naming in namings:
+        if not entries.keys().isdisjoint(keys := list(map(key, naming))):
+            # A state that says more than its observation, as a natural does, gets that one's entry.
+            return [entries.get(each, entries.get(each.rpartition(",")[0], "nan")) for each in keys]
+    raise InputError(f"the keys of {name} are not this model's states, such as {states[0]!r}.")
 
 
 def numbers_of(cells: Cells) -> tuple[Floats, Floats]:
     """The numbers, NaN where there is none, and how far each may have been rounded."""
-    texts = [text.lower() if NUMBER.fullmatch(text) else "nan" for text in cells.tolist()]
+    texts = [_shortest(text) if NUMBER.fullmatch(text) else "nan" for text in cells.tolist()]
     numbers = np.array(texts, float)
-    mantissas = [
-        text.partition("e")[0]
-        for text, number in zip(texts, numbers, strict=True)
-        if np.isfinite(number)
-    ]
-    fixed = [text for text in texts if "e" not in text]
-    decimals = max((len(text.partition(".")[2]) for text in fixed), default=0)
-    digits = max((len(re.sub(r"\D", "", text).lstrip("0")) for text in mantissas), default=0)
+    parts = [text.partition("e") for text in texts if text[-1].isdigit() or text[-1] == "."]
+    # People round to decimal places or to significant digits, and then drop the last zeros.
+    decimals = max((len(head.partition(".")[2]) for head, e, _ in parts if not e), default=0)
+    digits = max((len(re.sub(r"\D", "", head).lstrip("0")) for head, _, _ in parts), default=0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        significant = np.nan_to_num(
-            10.0 ** (np.floor(np.log10(np.abs(numbers))) + 1 - digits), posinf=0
-        )
-    places = (
-        10.0**-decimals
-        if any("e" not in text and text != "nan" for text in texts)
-        and (decimals or not any("e" in t for t in texts))
-        else 0
-    )
-    return numbers, 0.5 * np.maximum(significant, places)
+        significant = 10.0 ** (np.floor(np.log10(np.abs(numbers))) + 1 - digits)
+    places = 10.0**-decimals if decimals or not any(e for _, e, _ in parts) else 0
+    return numbers, 0.5 * np.maximum(np.nan_to_num(significant, posinf=0), places)
+
+
+def _shortest(text: str) -> str:
+    """Saving can turn a rounded 0.54 into 5.400000000000000355e-01, or 0.5400000214576721."""
+    if len(text) <= 12:
+        return text.lower()
+    number = float(text)
+    single = abs(number) < 1e38 and float(np.float32(number)) == number
+    return str(np.float32(number)) if single else f"{number:.15g}"

@@ -40,7 +40,7 @@ def audit(load: Callable[[], Environment]) -> Audit:
             f"{env.mdp.n_outcomes:,} outcomes."
         ),
     ]
-    if env.simulator:
+    if env.simulator and not getattr(env.simulator, "made_the_table", False):
         try:
             seen = _sampled(env, env.simulator)
         except InputError as error:
@@ -79,7 +79,7 @@ def check_goals(env: Environment) -> Iterator[str]:
 
 def check_dead_ends(env: Environment) -> Iterator[str]:
     mdp = env.mdp
-    if len(env.endings):
+    if len(mdp.endings) or mdp.idle.any():  # Else it is simply a task that goes on for ever.
         stuck = env.acting & (graph.ways_to(mdp, mdp.choices_with(mdp.endings)) < 0)
         for state in np.flatnonzero(stuck)[:MAX_FAULTS].tolist():
             yield (

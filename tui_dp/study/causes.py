@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from ..model.policy import as_policy
 from ..solvers import bellman
 from ..solvers.auto import optimum
 from ..solvers.problem import Problem
+from ..solvers.step import UPDATES
 from .mistakes import mistaken_models
 
 USUAL_GAMMAS = (
@@ -65,49 +68,56 @@ def causes(
     """Every mistake that reproduces the answer, the more telling ones first."""
     mdp = env.mdp
 
-    def solved(model: MDP, discount: float, shown_on: MDP | None = None) -> float:
-        report("looking for the cause")
-        with suppress(InputError):  # A mistaken model may have no finite answer.
-            return misfit(shown_on or model, discount, optimum(Problem(model, discount)).values)
-        return np.inf
-
     chance = as_policy(mdp, "uniform").chain(mdp)
-    if solved(chance, gamma, mdp) <= 1:
-        yield Cause(
-            "random policy",
-            "this comes from the uniform random policy's values, not the optimal ones",
+    random = "this comes from the uniform random policy's values, not the optimal ones"
+    others = [other for other in dict.fromkeys((*USUAL_GAMMAS, *likely_gammas)) if other != gamma]
+    suspects = [
+        *((Cause(kind, words), model, gamma) for kind, words, model in mistaken_models(env, gamma)),
+        *((Cause("gamma", f"gamma is {g:g}, not {gamma:g}", g), mdp, g) for g in others),
+        (Cause("random policy", random), chance, gamma),
+    ]
+
+    def judged(model: MDP, discount: float, values: Floats) -> float:
+        return misfit(mdp if model is chance else model, discount, values)
+
+    def stopped_early(model: MDP, discount: float) -> Iterator[tuple[str, int]]:
+        fits = [(*_nearest_sweep(model, discount, update, judged), update) for update in UPDATES]
+        return (
+            (update, sweeps) for gap, sweeps, update in sorted(fits, key=itemgetter(0)) if gap <= 1
         )
-    for kind, words, model in mistaken_models(env, gamma):
-        if solved(model, gamma) <= 1:
-            yield Cause(kind, words)
-    for other in dict.fromkeys((*USUAL_GAMMAS, *likely_gammas)):
-        if other != gamma and solved(mdp, other) <= 1:
-            yield Cause("gamma", f"gamma is {other:g}, not {gamma:g}", other)
-            break
+
+    gaps, found = [np.inf] * len(suspects), {}
+    for number, (cause, model, discount) in enumerate(suspects):
+        report("looking for the cause", number / len(suspects))
+        with suppress(InputError):  # A mistaken model may have no finite answer.
+            if cause.kind not in found:
+                gaps[number] = judged(model, discount, optimum(Problem(model, discount)).values)
+        if gaps[number] <= 1:
+            found[cause.kind] = cause
     for model, what in ((mdp, "value iteration"), (chance, "evaluating the uniform random policy")):
-        fits = {
-            update: _nearest_sweep(model, mdp, gamma, update, misfit)
-            for update in ("sync", "in-place")
-        }
-        for update, (gap, sweeps) in sorted(fits.items(), key=lambda fit: fit[1]):
-            if gap <= 1:
-                yield Cause(
-                    f"{update} sweeps",
-                    f"{what} stopped after {counted(sweeps, f'{update} sweep')}",
-                    sweeps,
-                )
+        for update, sweeps in stopped_early(model, gamma):
+            words = f"{what} stopped after {counted(sweeps, f'{update} sweep')}"
+            found.setdefault(f"{update} sweeps", Cause(f"{update} sweeps", words, sweeps))
+    # Real loops stop at some theta, so the nearest mistakes are tried with that as well.
+    for number in np.argsort(gaps, kind="stable")[:4].tolist():
+        cause, model, discount = suspects[number]
+        if not found and gaps[number] < np.inf:
+            for update, sweeps in islice(stopped_early(model, discount), 1):
+                also = f"; and it stopped after {counted(sweeps, f'{update} sweep')}"
+                found[cause.kind] = cause._replace(words=cause.words + also)
+    yield from found.values()
 
 
-def _nearest_sweep(
-    model: MDP, mdp: MDP, gamma: float, update: str, misfit: Misfit
-) -> tuple[float, int]:
-    values, nearest = np.zeros(mdp.n_states), (np.inf, 0)
-    for sweeps in range(1, min(MAX_SWEEPS, MAX_WORK // (mdp.n_outcomes + 20 * mdp.n_states)) + 1):
+def _nearest_sweep(model: MDP, gamma: float, update: str, misfit: Misfit) -> tuple[float, int]:
+    values, nearest = np.zeros(model.n_states), (np.inf, 0)
+    for sweeps in range(
+        1, min(MAX_SWEEPS, MAX_WORK // (model.n_outcomes + 20 * model.n_states)) + 1
+    ):
         report("looking for the cause")
         values, change = bellman.sweep(model, values, gamma, update == "in-place")
         if change < 1e-9 * np.abs(values).max() or not change:
             break
-        nearest = min(nearest, (misfit(mdp, gamma, values), sweeps))
+        nearest = min(nearest, (misfit(model, gamma, values), sweeps))
     return nearest
 
 
