@@ -136,7 +136,7 @@ def is_lake(file: tui_dp.File) -> bool:
 
 def read_lake(
     file: tui_dp.File,
-    is_slippery: bool = True,
+    is_slippery: bool | None = None,
     success_rate: float = 1 / 3,
     slip_rule: SlipRule = "sideways",
     goal_reward: float = 1.0,
@@ -152,7 +152,7 @@ def read_lake(
 ) -> tui_dp.Environment:
     """A slippery lake of S, F, H and G tiles.
 
-    is_slippery: If false, every move goes as meant.
+    is_slippery: If false, every move goes as meant. It is true unless the file says otherwise.
     success_rate: The chance that a move goes as meant.
     slip_rule: Slip sideways as in Gymnasium, or to any neighbour on the map but backward.
     pay: Whether a cell pays on entering it, or on leaving it.
@@ -167,6 +167,8 @@ def read_lake(
 
     told = Told({"wall": wall, "floor": floor, "hole": hole, "start": start, "goal": goal})
     sheet = dedented(sheet_of(file, told.text))
+    if is_slippery is None:
+        is_slippery = not re.search(r"""slippery["']?\s*[:=]\s*[Ff]alse""", file.text)
     rewards, rules = (goal_reward, hole_reward, step_reward), {"slip_rule": slip_rule, "pay": pay}
     blank = lake_world(
         ["S"], success_rate if is_slippery else 1, rewards, **rules, step_limit=step_limit

@@ -156,6 +156,24 @@ def test_random_thin_wall_mazes(opened, seed):
         ("SG", {}, -1),
         ("S\n.\nG", {}, -2),
         ("S.G.G", {}, -2),
+        ("     \n ### \nS # G\n#####\n", {}, -8),
+        (",,\n,#,G\n,,#\n,,\n#,S,\n", {}, -8),
+        (" % P%\n     \n. % %\n", {}, -5),
+        ("S\t\t\n#\t#\t\nG\t\t\n", {}, -6),
+        ("S..#G  <- row 0\n...#.\n.....\n", {}, -8),
+        ("0 0 0\n1 1 0\n0 0 0 # last\n", {}, -4),
+        (
+            "SFFF   (S: starting point)\nFHFH   (H: a hole)\nFFFG   (G: the goal)",
+            {"is_slippery": False},
+            0.99**4,
+        ),
+        ('{"maze":[[0,0,0],[1,1,0],[0,0,0]],"start":[0,0],"goal":[2,0]}', {}, -6),
+        ("gym.make('FrozenLake-v1', desc=['SFF','FHF','FFG'], is_slippery=False)", {}, 0.99**3),
+        ('maze = """\n#####\n#S.G#\n#####"""', {}, -2),
+        ("# S to G\n#####\n#S.G#\n#####", {}, -2),
+        ("c0,c1,c2\n2,1,3\n0,0,0", {}, -4),
+        ("int maze[2][3] = {{2,1,3},\n{0,0,0}};", {}, -4),
+        ("  G\n+  +--+\n|     |\n+--+  +\n     S\n", {"step_reward": -2}, -2),
         ("S.G...S", {}, -3),
         ("S  \n\n  G", {}, -4),
         ("  S\nG##", {}, -3),
@@ -192,6 +210,7 @@ def test_small_maps(opened, text, settings, value):
         ("#####\n#S.x#\n#..G#", r"line 2, column 4: unknown tile 'x'.*--set wall=x.*--set floor=x"),
         ("title here\nSFFZ\nFFFG", "line 2, column 4: unknown tile 'Z'"),
         ("S..X", "unknown tile 'X'"),
+        ("0,1,2,3\n0,0,0,0\n1,1,1,0\n", "heading or a row"),
         ("S..T\n.#..", "unknown tile 'T'"),
         ("#####\n#SO #\n#  G#", "unknown tile 'O'"),
         ("S...\n..\n...G", "line 2: this row has 2 tiles"),
@@ -219,6 +238,11 @@ def test_the_reading_says_what_was_guessed(opened):
     (reading,) = opened("My maze\n# ###\n#   #\n### #").notes
     assert "5x3" in reading and "# wall, space floor" in reading and "skipped line 1" in reading
     assert "start at 0,1 (unmarked, so an opening in the border)" in reading
+
+
+def test_marks_outside_a_thin_wall_maze_are_followed(opened):
+    env = opened("  E\n+  +--+\n|     |\n+--+  +\n     S\n")
+    assert env.mdp.states[env.first_state] == (0, 1)
 
 
 def test_a_goal_that_cannot_be_reached_is_explained(cli, tmp_path):

@@ -213,6 +213,11 @@ def test_an_edited_map_reads_back_as_the_same_model(opened, name):
         )
 
 
+def test_the_editor_paints_the_maps_own_goal(opened):
+    edited = opened(LEDGE.replace("1/5", "0"), "m.yaml").editor.paint(2, 1, "goal", 0)
+    assert tui_dp.solve(edited.environment()).start_value == 1
+
+
 def test_plain_text_is_written_only_if_nothing_is_lost():
     assert (
         tui_dp.load("frozen-lake").editor.paint(0, 1, "hole", 0).text(".txt")

@@ -55,8 +55,7 @@ def environment(world: World, notes: Sequence[str]) -> tui_dp.Environment:
         raise tui_dp.InputError("the map has no start.")
     grid = tui_dp.Grid(
         numbers[None],
-        world.tiles[None],
-        [_tile(ground) for ground in world.legend],
+        *_tiles(world),
         wall_right=world.wall_right,
         wall_below=world.wall_below,
     )
@@ -71,6 +70,20 @@ def environment(world: World, notes: Sequence[str]) -> tui_dp.Environment:
         name=world.name,
         notes=notes,
     )
+
+
+def _tiles(world: World) -> tuple[Array, list[tui_dp.Tile]]:
+    """Floor with a reward of its own shows it, unless there are too many to tell anything."""
+    tiles, legend = world.tiles.copy(), [_tile(ground) for ground in world.legend]
+    if world.rewards is not None:
+        own = (world.cells("name") == "floor") & (np.abs(world.rewards - world.step_reward) > 0)
+        rewards, kinds = np.unique(world.rewards[own], return_inverse=True)
+        if len(rewards) <= 100:
+            tiles[own] = len(legend) + kinds
+            legend += [
+                tui_dp.Tile(f"{r:+g}", "+" if r > world.step_reward else "-") for r in rewards
+            ]
+    return tiles[None], legend
 
 
 def _tile(ground: Ground) -> tui_dp.Tile:

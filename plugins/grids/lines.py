@@ -11,6 +11,8 @@ TILE_LETTERS = set("SGEABFHXOTCPsgeabfhxotcp")
 TILE_SIGNS = set('#*%@.·_█▓▒░■ \t,;"')
 WORD = re.compile(r"[^\W\d_]{3,}")
 NUMBERS = re.compile(r"[\s\d.,;+\-−\"]+")
+REMARK = re.compile(r"\S\s++(?:#|//|<-+|←|\()\s*+(?=[^#]*[a-z]{2})[^#]*$")
+QUOTES = re.compile(r"^\s*\w+\s*=\s*r?(?=\"{3}|'{3})|\"{3}\\?|'{3}\\?")
 MAX_LINES = 1_000_000
 
 
@@ -33,7 +35,8 @@ def is_blank(line: Line) -> bool:
 
 def map_lines(file: tui_dp.File, told: str) -> list[Line]:
     """The map's lines, blank ones within it included. `told` has the symbols the user named."""
-    lines, letters = lines_of(file), TILE_LETTERS | set(told)
+    letters = TILE_LETTERS | set(told)
+    lines = _without_remarks(lines_of(file), letters)
     filled = [line for line in lines if not is_blank(line)]
     rows = [line for line in filled if not _is_prose(line.text, letters)]
     if not rows:
@@ -48,6 +51,8 @@ def map_lines(file: tui_dp.File, told: str) -> list[Line]:
         text = "".join(line.text.split()).strip(",;")
         if numeric and NUMBERS.fullmatch(line.text.replace("e", "").replace("E", "")):
             return False
+        if re.match(r"(#|//) .*(?![ox]+\b)\b[a-z]{2}", line.text):
+            return True
         foreign = sum(symbol not in known for symbol in text)
         if len(line.text.rstrip()) == width and foreign <= 1:
             return False
@@ -61,6 +66,30 @@ def map_lines(file: tui_dp.File, told: str) -> list[Line]:
         end -= 1
     rows = _main_block(file, rows[begin:end], {line.number for line in filled})
     return lines[rows[0].number - 1 : rows[-1].number]
+
+
+def _without_remarks(lines: list[Line], letters: set[str]) -> list[Line]:
+    """Rows lose the comments beside them, and the quotes of a Python string around them."""
+
+    def is_plain(text: str) -> bool:
+        return not any(symbol.isalpha() for symbol in set(text) - letters)
+
+    lines = [
+        Line(number, QUOTES.sub("", text) if '"""' in text or "'''" in text else text)
+        for number, text in lines
+    ]
+    heads = {
+        number: text[: remark.start() + 1]
+        for number, text in lines
+        if not is_plain(text)
+        and (remark := REMARK.search(text))
+        and is_plain(text[: remark.start() + 1])
+    }
+    rows = [heads.get(number, text).rstrip() for number, text in lines]
+    widths = Counter(len(row) for row in rows if len(row) > 1 and is_plain(row))
+    # A note such as `S (the start)` has a comment too, but is not as wide as a row.
+    fits = {number for number, head in heads.items() if widths[len(head)] > 1}
+    return [Line(number, heads[number] if number in fits else text) for number, text in lines]
 
 
 def _usual_symbols(sample: list[str]) -> tuple[set[str], bool]:

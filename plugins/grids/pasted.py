@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Sequence
+from itertools import islice
 
 import tui_dp
 
@@ -14,7 +15,13 @@ NOISE = {"np.array", "array", "list"}
 def pasted_rows(file: tui_dp.File) -> list[tuple[int, Sequence[str]]]:
     """Each row with its line, or nothing if the file is not a list."""
     text = file.text
-    if ("[" not in text and "(" not in text) or not (opening := OPENING.search(text)):
+    if "{" in text and re.search(r"\{\s*\{", text):  # An array in C or Java.
+        text = text.translate(str.maketrans("{}", "[]"))
+    openings = OPENING.finditer(text) if "[" in text or "(" in text else ()
+    # A call's own parenthesis may come before the list that it is given.
+    if not (
+        opening := min(islice(openings, 2), key=lambda match: match[0][0] == "(", default=None)
+    ):
         return []
     breaks = [match.start() for match in re.finditer("\n", text)]
     rows: list[tuple[int, Sequence[str]]] = []
@@ -44,12 +51,8 @@ def pasted_rows(file: tui_dp.File) -> list[tuple[int, Sequence[str]]]:
     if second := OPENING.search(text, end):
         line = bisect(breaks, second.start()) + 1
         raise file.error("a second map seems to begin here. Keep one map to a file.", line)
-    return (
-        rows
-        if len(rows) > 1
-        or (not text[: opening.start()].strip(" \n").count("\n") and not text[end:].strip(" \n;})"))
-        else []
-    )
+    alone = "\n" not in text[: opening.start()].strip() + text[end:].strip()
+    return rows if len(rows) > 1 or (alone and rows and not text[end:].strip(" \n;})")) else []
 
 
 def _unescaped(text: str) -> str:

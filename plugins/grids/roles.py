@@ -1,6 +1,7 @@
 """Giving each symbol of a sheet its role: the user's word first, and then a guess."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -66,7 +67,7 @@ def laid_out(
     names = [ground.name for ground in blank.legend]
     for symbol in reversed(sheet.counts):
         if symbol not in roles:
-            word = "space" if symbol == " " else symbol[:20]
+            word = "space" if symbol == " " else shlex.quote(symbol[:20])
             others = ", ".join(name for name in names if name not in ("wall", "floor"))
             offer = f"--set wall={word} or --set floor={word} (or {others})"
             raise sheet.error(symbol, f"unknown tile {symbol[:20]!r}. Say what it is with {offer}.")
@@ -92,6 +93,8 @@ def _marked(sheet: Sheet, world: World, told: Told, role: str, openings: list[Ce
     if not cells:
         if (world.tiles == names.index(role)).any():
             return ""
+        cells, why = _stated(sheet, role), "as the file says, taken as ROW,COL"
+    if not cells:
         free = world.tiles == names.index("floor")
         for row, column in told.cells.get("goal", []):
             free[row : row + 1, column : column + 1] = False
@@ -117,6 +120,14 @@ def _marked(sheet: Sheet, world: World, told: Told, role: str, openings: list[Ce
             )
         world.tiles[row, column] = names.index(role)
     return f"; {role} at {' and '.join(f'{row},{column}' for row, column in cells)} ({why})"
+
+
+def _stated(sheet: Sheet, role: str) -> list[Cell]:
+    """From a line such as `start = (0, 0)` beside the map."""
+    names = "start" if role == "start" else "goal|end|exit|target|finish"
+    pattern = rf"""\b(?:{names})\w*["']?\s*[:=]\s*[\[(]?\s*(\d+)\s*,\s*(\d+)"""
+    found = re.findall(pattern, sheet.file.text, re.IGNORECASE)
+    return [(int(row), int(column)) for row, column in found[:1]]
 
 
 def _openings(is_open: NDArray[np.bool_]) -> list[Cell]:

@@ -70,6 +70,7 @@ class World:
     gamma: float = 1.0
     step_limit: int | None = None
     name: str = tui_dp.Environment.name
+    description: str = ""
     rewards: NDArray[np.float64] | None = None  # of single cells; NaN where the tile's counts
     wall_right: NDArray[np.bool_] | None = None  # thin walls
     wall_below: NDArray[np.bool_] | None = None
@@ -94,9 +95,18 @@ class World:
         return environment(self, notes)
 
     @property
+    def _kinds(self) -> dict[str, int]:
+        """Each ground by its brush: its name, and its symbol too if the name is taken."""
+        kinds: dict[str, int] = {}
+        for kind, ground in enumerate(self.legend):
+            if ground.symbol != " ":
+                kinds[ground.name + f" {ground.symbol}" * (ground.name in kinds)] = kind
+        return kinds
+
+    @property
     def brushes(self) -> Sequence[str]:
         thin = ("wall to the right", "wall below") if self.wall_right is not None else ()
-        return (*dict.fromkeys(ground.name for ground in self.legend), *thin, "reward")
+        return (*self._kinds, *thin, "reward")
 
     def paint(self, row: int, column: int, brush: str, reward: float) -> World:
         if brush in ("wall to the right", "wall below"):
@@ -105,21 +115,21 @@ class World:
             walls[row, column] ^= True
             return replace(self, **{side: walls})
         rewards = np.full(self.tiles.shape, np.nan) if self.rewards is None else self.rewards.copy()
-        tiles, names = self.tiles.copy(), [ground.name for ground in self.legend]
+        tiles, kinds = self.tiles.copy(), self._kinds
         if brush == "reward":
             if self.legend[tiles[row, column]].wall:
                 raise tui_dp.InputError("a wall cannot pay a reward.")
             rewards[row, column] = reward
         else:
-            if self.legend[names.index(brush)].start:
-                tiles[self.cells("start")] = names.index("floor")
-            tiles[row, column], rewards[row, column] = names.index(brush), np.nan
+            if self.legend[kinds[brush]].start:
+                tiles[self.cells("start")] = kinds["floor"]
+            tiles[row, column], rewards[row, column] = kinds[brush], np.nan
         world = replace(self, tiles=tiles, rewards=None if np.isnan(rewards).all() else rewards)
         if not world.cells("start").any():
             raise tui_dp.InputError("the map needs its start. Put the start elsewhere first.")
         return world
 
-    def text(self, suffix: str) -> str:
+    def text(self, suffix: str, gamma: float | None = None) -> str:
         from .writing import world_text
 
-        return world_text(self, suffix)
+        return world_text(self, suffix, self.gamma if gamma is None else gamma)

@@ -1,5 +1,6 @@
 """A grid world as the text of a file."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ from .world import Ground, World
 RULES = ("gamma", "step_reward", "slip", "slip_rule", "pay", "moves", "step_limit")
 
 
-def world_text(world: World, suffix: str) -> str:
+def world_text(world: World, suffix: str, gamma: float) -> str:
     if suffix.lower() in (".yaml", ".yml"):
-        return _as_yaml(world)
+        return _as_yaml(replace(world, gamma=gamma))
     text = "\n".join(_rows(world)) + "\n"
     if not _reads_back(world, text):
         raise tui_dp.InputError(
@@ -44,6 +45,7 @@ def _as_yaml(world: World) -> str:
     import yaml
 
     head: dict[str, Any] = {} if world.name == World.name else {"name": world.name}
+    head |= {"description": world.description} if world.description else {}
     head |= {rule: getattr(world, rule) for rule in RULES if getattr(world, rule) is not None}
     head["legend"] = {
         ground.symbol: {

@@ -39,7 +39,7 @@ def discovered(env: Any, for_reset: Mapping[str, Any]) -> tui_dp.Environment:
 
 def _explored(env: Any, name: str, seeds: range, options: Any, note: str) -> tui_dp.Environment:
     actions = [int(env.action_space.start) + each for each in range(env.action_space.n)]
-    starts, copies = Counter[Hashable](), {}
+    starts, copies = Counter[Hashable](), dict[Hashable, Any]()
     for seed in seeds:
         starts[first := _key(env, real.reset(env, seed, options))] += 1
         copies[first] = copies.get(first) or copy.deepcopy(env)

@@ -46,6 +46,8 @@ def read(file: tui_dp.File, kind: str | None, told: Told, blank: World) -> tuple
         kind = kind or ("pacman" if _is_pacman(sheet) else "tiles")
         guess = _pacman(sheet, told) if kind == "pacman" else _tiles(sheet, told)
     world, reading = laid_out(sheet, guess, told, blank)
+    if kind == "digits" and "unmarked" in reading and not told.words:
+        reading += "; if 1 is open, use --set wall=0"
     return world, f"read as a {NAMES[kind]} of {sheet.size}: {reading}"
 
 
@@ -192,6 +194,17 @@ def _digits_or_rewards(sheet: Sheet, numbers: dict[str, float], told: Told) -> s
                 f"--set goal={others[0]}, or use --set format=rewards.",
             )
         return "rewards"
+    top = [sheet.symbols[code] for code in sheet.codes[0]]
+    heading = top in (list("0123")[: max(len(top), 3)], [str(len(sheet.codes) - 1), str(len(top))])
+    if (
+        heading
+        and len(sheet.codes) > 2
+        and all(sheet.counts[mark] == 1 for mark in top if mark > "1")
+    ):
+        said = (
+            "this may be a heading or a row. Delete it, or use --set format=digits if it is a row."
+        )
+        raise sheet.file.error(said, sheet.lines[0])
     marks = [symbol for symbol in numbers if numbers[symbol] > 1 and symbol not in named]
     if sum(sheet.counts[symbol] for symbol in marks) > max(4, sheet.codes.size // 4):
         raise sheet.error(

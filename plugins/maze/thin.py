@@ -1,6 +1,7 @@
 """Mazes whose cells are rooms, with thin walls drawn between them."""
 
 import re
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -22,39 +23,36 @@ RULE = re.compile(r"[+o.*:| A-Z]*+[-_][-+o.*:|_ A-Z]*+")
 def _lines(file: tui_dp.File) -> list[Line]:
     """From the top wall to the bottom one."""
     lines = [Line(number, text.translate(PLAIN).rstrip()) for number, text in lines_of(file)]
-    drawn = [
-        index
-        for index, line in enumerate(lines)
-        if "|" in line.text and not re.search(r"[a-z]{3}", line.text)
+    filled = [index for index, line in enumerate(lines) if line.text]
+    if len(filled) > 3 and all(later - index == 2 for index, later in pairwise(filled)):
+        spaced = [line for line in lines if line.text]
+        lines = spaced if any("-" in line.text for line in spaced[2:-1]) else lines
+    bars = [
+        i for i, (_, text) in enumerate(lines) if "|" in text and not re.search("[a-z]{3}", text)
     ]
-    if not drawn:
+    if not bars:
         return []
-    first, last = drawn[0], drawn[-1]
-    gap = (
-        2
-        if all(not line.text for line in lines[first + 1 : last : 2])
-        and any(RULE.fullmatch(line.text) for line in lines[first + 2 : last : 4])
-        and (first > 1 and not lines[first - 1].text)
-        else 1
-    )
+    first, last = bars[0], bars[-1]
 
     def belongs(index: int, beside: int) -> bool:
         """A rule next to rooms, or rooms next to a rule. A title's underline is neither."""
-        if not 0 <= index < len(lines) or re.search(r"[a-zA-Z]{3}", lines[index].text):
-            return False
-        return bool(lines[index].text) and _is_rule(lines[index].text) != _is_rule(
-            lines[beside].text
-        )
+        text = lines[index].text if 0 <= index < len(lines) else ""
+        wordy = not text or re.search("[a-zA-Z]{3}", text)
+        return not wordy and _is_rule(text) != _is_rule(lines[beside].text)
 
-    while belongs(first - gap, first):
-        first -= gap
-    while belongs(last + gap, last):
-        last += gap
-    block = lines[first : last + 1 : gap]
-    while block and not _is_rule(block[0].text):
-        block.pop(0)
-    while block and not _is_rule(block[-1].text) and "_" not in block[-1].text:
-        block.pop()
+    while belongs(first - 1, first):
+        first -= 1
+    while belongs(last + 1, last):
+        last += 1
+    block = lines[first : last + 1]
+    for end in (0, -1):
+        while len(block) > 1 and not _is_rule(block[end].text) and "_" not in block[end].text:
+            outside = block.pop(end).text
+            if re.fullmatch("[ SEGAB]+", outside):  # Marks that stand before a door go into it.
+                pairs = zip_longest(block[end].text, outside, fillvalue=" ")
+                block[end] = block[end]._replace(
+                    text="".join(b if a == " " else a for a, b in pairs)
+                )
     return block
 
 

@@ -15,6 +15,7 @@ Readers = dict[str, Callable[[Node], Any]]
 STRAIGHT = tuple(DIRECTIONS)[:4]
 RULES: Readers = {
     "name": Node.text,
+    "description": Node.text,
     "gamma": Node.chance,
     "step_reward": Node.number,
     "slip": Node.chance,
@@ -33,7 +34,7 @@ TRAITS: Readers = {
     "strength": lambda node: node.whole(least=0),
     "one_way": lambda node: node.choice(STRAIGHT),
 }
-PARTS = ("description", "legend", "map", "rewards", "wall_right", "wall_below")
+PARTS = ("legend", "map", "rewards", "wall_right", "wall_below")
 
 
 def read(file: tui_dp.File, step_reward: float | None, slip: float | None) -> tui_dp.Environment:
@@ -57,13 +58,17 @@ def read(file: tui_dp.File, step_reward: float | None, slip: float | None) -> tu
         own,
         rules,
     )
+    # A map with its own goal or trap should not be painted with the usual ones.
+    kinds = {ground.goal for ground in grounds if ground.ends and ground.symbol in own}
+    spare = [g for g in grounds if g.ends and g.goal in kinds and g.symbol not in {*own, *used}]
+    grounds = [ground for ground in grounds if ground not in spare]
     world = World.drawn(rows, grounds, **rules)
-    world = replace(world, **{key: _cells(top[key], key, world) for key in PARTS[3:] if key in top})
+    world = replace(world, **{key: _cells(top[key], key, world) for key in PARTS[2:] if key in top})
     if world.wall_right is not None or world.wall_below is not None:
         if world.moves == 8:
             raise top["moves"].error("thin walls go only with four moves.")
         none = np.zeros(world.tiles.shape, bool)
-        sides = {side: none for side in PARTS[4:] if getattr(world, side) is None}
+        sides = {side: none for side in PARTS[3:] if getattr(world, side) is None}
         world = replace(world, **sides)  # type: ignore[arg-type]
     meanings = ", ".join(
         f"{g.symbol.strip() or 'space'} {g.name}" for g in grounds if g.symbol in used

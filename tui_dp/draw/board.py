@@ -66,7 +66,7 @@ def _tiles(cells: Cells, ending: Mask, trapped: Mask, paying: Mask) -> None:
     for code in set(cells.tiles[cells.open].tolist()):
         tile, here = cells.grid.legend[code], cells.open & (cells.tiles == code)
         if tile.kind == "floor":
-            room = (width - 1) // 2 - 1
+            room = (width - 1) // 2 - 1 if cells.scene.view != "Q-values" else 2
             if cells.roomy:
                 label = tile.name if len(tile.name) <= room else tile.glyph
                 cells.put(here, cells.height - 1, 1, clipped(label, max(room, 1), ""), BOLD)
@@ -165,7 +165,9 @@ def _q_values(cells: Cells, which: Mask, shown: Mask) -> None:
     for action, name in enumerate(mdp.actions):
         glyph = cells.grid.glyph(name)
         down, right = MOVES.get(glyph, (0, 0))
-        if bool(down) != bool(right):
+        if not down and not right:  # It has no side of its own, so it shows only where it is best.
+            cells.put(which & shown[:, action], cells.middle - 1, 0, clipped(glyph, 4, ""), BOLD)
+        elif bool(down) != bool(right):
             here = which & ~np.isnan(q[:, action])
             pairs = zip(q[here, action].tolist(), shown[here, action].tolist(), strict=True)
             texts = [(number(value, half - 1), glyph if best else " ") for value, best in pairs]

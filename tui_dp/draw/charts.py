@@ -15,7 +15,7 @@ from .palette import ACCENT, BOLD, FAINT, GOOD, MARK, MUTED, TEXT
 def draw_convergence(side: Side, width: int, height: int) -> Canvas:
     canvas, curve, step = Canvas(width, height), side.curve, side.frame.step
     rows = [
-        ("┄ largest change", number(step.change) if side.position else "", ACCENT),
+        ("┄ largest change", number(step.change) if step.kind == "sweep" else "", ACCENT),
         (
             "━ true error",
             "…" * bool(side.position) if np.isnan(side.error) else number(side.error),

@@ -82,11 +82,8 @@ def _bars(canvas: Canvas, env: Environment, backup: Backup, y: int, room: int) -
     label_width = min(max(len(spread(label)) for label in labels), canvas.width // 3)
     texts = [number(option.q) for option in options]
     finite = [option.q for option in options if np.isfinite(option.q)] or [0.0]
-    # Bars grow from 0. With costs, or values that are much alike, from below the worst instead.
-    span = max(finite) - min(finite)
-    low = (
-        0 if min(finite) >= 0 and not 0 < span < max(finite) / 20 else min(finite) - (span / 4 or 1)
-    )
+    # Bars grow from 0; with costs, from below the worst, so that longer is always better.
+    low = 0 if min(finite) >= 0 else min(finite) - ((max(finite) - min(finite)) / 4 or 1)
     x = label_width + max(map(len, texts)) + 3
     for option, label, text in zip(options, labels, texts, strict=True):
         look = (GOOD, BOLD) if option.best else (TEXT, 0)

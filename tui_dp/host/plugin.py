@@ -73,7 +73,8 @@ class Plugin:
             raise InputError(
                 f"plugin {self.name!r} has no hook. Mark a function "
                 "`register_environments(register)` "
-                "with @tui_dp.hookimpl, and let it call register(name, function)."
+                "with @tui_dp.hookimpl, and let it call register(name, function). "
+                "If the file only holds a map, rename it to .txt."
             )
         manager.hook.register_environments(register=self._adder(self.environments, lambda f: f))
         manager.hook.register_formats(register=self._adder(self.formats, Format))

@@ -43,7 +43,7 @@ class Editor(Protocol):
 
     def environment(self) -> Environment: ...
 
-    def text(self, suffix: str) -> str:
+    def text(self, suffix: str, gamma: float) -> str:
         """The contents of a file with this suffix that reads back as the same model."""
 
 

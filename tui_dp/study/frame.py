@@ -86,7 +86,10 @@ class Frame:
         """The range that the colours span. States where no episode acts have no say in it."""
         view = view if view in ("change", "true error") else "values"
         if view not in self._scales:
-            numbers = self.numbers(view, slice(None))[self.env.acting]
+            numbers = self.numbers(view, slice(None))
+            # If even the start is trapped, the rest of the map is all there is to colour.
+            lost = self.values[self.env.first_state] == -np.inf
+            numbers = numbers[~self.env.mdp.idle if lost else self.env.acting]
             numbers = numbers if view == "values" else np.abs(numbers)
             if not np.isfinite(numbers.sum()):
                 numbers = numbers[np.isfinite(numbers)]

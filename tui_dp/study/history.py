@@ -74,8 +74,8 @@ class History:
         self.last = step
         self.sweeps.append(step.sweep)
         self.backups.append(step.backups)
-        self.changes.append(min(step.change, 1e38) if step.kind != "improve" else np.nan)
-        self.errors.append(min(error, 1e38))
+        self.changes.append(step.change if step.kind == "sweep" and step.change < 1e38 else np.nan)
+        self.errors.append(error if error < 1e38 else np.nan)
         if step.kind == "solve":
             self.solves.append(index)
         self._step_bytes = max(self._step_bytes, _bytes_of(step))
@@ -115,7 +115,7 @@ class History:
         ):
             report("measuring the error", index / len(self))
             error = bellman.distance(step.values, truth)
-            self.errors[index] = min(error, 1e38)
+            self.errors[index] = error if error < 1e38 else np.nan
             self._judge(index, step, error)
         self.truth = truth
 

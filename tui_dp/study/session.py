@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Indices
+from ..base.errors import InputError
 from ..model.environment import Environment
 from ..model.policy import Policy
 from ..solvers import bellman
@@ -220,7 +221,9 @@ class Session:
             and len(numbers) == 2
             and all(n < size for n, size in zip(numbers, grid.shape, strict=True))
         ):
-            return max(int(grid.cells[self.env.first_layer, *numbers]), 0)
+            if (state := int(grid.cells[self.env.first_layer, *numbers])) < 0:
+                raise InputError(f"{name} is a wall.")
+            return state
         return mdp.index(name)
 
     def prepare(self) -> None:

@@ -16,6 +16,8 @@ from ..solvers.step import Method
 from .frame import Frame
 from .session import AUTO, Session, carried_over
 
+EDITS_KEPT = "the file has changed on disk. It was not reloaded, so that your edits are kept."
+
 
 class Workbench:
     def __init__(self, registry: Registry, session: Session) -> None:
@@ -26,6 +28,7 @@ class Workbench:
     def _adopt(self, env: Environment) -> None:
         """This version of the map is the one on disk, or the built-in one."""
         self.saved, self.stamp = env, files.stamp(env.path)
+        self.stale = ""  # why the board does not show what the file holds now
         self.versions, self.version, self.saved_editor = [env.editor], 0, env.editor
 
     @property
@@ -64,17 +67,19 @@ class Workbench:
         self.session = session
 
     def file_changed(self) -> bool:
-        return files.stamp(self.saved.path) not in (None, self.stamp)
+        """Or it changed while there were edits, which have since been undone."""
+        waited = self.stale == EDITS_KEPT and not self.unsaved
+        return waited or files.stamp(self.saved.path) not in (None, self.stamp)
 
     def reload(self) -> None:
         """If the file is broken, the last good version stays."""
         self.stamp = stamp = files.stamp(self.saved.path)
-        if self.unsaved:
-            raise InputError(
-                "the file has changed on disk. It was not reloaded, so your edits are kept."
-            )
-        gamma = self.session.problem.gamma
-        self.configure(self.saved.settings, None if gamma == self.saved.gamma else gamma)
+        gamma, self.stale = self.session.problem.gamma, EDITS_KEPT if self.unsaved else ""
+        try:
+            if not self.unsaved:
+                self.configure(self.saved.settings, None if gamma == self.saved.gamma else gamma)
+        except InputError as error:
+            self.stale = str(error)
         self.stamp = stamp  # A save during the reading must not be missed.
 
     def begin_editing(self) -> None:
@@ -119,7 +124,8 @@ class Workbench:
         editor = self.versions[self.version]
         if not editor:
             raise InputError("only mazes and lakes can be saved as a map. Press x to export.")
-        files.write_text(path, editor.text(path.suffix), overwrite)
+        files.write_text(path, editor.text(path.suffix, self.session.problem.gamma), overwrite)
         env = self.registry.load(path, {})
         self.saved, self.stamp, self.saved_editor = env, files.stamp(env.path), editor
+        self.stale = ""
         self._switch(env, self.session.problem.gamma)

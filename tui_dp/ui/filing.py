@@ -42,7 +42,7 @@ class FileActions(AskingScreen):
                     "Confirm",
                     lambda _: self._write(write, name, True),
                     "replace the file?",
-                    f"{name} already exists. Replace it?",
+                    f"{name} already exists. Replace it? Any comments or notes in it will be gone.",
                 )
 
         self.driver.do(attempt, done)

@@ -31,21 +31,20 @@ HINTS = [
     ("↑↓", "choose"),
     ("tab", "settings"),
     ("ctrl+o", "file"),
-    ("escape", "back"),
     ("?", "help"),
-    ("q", "quit"),
+    ("ctrl+c", "quit"),
 ]
 
 Opener = Callable[[str, dict[str, Any], float | None], Session]
 
 
 class Search(Input):
-    """It lets a lone q and any ? through, so that quit and help work here as everywhere."""
+    """It lets ? through, so that help works here as everywhere."""
 
     async def _on_key(self, event: events.Key) -> None:
-        if event.character == "?" or (event.character == "q" and not self.value):
+        if event.character == "?":
             event.stop().prevent_default()
-            await self.run_action("app.help" if event.character == "?" else "app.leave")
+            await self.run_action("app.help")
 
 
 class Picker(Screen[Session | None]):

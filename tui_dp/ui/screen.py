@@ -169,8 +169,10 @@ class BoardScreen(Screen[None]):
                     for n, name in brushes
                 ),
                 colour.ACCENT,
-                "editing: press a number, or click, to paint",
+                self.bench.stale or "editing: press a number, or click, to paint",
             )
+        if self.bench.stale:
+            return self.bench.stale, colour.BAD, "This is the last good version."
         line, stop = step_line(self.moment.frame), self.moment.frame.step.stop
         return (
             (line, colour.BAD if stop and stop.failed else colour.TEXT, notes)

@@ -223,7 +223,7 @@ def _view_title(scene: Scene) -> str:
 
 def _work(side: Side) -> str:
     solves = f" + {side.solves} exact" * bool(side.solves)
-    return f"{side.frame.where} · {side.frame.step.backups:,} backups{solves}"
+    return f"{side.frame.step.backups:,} backups{solves} · {side.frame.where}"
 
 
 def header(frame: Frame, playing: str, width: int, height: int) -> Canvas:
