@@ -158,6 +158,7 @@ def test_random_thin_wall_mazes(opened, seed):
         ("S.G.G", {}, -2),
         ("     \n ### \nS # G\n#####\n", {}, -8),
         (",,\n,#,G\n,,#\n,,\n#,S,\n", {}, -8),
+        ("#S##  \n      \n #  # \n      \n     G\n", {}, -8),
         (" % P%\n     \n. % %\n", {}, -5),
         ("S\t\t\n#\t#\t\nG\t\t\n", {}, -6),
         ("S..#G  <- row 0\n...#.\n.....\n", {}, -8),

@@ -111,7 +111,8 @@ def _size_lines(rows: list[Row]) -> int:
 def _with_gaps(file: tui_dp.File, rows: list[Row], blank_floor: bool) -> list[Row]:
     """A blank line is a row of floor where floor is blank and no wall closes the sides."""
     gaps = [index for index in range(1, len(rows)) if rows[index][0] > rows[index - 1][0] + 1]
-    if not gaps or len(rows) - 1 == len(gaps) > 1:  # The file may be double-spaced.
+    empty = bool(gaps) and not lines_of(file)[rows[0][0]].text
+    if not gaps or (empty and len(rows) - 1 == len(gaps) > 1):  # The file is double-spaced.
         return rows
     walled = len({row[0] for _, row in rows}) == 1 and rows[0][1][0] != " "
     starts = [index for index, (_, row) in enumerate(rows) if set(row) & set("SsA")]
