@@ -145,8 +145,7 @@ def _pacman(sheet: Sheet, told: Told) -> dict[str, str]:
         raise sheet.error(
             ".",
             f"this Pacman layout has {sheet.counts['.']} food dots, and eating all is another "
-            "problem. "
-            "Use --set goal=. to end at any dot, or --set goal=ROW,COL for one.",
+            "problem. Use --set goal=. to end at any dot, or --set goal=ROW,COL for one.",
         )
     return {"%": "wall", "#": "wall", " ": "floor", "o": "floor", "P": "start", ".": "goal"}
 
@@ -190,8 +189,7 @@ def _digits_or_rewards(sheet: Sheet, numbers: dict[str, float], told: Told) -> s
             raise sheet.error(
                 others[0],
                 f"this may be a maze of digits, or a grid of rewards. Say what {others[0]} is, as "
-                "with "
-                f"--set goal={others[0]}, or use --set format=rewards.",
+                f"with --set goal={others[0]}, or use --set format=rewards.",
             )
         return "rewards"
     top = [sheet.symbols[code] for code in sheet.codes[0]]

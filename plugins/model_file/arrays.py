@@ -47,8 +47,8 @@ def read(file: tui_dp.File, order: str | None) -> tuple[tui_dp.Environment, str]
     if not order and P.shape[0] == P.shape[1] == P.shape[2] > 1:
         raise file.error(
             "with as many actions as states, the shape of P does not tell its order. Use --set "
-            "order=SAS "
-            "for (state, action, next state), or --set order=ASS for pymdptoolbox's (action, "
+            "order=SAS for (state, action, next state), or --set order=ASS for pymdptoolbox's "
+            "(action, "
             "state, next state)."
         )
     if flipped := order == "ASS" or (not order and P.shape[0] != P.shape[2] == P.shape[1]):

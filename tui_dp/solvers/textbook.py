@@ -1,4 +1,4 @@
-"""The textbook algorithms. Each goes on from a given step; when to stop is decided in `run`."""
+"""The textbook algorithms. Each goes on from a given step; when to stop is decided elsewhere."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -122,8 +122,8 @@ def check_steps(env: Environment, seen: Seen) -> Iterator[str]:
             if trials * sum(a * math.log(a / max(b, 1e-12)) for a, b in sides if a > 0) > threshold:
                 yield (
                     f"{mdp.place(choice)}: the table gives state {mdp.states[outcome.state]!r} a "
-                    "chance "
-                    f"of {expected:.3g}, but step() went there in {share:.1%} of {trials:,} tries."
+                    f"chance of {expected:.3g}, but step() went there in {share:.1%} of {trials:,} "
+                    "tries."
                 )
                 break
 

@@ -21,12 +21,11 @@ from ..solvers.auto import optimise, optimum
 from ..solvers.problem import TOLERANCE, Problem, meets, unreachable
 from ..solvers.run import Run
 from ..solvers.step import Method, Step, Stop
+from ..solvers.stopping import CONVERGED
 from .odds import Odds, Plan
 
 if TYPE_CHECKING:
     from .rollout import Episode
-
-CONVERGED = Stop("converged", converged=True)
 
 
 @dataclass(eq=False, repr=False)
