@@ -157,12 +157,19 @@ def _rounds(
 
     residual = lowest = np.inf
     for done in range(rounds):
-        for _ in range(SWEEPS if done or evaluate_first else 0):
+        first = 0.0
+        for sweep in range(SWEEPS if done or evaluate_first else 0):
+            moved = 0.0
             for row in range(count):
                 value = weights[row, 0] + weights[row, 1] * ranked[row]
                 for column in range(width):
                     value += weights[row, column + 2] * ranked[sources[row, column]]
+                moved += abs(value - ranked[row])
                 ranked[row] = value
+            first = first if sweep else moved
+            # Where few moves lead back, this is soon enough; but not if tiny values count too.
+            if goal and moved <= 0.01 * first:
+                break
         for state in range(len(picks)):
             values[state] = ranked[rank[state]]
 
