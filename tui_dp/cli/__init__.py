@@ -3,9 +3,9 @@
 import gc
 import importlib
 import sys
+from typing import Any
 
 import click
-import click.shell_completion
 
 from ..base.errors import InputError, suggest
 from .output import say, showing_progress
@@ -51,9 +51,7 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(130)
 
-    def shell_complete(
-        self, ctx: click.Context, incomplete: str
-    ) -> list[click.shell_completion.CompletionItem]:
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
         from .options import complete_env
 
         return [*super().shell_complete(ctx, incomplete), *complete_env(ctx, None, incomplete)]

@@ -6,7 +6,6 @@ from functools import wraps
 from typing import Any
 
 import click
-from click.shell_completion import CompletionItem
 
 from ..base.errors import InputError
 from ..host.registry import Registry
@@ -18,7 +17,9 @@ from .output import say
 Command = Callable[..., None]
 
 
-def complete_env(ctx: click.Context, param: object, incomplete: str) -> list[CompletionItem]:
+def complete_env(ctx: click.Context, param: object, incomplete: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
     names = [source.name for source in Registry().sources() if source.name.startswith(incomplete)]
     return [CompletionItem(name) for name in names] or [CompletionItem(incomplete, type="file")]
 

@@ -68,4 +68,4 @@ def _print(solution: Solution) -> None:
         whose = (
             "the given policy" if solution.plan.policy is solution.evaluated else "the policy shown"
         )
-        say(f"{whose}: {odds_line(solution.odds)}")
+        say(f"{whose}: {odds_line(solution.odds, with_best=False)}")

@@ -1,14 +1,19 @@
 """Results in words, for the screen and the commands alike."""
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
 from ..base.text import at_most, brief, counted
 from ..model.environment import Environment
 from ..model.layout import MOVES
 from ..study.frame import Frame
 from ..study.odds import Odds
-from ..study.rollout import Episode
 from .scene import state_name
+
+if TYPE_CHECKING:
+    from ..study.rollout import Episode
 
 
 def percent(chance: float) -> str:
@@ -18,12 +23,14 @@ def percent(chance: float) -> str:
     return "<0.1%" if chance < 0.0005 else ">99.9%" if chance > 0.9995 else f"{chance:.1%}"
 
 
-def odds_line(odds: Odds) -> str:
+def odds_line(odds: Odds, with_best: bool = True) -> str:
     limit = f" within {counted(odds.step_limit, 'step')}" if odds.step_limit else ""
     total = "undefined" if math.isnan(odds.expected_return) else brief(odds.expected_return)
     if not len(odds.plan.env.endings):
         return f"expected return {total}{limit}"
-    best = f" (best possible {percent(odds.best_success)})" if odds.best_is_quick else ""
+    best = (
+        f" (best possible {percent(odds.best_success)})" if with_best and odds.best_is_quick else ""
+    )
     return f"wins {percent(odds.success)}{limit}{best} · expected return {total}"
 
 

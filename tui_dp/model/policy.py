@@ -144,6 +144,6 @@ def _from_weights(mdp: MDP, weights: Floats) -> Policy:
 
 def moot_states(mdp: MDP) -> Mask:
     """States where the action cannot matter, since all of them end the episode and pay alike."""
-    goes_on = mdp.choices_with(np.flatnonzero(mdp.table.successor < mdp.n_states))
+    goes_on = mdp.choices_with(np.flatnonzero(~np.append(mdp.idle, True)[mdp.table.successor]))
     differs = mdp.table.reward != mdp.table.reward[mdp.table.first_choice[mdp.owner]]
     return mdp.idle | ~mdp.states_with(goes_on | differs)

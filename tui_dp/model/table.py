@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..base.arrays import EPSILON, Floats, Indices, Mask, entries_of, frozen, starts_of
 from ..base.errors import InputError, ModelError
@@ -74,7 +75,9 @@ def checked_table(raw: Outcomes) -> tuple[Table, Indices, Indices, Floats | None
         ends = stranded if ends is None else stranded | ends
     successor = target if ends is None else np.where(ends, np.uint32(len(raw.states)), target)
 
-    if not probability.all():  # An outcome that cannot happen must not be an edge of the graph.
+    if (
+        len(probability) and probability.min() == 0
+    ):  # An outcome that cannot happen must not be an edge of the graph.
         possible = probability > 0
         first_outcome = starts_of(possible)[first_outcome]
         probability, successor, target = (
@@ -149,8 +152,14 @@ def _faults(
         (raw.target, 0, len(raw.states) - 1, "there is no next state {}."),
     ]
     for column, low, high, complaint in rules:
-        if len(column) and not low <= column.min() <= column.max() <= high:
+        if len(column) and not _within(column, low, high):
             for entry in np.flatnonzero(~((column >= low) & (column <= high)))[:MAX_FAULTS]:
                 by_choice = len(column) == len(totals)
                 choice = entry if by_choice else np.searchsorted(first_outcome, entry, "right") - 1
                 yield f"{_place(raw, first_choice, int(choice))}: {complaint.format(column[entry])}"
+
+
+def _within(column: NDArray[Any], low: float, high: float) -> bool:
+    """A limit that cannot be broken is not looked at, as each look is a pass over all outcomes."""
+    above = column.dtype.kind == "u" or column.min() >= low
+    return bool(above and (high == np.inf or column.max() <= high))

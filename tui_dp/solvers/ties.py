@@ -6,6 +6,7 @@ from ..base.arrays import Floats, Indices, Mask
 from ..model import graph
 from ..model.environment import Environment
 from ..model.mdp import MDP
+from ..model.policy import moot_states
 from ..model.table import Table
 from . import bellman
 from .auto import roughly
@@ -31,7 +32,7 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
         loss = np.abs((1 - gamma) * here - mdp.table.reward[equal])
         suspects = np.zeros_like(tied)
         suspects[mdp.owner[equal[loss <= 1e-7 * np.abs(here) + 1e-280]]] = True
-    if not suspects.any():
+    if not suspects.any() or not (suspects := suspects & ~moot_states(mdp)).any():
         return picks
     hopeful = graph.ways_to(mdp, mdp.choices_with(env.successes), best) >= 0
     if gamma < 1 and not (hopeful & suspects).any():

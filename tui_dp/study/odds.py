@@ -69,7 +69,9 @@ class Odds:
     @cached_property
     def expected_return(self) -> float:
         """Undiscounted. Infinite, or NaN, if the policy may collect rewards for ever."""
-        if np.array_equal(self.plan.env.mdp.table.reward, self._winning.table.reward):
+        env = self.plan.env
+        differs = env.mdp.states_with(env.mdp.table.reward != self._winning.table.reward)
+        if self.start is None and not (differs & env.acting).any():
             return self.success
         try:
             return self._total(self.plan.env.mdp, self.plan.policy, chance=False)

@@ -93,7 +93,7 @@ class Solution:
         mdp, gamma = self.problem.mdp, self.gamma
         if not self._optimal:
             return frozen(bellman.best_choices(mdp, self._ahead, gamma))
-        if not self.problem.optimum:
+        if not self.problem.optimum and mdp.n_outcomes > 2000:
             # Values that are a little off cannot settle a near tie, but often there is none.
             near = bellman.best_choices(mdp, self.values, gamma, margin=2 * self.error_bound)
             if near.sum() == np.count_nonzero(np.diff(mdp.table.first_choice)):
