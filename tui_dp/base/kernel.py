@@ -4,16 +4,20 @@ Importing numba takes longer than a small job does, so a loop is compiled only w
 large or the small jobs have added up. Both ways give the same bits.
 """
 
+import os
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
 from .progress import COMPILING, interruptibly, report
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -22,6 +26,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 PATIENCE = 0.3  # seconds of plain running after which compiled code pays
 SECONDS_PER_UNIT = 3e-7  # about what plain Python spends on one outcome
 LONG = 120_000_000  # work that may take a good part of a second, even compiled
+SHARED_FROM = 400_000  # outcomes
 ALWAYS_LARGE = int(PATIENCE / SECONDS_PER_UNIT)
 
 _unregistered: list[tuple[Callable[..., Any], set[str]]] = []
@@ -69,6 +74,14 @@ class Kernel(Generic[Arguments, Result]):
             return self(work, *args, **named)
         return self.run_plain(*args)
 
+    def shared(self, size: int, work: int, count: int, *args: Any) -> list[Result]:
+        """Run a loop over `begin, end, *args`, on two cores if its `size` pays for that."""
+        run: Callable[..., Result] = self
+        if size < SHARED_FROM or count < 2 or not self.compiled:
+            return [run(work, 0, count, *args)]
+        other = _second_core(os.getpid()).submit(run, 0, count // 2, count, *args)
+        return [run(work, 0, count // 2, *args), other.result()]
+
     def run_plain(self, *args: Any) -> Result:
         plain: Callable[..., Result] = self.plain
         began = time.perf_counter()
@@ -76,6 +89,14 @@ class Kernel(Generic[Arguments, Result]):
             result = plain(*map(_quick_to_index, args))
         Kernel.spent += time.perf_counter() - began
         return result
+
+
+@cache
+def _second_core(process: int) -> "Executor":
+    """One for each process, since a forked child has none of its parent's threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(1)
 
 
 def _quick_to_index(argument: Any) -> Any:

@@ -54,10 +54,22 @@ def mixing(
         rises = values - previous
         drift += gamma * (rises[:-1] if lift else rises).max() + 4 * rounding
         # While much is changing, reading all the short rows in order beats picking some out.
-        looking = (ceilings, drift, not runs and 10 * switched > mdp.n_states)
-        residual, switched = _improve(
-            work, table, rows, runs, gamma, values, *looking, picks, backed_up
+        everything = not runs and 10 * switched > mdp.n_states
+        arguments = (
+            table,
+            rows,
+            runs,
+            gamma,
+            values,
+            ceilings,
+            drift,
+            everything,
+            picks,
+            backed_up,
         )
+        visited = mdp.n_outcomes if 100 * switched > mdp.n_states else len(rows.successor)
+        halves = _improve.shared(visited, work, mdp.n_states, *arguments)
+        residual, switched = max(half[0] for half in halves), sum(half[1] for half in halves)
         if residual + rounding <= wanted or residual <= 24 * EPSILON * size or failures > 5:
             break
     return values, residual + rounding
@@ -67,18 +79,19 @@ def _evaluate(
     rows: Table, runs: bool, gamma: float, lift: float, in_place: bool, values: Floats, aim: float
 ) -> tuple[Floats, bool]:
     """Sweep a policy until no value moves by more than `aim`. Also says if it got there."""
-    work = 20 * len(rows.successor)
     results, moves = np.empty((2, MEMORY, len(values)))
     products = np.empty((MEMORY, MEMORY))
     for turn in range(PATIENCE * (1 + 2 * in_place)):
         report("solving")
         slot, known = turn % MEMORY, min(turn + 1, MEMORY)
         result, move = results[slot], moves[slot]
-        if _sweep_twice(work, rows, runs, gamma, lift, in_place, values, result, move, aim):
+        _sweep_twice(rows, runs, gamma, in_place, values, result, move)
+        if _lift(20 * len(values), values, result, move, 0.0 if in_place else lift, aim):
             return result.copy(), True
         # The mix of the last few results whose moves cancel best is near the fixed point.
-        products[slot, :known] = products[:known, slot] = moves[:known] @ move
-        values = _weights(known**3, products, known) @ results[:known]
+        # Einsum, as BLAS would leave its threads spinning on the second core.
+        products[slot, :known] = products[:known, slot] = np.einsum("ij,j", moves[:known], move)
+        values = np.einsum("i,ij", _weights(known**3, products, known), results[:known])
     return result.copy(), False
 
 
@@ -163,12 +176,12 @@ def _greedy_for_reward(
 
 @Kernel
 def _improve(
-    table: Table, rows: Table, runs: bool, gamma: float, values: Floats,
+    begin: int, end: int, table: Table, rows: Table, runs: bool, gamma: float, values: Floats,
     ceilings: Floats, drift: float, everything: bool, picks: Indices, backed_up: Floats,
 ) -> tuple[float, int]:  # fmt: skip
-    """Gives the residual, and how many states switched their choice."""
+    """Gives the residual of these states, and how many of them switched their choice."""
     residual, switched = 0.0, 0
-    for state in range(len(picks)):
+    for state in range(begin, end):
         best = kept = _row_value(rows, runs, 2 * state, gamma, values)
         current = leader = picks[state]
         for choice in choices_of(table, state):
@@ -185,27 +198,42 @@ def _improve(
     return residual, switched
 
 
-@Kernel
 def _sweep_twice(
-    rows: Table, runs: bool, gamma: float, lift: float, in_place: bool,
-    values: Floats, result: Floats, move: Floats, aim: float,
-) -> bool:  # fmt: skip
+    rows: Table,
+    runs: bool,
+    gamma: float,
+    in_place: bool,
+    values: Floats,
+    result: Floats,
+    before: Floats,
+) -> None:
     """Synchronously; or in place, up the states and down again, which suits a steady drift."""
-    n_states = len(values) - 1
-    result[n_states] = move[n_states] = total = 0.0
+    size, n_states = len(rows.successor), len(values) - 1
+    result[-1] = before[-1] = 0
     if in_place:
-        for state in range(n_states):
-            result[state] = move[state] = values[state]
-        for turn in range(2 * n_states):
-            state = min(turn, 2 * n_states - 1 - turn)
-            result[state] = _row_value(rows, runs, 2 * state, gamma, result)
+        result[:] = before[:] = values
+        for begin, end in ((0, n_states), (n_states - 1, -1)):
+            _sweep(20 * size, begin, end, rows, runs, gamma, result, result)
     else:
-        for state in range(n_states):
-            move[state] = _row_value(rows, runs, 2 * state, gamma, values)
-        for state in range(n_states):
-            result[state] = _row_value(rows, runs, 2 * state, gamma, move)
-            total += result[state] - move[state]
-    mean, unit, settled = total / n_states if lift else 0.0, 1 / aim, True
+        for old, new in ((values, before), (before, result)):
+            _sweep.shared(size, 20 * size, n_states, rows, runs, gamma, old, new)
+
+
+@Kernel
+def _sweep(
+    begin: int, end: int, rows: Table, runs: bool, gamma: float, old: Floats, new: Floats
+) -> None:
+    for state in range(begin, end, 1 if begin < end else -1):
+        new[state] = _row_value(rows, runs, 2 * state, gamma, old)
+
+
+@Kernel
+def _lift(values: Floats, result: Floats, move: Floats, lift: float, aim: float) -> bool:
+    """Whether the values have settled. `move` comes in as those before the last sweep."""
+    n_states, total, settled = len(values) - 1, 0.0, True
+    for state in range(n_states if lift else 0):
+        total += result[state] - move[state]
+    mean, unit = total / n_states, 1 / aim
     for state in range(n_states):
         settled &= abs(result[state] - move[state] - mean) <= aim
         result[state] += lift * mean
