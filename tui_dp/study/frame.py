@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices, Mask, entries_of
+from ..base.arrays import Floats, Indices, Mask, entries_of, frozen
+from ..base.kernel import Kernel
 from ..model.environment import Environment
 from ..solvers import bellman
 from ..solvers.step import Method, Step
@@ -89,11 +90,9 @@ class Frame:
             numbers = self.numbers(view, slice(None))
             # If even the start is trapped, the rest of the map is all there is to colour.
             lost = self.values[self.env.first_state] == -np.inf
-            numbers = numbers[~self.env.mdp.idle if lost else self.env.acting]
+            counted = ~self.env.mdp.idle if lost else self.env.acting
             numbers = numbers if view == "values" else np.abs(numbers)
-            if not np.isfinite(numbers.sum()):
-                numbers = numbers[np.isfinite(numbers)]
-            low, high = (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.0, 0.0)
+            low, high = _extent(len(numbers), frozen(numbers[:]), frozen(counted))
             self._scales[view] = (low if view == "values" else 0.0, high)
         return self._scales[view]
 
@@ -151,3 +150,14 @@ class Frame:
         if step.stop:
             parts.append("converged" if step.converged else "stopped")
         return " · ".join(parts) or "not solved yet"
+
+
+@Kernel
+def _extent(numbers: Floats, counted: Mask) -> tuple[float, float]:
+    """The least and the greatest of the finite numbers that count, in one pass."""
+    low, high = np.inf, -np.inf
+    for state in range(len(numbers)):
+        counts = counted[state] & (abs(numbers[state]) < np.inf)
+        low = min(low, numbers[state] if counts else np.inf)
+        high = max(high, numbers[state] if counts else -np.inf)
+    return (low, high) if low <= high else (0.0, 0.0)
