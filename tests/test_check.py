@@ -242,6 +242,16 @@ def test_each_form_of_file(cli, tmp_path, what, text):
     assert (result.status, result.out[:5]) == (0, "Right"), result
 
 
+def test_the_values_after_some_sweeps_can_be_checked(cli):
+    np.save("v.npy", student("FrozenLake-v1", sweeps=4, in_place=True)[0])
+    words = ("check", "FrozenLake-v1", "--gamma", 0.9, "--values", "v.npy", "--update", "in-place")
+    assert [cli(*words, "--sweeps", sweeps).status for sweeps in (4, 5)] == [0, 1]
+
+
+def test_a_reward_that_is_discounted_too():
+    assert cause("Taxi-v4", values=0.9 * student("Taxi-v4")[0]).kind == "discounted reward"
+
+
 def test_the_exit_status(cli):
     np.save("v.npy", VALUES)
     np.save("short.npy", VALUES[:7])

@@ -67,4 +67,6 @@ def test_the_tours_lessons_hold():
         "up",
         "right",
     )
+    swept = [tui_dp.solve("long-corridor", update=kind, sweeps=1) for kind in ("sync", "in-place")]
+    assert [(each.values[:8] > 0).sum() for each in swept] == [1, 7]
     assert (first_move("two-prizes", 0.71), first_move("two-prizes", 0.73)) == ("left", "right")

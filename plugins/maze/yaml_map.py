@@ -73,6 +73,7 @@ def read(file: tui_dp.File, step_reward: float | None, slip: float | None) -> tu
     meanings = ", ".join(
         f"{g.symbol.strip() or 'space'} {g.name}" for g in grounds if g.symbol in used
     )
+    meanings += f"; step_reward {world.step_reward:g}, slip {world.slip:g}"
     if not world.cells("start").any():
         free = np.argwhere(world.cells("name") == "floor")
         if not len(free):

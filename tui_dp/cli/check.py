@@ -2,6 +2,7 @@ import click
 import numpy as np
 
 from ..export.record import finite
+from ..solvers.step import Method
 from ..study.check import check
 from .options import Request, as_json, requesting
 from .output import say, say_json
@@ -17,9 +18,17 @@ from .output import say, say_json
     metavar="T",
     help="The error allowed in a value, beyond its rounding.",
 )
+@click.option("--sweeps", type=int, metavar="K", help="Compare with the values after K sweeps.")
+@click.option("--update", metavar="sync|in-place", help="The kind of those sweeps. Default: sync.")
 @as_json
 def command(
-    request: Request, values: str | None, policy: str | None, tolerance: float | None, as_json: bool
+    request: Request,
+    values: str | None,
+    policy: str | None,
+    tolerance: float | None,
+    sweeps: int | None,
+    update: str | None,
+    as_json: bool,
 ) -> None:
     """Check your own values or policy, and find why they are wrong.
 
@@ -29,7 +38,8 @@ def command(
     Example:
       tui-dp check FrozenLake-v1 --gamma 0.9 --values V.npy
     """
-    verdict = check(request.environment(), values, policy, request.gamma, tolerance)
+    after = None if sweeps is None else Method.of(update=update, sweeps=sweeps)
+    verdict = check(request.environment(), values, policy, request.gamma, tolerance, after)
     if as_json:
         say_json(
             {

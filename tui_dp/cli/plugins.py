@@ -1,3 +1,4 @@
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -57,10 +58,9 @@ def new(folder: Path) -> None:
     from ..host.scaffold import scaffold
 
     module = scaffold(folder)
-    say(
-        f"Wrote {folder}. Try it:\n  tui-dp {module}\nor install and test it:\n  pip install -e "
-        f"{folder.resolve()} pytest\n  pytest {folder}"
-    )
+    python = Path(sys.executable)
+    say(f"Wrote {folder}. Try it:\n  tui-dp {module}\nor install and test it:")
+    say(f"  {python} -m pip install -e {folder.resolve()} pytest\n  {python} -m pytest {folder}")
 
 
 @command.command("check")

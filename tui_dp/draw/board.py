@@ -84,9 +84,10 @@ def _tiles(cells: Cells, ending: Mask, trapped: Mask, paying: Mask) -> None:
 
 
 def _number_width(cells: Cells) -> int:
-    return (
-        min(cells.width - 2, 9) if cells.roomy or cells.height == 1 else cells.window.form.width - 1
-    )
+    """Beside its arrows, and apart from them if three decimals still fit."""
+    if cells.roomy or cells.height == 1:
+        return min(cells.width - 2, max(cells.width - 4, 6), 9)
+    return cells.window.form.width - 1
 
 
 def _numbers(cells: Cells, which: Mask, numbers: NDArray[np.float64]) -> None:

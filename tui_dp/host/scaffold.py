@@ -40,6 +40,8 @@ def build(length: int = 5, grip: float = 0.9) -> tui_dp.Environment:
     length: The cells before the door.
     grip: The chance that a step does not slip.
     """
+    if length < 1:
+        raise tui_dp.InputError("length must be at least 1.")
 
     def outcomes(cell: int, action: str):
         ahead = max(cell - 1, 0) if action == "left" else cell + 1

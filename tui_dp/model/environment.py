@@ -148,6 +148,15 @@ class Environment:
         return frozen(graph.reachable(self.mdp, self.start_chances > 0) & ~self.mdp.idle)
 
     @cached_property
+    def numbered(self) -> Mask:
+        """The states whose values are worth showing: also floor that the start is cut off from."""
+        grid, numbered = self.grid, self.acting.copy()
+        if grid and grid.tiles is not None and len(grid.cells) == 1:
+            floor = np.array([tile.kind == "floor" for tile in grid.legend])[grid.tiles]
+            numbered[grid.cells[floor & (grid.cells >= 0)]] = True
+        return frozen(numbered)
+
+    @cached_property
     def endings(self) -> Indices:
         """The outcomes with which some episode ends."""
         endings = self.mdp.endings

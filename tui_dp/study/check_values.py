@@ -16,9 +16,14 @@ from .verdict import Verdict, cause_lines, earnings, place_of
 
 
 def check_values(
-    env: Environment, problem: Problem, answer: Answer, counts: Mask, tolerance: float | None
+    env: Environment,
+    problem: Problem,
+    answer: Answer,
+    truth: Floats,
+    counts: Mask,
+    tolerance: float | None,
 ) -> Verdict:
-    mdp, truth = env.mdp, optimum(problem).values
+    mdp, best = env.mdp, optimum(problem).values
     given, rounding = numbers_of(answer.by_state(env))
     turned = [
         (words, numbers_of(Answer(cells, "").by_state(env)))
@@ -77,7 +82,7 @@ def check_values(
         ),
         (
             f"The greedy policy of these values earns {brief(earns)} from the start; the best "
-            f"earns {brief(env.at_start(truth))}."
+            f"earns {brief(env.at_start(best))}."
         ),
     ]
     return Verdict(

@@ -84,15 +84,12 @@ class Frame:
         return gap if view == "change" else np.abs(gap)
 
     def scale(self, view: View) -> tuple[float, float]:
-        """The range that the colours span. States where no episode acts have no say in it."""
+        """The range that the colours span. Terminal states have no say in it."""
         view = view if view in ("change", "true error") else "values"
         if view not in self._scales:
             numbers = self.numbers(view, slice(None))
-            # If even the start is trapped, the rest of the map is all there is to colour.
-            lost = self.values[self.env.first_state] == -np.inf
-            counted = ~self.env.mdp.idle if lost else self.env.acting
             numbers = numbers if view == "values" else np.abs(numbers)
-            low, high = _extent(len(numbers), frozen(numbers[:]), frozen(counted))
+            low, high = _extent(len(numbers), frozen(numbers[:]), self.env.numbered)
             self._scales[view] = (low if view == "values" else 0.0, high)
         return self._scales[view]
 

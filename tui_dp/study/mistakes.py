@@ -54,6 +54,8 @@ def mistaken_models(env: Environment, gamma: float) -> Iterator[tuple[str, str, 
             said,
             _altered(mdp, np.where(ends, on_entry[mover] + gamma * rewards, rewards), ends),
         )
+    said = "the reward is discounted too: gamma * (r + V) in place of r + gamma * V"
+    yield "discounted reward", said, _altered(mdp, gamma * rewards, ends)
     if mdp.n_outcomes > mdp.n_choices:
         meant, single = _intended(env, mover), np.ones(mdp.n_choices, int)
         choices = (np.diff(mdp.table.first_choice), mdp.action, single)

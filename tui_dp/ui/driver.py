@@ -78,7 +78,8 @@ class Driver:
                     if self._drawn.is_set() and (now := time.monotonic()) >= next_frame:
                         self._publish()
                         next_frame = now + max(
-                            FRAME_SECONDS * (1 if paced else 3), 5 * (time.monotonic() - now)
+                            FRAME_SECONDS * (1 if paced else 3),
+                            min(5 * (time.monotonic() - now), 0.5),
                         )
                     if paced and self.speed < len(SPEEDS) - 1:
                         due = max(due + 1 / SPEEDS[self.speed], time.monotonic() - 0.1)

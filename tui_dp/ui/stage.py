@@ -114,9 +114,16 @@ class Stage(Container):
     ) -> None:
         frame, env = moment.frame, moment.frame.env
         play, layer, state = extras.playback, look.layer, look.state(env)
+        agent = None
         if play:
-            place = env.grid and env.grid.place(play.agent)
-            state, layer = play.agent, place[0] if place else layer
+            # The panel stays on the last move, as does the board if the end is on another layer.
+            agent, state = (
+                play.agent,
+                play.episode.states[min(play.count, max(play.episode.steps - 1, 0))],
+            )
+            if env.grid and (place := env.grid.place(state)):
+                layer, end = place[0], env.grid.place(agent)
+                agent = agent if end and end[0] == layer else state
         backup = None if state is None else explain(frame, state)
         self._arrange(moment, look, room)
         successors: dict[int, float] = {}
@@ -129,7 +136,7 @@ class Stage(Container):
             layer,
             look.cell,
             successors,
-            agent=play.agent if play else None,
+            agent=agent,
             trail=np.array(play.episode.states[: play.count], int) if play else (),
             flagged=extras.wrong,
             visits=extras.visits,
@@ -190,7 +197,7 @@ class Stage(Container):
                 return (width >= (70 if look.view == "Q-values" else 44)) + (height >= 12)
             form, (rows, columns) = fitting(env.grid, width, height, look.view), env.grid.shape
             if form.shrink:
-                return 0 if min(width, height * 4) >= 60 else -1
+                return -form.shrink
             fits = columns * form.width <= width and min(rows * form.height, room[1] - 4) <= height
             return fits * (1 + (not env.grid.axes) * form.has_numbers * (1 + (form.height > 1)))
 
