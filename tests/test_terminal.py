@@ -51,7 +51,7 @@ def test_no_color_draws_no_colour():
     terminal = Terminal("Taxi-v4", NO_COLOR="1")
     terminal.press("", "sweep 0")
     terminal.press("\r", "converged")
-    terminal.press("r", "rollout from")
+    terminal.press("r", "expected return")
     terminal.press("\r", "reached the destination")
     assert {
         (char.fg, char.bg) for row in terminal.screen.buffer.values() for char in row.values()

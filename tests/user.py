@@ -40,7 +40,7 @@ class User:
 
     @property
     def screen(self):
-        self.app.screen.refresh()
+        getattr(self.app.screen, "draw_bars", list)()  # Else the status waits for its timer.
         return "\n".join(
             strip.text.rstrip() for strip in self.app.screen._compositor.render_strips()
         )

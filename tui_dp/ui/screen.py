@@ -184,9 +184,9 @@ class BoardScreen(Screen[None]):
         self.extras, self.trouble = Extras(), ""
         self.odds_jobs.cancel()
 
-    def _in_playback(self, by: int) -> bool:
+    def _in_playback(self, by: int, even_if_over: bool = False) -> bool:
         """While a rollout is under way, the stepping keys move the agent."""
-        if (play := self.extras.playback) and (by < 0 or not play.over):
+        if (play := self.extras.playback) and (even_if_over or not play.over):
             play.move(by)
             self.redraw()
             return True
@@ -198,14 +198,16 @@ class BoardScreen(Screen[None]):
             self.driver.instead(Session.forward)
 
     def action_back(self) -> None:
-        if not self._in_playback(-1):
+        if not self._in_playback(-1, even_if_over=True):
             self.driver.instead(Session.back)
 
     def action_backup(self) -> None:
         self.driver.instead(Session.back_up_one)
 
     def action_finish(self) -> None:
-        if not self._in_playback(10**9):
+        # With nothing left to run, a late key must not wipe away how the rollout ended.
+        nothing_left = self.moment.finished and self.moment.position == self.moment.length
+        if not self._in_playback(10**9, even_if_over=nothing_left):
             self.driver.advance()
 
     def action_evaluate(self) -> None:
