@@ -13,7 +13,7 @@ from . import palette as colour
 from .canvas import Canvas, clipped
 from .cells import Cells, in_view
 from .palette import BOLD, DIM, REVERSE, UNDERLINE
-from .scene import Scene, Window
+from .scene import Scene, Window, flipped
 
 
 def draw_cells(scene: Scene, window: Window) -> Canvas:
@@ -265,9 +265,7 @@ def _overlays(cells: Cells, flagged: Mask) -> None:
             cells.ink[here & (cells.chars[:, -1, 0] == ord("▀")), -1] = colour.MARK
         cells.put(here, *corner, "●", BOLD)
     elif scene.cell:
-        row = (
-            cells.grid.shape[0] - 1 - scene.cell[0] if cells.grid.upward else scene.cell[0]
-        ) - window.top
+        row = flipped(cells.grid, scene.cell[0]) - window.top
         here = np.arange(len(flagged)) == row * window.columns + scene.cell[1] - window.left
         if not cells.open[here].all() and not cells.grid.axes:
             cells.chars[here, : cells.height, :width], cells.ink[here, : cells.height, :width] = (

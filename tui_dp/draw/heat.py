@@ -8,7 +8,7 @@ from ..base.arrays import Indices
 from ..model.layout import Grid
 from . import palette as colour
 from .canvas import Canvas
-from .scene import Scene, Window
+from .scene import Scene, Window, flipped
 
 
 @lru_cache(maxsize=4)
@@ -47,10 +47,7 @@ def draw_heat(scene: Scene, window: Window) -> Canvas:
     pixels[: len(states)] = np.where(fixed, fixed, tints.reshape(states.shape))
 
     def pixel(layer: Indices, row: Indices, column: Indices) -> tuple[Indices, Indices]:
-        y, x = (
-            (grid.shape[0] - 1 - row if grid.upward else row) // shrink - top,
-            column // shrink - left,
-        )
+        y, x = (flipped(grid, row) // shrink - top, column // shrink - left)
         inside = (
             (layer == scene.layer) & (y >= 0) & (y < len(states)) & (x >= 0) & (x < states.shape[1])
         )

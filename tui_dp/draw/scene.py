@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from ..model.layout import Grid
 from ..study.frame import Frame, View
 from .canvas import Canvas
 from .palette import LEVELS, MUTED, RAMP, Palette, tint
+
+Rows = TypeVar("Rows", int, Indices)
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,7 +210,7 @@ class Window(NamedTuple):
         return (flipped(grid, self.top + row), self.left + column) if inside else None
 
 
-def flipped(grid: Grid, row: int) -> int:
+def flipped(grid: Grid, row: Rows) -> Rows:
     """From a grid's row to its drawn row, and back."""
     return grid.shape[0] - 1 - row if grid.upward else row
 

@@ -75,9 +75,8 @@ def checked_table(raw: Outcomes) -> tuple[Table, Indices, Indices, Floats | None
         ends = stranded if ends is None else stranded | ends
     successor = target if ends is None else np.where(ends, np.uint32(len(raw.states)), target)
 
-    if (
-        len(probability) and probability.min() == 0
-    ):  # An outcome that cannot happen must not be an edge of the graph.
+    # An outcome that cannot happen must not be an edge of the graph.
+    if len(probability) and probability.min() == 0:
         possible = probability > 0
         first_outcome = starts_of(possible)[first_outcome]
         probability, successor, target = (

@@ -56,7 +56,7 @@ def _sweep(table: Table, gamma: float, old: Floats, new: Floats) -> float:
 
 def sweep(mdp: MDP, values: Floats, gamma: float, in_place: bool) -> tuple[Floats, float]:
     """Back up every state, in order. Gives the new values and the largest change."""
-    old = padded(values).copy() if in_place else padded(values)
+    old = np.concatenate((values, (0.0,))) if in_place else padded(values)
     new = old if in_place else np.zeros(len(old))
     change = _sweep(mdp.n_outcomes, mdp.table, gamma, old, new)
     return frozen(new[:-1]), change

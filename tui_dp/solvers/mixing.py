@@ -13,7 +13,7 @@ from ..base.progress import report
 from ..model.graph import choices_of, outcomes_of
 from ..model.mdp import MDP
 from ..model.table import Table
-from .bellman import q_value
+from .bellman import TINY, q_value
 from .outward import MAX_WIDTH
 
 MEMORY = 6  # results that the extrapolation looks back on
@@ -45,7 +45,7 @@ def mixing(
             # The more of the policy has just changed, the less its exact values are worth.
             floor = 4 * EPSILON * (paid + np.abs(values).max())
             aim = max(
-                residual * min((switched / mdp.n_states) ** 1.5, 0.05), wanted / 2, floor, 1e-300
+                residual * min((switched / mdp.n_states) ** 1.5, 0.05), wanted / 2, floor, TINY
             )
             values, reached = _evaluate(rows, runs, gamma, lift, failures > 0, backed_up, aim)
             failures += 0 if reached else 1 if width > MAX_WIDTH else 9  # Grids have a better way.

@@ -42,9 +42,8 @@ def outward(
         residual, settled = _rounds(work, mdp.table, gamma, order, values, picks, *settings)
         if settled:
             break
-        if (
-            not residual < DIVERGED * lowest
-        ):  # Over-relaxation can diverge where moves go in circles.
+        # Over-relaxation can diverge where moves go in circles.
+        if not residual < DIVERGED * lowest:
             values, picks, order = first_guess(mdp, gamma)
             boost, lowest = 0.0, np.inf
         else:
