@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 PATIENCE = 0.3  # seconds of plain running after which compiled code pays
@@ -79,8 +80,8 @@ class Kernel(Generic[Arguments, Result]):
         run: Callable[..., Result] = self
         if size < SHARED_FROM or count < 2 or not self.compiled:
             return [run(work, 0, count, *args)]
-        other = _second_core(os.getpid()).submit(run, 0, count // 2, count, *args)
-        return [run(work, 0, count // 2, *args), other.result()]
+        halves = partial(run, work, 0, count // 2, *args), partial(run, 0, count // 2, count, *args)
+        return list(side_by_side(size, *halves))
 
     def run_plain(self, *args: Any) -> Result:
         plain: Callable[..., Result] = self.plain
@@ -89,6 +90,16 @@ class Kernel(Generic[Arguments, Result]):
             result = plain(*map(_quick_to_index, args))
         Kernel.spent += time.perf_counter() - began
         return result
+
+
+def side_by_side(
+    size: int, first: Callable[[], Result], second: Callable[[], Other]
+) -> tuple[Result, Other]:
+    """Do two jobs, on two cores if their `size` pays for the hand-over."""
+    if size < SHARED_FROM:
+        return first(), second()
+    other = _second_core(os.getpid()).submit(second)
+    return first(), other.result()
 
 
 @cache

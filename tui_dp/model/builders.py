@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Indices, Mask, entries_of, starts_of
 from ..base.errors import InputError
+from ..base.kernel import side_by_side
 from ..base.progress import report
 from .table import MAX_FAULTS, Outcomes
 
@@ -202,7 +203,9 @@ def read_sparse(
         raise InputError(f"P has shape {P.shape} and R {rewards.shape}, not (S * A, S) and (S, A).")
     usable = _usable(rewards.shape, terminal, available)
     rows = P.tocsr() if usable.all() else P.tocsr()[np.flatnonzero(usable)]
-    chances, targets = rows.data.astype(float), rows.indices.astype(np.uint32)
+    chances, targets = side_by_side(
+        len(rows.data), lambda: rows.data.astype(float), lambda: rows.indices.astype(np.uint32)
+    )
     counts, ascending = np.diff(rows.indptr), bool(rows.has_canonical_format)
     return _rectangular(usable, counts, chances, targets, rewards[usable], ascending)
 
@@ -241,6 +244,10 @@ def _rectangular(
     ascending: bool,
 ) -> Outcomes:
     states, actions = map(range, usable.shape)
-    action = np.broadcast_to(np.arange(len(actions), dtype=np.int32), usable.shape)[usable]
-    choices = (usable.sum(axis=1), action, counts)
+    action = np.empty(usable.shape, np.int32)
+    action[:] = np.arange(len(actions), dtype=np.int32)
+    if usable.all():
+        choices = (np.full(len(states), len(actions)), action.ravel(), counts)
+    else:
+        choices = (usable.sum(axis=1), action[usable], counts)
     return Outcomes(states, actions, *choices, chances, targets, reward, ascending=ascending)

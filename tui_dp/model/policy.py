@@ -144,6 +144,7 @@ def _from_weights(mdp: MDP, weights: Floats) -> Policy:
 
 def moot_states(mdp: MDP) -> Mask:
     """States where the action cannot matter, since all of them end the episode and pay alike."""
-    goes_on = mdp.choices_with(np.flatnonzero(~np.append(mdp.idle, True)[mdp.table.successor]))
+    endings = np.bincount(mdp.choice_of(mdp.endings), minlength=mdp.n_choices)
+    goes_on = endings < np.diff(mdp.table.first_outcome)
     differs = mdp.table.reward != mdp.table.reward[mdp.table.first_choice[mdp.owner]]
     return mdp.idle | ~mdp.states_with(goes_on | differs)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..base.arrays import EPSILON, Floats, Indices, Mask, entries_of, frozen, starts_of
 from ..base.errors import InputError, ModelError
+from ..base.kernel import side_by_side
 
 MAX_OUTCOMES = 1_000_000_000
 MAX_REWARD = 1e100  # leaves room to add up any number of them
@@ -55,8 +56,12 @@ def checked_table(raw: Outcomes) -> tuple[Table, Indices, Indices, Floats | None
     first_choice, first_outcome = starts_of(raw.choice_counts), starts_of(raw.outcome_counts)
     probability = np.asarray(raw.probability, float)
     with np.errstate(all="ignore"):
-        totals = _row_sums(probability, first_outcome)
-    if faults := [*raw.faults, *_faults(raw, first_choice, first_outcome, totals)]:
+        totals, least = side_by_side(
+            len(probability),
+            lambda: _row_sums(probability, first_outcome),
+            lambda: probability.min(initial=1),
+        )
+    if faults := [*raw.faults, *_faults(raw, first_choice, first_outcome, totals, least)]:
         raise ModelError(faults)
 
     # At gamma 1, a sum that is only nearly 1 would leak value or make it up.
@@ -76,7 +81,7 @@ def checked_table(raw: Outcomes) -> tuple[Table, Indices, Indices, Floats | None
     successor = target if ends is None else np.where(ends, np.uint32(len(raw.states)), target)
 
     # An outcome that cannot happen must not be an edge of the graph.
-    if len(probability) and probability.min() == 0:
+    if least == 0:
         possible = probability > 0
         first_outcome = starts_of(possible)[first_outcome]
         probability, successor, target = (
@@ -125,7 +130,8 @@ def _check_sizes(raw: Outcomes) -> None:
     )
     if not fits:
         raise InputError("the arrays do not fit the counts of states, actions and outcomes.")
-    if empty := np.flatnonzero(raw.outcome_counts < 1)[:MAX_FAULTS].tolist():
+    if choices and raw.outcome_counts.min() < 1:
+        empty = np.flatnonzero(raw.outcome_counts < 1)[:MAX_FAULTS].tolist()
         starts = starts_of(raw.choice_counts)
         said = "probabilities add up to 0, not 1."
         raise ModelError([*raw.faults, *(f"{_place(raw, starts, c)}: {said}" for c in empty)])
@@ -137,7 +143,7 @@ def _place(raw: Outcomes, first_choice: Indices, choice: int) -> str:
 
 
 def _faults(
-    raw: Outcomes, first_choice: Indices, first_outcome: Indices, totals: Floats
+    raw: Outcomes, first_choice: Indices, first_outcome: Indices, totals: Floats, least: float
 ) -> Iterator[str]:
     rules = [
         (raw.probability, 0, np.inf, "a probability is {:g}; it must be from 0 to 1."),
@@ -150,7 +156,7 @@ def _faults(
         ),
         (raw.target, 0, len(raw.states) - 1, "there is no next state {}."),
     ]
-    for column, low, high, complaint in rules:
+    for column, low, high, complaint in rules[int(least >= 0) :]:
         if len(column) and not _within(column, low, high):
             for entry in np.flatnonzero(~((column >= low) & (column <= high)))[:MAX_FAULTS]:
                 by_choice = len(column) == len(totals)
@@ -159,6 +165,4 @@ def _faults(
 
 
 def _within(column: NDArray[Any], low: float, high: float) -> bool:
-    """A limit that cannot be broken is not looked at, as each look is a pass over all outcomes."""
-    above = column.dtype.kind == "u" or column.min() >= low
-    return bool(above and (high == np.inf or column.max() <= high))
+    return bool((column.dtype.kind == "u" or column.min() >= low) and column.max() <= high)

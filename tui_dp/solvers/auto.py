@@ -76,7 +76,7 @@ def _attempts(
     known = None if start is None else bellman.padded(start)
     width = _longest_row(mdp.n_choices, mdp.table.first_outcome)
     if gamma < 1 and (width > MAX_WIDTH or mdp.endless):
-        yield mixing(mdp, gamma, width, goal, known)
+        yield mixing(mdp, gamma, width, 0.9 * tolerance * (1 - gamma), known)
     if width <= MAX_WIDTH:
         yield outward(mdp, gamma, width, goal, known)
 

@@ -6,7 +6,7 @@ The loops take values with one more entry, a 0 for the end of the episode; see `
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats, Indices, Mask, frozen
-from ..base.kernel import LONG, Kernel, helper
+from ..base.kernel import ALWAYS_LARGE, LONG, Kernel, helper, vector_helper
 from ..model.graph import choices_of, outcomes_of
 from ..model.mdp import MDP
 from ..model.table import Table
@@ -14,6 +14,7 @@ from ..model.table import Table
 TIE = 1e-10  # relative, since values of 1e-30 still decide a move
 NOISE = 64 * EPSILON  # a relative gain this small may be rounding
 TINY = 1e-300  # below this, floating point loses its digits
+LONG_ROW = 16  # outcomes from which SIMD pays
 
 
 def padded(values: Floats) -> Floats:
@@ -33,6 +34,32 @@ def q_value(table: Table, choice: int, gamma: float, values: Floats) -> float:
     for outcome in outcomes_of(table, choice):
         future += table.probability[outcome] * values[table.successor[outcome]]
     return table.reward[choice] + gamma * future  # type: ignore[no-any-return]
+
+
+def has_runs(mdp: MDP) -> bool:
+    """Whether rows may be long runs of adjacent successors, in a model too large to run plain."""
+    return mdp.ascending and mdp.n_outcomes > max(LONG_ROW * mdp.n_choices, ALWAYS_LARGE / 10)
+
+
+@vector_helper
+def _dot(chances: Floats, begin: int, values: Floats, first: int, count: int) -> float:
+    total = 0.0
+    for step in range(count):
+        total += chances[begin + step] * values[first + step]
+    return total
+
+
+@helper
+def long_q_value(table: Table, runs: bool, choice: int, gamma: float, values: Floats) -> float:
+    """A Q-value. With `runs`, a row of consecutive successors is a plain dot product."""
+    begin, end = table.first_outcome[choice], table.first_outcome[choice + 1]
+    if runs and end > begin:
+        count = end - begin
+        first = table.successor[begin] if count < len(values) - 1 else np.uint32(0)
+        if count == len(values) - 1 or table.successor[end - 1] - first + 1 == count:
+            future = _dot(table.probability, begin, values, first, count)  # type: ignore[arg-type]
+            return table.reward[choice] + gamma * future  # type: ignore[no-any-return]
+    return q_value(table, choice, gamma, values)
 
 
 @helper
@@ -63,9 +90,12 @@ def sweep(mdp: MDP, values: Floats, gamma: float, in_place: bool) -> tuple[Float
 
 
 @Kernel
-def _q_values(table: Table, gamma: float, values: Floats, choices: Indices, q: Floats) -> None:
-    for place in range(len(q)):
-        q[place] = q_value(table, choices[place], gamma, values)
+def fill_q_values(
+    begin: int, end: int, table: Table, runs: bool, gamma: float, values: Floats,
+    choices: Indices, q: Floats,
+) -> None:  # fmt: skip
+    for place in range(begin, end):
+        q[place] = long_q_value(table, runs, choices[place], gamma, values)
 
 
 def q_values(mdp: MDP, values: Floats, gamma: float, choices: Indices | None = None) -> Floats:
@@ -74,7 +104,7 @@ def q_values(mdp: MDP, values: Floats, gamma: float, choices: Indices | None = N
         np.arange(mdp.n_choices, dtype=np.uint32) if choices is None else choices.astype(np.uint32)
     )
     q, work = np.empty(len(choices)), mdp.n_outcomes * len(choices) // max(mdp.n_choices, 1)
-    _q_values(work, mdp.table, gamma, padded(values), choices, q)
+    fill_q_values(work, 0, len(q), mdp.table, False, gamma, padded(values), choices, q)
     return q
 
 
@@ -89,18 +119,18 @@ def magnitude(table: Table, choice: int, gamma: float, values: Floats) -> float:
 
 @Kernel
 def _mark_best(
-    table: Table, gamma: float, values: Floats, states: Indices, tie: float, margin: float,
-    q: Floats, best: Mask,
+    begin: int, end: int, table: Table, runs: bool, gamma: float, values: Floats, states: Indices,
+    n_actions: int, tie: float, margin: float, best: Mask,
 ) -> None:  # fmt: skip
-    for state in states:
-        first, top, leader = int(table.first_choice[state]), -np.inf, -1
+    q = np.empty(n_actions)
+    for state in states[begin:end]:
+        first, top, leader = table.first_choice[state], -np.inf, -1
         for choice in choices_of(table, state):
-            q[int(choice) - first] = value = q_value(table, choice, gamma, values)
-            if value > top:
-                top, leader = value, np.int64(choice)  # type: ignore[assignment]
-        size = magnitude(table, leader, gamma, values) if leader >= 0 else 0.0
+            q[choice - first] = value = long_q_value(table, runs, choice, gamma, values)
+            leader, top = np.int64(choice) if value > top else leader, max(top, value)  # type: ignore[assignment]
+        size = magnitude(table, np.uint32(leader), gamma, values) if leader >= 0 else 0.0  # type: ignore[arg-type]
         for choice in choices_of(table, state):
-            best[choice] = q[int(choice) - first] >= top - tie * size - margin
+            best[choice] = q[choice - first] >= top - tie * size - margin
 
 
 def best_choices(
@@ -112,12 +142,13 @@ def best_choices(
     margin: float = TINY,
 ) -> Mask:
     """Marks every choice that ties for best, in these states or else in all."""
+    runs = states is None and has_runs(mdp)
     states = (
         np.arange(mdp.n_states, dtype=np.uint32) if states is None else states.astype(np.uint32)
     )
-    best, scratch = np.zeros(mdp.n_choices, bool), np.empty(mdp.n_actions)
-    work = mdp.n_outcomes * len(states) // mdp.n_states
-    _mark_best(work, mdp.table, gamma, padded(values), states, tie, margin, scratch, best)
+    best, work = np.zeros(mdp.n_choices, bool), mdp.n_outcomes * len(states) // mdp.n_states
+    arguments = (mdp.table, runs, gamma, padded(values), states, mdp.n_actions, tie, margin, best)
+    _mark_best.shared(work, work * (10 if runs else 1), len(states), *arguments)
     return best
 
 
@@ -188,14 +219,5 @@ def _distance(values: Floats, truth: Floats) -> float:
 def warm_up(mdp: MDP) -> None:
     """Have `best_choices` compiled now, if the model is large enough to need that."""
     nothing, states = np.zeros(1), np.zeros(0, np.uint32)
-    _mark_best(
-        min(10 * mdp.n_outcomes, LONG),
-        mdp.table,
-        1.0,
-        nothing,
-        states,
-        TIE,
-        TINY,
-        nothing,
-        nothing > 0,
-    )
+    arguments = (mdp.table, False, 1.0, nothing, states, 1, TIE, TINY, nothing > 0)
+    _mark_best(min(10 * mdp.n_outcomes, LONG), 0, 0, *arguments)

@@ -1,145 +1,97 @@
 """Modified policy iteration for models that mix well, or have many outcomes a choice.
 
-Sweeps leave only a few slow modes there, and Anderson's extrapolation removes those.
+Each choice keeps a ceiling on its Q-value, so that most need no second look.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats, Indices
-from ..base.kernel import ALWAYS_LARGE, Kernel, helper, vector_helper
+from ..base.kernel import Kernel, helper
 from ..base.progress import report
 from ..model.graph import choices_of, outcomes_of
 from ..model.mdp import MDP
 from ..model.table import Table
-from .bellman import TINY, q_value
+from .bellman import TINY, fill_q_values, has_runs
+from .evaluation import evaluate
 from .outward import MAX_WIDTH
 
-MEMORY = 6  # results that the extrapolation looks back on
-PATIENCE = 12  # double sweeps in which a policy's values should settle
 MAX_ROUNDS = 40
-LONG_ROW = 16  # outcomes from which SIMD pays
+MAX_FAILURES = 4
 
 
 def mixing(
-    mdp: MDP, gamma: float, width: int, goal: Callable[[Floats], float], start: Floats | None
+    mdp: MDP, gamma: float, width: int, goal: float, start: Floats | None
 ) -> tuple[Floats, float]:
-    """Padded values and their residual. Stops at `goal(values)`, at rounding, or when too slow."""
-    table, work = mdp.table, 10 * mdp.n_outcomes
-    runs = mdp.ascending and width >= LONG_ROW and work > ALWAYS_LARGE
-    # With no endings, raising all values alike raises every backup by gamma times as much.
-    lift = gamma / (1 - gamma) if mdp.endless else 0.0
-    # No Q-value is above its ceiling plus the drift, so most choices need no second look.
-    ceilings, drift = table.reward.copy(), 0.0
-    picks, paid, *columns = _greedy_for_reward(work, table, ceilings)
-    rows = Table._make(columns)
-    values, residual, failures = np.zeros(mdp.n_states + 1), paid, 0
-    switched, backed_up = mdp.n_states, values.copy()
-    for done in range(MAX_ROUNDS):
-        report("solving")
-        previous, wanted = values, goal(values)
-        if done == 0 and start is not None:
-            values = start
-        else:
-            # The more of the policy has just changed, the less its exact values are worth.
-            floor = 4 * EPSILON * (paid + np.abs(values).max())
-            aim = max(
-                residual * min((switched / mdp.n_states) ** 1.5, 0.05), wanted / 2, floor, TINY
-            )
-            values, reached = _evaluate(rows, runs, gamma, lift, failures > 0, backed_up, aim)
-            failures += 0 if reached else 1 if width > MAX_WIDTH else 9  # Grids have a better way.
-        size = paid + max(values.max(), -values.min())
-        rounding = (width + 3) * EPSILON * size
-        rises = values - previous
-        drift += gamma * (rises[:-1] if lift else rises).max() + 4 * rounding
-        # While much is changing, reading all the short rows in order beats picking some out.
-        everything = not runs and 10 * switched > mdp.n_states
-        arguments = (
-            table,
-            rows,
-            runs,
-            gamma,
-            values,
-            ceilings,
-            drift,
-            everything,
-            picks,
-            backed_up,
-        )
-        visited = mdp.n_outcomes if 100 * switched > mdp.n_states else len(rows.successor)
-        halves = _improve.shared(visited, work, mdp.n_states, *arguments)
-        residual, switched = max(half[0] for half in halves), sum(half[1] for half in halves)
-        if residual + rounding <= wanted or residual <= 24 * EPSILON * size or failures > 5:
+    """Padded values and their residual. Stops at the `goal`, at rounding, or when too slow."""
+    policy, drifting, failures = _Greedy(mdp, gamma, width), False, 0
+    if start is not None:
+        policy.improve(start)
+    for _ in range(MAX_ROUNDS):
+        if (
+            policy.residual + policy.rounding <= goal
+            or policy.residual <= 24 * EPSILON * policy.size
+        ):
             break
-    return values, residual + rounding
-
-
-def _evaluate(
-    rows: Table, runs: bool, gamma: float, lift: float, in_place: bool, values: Floats, aim: float
-) -> tuple[Floats, bool]:
-    """Sweep a policy until no value moves by more than `aim`. Also says if it got there."""
-    results, moves = np.empty((2, MEMORY, len(values)))
-    products = np.empty((MEMORY, MEMORY))
-    for turn in range(PATIENCE * (1 + 2 * in_place)):
         report("solving")
-        slot, known = turn % MEMORY, min(turn + 1, MEMORY)
-        result, move = results[slot], moves[slot]
-        _sweep_twice(rows, runs, gamma, in_place, values, result, move)
-        if _lift(20 * len(values), values, result, move, 0.0 if in_place else lift, aim):
-            return result.copy(), True
-        # The mix of the last few results whose moves cancel best is near the fixed point.
-        # Einsum, as BLAS would leave its threads spinning on the second core.
-        products[slot, :known] = products[:known, slot] = np.einsum("ij,j", moves[:known], move)
-        values = np.einsum("i,ij", _weights(known**3, products, known), results[:known])
-    return result.copy(), False
+        values, settled = policy.evaluate(goal, drifting)
+        if not settled and width <= MAX_WIDTH:
+            break  # Grids have a better way.
+        if not settled and not drifting:
+            values, settled = policy.evaluate(goal, drifting := True)
+        policy.improve(values)
+        if (failures := failures + (not settled)) > MAX_FAILURES:
+            break
+    return policy.values, policy.residual + policy.rounding
 
 
-@Kernel
-def _weights(products: Floats, known: int) -> Floats:
-    """Weights that add up to 1 and make the mixed move least, by Gaussian elimination."""
-    system = np.ones((known, known + 1))
-    for row in range(known):
-        for column in range(known):
-            system[row, column] = products[row, column] * (1 + 1e-13 * (row == column))
-    for pivot in range(known):
-        for row in range(known):
-            share = system[row, pivot] / system[pivot, pivot] * (row != pivot)
-            for column in range(known + 1):
-                system[row, column] -= share * system[pivot, column]
-    weights, total = np.empty(known), 0.0
-    for row in range(known):
-        weights[row] = system[row, known] / system[row, row]
-        total += weights[row]
-    for row in range(known):
-        weights[row] = weights[row] / total if 0 < total < np.inf else 1 / known
-    return weights
+class _Greedy:
+    """The policy that is greedy in `values`, which are 0 at first."""
 
+    def __init__(self, mdp: MDP, gamma: float, width: int) -> None:
+        self.mdp, self.gamma, self.width, self.work = mdp, gamma, width, 10 * mdp.n_outcomes
+        self.runs, self.endless, self.ceilings = has_runs(mdp), mdp.endless, mdp.table.reward.copy()
+        self.picks, self.paid, *columns = _greedy_for_reward(self.work, mdp.table, self.ceilings)
+        self.rows, self.own = Table._make(columns), 2 * np.arange(mdp.n_states, dtype=np.uint32)
+        self.values, self.backed_up = np.zeros((2, mdp.n_states + 1))
+        self.backed_up[:-1] = self.rows.reward[::2]
+        self.residual = self.size = self.paid
+        self.switched = self.switched_before = mdp.n_states
 
-@vector_helper
-def _dot(chances: Floats, begin: int, values: Floats, first: int, count: int) -> float:
-    total = 0.0
-    for step in range(count):
-        total += chances[begin + step] * values[first + step]
-    return total
+    @property
+    def rounding(self) -> float:
+        return (self.width + 3) * EPSILON * self.size
 
+    def evaluate(self, goal: float, drifting: bool) -> tuple[Floats, bool]:
+        """The more of the policy has just changed, the less its exact values are worth."""
+        more_to_come = self.switched**2.5 >= self.switched_before**1.5
+        rough = self.residual * min((self.switched / self.mdp.n_states) ** 1.5, 0.05) * more_to_come
+        aim = max(rough, goal / 2, 4 * EPSILON * self.size, TINY)
+        model = (self.rows, self.runs, self.gamma, self.endless, drifting)
+        return evaluate(self.work, *model, self.values, self.backed_up, aim)
 
-@helper
-def _row_value(table: Table, runs: bool, choice: int, gamma: float, values: Floats) -> float:
-    """A Q-value. With `runs`, a row of consecutive successors is a plain dot product."""
-    begin, end = table.first_outcome[choice], table.first_outcome[choice + 1]
-    if runs and end > begin:
-        count = end - begin
-        first = table.successor[begin] if count < len(values) - 1 else np.uint32(0)
-        if count == len(values) - 1 or table.successor[end - 1] - first + 1 == count:
-            future = _dot(table.probability, begin, values, first, count)  # type: ignore[arg-type]
-            return table.reward[choice] + gamma * future  # type: ignore[no-any-return]
-    return q_value(table, choice, gamma, values)
+    def improve(self, values: Floats) -> None:
+        mdp, work, rows, ceilings = self.mdp, self.work, self.rows, self.ceilings
+        reached, old_rounding = slice(mdp.n_states + (not self.endless)), self.rounding
+        highest, rise = values[reached].max(), (values - self.values)[reached].max()
+        self.values, self.size = values, self.paid + max(highest, -values.min())
+        slack, kept = 4 * (self.rounding + old_rounding), self.backed_up
+        backing = (self.runs, self.gamma, values)
+        fill_q_values.shared(
+            len(rows.successor), work, len(self.own), rows, *backing, self.own, kept
+        )
+        limits = (self.gamma * rise + slack, self.gamma * highest + slack)
+        rivals = _rivals(work, mdp.table, ceilings, *limits, kept)
+        q, visited = np.empty(len(rivals)), mdp.n_outcomes * len(rivals) // mdp.n_choices
+        fill_q_values.shared(visited, work, len(q), mdp.table, *backing, rivals, q)
+        self.switched_before = self.switched
+        self.residual, self.switched = _switch(
+            work, mdp.table, rivals, q, ceilings, self.picks, rows, values, kept
+        )
 
 
 @helper
 def _copy_row(table: Table, choice: int, rows: Table, state: int) -> None:
-    """A policy's rows are read faster side by side. Row 2s is state s; 2s + 1 is spare room."""
+    """Short rows are read faster side by side. Row 2s is state s; 2s + 1 is spare room."""
     place, begin = rows.first_outcome[2 * state], table.first_outcome[choice]
     count = table.first_outcome[choice + 1] - begin
     for step in range(count):
@@ -152,7 +104,7 @@ def _copy_row(table: Table, choice: int, rows: Table, state: int) -> None:
 def _greedy_for_reward(
     table: Table, ceilings: Floats
 ) -> tuple[Indices, float, Indices, Indices, Floats, Indices, Floats]:
-    """The first policy, the largest reward, and the columns of the policy's rows."""
+    """The first policy, the largest reward, and the columns of a copy of the policy's rows."""
     n_states, paid = len(table.first_choice) - 1, 0.0
     picks, first = np.full(n_states, -1, np.int64), np.zeros(2 * n_states + 1, np.uint32)
     for state in range(n_states):
@@ -175,67 +127,35 @@ def _greedy_for_reward(
 
 
 @Kernel
-def _improve(
-    begin: int, end: int, table: Table, rows: Table, runs: bool, gamma: float, values: Floats,
-    ceilings: Floats, drift: float, everything: bool, picks: Indices, backed_up: Floats,
-) -> tuple[float, int]:  # fmt: skip
-    """Gives the residual of these states, and how many of them switched their choice."""
-    residual, switched = 0.0, 0
-    for state in range(begin, end):
-        best = kept = _row_value(rows, runs, 2 * state, gamma, values)
-        current = leader = picks[state]
+def _rivals(table: Table, ceilings: Floats, rise: float, top: float, kept: Floats) -> Indices:
+    """The choices that may beat their state's own, now that values have risen."""
+    for choice in range(len(ceilings)):
+        ceilings[choice] = min(ceilings[choice] + rise, table.reward[choice] + top)
+    rivals, count = np.empty(len(ceilings) + 1, np.uint32), 0
+    for state in range(len(kept) - 1):
+        bar = kept[state]
         for choice in choices_of(table, state):
-            if everything or ceilings[choice] + drift > best:
-                value = _row_value(table, runs, choice, gamma, values)
-                ceilings[choice] = value - drift
-                leader, best = np.int64(choice) if value > best else leader, max(best, value)
-        if leader != current:
-            ceilings[current], picks[state], switched = kept - drift, leader, switched + 1
+            rivals[np.uint32(count)] = choice  # A branch here would often be mispredicted.
+            count += ceilings[choice] > bar
+    return rivals[:count]
+
+
+@Kernel
+def _switch(
+    table: Table, rivals: Indices, q: Floats, ceilings: Floats, picks: Indices, rows: Table,
+    values: Floats, backed_up: Floats,
+) -> tuple[float, int]:  # fmt: skip
+    """Gives the residual, and how many states switched to a rival."""
+    residual, switched, rival = 0.0, 0, 0
+    for state in range(len(picks)):
+        best, leader = backed_up[state], picks[state]
+        while rival < len(rivals) and rivals[rival] < table.first_choice[state + 1]:
+            ceilings[rivals[rival]] = value = q[rival]
+            leader, best = np.int64(rivals[rival]) if value > best else leader, max(best, value)
+            rival += 1
+        if leader != picks[state]:
+            ceilings[picks[state]], ceilings[leader] = backed_up[state], -np.inf
+            picks[state], backed_up[state], switched = leader, best, switched + 1
             _copy_row(table, leader, rows, state)
-        if leader >= 0:
-            ceilings[leader] = -np.inf  # Its own row is always read.
-        residual, backed_up[state] = max(residual, abs(best - values[state])), best
+        residual = max(residual, abs(best - values[state]))
     return residual, switched
-
-
-def _sweep_twice(
-    rows: Table,
-    runs: bool,
-    gamma: float,
-    in_place: bool,
-    values: Floats,
-    result: Floats,
-    before: Floats,
-) -> None:
-    """Synchronously; or in place, up the states and down again, which suits a steady drift."""
-    size, n_states = len(rows.successor), len(values) - 1
-    result[-1] = before[-1] = 0
-    if in_place:
-        result[:] = before[:] = values
-        for begin, end in ((0, n_states), (n_states - 1, -1)):
-            _sweep(20 * size, begin, end, rows, runs, gamma, result, result)
-    else:
-        for old, new in ((values, before), (before, result)):
-            _sweep.shared(size, 20 * size, n_states, rows, runs, gamma, old, new)
-
-
-@Kernel
-def _sweep(
-    begin: int, end: int, rows: Table, runs: bool, gamma: float, old: Floats, new: Floats
-) -> None:
-    for state in range(begin, end, 1 if begin < end else -1):
-        new[state] = _row_value(rows, runs, 2 * state, gamma, old)
-
-
-@Kernel
-def _lift(values: Floats, result: Floats, move: Floats, lift: float, aim: float) -> bool:
-    """Whether the values have settled. `move` comes in as those before the last sweep."""
-    n_states, total, settled = len(values) - 1, 0.0, True
-    for state in range(n_states if lift else 0):
-        total += result[state] - move[state]
-    mean, unit = total / n_states, 1 / aim
-    for state in range(n_states):
-        settled &= abs(result[state] - move[state] - mean) <= aim
-        result[state] += lift * mean
-        move[state] = (result[state] - values[state]) * unit
-    return settled
