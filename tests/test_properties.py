@@ -38,9 +38,9 @@ def as_mdp(table):
     return MDP.from_table([{action: row.get(action, []) for action in range(3)} for row in table])
 
 
-def error(values, exact):
+def error(values, truths):
     return max(
-        abs(Fraction(value) - truth) for value, truth in zip(values.tolist(), exact, strict=True)
+        abs(Fraction(value) - truth) for value, truth in zip(values.tolist(), truths, strict=True)
     )
 
 
@@ -77,7 +77,9 @@ def test_discounted_models(seed):
 
 
 @pytest.mark.parametrize("seed", range(150))
-def test_undiscounted_models(seed):
+def test_undiscounted_models(seed, monkeypatch):
+    if seed % 2:  # Look ahead, as policy iteration does on large models.
+        monkeypatch.setattr("tui_dp.solvers.exact.MANY_SWITCHES", 0)
     dice = random.Random(seed)
     scale = 2.0 ** dice.choice([0, 0, 0, -30, 30])
     prizes = dice.choice([[-1, -2], [0, 0, -1], [0, 0, 0, 1], [-3, -2, -1, 0, 0, 1]])
@@ -147,6 +149,11 @@ def structured(kind, rng, states=1500):
         return (here + np.arange(4)[:, None] * 3 - np.arange(20)).clip(0, states - 1), False
     if kind == "ring":  # Over-relaxation does not suit it.
         return (here + rng.integers(1, 3, (states, 2, 2))) % states, True
+    if kind == "wear":  # It drifts upward until it is replaced.
+        ahead = np.minimum(here + np.arange(4), states - 1)
+        return np.concatenate((ahead, np.broadcast_to(np.arange(4), ahead.shape)), axis=1), False
+    if kind == "downhill":  # Its last states are nearest the end, so it is read downward.
+        return np.where(here > states - 9, 0, here + np.array([[1, 2], [1, 8]])), True
     if kind == "walk":
         return (here + np.array([[-1, 1, -2], [-1, 1, 2]])).clip(0, states - 1), True
     width = {"sure": 1, "sparse": 3, "random": 12}[kind]
@@ -159,9 +166,11 @@ def structured(kind, rng, states=1500):
         ("sure", 0.95, "dijkstra"),
         ("sure", 1, "dijkstra"),
         ("sparse", 0.9, "outward"),
-        ("sparse", 1, "_iterate_policies"),
+        ("sparse", 1, "iterate_policies"),
         ("walk", 0.999, "outward"),
         ("walk", 1, "outward"),
+        ("downhill", 0.99, "outward"),
+        ("wear", 0.999, "mixing"),
         ("ring", 0.9999, "outward"),
         ("random", 0.999, "mixing"),
         ("dense", 0.99, "mixing"),
@@ -206,6 +215,62 @@ def test_a_large_well_mixed_policy_is_evaluated_without_factors(monkeypatch):
     monkeypatch.setattr(linear, "_factorised", None)
     values = linear.evaluate(MDP.from_sparse(P, R), 0.99)[0]
     np.testing.assert_allclose(values, R[:, 0] + 0.99 * (P @ values), rtol=1e-14)
+
+
+def test_a_chain_that_restarts_is_factorised_at_once(monkeypatch):
+    def outcomes(age, action):
+        return [(0.99, min(age + 1, 2999), -age), (0.01, 0, -age)]
+
+    monkeypatch.setattr(linear._Iterating, "__call__", None)
+    values = linear.evaluate(MDP.explore(0, ["wait"], outcomes), 0.9)[0]
+    assert values[0] == pytest.approx(-0.891 / (0.1 * (1 - 0.891)), rel=1e-12)
+
+
+def uphill(length, actions):
+    """A step costs 1 and goes toward the end with its action's chance, or else away from it."""
+
+    def outcomes(place, chance):
+        return [(chance, place - 1, -1, place == 1), (1 - chance, min(place + 1, length), -1)]
+
+    return MDP.explore(list(range(1, length + 1)), actions, outcomes)
+
+
+def steps_from_the_first(length, chance):
+    odds = (1 - Fraction(chance)) / Fraction(chance)
+    return float(sum(odds**power for power in range(length)) / Fraction(chance))
+
+
+@pytest.mark.parametrize(("length", "chance"), [(40, 0.25), (100, 0.25), (900, 0.4375)])
+def test_a_policy_that_takes_astronomically_long_still_has_its_values(length, chance):
+    solution = tui_dp.solve(uphill(length, [chance]), 1, policy="uniform", evaluation="exact")
+    assert solution.values[0] == pytest.approx(-steps_from_the_first(length, chance), rel=1e-11)
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "pi"])
+@pytest.mark.parametrize("length", [100, 900])
+def test_such_a_policy_does_not_lead_policy_iteration_astray(length, algorithm):
+    solution = tui_dp.solve(uphill(length, [0.1875, 0.625]), 1, algorithm)
+    assert solution.converged
+    assert solution.values[0] == pytest.approx(-steps_from_the_first(length, 0.625), rel=1e-8)
+
+
+@pytest.mark.parametrize("gamma", [0.9, 0.999, 1])
+@pytest.mark.parametrize("holes", [0.05, 0.2])
+def test_a_large_lake_has_even_its_tiny_values_right(holes, gamma):
+    env = tui_dp.load("frozen-lake", size=60, holes=holes, seed=3)
+    solution, table = tui_dp.solve(env, gamma), env.mdp.table
+    P = sparse.csr_array((table.probability, table.successor, table.first_outcome.astype(int)))
+    live = solution.picks >= 0
+    P, picks = P[:, np.flatnonzero(live)], solution.picks[live]
+    if gamma == 1:  # It was solved exactly, so the policy needs no second solve.
+        assert solution.problem.optimum.values is solution.values
+    system = sparse.eye_array(len(picks)) - min(gamma, 1 - 1e-15) * P[picks]
+    earned = spsolve(system.tocsr(), table.reward[picks])
+    best = (table.reward + gamma * (P @ earned)).reshape(-1, 4).max(axis=1)
+    counted = earned > 1e-200
+    assert counted.sum() > 2000
+    np.testing.assert_allclose(best[counted], earned[counted], rtol=1e-9)
+    assert np.abs(solution.values[live] - earned).max() <= solution.error_bound + 1e-9
 
 
 @pytest.mark.parametrize("name", ["FrozenLake8x8-v1", "Taxi-v4", "gambler", "teleport-gridworld"])

@@ -83,6 +83,14 @@ def idle_states(table: Table) -> Mask:
 
 
 @Kernel
+def longest_row(starts: Indices) -> int:
+    longest = 0
+    for row in range(len(starts) - 1):
+        longest = max(longest, np.int64(starts[row + 1] - starts[row]))  # type: ignore[assignment]
+    return longest
+
+
+@Kernel
 def endings(table: Table, idle: Mask) -> Indices:
     found, count = np.empty(len(table.successor), np.uint32), 0
     for state in range(len(idle)):

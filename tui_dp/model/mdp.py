@@ -161,6 +161,11 @@ class MDP:
         return frozen(np.repeat(states, np.diff(self.table.first_choice)))
 
     @cached_property
+    def width(self) -> int:
+        """The most outcomes that a choice has."""
+        return int(graph.longest_row(self.n_choices, self.table.first_outcome))
+
+    @cached_property
     def incoming(self) -> graph.Incoming:
         return graph.Incoming(*graph.reverse(self.n_outcomes, self.table))
 

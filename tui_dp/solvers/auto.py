@@ -5,17 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices, frozen
-from ..base.kernel import Kernel
-from ..base.progress import report
+from ..base.arrays import Floats, frozen
 from ..model.mdp import MDP
-from ..model.policy import Policy
 from ..model.table import Table
-from . import bellman, linear
+from . import bellman
 from .dijkstra import dijkstra
+from .exact import iterate_policies
+from .guess import first_guess
 from .loops import refuse_unsettled
 from .mixing import mixing
-from .outward import MAX_WIDTH, first_guess, outward
+from .outward import MAX_WIDTH, outward
 from .problem import Estimate, Problem, largest
 
 
@@ -29,8 +28,8 @@ def optimise(problem: Problem, tolerance: float, start: Floats | None = None) ->
         risky = mdp.choices_with(np.flatnonzero(np.append(trapped, False)[mdp.table.successor]))
         safe = Problem(mdp.keeping(np.flatnonzero(~risky & ~trapped[mdp.owner])), 1.0)
         start = None if start is None else np.where(trapped, 0.0, start)
-        values, bound = _optimise(safe, tolerance, start)
-        estimate = Estimate(frozen(np.where(trapped, -np.inf, values)), bound)
+        estimate = _optimise(safe, tolerance, start)
+        estimate = estimate._replace(values=frozen(np.where(trapped, -np.inf, estimate.values)))
     else:
         estimate = _optimise(problem, tolerance, start)
     refuse_unsettled(mdp, problem.loops, estimate.values)
@@ -49,13 +48,15 @@ def _optimise(problem: Problem, tolerance: float, start: Floats | None) -> Estim
     for values, residual in _attempts(problem, tolerance, start):
         bound = problem.error_bound(values, residual)
         if not bound <= tolerance or not tolerance:
+            if not residual <= 1e-6 * (largest(values) + largest(problem.mdp.table.reward)):
+                continue
             residual, only_rounding = bellman.residual(problem.mdp, values, problem.gamma)
             bound = problem.error_bound(values, residual)
             at_floor = bound <= tolerance or (only_rounding and bound <= 1e-9 * largest(values))
             if not at_floor:
                 continue
         return Estimate(frozen(values[:-1]), bound)
-    return _iterate_policies(problem, values)
+    return _exactly(problem, tolerance, values)
 
 
 def _attempts(
@@ -74,47 +75,25 @@ def _attempts(
         return 0.9 * tolerance * 1e-30 / problem.error_bound(values, 1e-30)
 
     known = None if start is None else bellman.padded(start)
-    width = _longest_row(mdp.n_choices, mdp.table.first_outcome)
-    if gamma < 1 and (width > MAX_WIDTH or mdp.endless):
-        yield mixing(mdp, gamma, width, 0.9 * tolerance * (1 - gamma), known)
-    if width <= MAX_WIDTH:
-        yield outward(mdp, gamma, width, goal, known)
+    if gamma < 1 and (mdp.width > MAX_WIDTH or mdp.endless):
+        yield mixing(mdp, gamma, 0.9 * tolerance * (1 - gamma), known)
+    if mdp.width <= MAX_WIDTH:
+        yield outward(mdp, gamma, goal, known)
 
 
-@Kernel
-def _longest_row(starts: Indices) -> int:
-    longest = 0
-    for row in range(len(starts) - 1):
-        longest = max(longest, np.int64(starts[row + 1] - starts[row]))  # type: ignore[assignment]
-    return longest
-
-
-def _iterate_policies(problem: Problem, start: Floats | None) -> Estimate:
-    """Policy iteration with exact evaluation: slower, but it does not mind slow mixing."""
+def _exactly(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
     mdp, gamma = problem.mdp, problem.gamma
-    picks: Indices = first_guess(mdp, gamma)[1]
-    if start is not None and np.isfinite(start).all():
-        picks = problem.improve(picks, start[:-1])[0]
-    values, steps = np.full(mdp.n_states, -np.inf), np.inf
-    tried: set[int] = set()
-    while (key := hash(picks.tobytes())) not in tried:
-        report("solving exactly")
-        tried.add(key)
-        better, duration = linear.evaluate(Policy.picking(picks).chain(mdp), gamma)
-        # Only rounding can make an improvement worse, so there is then no more to be had.
-        if np.isfinite(values).all() and not (better >= values - 1e-9 * largest(values)).all():
-            break
-        values, steps = np.where(np.isnan(better), -np.inf, better), duration
-        picks = problem.improve(picks, values)[0]
+    values, steps = iterate_policies(problem, start)
     if not np.isfinite(values).all():
         return Estimate(frozen(values), np.inf)
     residual = bellman.residual(mdp, bellman.padded(values), gamma)[0]
     bound = min(problem.error_bound(values, residual), residual * steps if residual else 0.0)
-    if gamma == 1 and bound > 1e-9 * largest(values) and mdp.n_choices > mdp.n_states:
+    loose = bound > max(tolerance, 1e-9 * largest(values))
+    if gamma == 1 and loose and mdp.n_choices > mdp.n_states and problem.loops.cost < 1:
         # The last policy is slow, but one that ties with it may not be.
         shortfall = residual + 4 * bellman.NOISE * (largest(values) + largest(mdp.table.reward))
         bound = min(bound, shortfall * _fewest_steps(problem, values))
-    return Estimate(frozen(values), bound)
+    return Estimate(frozen(values), bound, final=True)
 
 
 def _fewest_steps(problem: Problem, values: Floats) -> float:
@@ -131,8 +110,8 @@ def _fewest_steps(problem: Problem, values: Floats) -> float:
             *table[:3], np.where(over, mdp.n_states, table.successor), -np.ones(tied.n_choices)
         ),
     )
-    steps, error = roughly(race)
-    return float(-steps.min() + error)
+    steps = roughly(race)
+    return float(steps.error_bound - steps.values.min())
 
 
 def roughly(race: MDP) -> Estimate:

@@ -33,18 +33,20 @@ def evaluate(
     for state in range(n_states):
         values[state], gained = start[state], gained + start[state] - before[state]
     values[-1] = lift * gained
+    # Where rows are short, a single sweep would cost less than the extrapolation.
+    sweeps = 2 if drifting or len(rows.successor) < 5 * n_states else 1
     turn, pace, settled = 0, np.inf, False
     while turn < MAX_TURNS and not settled:
         slot, last = turn % MEMORY, change
         for state in range(len(values)):
             moves[slot, state] = values[state]
-        for downward in range(1 + drifting):
-            change = _sweep(rows, runs, gamma, lift, downward, values)
+        for sweep in range(sweeps):
+            change = _sweep(rows, runs, gamma, lift, drifting and sweep == 1, values)
         settled = change <= aim or change / aim * change <= last  # The next would be below it.
-        if turn > 5 and not drifting and not change < pace * TOO_SLOW**turn:
+        if not drifting and turn * sweeps > 5 and not change < pace * TOO_SLOW ** (turn * sweeps):
             break
         if not turn:
-            quick, pace = change < QUICK * pace, change
+            quick, pace = change < QUICK**sweeps * pace, change
             if quick and not runs:  # Beside long rows, extrapolating costs next to nothing.
                 continue
         for state in range(len(values)):
@@ -60,7 +62,7 @@ def evaluate(
 
 @helper
 def _sweep(
-    rows: Table, runs: bool, gamma: float, lift: float, downward: int, values: Floats
+    rows: Table, runs: bool, gamma: float, lift: float, downward: bool, values: Floats
 ) -> float:
     """With no endings, the slowest mode is a level that all values share.
 
@@ -69,9 +71,9 @@ def _sweep(
     largest, level, n_states = 0.0, values[-1], len(values) - 1
     for step in range(n_states):
         state = np.uint32(n_states - 1 - step if downward else step)
-        value = long_q_value(rows, runs, np.uint32(2 * state), gamma, values) - level  # type: ignore[arg-type]
-        change, values[state] = value - values[state], value
-        largest, level = max(largest, abs(change)), level + lift * change
+        value = long_q_value(rows, runs, np.uint32(2 * state), gamma, values)  # type: ignore[arg-type]
+        gain, values[state] = value - values[state], value - level
+        largest, level = max(largest, abs(gain - level)), (1 - lift) * level + lift * gain
     values[-1] = level
     return largest
 

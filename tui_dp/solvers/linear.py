@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,11 @@ from ..base.arrays import EPSILON, Floats, Indices, Mask
 from ..base.progress import interruptibly, report
 from ..model import graph
 from ..model.mdp import MDP
+from .elimination import eliminate
 
 DENSE_STATES = 600  # Up to here NumPy is quicker than importing SciPy.
+MANY_STEPS = 1e13  # Past this, refining cannot mend what the libraries lose to rounding.
+MAX_HUBS = 100
 TASK = "solving a linear system"
 
 Solver = Callable[[Floats], Floats]
@@ -37,74 +40,118 @@ def evaluate(chain: MDP, gamma: float) -> tuple[Floats, float]:
     unknown = earning & ~endless
     if not unknown.any():
         return values, 1.0
-    size, kept = int(unknown.sum()), unknown[chain.owner]
-    position = np.where(np.append(unknown, False), np.append(np.cumsum(unknown) - 1, 0), size)
-    row = np.repeat(position[chain.owner], np.diff(chain.table.first_outcome))
-    column, chance = position[chain.table.successor], gamma * chain.table.probability
-    moves = (row < size) & (row != column)
-    row, column, chance = row[moves], column[moves], chance[moves]
-    # Adding up the ways out of a state is exact where 1 - (chance to stay) would cancel.
-    diagonal = 1 - gamma + np.bincount(row, chance, size).astype(float)
-    inside = column < size
-    solve = _solver(diagonal, row[inside], column[inside], chance[inside])
+    system, reward = _System.of(chain, gamma, unknown), chain.table.reward[unknown[chain.owner]]
+    with np.errstate(all="ignore"):
+        solve = _solver(system)
+        steps = system.refined(solve, np.ones(len(reward)), 1)
+        trusted = steps.min() > 0.99 and steps.max() < MANY_STEPS
+        # Where the factors would fill in, eliminating would take hours.
+        if trusted or isinstance(solve, _Iterating):
+            values[unknown] = system.refined(solve, reward, 5)
+        else:
+            solve = partial(eliminate, _rank(system), *system)
+            values[unknown], steps = solve(reward), solve(np.ones(len(reward)))
+    return values, 1.01 * float(steps.max()) + 1 if steps.min() > 0.99 else np.inf
 
-    def refined(reward: Floats, rounds: int) -> Floats:
+
+class _System(NamedTuple):
+    """The discounted moves among the unknown states, and each one's chance to leave them."""
+
+    row: Indices
+    column: Indices
+    chance: Floats
+    leak: Floats
+
+    @classmethod
+    def of(cls, chain: MDP, gamma: float, unknown: Mask) -> "_System":
+        size, position = int(unknown.sum()), np.cumsum(unknown, dtype=np.int32) - 1
+        position = np.append(np.where(unknown, position, size), size).astype(np.int32)
+        row = np.repeat(position[chain.owner], np.diff(chain.table.first_outcome))
+        column, chance = position[chain.table.successor], chain.table.probability
+        ends, moves = column == size, (row < size) & (column < size) & (row != column)
+        leak = 1 - gamma + gamma * np.bincount(row[ends], chance[ends], size + 1)[:size]
+        return cls(row[moves], column[moves], gamma * chance[moves], leak)
+
+    @property
+    def diagonal(self) -> Floats:
+        """Adding up the ways out of a state is exact where 1 - (chance to stay) would cancel."""
+        return self.leak + np.bincount(self.row, self.chance, len(self.leak))
+
+    def matrix(self) -> Any:
+        from scipy import sparse
+
+        moves = sparse.csc_array((self.chance, self[:2]), (len(self.leak),) * 2)
+        return sparse.diags_array(self.diagonal, format="csc") - moves
+
+    def refined(self, solve: Solver, reward: Floats, rounds: int) -> Floats:
         x = solve(reward)
         for _ in range(rounds):
             report(TASK)
-            rise = np.bincount(row, chance * (np.append(x, 0.0)[column] - x[row]), size)
-            correction = solve(reward - (1 - gamma) * x + rise)
+            rise = np.bincount(self.row, self.chance * (x[self.column] - x[self.row]), len(x))
+            correction = solve(reward - self.leak * x + rise)
             x = x + correction
             if (np.abs(correction) <= 4 * EPSILON * np.abs(x)).all():
                 break
         return x
 
-    with np.errstate(all="ignore"):
-        values[unknown] = refined(chain.table.reward[kept], 5)
-        steps = refined(np.ones(size), 1)
-    return values, 1.01 * float(steps.max()) + 1 if steps.min() > 0.99 else np.inf
+
+def _solver(system: _System) -> Solver:
+    if len(system.leak) > DENSE_STATES:
+        return _Iterating(system.matrix()) if _fills_in(system) else _factorised(system.matrix())
+    # The transpose needs no pivoting, which keeps tiny values accurate.
+    transposed = np.diag(system.diagonal)
+    np.subtract.at(transposed, (system.column, system.row), system.chance)
+    try:
+        return partial(np.matmul, np.linalg.inv(transposed).T)
+    except np.linalg.LinAlgError:
+        return _singular
 
 
-def _solver(diagonal: Floats, row: Indices, column: Indices, chance: Floats) -> Solver:
-    size = len(diagonal)
-    if size <= DENSE_STATES:
-        # The transpose needs no pivoting, which keeps tiny values accurate.
-        transposed = np.diag(diagonal)
-        np.subtract.at(transposed, (column, row), chance)
-        try:
-            return partial(np.matmul, np.linalg.inv(transposed).T)
-        except np.linalg.LinAlgError:
-            return _singular
-
+def _fills_in(system: _System) -> bool:
+    """Whether no order keeps the moves short, but for those of a few hubs, such as a restart."""
     from scipy import sparse
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-    matrix = sparse.diags_array(diagonal) - sparse.csr_array((chance, (row, column)), (size, size))
-    if len(row) > size:
-        rank = np.argsort(reverse_cuthill_mckee(matrix.tocsr()))
-        if np.abs(rank[row] - rank[column]).max() > max(500, 8 * size**0.5):
-            return _Iterating(matrix.tocsr())
-    return _factorised(matrix)
+    row, column, size = system.row, system.column, len(system.leak)
+    if len(row) <= size:
+        return False
+    degree = np.bincount(row, minlength=size) + np.bincount(column, minlength=size)
+    hub = degree > max(np.sort(degree)[-MAX_HUBS], 4 * np.median(degree))
+    if hub.any():
+        kept = ~(hub[row] | hub[column])
+        row, column = row[kept], column[kept]
+    moves = sparse.csr_array((np.ones(len(row), bool), (row, column)), (size, size))
+    rank = np.argsort(reverse_cuthill_mckee(moves)).astype(np.int32)
+    return bool(np.abs(rank[row] - rank[column]).max(initial=0) > max(500, 8 * size**0.5))
+
+
+def _rank(system: _System) -> Indices:
+    """An order that leaves little fill. It is that of the same moves with an easy way out."""
+    if len(system.leak) <= DENSE_STATES:
+        return np.arange(len(system.leak))
+    return _factors(system._replace(leak=system.leak + 1).matrix()).perm_c  # type: ignore[no-any-return]
 
 
 def _singular(reward: Floats) -> Floats:
-    """For a policy so slow to end that floating point takes it never to."""
+    """For a policy so slow to end that the library takes it never to."""
     return np.full(len(reward), np.nan)
 
 
 def _factorised(matrix: Any) -> Solver:
-    from scipy.sparse.linalg import splu
-
-    options = {
-        "diag_pivot_thresh": 0,
-        "relax": 1,
-        "panel_size": 4,
-        "options": {"SymmetricMode": True},
-    }
     try:
-        return interruptibly(TASK, partial(splu, matrix.tocsc(), **options)).solve  # type: ignore[no-any-return]
+        return _factors(matrix).solve  # type: ignore[no-any-return]
     except RuntimeError:
         return _singular
+
+
+def _factors(matrix: Any) -> Any:
+    from scipy.sparse.linalg import splu
+
+    # Minimum degree leaves the least fill, but takes far too long if any state has many neighbours.
+    degree = max(np.diff(matrix.indptr).max(), np.bincount(matrix.indices).max())
+    order, panel = ("MMD_AT_PLUS_A", 1) if degree <= 16 else ("COLAMD", 4)
+    options = {"diag_pivot_thresh": 0, "relax": 1, "options": {"SymmetricMode": True}}
+    return interruptibly(TASK, partial(splu, matrix, order, panel_size=panel, **options))
 
 
 class _Iterating:

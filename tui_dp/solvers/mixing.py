@@ -19,11 +19,9 @@ MAX_ROUNDS = 40
 MAX_FAILURES = 4
 
 
-def mixing(
-    mdp: MDP, gamma: float, width: int, goal: float, start: Floats | None
-) -> tuple[Floats, float]:
+def mixing(mdp: MDP, gamma: float, goal: float, start: Floats | None) -> tuple[Floats, float]:
     """Padded values and their residual. Stops at the `goal`, at rounding, or when too slow."""
-    policy, drifting, failures = _Greedy(mdp, gamma, width), False, 0
+    policy, drifting, failures = _Greedy(mdp, gamma), False, 0
     if start is not None:
         policy.improve(start)
     for _ in range(MAX_ROUNDS):
@@ -34,7 +32,7 @@ def mixing(
             break
         report("solving")
         values, settled = policy.evaluate(goal, drifting)
-        if not settled and width <= MAX_WIDTH:
+        if not settled and mdp.width <= MAX_WIDTH and mdp.n_choices < 20 * mdp.n_states:
             break  # Grids have a better way.
         if not settled and not drifting:
             values, settled = policy.evaluate(goal, drifting := True)
@@ -47,8 +45,8 @@ def mixing(
 class _Greedy:
     """The policy that is greedy in `values`, which are 0 at first."""
 
-    def __init__(self, mdp: MDP, gamma: float, width: int) -> None:
-        self.mdp, self.gamma, self.width, self.work = mdp, gamma, width, 10 * mdp.n_outcomes
+    def __init__(self, mdp: MDP, gamma: float) -> None:
+        self.mdp, self.gamma, self.work = mdp, gamma, 10 * mdp.n_outcomes
         self.runs, self.endless, self.ceilings = has_runs(mdp), mdp.endless, mdp.table.reward.copy()
         self.picks, self.paid, *columns = _greedy_for_reward(self.work, mdp.table, self.ceilings)
         self.rows, self.own = Table._make(columns), 2 * np.arange(mdp.n_states, dtype=np.uint32)
@@ -59,7 +57,7 @@ class _Greedy:
 
     @property
     def rounding(self) -> float:
-        return (self.width + 3) * EPSILON * self.size
+        return (self.mdp.width + 3) * EPSILON * self.size
 
     def evaluate(self, goal: float, drifting: bool) -> tuple[Floats, bool]:
         """The more of the policy has just changed, the less its exact values are worth."""

@@ -18,6 +18,7 @@ TOLERANCE = 1e-8
 class Estimate(NamedTuple):
     values: Floats
     error_bound: float
+    final: bool = False  # known to be as near as floating point gets, tiny values included
 
 
 class Problem:

@@ -94,5 +94,5 @@ class Run:
     def _rounding(self, step: Step) -> float:
         mdp, gamma = self.target.mdp, self.target.gamma
         steps = min(step.sweep, 1 / (1 - gamma)) if gamma < 1 else step.sweep
-        terms = int(np.diff(mdp.table.first_outcome).max(initial=0)) + 3
+        terms = mdp.width + 3
         return float(terms * EPSILON * steps * steps * largest(mdp.table.reward))

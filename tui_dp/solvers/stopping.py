@@ -114,7 +114,7 @@ class Referee:
         return not np.array_equal(now, later)
 
     def _why_stuck(self, estimate: Estimate) -> str:
-        problem, (truth, bound), values = self.run.target, self.run.truth(), estimate.values
+        problem, (truth, bound, _), values = self.run.target, self.run.truth(), estimate.values
         if problem.gamma < 1 or bellman.distance(values, truth) <= 1e-6 * largest(truth) + bound:
             return unreachable(estimate, self.method.tolerance)
         finite = np.flatnonzero(np.isfinite(truth))

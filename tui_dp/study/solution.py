@@ -194,7 +194,9 @@ def solution_of(model: Environment | MDP, problem: Problem, method: Method) -> S
     stop = CONVERGED
     if not meets(estimate, method.tolerance):
         stop = Stop(unreachable(estimate, method.tolerance), failed=True)
-    return Solution(model, problem, method, *estimate, stop)
+    if estimate.final:
+        problem.optimum = estimate
+    return Solution(model, problem, method, estimate.values, estimate.error_bound, stop)
 
 
 def _last(run: Run) -> Step:

@@ -1,0 +1,88 @@
+"""Where to begin: value flows from the rewards, so states are taken outward from them."""
+
+import numpy as np
+
+from ..base.arrays import Floats, Indices, Mask
+from ..base.kernel import Kernel, helper
+from ..model.graph import Incoming, choices_of, edges_into, outcomes_of
+from ..model.mdp import MDP
+from ..model.table import Table
+from .bellman import TINY
+
+
+def first_guess(mdp: MDP, gamma: float) -> tuple[Floats, Indices, Indices]:
+    """Padded values, a policy that heads for the best ending, and the outward order of states."""
+    return _guess(5 * mdp.n_outcomes, mdp.table, mdp.incoming, mdp.idle, gamma)
+
+
+@helper
+def _outward_order(table: Table, incoming: Incoming, idle: Mask) -> Indices:
+    """Breadth first from the endings that pay most, then from the others, then whatever is left."""
+    n_states = len(idle)
+    ends, top = np.zeros(len(table.reward), np.bool_), -np.inf
+    for state in range(n_states + 1):
+        if state == n_states or idle[state]:
+            for edge in edges_into(incoming, state):
+                ends[incoming.choice[edge]] = True
+                top = max(top, table.reward[incoming.choice[edge]])
+    if top == -np.inf:
+        for choice in range(len(ends)):
+            ends[choice], top = True, max(top, table.reward[choice])
+    queue, layer = np.empty(n_states, np.uint32), np.zeros(n_states, np.uint32)
+    head, count, active = 0, 0, n_states - np.count_nonzero(idle)
+    for tier in range(3):
+        innermost = layer[queue[count - 1]] + 1 if count else 1
+        for choice in range(len(ends) if count < active else 0):
+            if tier == 2 or (ends[choice] and (tier == 1 or table.reward[choice] >= top)):
+                owner = incoming.owner[choice]
+                if not layer[owner] and not idle[owner]:
+                    layer[owner], queue[count], count = innermost, owner, count + 1
+        while head < count:
+            for edge in edges_into(incoming, queue[head]):
+                owner = incoming.owner[incoming.choice[edge]]
+                if not layer[owner]:
+                    layer[owner], queue[count], count = layer[queue[head]] + 1, owner, count + 1
+            head += 1
+    return _by_layer(layer, queue[:count])
+
+
+@helper
+def _by_layer(layer: Indices, queue: Indices) -> Indices:
+    """Put each layer of the queue in the table's order, in which it is read faster."""
+    first = np.empty(len(queue) + 1, np.uint32)
+    for place in range(len(queue) - 1, -1, -1):
+        first[layer[queue[place]]] = place
+    for state in range(len(layer)):
+        if layer[state]:
+            queue[first[layer[state]]] = state
+            first[layer[state]] += 1
+    return queue
+
+
+@Kernel
+def _guess(
+    table: Table, incoming: Incoming, idle: Mask, gamma: float
+) -> tuple[Floats, Indices, Indices]:
+    """Take a move to a state that has no value yet for a move that stays put."""
+    order = _outward_order(table, incoming, idle)
+    values, known = np.zeros(len(idle) + 1), np.ones(len(idle) + 1)
+    picks = np.full(len(idle), -1, np.int64)
+    for state in range(len(idle)):
+        known[state] = idle[state]
+        if table.first_choice[state] < table.first_choice[state + 1]:
+            picks[state] = table.first_choice[state]
+    for state in order:
+        best, leading, leader = -np.inf, -np.inf, picks[state]
+        for choice in choices_of(table, state):
+            onward = future = 0.0
+            for outcome in outcomes_of(table, choice):
+                onward += table.probability[outcome] * known[table.successor[outcome]]
+                future += table.probability[outcome] * values[table.successor[outcome]]
+            if onward > 0 or gamma < 1:
+                value = (table.reward[choice] + gamma * future) / (1 - gamma + gamma * onward)
+                # Where steps are free, a choice that only gets on by slipping would tie.
+                merit = value + (1e-9 * abs(value) + TINY) * onward
+                if merit > leading:
+                    best, leading, leader = value, merit, np.int64(choice)
+        values[state], known[state], picks[state] = best if best > -np.inf else 0.0, 1.0, leader
+    return values, picks, order
