@@ -103,6 +103,21 @@ def endings(table: Table, idle: Mask) -> Indices:
 
 
 @Kernel
+def moot(table: Table, idle: Mask) -> Mask:
+    alike = np.ones(len(idle), np.bool_)
+    for state in range(len(idle)):
+        for outcome in all_outcomes_of(table, state):
+            if table.successor[outcome] < len(idle) and not idle[table.successor[outcome]]:
+                alike[state] = False
+                break
+        if alike[state]:
+            for choice in choices_of(table, state):
+                if table.reward[choice] != table.reward[table.first_choice[state]]:
+                    alike[state] = False
+    return alike
+
+
+@Kernel
 def _spread(table: Table, reached: Mask) -> None:
     queue, count = np.empty(len(reached), np.uint32), 0
     for state in range(len(reached)):

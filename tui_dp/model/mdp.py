@@ -210,6 +210,8 @@ class MDP:
 
     def keeping(self, choices: Indices) -> MDP:
         """The same states with only these choices, which must be in order."""
+        if len(choices) == self.n_choices:
+            return self
         spans, lengths = entries_of(self.table.first_outcome, choices)
         table = Table.of(
             starts_of(np.bincount(self.owner[choices], minlength=self.n_states)),
@@ -221,11 +223,17 @@ class MDP:
         rewards = None if self.outcome_reward is None else self.outcome_reward[spans]
         action = self.action[choices]
         target = table.successor if self.target is self.table.successor else self.target[spans]
-        return MDP(self.states, self.actions, table, action, target, rewards)
+        return MDP(self.states, self.actions, table, action, target, rewards, self.ascending)
 
     def paying(self, reward: Floats) -> MDP:
         """The same moves with other rewards, one for each choice."""
         table = Table.of(*self.table[:-1], reward)
+        return MDP(self.states, self.actions, table, self.action, self.target, None)
+
+    def costing(self, cost: Floats, goes_on: Mask) -> MDP:
+        """The same moves at a cost for each choice. The outcomes that are not marked now end."""
+        successor = np.where(goes_on, self.table.successor, self.n_states)
+        table = Table.of(*self.table[:3], successor, -cost)
         return MDP(self.states, self.actions, table, self.action, self.target, None)
 
     def to_table(self) -> dict[int, dict[int, list[Outcome]]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask, frozen, starts_of
 from ..base.errors import InputError, unknown
+from . import graph
 from .mdp import MDP
 from .table import SUM_TOLERANCE, Table
 
@@ -144,7 +145,4 @@ def _from_weights(mdp: MDP, weights: Floats) -> Policy:
 
 def moot_states(mdp: MDP) -> Mask:
     """States where the action cannot matter, since all of them end the episode and pay alike."""
-    endings = np.bincount(mdp.choice_of(mdp.endings), minlength=mdp.n_choices)
-    goes_on = endings < np.diff(mdp.table.first_outcome)
-    differs = mdp.table.reward != mdp.table.reward[mdp.table.first_choice[mdp.owner]]
-    return mdp.idle | ~mdp.states_with(goes_on | differs)
+    return graph.moot(mdp.n_choices, mdp.table, mdp.idle)

@@ -1,13 +1,11 @@
 """The fast solver: the quickest sound method for the model's structure, with a proven bound."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from ..base.arrays import Floats, frozen
 from ..model.mdp import MDP
-from ..model.table import Table
 from . import bellman
 from .dijkstra import dijkstra
 from .exact import iterate_policies
@@ -48,7 +46,7 @@ def _optimise(problem: Problem, tolerance: float, start: Floats | None) -> Estim
     for values, residual in _attempts(problem, tolerance, start):
         bound = problem.error_bound(values, residual)
         if not bound <= tolerance or not tolerance:
-            if not residual <= 1e-6 * (largest(values) + largest(problem.mdp.table.reward)):
+            if residual == np.inf:
                 continue
             residual, only_rounding = bellman.residual(problem.mdp, values, problem.gamma)
             bound = problem.error_bound(values, residual)
@@ -102,15 +100,8 @@ def _fewest_steps(problem: Problem, values: Floats) -> float:
     best = bellman.best_choices(mdp, values, 1.0, tie=bellman.NOISE)
     resting = (values == 0) & (problem.loops.rest >= 0)
     tied = mdp.keeping(np.flatnonzero(best & ~resting[mdp.owner]))
-    table = tied.table
-    over = np.append(np.diff(table.first_choice) == 0, True)[table.successor]
-    race = replace(
-        tied,
-        table=Table.of(
-            *table[:3], np.where(over, mdp.n_states, table.successor), -np.ones(tied.n_choices)
-        ),
-    )
-    steps = roughly(race)
+    goes_on = np.append(np.diff(tied.table.first_choice) > 0, False)[tied.table.successor]
+    steps = roughly(tied.costing(np.ones(tied.n_choices), goes_on))
     return float(steps.error_bound - steps.values.min())
 
 

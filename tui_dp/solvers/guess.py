@@ -19,9 +19,10 @@ def first_guess(mdp: MDP, gamma: float) -> tuple[Floats, Indices, Indices]:
 def _outward_order(table: Table, incoming: Incoming, idle: Mask) -> Indices:
     """Breadth first from the endings that pay most, then from the others, then whatever is left."""
     n_states = len(idle)
-    ends, top = np.zeros(len(table.reward), np.bool_), -np.inf
+    ends, top, active = np.zeros(len(table.reward), np.bool_), -np.inf, n_states + 1
     for state in range(n_states + 1):
         if state == n_states or idle[state]:
+            active -= 1
             for edge in edges_into(incoming, state):
                 ends[incoming.choice[edge]] = True
                 top = max(top, table.reward[incoming.choice[edge]])
@@ -29,7 +30,7 @@ def _outward_order(table: Table, incoming: Incoming, idle: Mask) -> Indices:
         for choice in range(len(ends)):
             ends[choice], top = True, max(top, table.reward[choice])
     queue, layer = np.empty(n_states, np.uint32), np.zeros(n_states, np.uint32)
-    head, count, active = 0, 0, n_states - np.count_nonzero(idle)
+    head = count = 0
     for tier in range(3):
         innermost = layer[queue[count - 1]] + 1 if count else 1
         for choice in range(len(ends) if count < active else 0):
@@ -65,8 +66,8 @@ def _guess(
 ) -> tuple[Floats, Indices, Indices]:
     """Take a move to a state that has no value yet for a move that stays put."""
     order = _outward_order(table, incoming, idle)
-    values, known = np.zeros(len(idle) + 1), np.ones(len(idle) + 1)
-    picks = np.full(len(idle), -1, np.int64)
+    values, known = np.zeros(len(idle) + 1), np.zeros(len(idle) + 1)
+    picks, known[-1] = np.full(len(idle), -1, np.int64), 1.0
     for state in range(len(idle)):
         known[state] = idle[state]
         if table.first_choice[state] < table.first_choice[state + 1]:

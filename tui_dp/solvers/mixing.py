@@ -65,7 +65,8 @@ class _Greedy:
         rough = self.residual * min((self.switched / self.mdp.n_states) ** 1.5, 0.05) * more_to_come
         aim = max(rough, goal / 2, 4 * EPSILON * self.size, TINY)
         model = (self.rows, self.runs, self.gamma, self.endless, drifting)
-        return evaluate(self.work, *model, self.values, self.backed_up, aim)
+        work = self.work + 30 * len(self.rows.successor)
+        return evaluate(work, *model, self.values, self.backed_up, aim)
 
     def improve(self, values: Floats) -> None:
         mdp, work, rows, ceilings = self.mdp, self.work, self.rows, self.ceilings

@@ -40,7 +40,7 @@ def outward(
         report("solving", call / calls)
         wanted = goal(values)
         settings = (mdp.width, ROUNDS_PER_CALL, wanted, boost, fresh)
-        work = 100 * mdp.n_outcomes
+        work = 80 * mdp.n_outcomes + 300 * len(order)
         residual, settled = _rounds(work, mdp.table, gamma, order, values, picks, *settings)
         if settled:
             return values, residual
@@ -134,7 +134,7 @@ def _improve(
         # Leaving a choice for one that ties could swap a way out for a loop.
         if leader != picks[state] and best > q_value(table, picks[state], gamma, values):
             picks[state], stable = leader, False
-            _write_row(table, gamma, leader, boost, rows, row)
+            _write_row(table, gamma, leader, boost, rows, rows.rank[state])
         change = abs(best - values[state])
         values[state] = ranked[rows.rank[state]] = best
         if not change <= residual:

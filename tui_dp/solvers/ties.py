@@ -7,7 +7,6 @@ from ..model import graph
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import moot_states
-from ..model.table import Table
 from . import bellman
 from .auto import roughly
 from .problem import Problem
@@ -19,9 +18,9 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     # What a near tie loses in one step adds up over all of them, so the choice is stricter.
     strict = bellman.best_choices(mdp, values, gamma, tie=max(1e-13, bellman.TIE * (1 - gamma)))
     picks = bellman.first_of(mdp, strict)
-    others = best.copy()
-    others[picks[picks >= 0]] = False
-    tied = mdp.states_with(others) & ~mdp.idle & np.isfinite(values)
+    tied = (np.bincount(mdp.owner[best], minlength=mdp.n_states) > 1) & ~moot_states(mdp)
+    if not (tied := tied & np.isfinite(values)).any():
+        return picks
     if gamma == 1:
         costly = problem.loops.cost > 1e-9 * np.abs(values[tied]).max(initial=0)
         suspects = tied & (not costly)
@@ -32,7 +31,7 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
         loss = np.abs((1 - gamma) * here - mdp.table.reward[equal])
         suspects = np.zeros_like(tied)
         suspects[mdp.owner[equal[loss <= 1e-7 * np.abs(here) + 1e-280]]] = True
-    if not suspects.any() or not (suspects := suspects & ~moot_states(mdp)).any():
+    if not suspects.any():
         return picks
     hopeful = graph.ways_to(mdp, mdp.choices_with(env.successes), best) >= 0
     if gamma < 1 and not (hopeful & suspects).any():
@@ -62,15 +61,14 @@ def _race(
         racing = hopeful | hopeless
     choices = np.flatnonzero(allowed)
     kept = mdp.keeping(choices)
-    first_choice, first_outcome, probability, successor, _ = kept.table
-    mover = np.repeat(kept.owner, np.diff(first_outcome))
+    successor, mover = (
+        kept.table.successor,
+        np.repeat(kept.owner, np.diff(kept.table.first_outcome)),
+    )
     stays_in = np.append(racing, False)[successor] & racing[mover]
     stays_in &= np.append(hopeful, False)[successor] | ~hopeful[mover]
     despair = np.where(hopeful[kept.owner] & (hope[choices] < 1 - 1e-12), 1 - hope[choices], 0)
-    cost = 1 + 10 * mdp.n_states * despair
-    successor = np.where(stays_in, successor, mdp.n_states)
-    table = Table.of(first_choice, first_outcome, probability, successor, -cost)
-    return choices, MDP(mdp.states, mdp.actions, table, kept.action, kept.target, None)
+    return choices, kept.costing(1 + 10 * mdp.n_states * despair, stays_in)
 
 
 def _stakes(mdp: MDP) -> float:
