@@ -28,6 +28,11 @@ FASTEST_PEER = {
     "racetrack": ("storm", "vi"),
     "queues": ("quantecon", "mpi"),
     "perfect-maze": ("storm", "vi"),
+    "forest": ("storm", "vi"),
+    "savings": ("quantecon", "mpi"),
+    "network": ("quantecon", "mpi"),
+    "replacement": ("quantecon", "pi"),
+    "lake4": ("storm", "vi"),
 }
 
 

@@ -177,6 +177,46 @@ def perfect_maze(side: int, seed: int) -> Workload:
     return assemble(targets, np.array([0.05, 0.9, 0.05]), rewards[free], 0.9999)
 
 
+def forest(ages: int, seed: int) -> Workload:
+    """Let a stand grow at the risk of fire, or cut it. The policy changes one age at a time."""
+    fire = np.random.default_rng(seed).uniform(0.08, 0.12)
+    targets, rewards = np.zeros((ages, 2, 2), int), np.zeros((ages, 2))
+    targets[:, 0, 0] = np.minimum(np.arange(ages) + 1, ages - 1)
+    rewards[1:, 1], rewards[-1] = 1, (4, 2)
+    return assemble(targets, np.array([1 - fire, fire]), rewards, 0.96)
+
+
+def savings(levels: int, seed: int) -> Workload:
+    """Choose next year's wealth on a wage that comes and goes: many actions, few outcomes."""
+    wealth, growth = np.linspace(0, 18, levels), np.random.default_rng(seed).uniform(1.02, 1.035)
+    income = (growth * wealth[:, None] + [0.1, 1]).reshape(-1, 1)
+    spent = income - wealth
+    targets = np.broadcast_to(np.arange(2 * levels).reshape(-1, 2), (*spent.shape, 2))
+    chances = np.tile([[0.9, 0.1], [0.1, 0.9]], (levels, 1))[:, None]
+    return assemble(targets, chances, np.where(spent > 0, np.log(spent.clip(1e-9)), -100), 0.96)
+
+
+def network(machines: int, seed: int) -> Workload:
+    """Restart one of a ring of machines that bring each other down: long rows with gaps."""
+    up = np.arange(2**machines)[:, None] >> np.arange(machines) & 1
+    beside_failure = np.random.default_rng(seed).uniform(0.55, 0.65)
+    runs = np.where(up, np.where(np.roll(up, 1, axis=1), 0.95, beside_failure), 0.05)
+    runs = np.maximum(runs[:, None], np.eye(machines + 1, machines))
+    chances = np.where(up, runs[:, :, None], 1 - runs[:, :, None]).prod(axis=3)
+    rewards = up.sum(axis=1)[:, None] - 0.5 * (np.arange(machines + 1) < machines)
+    return assemble(np.broadcast_to(np.arange(len(up)), chances.shape), chances, rewards, 0.95)
+
+
+def replacement(ages: int, seed: int) -> Workload:
+    """Keep a machine that wears, or buy a new one. The states go round a long cycle."""
+    wear, age = np.arange(4), np.arange(ages)
+    kept = np.minimum(age[:, None] + wear, ages - 1)
+    targets = np.stack([kept, np.broadcast_to(wear, kept.shape)], axis=1)
+    price = np.random.default_rng(seed).uniform(40, 60)
+    rewards = -np.column_stack([0.01 * age, np.full(ages, price)])
+    return assemble(targets, np.array([0.4, 0.3, 0.2, 0.1]), rewards, 0.999)
+
+
 WORKLOADS: dict[str, Callable[[int], Workload]] = {
     "lake8": partial(toy_text, "FrozenLake8x8-v1"),
     "taxi": partial(toy_text, "Taxi-v4"),
@@ -190,4 +230,9 @@ WORKLOADS: dict[str, Callable[[int], Workload]] = {
     "racetrack": partial(racetrack, 40),
     "queues": partial(queues, 150),
     "perfect-maze": partial(perfect_maze, 151),
+    "forest": partial(forest, 10_000),
+    "savings": partial(savings, 200),
+    "network": partial(network, 9),
+    "replacement": partial(replacement, 2_000),
+    "lake4": partial(toy_text, "FrozenLake-v1"),
 }

@@ -145,6 +145,8 @@ def structured(kind, rng, states=1500):
     here = np.arange(states)[:, None, None]
     if kind == "dense":
         return np.broadcast_to(np.arange(200), (200, 4, 200)), False
+    if kind == "gaps":  # Rows of 30 to 250 states, once repeats are added up.
+        return rng.integers(rng.integers(30, 400, (400, 4, 1)), size=(400, 4, 400)), False
     if kind == "banded":
         return (here + np.arange(4)[:, None] * 3 - np.arange(20)).clip(0, states - 1), False
     if kind == "ring":  # Over-relaxation does not suit it.
@@ -174,6 +176,7 @@ def structured(kind, rng, states=1500):
         ("ring", 0.9999, "outward"),
         ("random", 0.999, "mixing"),
         ("dense", 0.99, "mixing"),
+        ("gaps", 0.99, "mixing"),
         ("banded", 0.99, "mixing"),
     ],
 )

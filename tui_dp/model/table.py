@@ -78,19 +78,18 @@ def checked_table(raw: Outcomes) -> tuple[Table, Indices, Indices, Floats | None
     if not raw.choice_counts.all():
         stranded = (raw.choice_counts == 0)[target]
         ends = stranded if ends is None else stranded | ends
-    successor = target if ends is None else np.where(ends, np.uint32(len(raw.states)), target)
 
     # An outcome that cannot happen must not be an edge of the graph.
     if least == 0:
         possible = probability > 0
         first_outcome = starts_of(possible)[first_outcome]
-        probability, successor, target = (
-            probability[possible],
-            successor[possible],
-            target[possible],
-        )
+        probability, target = probability[possible], target[possible]
+        ends = None if ends is None else ends[possible]
         itemised = None if itemised is None else itemised[possible]
 
+    successor = target
+    if ends is not None and ends.any():
+        successor = np.where(ends, np.uint32(len(raw.states)), target)
     table = Table.of(first_choice, first_outcome, probability, successor, reward)
     action = frozen(np.asarray(raw.action, np.int32))
     return table, action, frozen(target), None if itemised is None else frozen(itemised)

@@ -10,7 +10,7 @@ from ..base.kernel import Kernel, helper
 from ..model.table import Table
 from .bellman import long_q_value
 
-MEMORY = 8  # results that the extrapolation looks back on
+MEMORY = 10  # results that the extrapolation looks back on
 MAX_TURNS = 40
 QUICK = 0.45  # While each sweep leaves less than this share of the change, sweeps alone will do.
 TOO_SLOW = 0.8

@@ -24,17 +24,15 @@ def mixing(mdp: MDP, gamma: float, goal: float, start: Floats | None) -> tuple[F
     policy, drifting, failures = _Greedy(mdp, gamma), False, 0
     if start is not None:
         policy.improve(start)
-    for _ in range(MAX_ROUNDS):
-        if (
-            policy.residual + policy.rounding <= goal
-            or policy.residual <= 24 * EPSILON * policy.size
-        ):
+    gridlike = mdp.width <= MAX_WIDTH and mdp.n_choices < 20 * mdp.n_states
+    for done in range(MAX_ROUNDS):
+        if policy.meets(goal):
             break
         report("solving")
         values, settled = policy.evaluate(goal, drifting)
-        if not settled and mdp.width <= MAX_WIDTH and mdp.n_choices < 20 * mdp.n_states:
+        if not settled and gridlike and done < 3:
             break  # Grids have a better way.
-        if not settled and not drifting:
+        if not settled and not drifting and not gridlike:
             values, settled = policy.evaluate(goal, drifting := True)
         policy.improve(values)
         if (failures := failures + (not settled)) > MAX_FAILURES:
@@ -48,60 +46,82 @@ class _Greedy:
     def __init__(self, mdp: MDP, gamma: float) -> None:
         self.mdp, self.gamma, self.work = mdp, gamma, 10 * mdp.n_outcomes
         self.runs, self.endless, self.ceilings = has_runs(mdp), mdp.endless, mdp.table.reward.copy()
-        self.picks, self.paid, *columns = _greedy_for_reward(self.work, mdp.table, self.ceilings)
+        self.picks, self.paid, *columns = _greedy_for_reward(
+            self.work, mdp.table, self.runs, self.ceilings
+        )
         self.rows, self.own = Table._make(columns), 2 * np.arange(mdp.n_states, dtype=np.uint32)
         self.values, self.backed_up = np.zeros((2, mdp.n_states + 1))
         self.backed_up[:-1] = self.rows.reward[::2]
         self.residual = self.size = self.paid
+        self.pace = 1.0  # the share of the residual that the last round left
         self.switched = self.switched_before = mdp.n_states
 
     @property
     def rounding(self) -> float:
         return (self.mdp.width + 3) * EPSILON * self.size
 
+    def meets(self, goal: float) -> bool:
+        return self.residual + self.rounding <= goal or self.residual <= 24 * EPSILON * self.size
+
     def evaluate(self, goal: float, drifting: bool) -> tuple[Floats, bool]:
-        """The more of the policy has just changed, the less its exact values are worth."""
+        """Exact values are worth little while the policy changes much, or improves slowly."""
+        share = max((self.switched / self.mdp.n_states) ** 1.5, self.pace**4)
         more_to_come = self.switched**2.5 >= self.switched_before**1.5
-        rough = self.residual * min((self.switched / self.mdp.n_states) ** 1.5, 0.05) * more_to_come
-        aim = max(rough, goal / 2, 4 * EPSILON * self.size, TINY)
+        rough = self.residual * min(share, 0.05) if more_to_come else 0.0
+        aim = max(rough, min(2 * goal, self.residual / 4), 4 * EPSILON * self.size, TINY)
         model = (self.rows, self.runs, self.gamma, self.endless, drifting)
         work = self.work + 30 * len(self.rows.successor)
         return evaluate(work, *model, self.values, self.backed_up, aim)
 
     def improve(self, values: Floats) -> None:
         mdp, work, rows, ceilings = self.mdp, self.work, self.rows, self.ceilings
-        reached, old_rounding = slice(mdp.n_states + (not self.endless)), self.rounding
-        highest, rise = values[reached].max(), (values - self.values)[reached].max()
-        self.values, self.size = values, self.paid + max(highest, -values.min())
-        slack, kept = 4 * (self.rounding + old_rounding), self.backed_up
+        highest, lowest, rise = _extremes(work, values, self.values, self.endless)
+        old_rounding, kept = self.rounding, self.backed_up
+        self.values, self.size = values, self.paid + max(highest, -lowest)
+        slack = 4 * (self.rounding + old_rounding)
         backing = (self.runs, self.gamma, values)
-        fill_q_values.shared(
-            len(rows.successor), work, len(self.own), rows, *backing, self.own, kept
-        )
+        visited = len(rows.successor)
+        fill_q_values.shared(visited, work, mdp.n_states, rows, *backing, self.own, kept)
         limits = (self.gamma * rise + slack, self.gamma * highest + slack)
         rivals = _rivals(work, mdp.table, ceilings, *limits, kept)
         q, visited = np.empty(len(rivals)), mdp.n_outcomes * len(rivals) // mdp.n_choices
         fill_q_values.shared(visited, work, len(q), mdp.table, *backing, rivals, q)
-        self.switched_before = self.switched
+        self.switched_before, before = self.switched, self.residual
         self.residual, self.switched = _switch(
-            work, mdp.table, rivals, q, ceilings, self.picks, rows, values, kept
+            work, mdp.table, self.runs, rivals, q, ceilings, self.picks, rows, values, kept
         )
+        self.pace = min(self.residual / max(before, TINY), 1.0)
 
 
 @helper
-def _copy_row(table: Table, choice: int, rows: Table, state: int) -> None:
-    """Short rows are read faster side by side. Row 2s is state s; 2s + 1 is spare room."""
+def _room(runs: bool, count: int, n_states: int) -> int:
+    """A row that leads to a good share of all states is read faster with zeros for the rest."""
+    return n_states if runs and 4 * count > n_states else count
+
+
+@helper
+def _copy_row(table: Table, runs: bool, choice: int, rows: Table, state: int) -> None:
+    """A policy's rows are read faster side by side. Row 2s is state s; 2s + 1 is spare room."""
     place, begin = rows.first_outcome[2 * state], table.first_outcome[choice]
-    count = table.first_outcome[choice + 1] - begin
-    for step in range(count):
-        rows.probability[place + step] = table.probability[begin + step]
-        rows.successor[place + step] = table.successor[begin + step]
-    rows.first_outcome[2 * state + 1], rows.reward[2 * state] = place + count, table.reward[choice]
+    count, n_states = table.first_outcome[choice + 1] - begin, len(rows.reward) // 2
+    room = _room(runs, np.int64(count), n_states)  # type: ignore[arg-type]
+    if room > count:
+        for step in range(np.uint32(room)):
+            rows.probability[place + step] = 0.0
+        for outcome in outcomes_of(table, choice):
+            rows.probability[place + table.successor[outcome]] = table.probability[outcome]
+    else:
+        for step in range(count):
+            rows.probability[place + step] = table.probability[begin + step]
+    if not runs or room < n_states:  # A run of all states needs no list of them.
+        for step in range(count):
+            rows.successor[place + step] = table.successor[begin + step]
+    rows.first_outcome[2 * state + 1], rows.reward[2 * state] = place + room, table.reward[choice]
 
 
 @Kernel
 def _greedy_for_reward(
-    table: Table, ceilings: Floats
+    table: Table, runs: bool, ceilings: Floats
 ) -> tuple[Indices, float, Indices, Indices, Floats, Indices, Floats]:
     """The first policy, the largest reward, and the columns of a copy of the policy's rows."""
     n_states, paid = len(table.first_choice) - 1, 0.0
@@ -113,7 +133,7 @@ def _greedy_for_reward(
             leader, best = np.int64(choice) if reward > best else leader, max(best, reward)  # type: ignore[assignment]
             paid, room = max(paid, abs(reward)), max(room, len(outcomes_of(table, choice)))
         picks[state], first[2 * state + 1] = leader, first[2 * state]
-        first[2 * state + 2] = first[2 * state] + room
+        first[2 * state + 2] = first[2 * state] + _room(runs, room, n_states)
     size = first[-1]
     rows = Table(
         first[:0], first, np.empty(size), np.empty(size, np.uint32), np.zeros(2 * n_states)
@@ -121,8 +141,19 @@ def _greedy_for_reward(
     for state in range(n_states):
         if picks[state] >= 0:
             ceilings[picks[state]] = -np.inf
-            _copy_row(table, picks[state], rows, state)
+            _copy_row(table, runs, picks[state], rows, state)
     return picks, paid, rows[0], rows[1], rows[2], rows[3], rows[4]
+
+
+@Kernel
+def _extremes(values: Floats, before: Floats, endless: bool) -> tuple[float, float, float]:
+    """The highest value that a move can lead to, the lowest, and the most that one has risen."""
+    highest, lowest, rise = -np.inf, np.inf, -np.inf
+    for state in range(len(values) - endless):
+        value = values[state] if values[state] < np.inf else np.inf
+        highest, lowest = max(highest, value), min(lowest, value)
+        rise = max(rise, value - before[state])
+    return highest, lowest, rise
 
 
 @Kernel
@@ -141,8 +172,8 @@ def _rivals(table: Table, ceilings: Floats, rise: float, top: float, kept: Float
 
 @Kernel
 def _switch(
-    table: Table, rivals: Indices, q: Floats, ceilings: Floats, picks: Indices, rows: Table,
-    values: Floats, backed_up: Floats,
+    table: Table, runs: bool, rivals: Indices, q: Floats, ceilings: Floats, picks: Indices,
+    rows: Table, values: Floats, backed_up: Floats,
 ) -> tuple[float, int]:  # fmt: skip
     """Gives the residual, and how many states switched to a rival."""
     residual, switched, rival = 0.0, 0, 0
@@ -155,6 +186,6 @@ def _switch(
         if leader != picks[state]:
             ceilings[picks[state]], ceilings[leader] = backed_up[state], -np.inf
             picks[state], backed_up[state], switched = leader, best, switched + 1
-            _copy_row(table, leader, rows, state)
+            _copy_row(table, runs, leader, rows, state)
         residual = max(residual, abs(best - values[state]))
     return residual, switched
