@@ -151,3 +151,13 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
         stream.write(b"half")
         raise KeyboardInterrupt
     assert (path.read_text(), list(tmp_path.iterdir())) == ("mine", [path])
+
+
+def test_a_table_that_is_nearly_all_blanks_is_refused():
+    mdp = tui_dp.MDP.explore(
+        0, lambda state: [f"go {state}"], lambda state, _: [(1, state + 1, -1, state == 11_000)]
+    )
+    solution = tui_dp.solve(mdp, 1)
+    assert solution.start_value == -11_001
+    with pytest.raises(tui_dp.InputError, match="11,002 states and 11,001 actions would pass"):
+        _ = solution.q_values

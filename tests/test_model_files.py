@@ -54,6 +54,8 @@ def test_a_yaml_map_of_the_4x3_world(opened, name):
         ("legend: {'<': {one_way: left}}", ["S<G", "..."], -4),
         ("legend: {'>': {one_way: right}}", ["S>G", "..."], -2),
         ("legend: {w: {wind: right, strength: 2}}", ["Sw..G"], -2),
+        ("legend: {w: {wind: right, strength: 5}}", ["Sw.........G"], -6),
+        ("legend: {w: {wind: right, strength: 6}}", ["Sw.........G"], -5),
         ("legend: {i: {slip: 0.5}}", ["SiG"], -3),
         ("moves: 8", ["S..", "...", "..G"], -2),
         ("moves: 8", ["S#", "#G"], -np.inf),

@@ -257,6 +257,21 @@ def test_such_a_policy_does_not_lead_policy_iteration_astray(length, algorithm):
     assert solution.values[0] == pytest.approx(-steps_from_the_first(length, 0.625), rel=1e-8)
 
 
+@pytest.mark.parametrize("length", [6000, 20_000])
+def test_a_fair_walk_of_millions_of_steps_has_a_tight_and_true_bound(length):
+    def outcomes(place, action):
+        if action == "stop":
+            return [(1, place, 0, True)]
+        wins = place + 1 == length
+        return [(0.5, place + 1, 2 * wins, wins), (0.5, place - 1, 0, place == 1)]
+
+    mdp = MDP.explore(list(range(1, length)), ["stop", "walk"], outcomes)
+    solution = tui_dp.solve(mdp, 1)
+    truths = [Fraction(2 * place % (2 * length), length) for place in mdp.states]
+    assert solution.converged
+    assert error(solution.values, truths) <= solution.error_bound <= 1e-9
+
+
 @pytest.mark.parametrize("gamma", [0.9, 0.999, 1])
 @pytest.mark.parametrize("holes", [0.05, 0.2])
 def test_a_large_lake_has_even_its_tiny_values_right(holes, gamma):

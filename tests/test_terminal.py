@@ -66,3 +66,21 @@ def test_a_long_solve_shows_progress_and_ctrl_c_ends_it():
     terminal.press("", "sweep ")
     terminal.child.kill(signal.SIGINT)
     assert terminal.status() == 130 and b"Traceback" not in terminal.raw
+
+
+def test_ctrl_c_in_a_linear_solve_ends_cleanly():
+    """SuperLU crashes if Python ends under it, and it may take too long to wait for."""
+    Path("stuck.py").write_text(
+        "import os, signal, threading, time, tui_dp\n"
+        "import scipy.sparse.linalg\n"
+        "def splu(*args, **options):\n"
+        "    assert not threading.current_thread().daemon\n"
+        "    os.kill(os.getpid(), signal.SIGINT)\n"
+        "    time.sleep(1000)\n"
+        "scipy.sparse.linalg.splu = splu\n"
+        "@tui_dp.hookimpl\n"
+        "def register_environments(register):\n"
+        "    register('stuck', lambda: tui_dp.load('frozen-lake', size=40, holes=0.05))\n"
+    )
+    terminal = Terminal("solve", "stuck.py", "--gamma", "1")
+    assert terminal.status() == 130 and b"Traceback" not in terminal.raw

@@ -2,6 +2,7 @@
 
 import json
 from itertools import islice
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -193,3 +194,9 @@ def test_slippery_start_values_at_gamma_1(name, settings, value):
     assert tui_dp.solve(tui_dp.load(name, **settings), 1).start_value == pytest.approx(
         value, abs=1e-6
     )
+
+
+def test_a_sealed_room_does_not_keep_the_odds_going_to_the_step_limit():
+    Path("room.yaml").write_text("step_limit: 1000000000\nmap: |\n  S..G#..\n")
+    solution = tui_dp.solve("room.yaml")
+    assert (solution.success_probability, solution.odds.expected_return) == (1, -3)

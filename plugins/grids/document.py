@@ -56,9 +56,9 @@ class Node(NamedTuple):
             raise self.error(f"expected a number, not {str(self.value)[:40]!r}.") from None
 
     def chance(self) -> float:
-        if not 0 <= self.number() <= 1:
+        if not 0 <= (number := self.number()) <= 1:
             raise self.error(f"expected a number from 0 to 1, not {self.value}.")
-        return self.number()
+        return number
 
     def whole(self, least: int = 1) -> int:
         if self.number() % 1 or self.number() < least:
@@ -145,5 +145,5 @@ def _paired(children: list[Node]) -> dict[str, Node]:
                 f"{key.value!r} is given twice; see also line {entries[key.value].line}."
             )
         else:
-            entries[key.value] = value._replace(line=key.line)
-    return merged | entries
+            entries[key.value] = value if value.line == key.line else value._replace(line=key.line)
+    return merged | entries if merged else entries

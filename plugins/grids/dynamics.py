@@ -180,8 +180,12 @@ def _blown(world: World, numbers: Array, stepped: Array) -> Array:
                 _neighbours(world, numbers, ground.wind),
             )
             stepped = stepped.copy()
-            for _ in range(min(ground.strength, max(numbers.shape))):
-                stepped[windy] = pushed[stepped[windy]]
+            strength = min(ground.strength, max(numbers.shape))
+            while strength:  # By doubling, so that a gale costs little more than a breeze.
+                if strength % 2:
+                    stepped[windy] = pushed[stepped[windy]]
+                if strength := strength // 2:
+                    pushed = pushed[pushed]
     return stepped
 
 

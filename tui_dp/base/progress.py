@@ -11,6 +11,7 @@ Result = TypeVar("Result")
 Watcher = Callable[[str, float | None], None]
 
 COMPILING = "compiling the fast loops, which happens once"
+BACKGROUND = "tui-dp background call"
 
 
 @cache
@@ -46,8 +47,11 @@ def watching(watcher: Watcher) -> Iterator[None]:
         _current.watcher = before
 
 
-def interruptibly(task: str, call: Callable[[], Result]) -> Result:
-    """Wait for a long library call in a way that Ctrl-C and a watcher can break off."""
+def interruptibly(task: str, call: Callable[[], Result], fragile: bool = False) -> Result:
+    """Wait for a long library call in a way that Ctrl-C and a watcher can break off.
+
+    The call itself runs on. Python waits for a `fragile` one, which would crash if Python ended.
+    """
     from concurrent.futures import Future, wait
 
     future: Future[Result] = Future()
@@ -58,7 +62,12 @@ def interruptibly(task: str, call: Callable[[], Result]) -> Result:
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=work, daemon=True).start()
+    threading.Thread(target=work, name=BACKGROUND, daemon=not fragile).start()
     while not wait([future], timeout=0.1).done:
         report(task)
     return future.result()
+
+
+def left_running() -> bool:
+    """Whether a call that was broken off has yet to return."""
+    return any(thread.name == BACKGROUND for thread in threading.enumerate())

@@ -2,12 +2,14 @@
 
 import gc
 import importlib
+import os
 import sys
 from typing import Any
 
 import click
 
 from ..base.errors import InputError, suggest
+from ..base.progress import left_running
 from .output import say, showing_progress
 
 COMMANDS = (
@@ -77,6 +79,19 @@ def cli() -> None:
 def main() -> None:
     # Start-up makes many objects and no garbage, so collecting would only slow it.
     gc.set_threshold(200_000)
+    try:
+        _run()
+    except SystemExit as ending:
+        if left_running():  # Python would wait for it, though its result is not wanted.
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(ending.code if isinstance(ending.code, int) else 0)
+        raise
+    finally:
+        gc.freeze()  # Nor is there any point in collecting on the way out.
+
+
+def _run() -> None:
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
     try:
         with showing_progress():
@@ -89,5 +104,3 @@ def main() -> None:
         cause = error if isinstance(error, InputError) else "there is not enough memory for this."
         say(f"tui-dp: {cause}", aside=True)
         sys.exit(2)
-    finally:
-        gc.freeze()  # Nor is there any point in collecting on the way out.

@@ -91,13 +91,13 @@ def _write_npz(stream: IO[bytes], results: Iterable[Solution], every: bool) -> N
     for solution in results:
         values.append(solution.values)
         sweeps.append(solution.sweeps)
-    mdp = solution.env.mdp
+    mdp, q_values = solution.env.mdp, solution.q_values
     best = np.zeros((mdp.n_states, mdp.n_actions), bool)
     best[mdp.owner, mdp.action] = solution.best
     np.savez(
         stream,
         values=solution.values,
-        q_values=solution.q_values,
+        q_values=q_values,
         policy=solution.policy,
         best_actions=best,
         error_bound=solution.error_bound,

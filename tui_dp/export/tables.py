@@ -8,6 +8,7 @@ from typing import IO
 
 import numpy as np
 
+from ..base.arrays import Floats, Mask
 from ..base.errors import InputError
 from ..base.text import number, printable
 from ..study.solution import Solution
@@ -66,15 +67,14 @@ def write_csv(stream: IO[bytes], results: Iterable[Solution], every: bool) -> No
             ]
             writer.writerow(["step", "sweep"] * every + headings)
         labels, lead = [printable(a) for a in mdp.actions], [count, solution.sweeps] * every
-        lacking = np.ones((mdp.n_states, mdp.n_actions), bool)
+        q_values, lacking = solution.q_values, np.ones((mdp.n_states, mdp.n_actions), bool)
         lacking[mdp.owner, mdp.action] = False
-        q_values = np.where(lacking, None, solution.q_values).tolist()  # type: ignore[call-overload]
         columns = (
             states,
             solution.values.tolist(),
             solution.policy.tolist(),
             solution.best_actions,
-            q_values,
+            _rows(q_values, lacking),
         )
         writer.writerows(
             [
@@ -88,6 +88,14 @@ def write_csv(stream: IO[bytes], results: Iterable[Solution], every: bool) -> No
             for state, value, action, best, q in zip(*columns, strict=True)
         )
     text.detach()
+
+
+def _rows(q_values: Floats, lacking: Mask) -> Iterator[list[float | None]]:
+    """A block at a time, since Python's numbers take several times the room of NumPy's."""
+    count = 1 + 100_000 // max(q_values.shape[1], 1)
+    for first in range(0, len(q_values), count):
+        block = slice(first, first + count)
+        yield from np.where(lacking[block], None, q_values[block]).tolist()  # type: ignore[call-overload]
 
 
 def tables(solution: Solution) -> Iterator[tuple[str, Table]]:

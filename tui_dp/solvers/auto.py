@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..base.arrays import Floats, frozen
+from ..base.arrays import Floats, Mask, frozen
 from ..model.mdp import MDP
-from . import bellman
+from ..model.policy import Policy, moot_states
+from . import bellman, linear
 from .dijkstra import dijkstra
 from .exact import iterate_policies
 from .guess import first_guess
@@ -86,12 +87,28 @@ def _exactly(problem: Problem, tolerance: float, start: Floats | None) -> Estima
         return Estimate(frozen(values), np.inf)
     residual = bellman.residual(mdp, bellman.padded(values), gamma)[0]
     bound = min(problem.error_bound(values, residual), residual * steps if residual else 0.0)
-    loose = bound > max(tolerance, 1e-9 * largest(values))
-    if gamma == 1 and loose and mdp.n_choices > mdp.n_states and problem.loops.cost < 1:
+    enough = max(tolerance, 1e-9 * largest(values))
+    if gamma == 1 and bound > enough and steps < linear.MANY_STEPS:
+        bound = min(bound, _error_without_ties(mdp, values))
+    if gamma == 1 and bound > enough and mdp.n_choices > mdp.n_states and problem.loops.cost < 1:
         # The last policy is slow, but one that ties with it may not be.
         shortfall = residual + 4 * bellman.NOISE * (largest(values) + largest(mdp.table.reward))
         bound = min(bound, shortfall * _fewest_steps(problem, values))
     return Estimate(frozen(values), bound, final=True)
+
+
+def _error_without_ties(mdp: MDP, values: Floats) -> float:
+    """A policy that is clearly best in every state is optimal, so only its values can be off."""
+
+    def only_best(margin: float) -> Mask | None:
+        best = bellman.best_choices(mdp, values, 1.0, margin=margin)
+        rivals = np.bincount(mdp.owner[best], minlength=mdp.n_states) > 1
+        return None if (rivals & ~moot_states(mdp)).any() else best
+
+    if (best := only_best(bellman.TINY)) is None:
+        return np.inf
+    error = linear.error_of(Policy.picking(bellman.first_of(mdp, best)).chain(mdp), values)
+    return error if error < np.inf and only_best(2 * error) is not None else np.inf
 
 
 def _fewest_steps(problem: Problem, values: Floats) -> float:

@@ -54,6 +54,24 @@ def evaluate(chain: MDP, gamma: float) -> tuple[Floats, float]:
     return values, 1.01 * float(steps.max()) + 1 if steps.min() > 0.99 else np.inf
 
 
+def error_of(chain: MDP, values: Floats) -> float:
+    """How far these are from the values of a chain that takes under `MANY_STEPS`, at gamma 1.
+
+    Rounding leaves residuals of both signs, which mostly cancel. So they are added up with their
+    signs, and only the rounding of that sum at its worst.
+    """
+    unknown = classify(chain, 1.0)[0]
+    if values[~unknown].any() or not unknown.any():
+        return np.inf
+    system, reward = _System.of(chain, 1.0, unknown), chain.table.reward[unknown[chain.owner]]
+    solve, noise = _solver(system), (chain.width + 3) * EPSILON
+    residual, terms = system.residual(reward, values[unknown])
+    error = solve(residual)
+    rest, more_terms = system.residual(residual, error)
+    doubt = system.refined(solve, np.abs(rest) + noise * (terms + more_terms), 2)
+    return float((np.abs(error) + 1.1 * np.abs(doubt)).max())
+
+
 class _System(NamedTuple):
     """The discounted moves among the unknown states, and each one's chance to leave them."""
 
@@ -83,12 +101,18 @@ class _System(NamedTuple):
         moves = sparse.csc_array((self.chance, self[:2]), (len(self.leak),) * 2)
         return sparse.diags_array(self.diagonal, format="csc") - moves
 
+    def residual(self, reward: Floats, x: Floats) -> tuple[Floats, Floats]:
+        """What a backup would add to `x`, and how large its terms are."""
+        rises, leaked = self.chance * (x[self.column] - x[self.row]), self.leak * x
+        rise = np.bincount(self.row, rises, len(x))
+        spread = np.bincount(self.row, np.abs(rises, out=rises), len(x))
+        return reward - leaked + rise, np.abs(reward) + np.abs(leaked) + spread
+
     def refined(self, solve: Solver, reward: Floats, rounds: int) -> Floats:
         x = solve(reward)
         for _ in range(rounds):
             report(TASK)
-            rise = np.bincount(self.row, self.chance * (x[self.column] - x[self.row]), len(x))
-            correction = solve(reward - self.leak * x + rise)
+            correction = solve(self.residual(reward, x)[0])
             x = x + correction
             if (np.abs(correction) <= 4 * EPSILON * np.abs(x)).all():
                 break
@@ -151,7 +175,8 @@ def _factors(matrix: Any) -> Any:
     degree = max(np.diff(matrix.indptr).max(), np.bincount(matrix.indices).max())
     order, panel = ("MMD_AT_PLUS_A", 1) if degree <= 16 else ("COLAMD", 4)
     options = {"diag_pivot_thresh": 0, "relax": 1, "options": {"SymmetricMode": True}}
-    return interruptibly(TASK, partial(splu, matrix, order, panel_size=panel, **options))
+    factorise = partial(splu, matrix, order, panel_size=panel, **options)
+    return interruptibly(TASK, factorise, fragile=True)
 
 
 class _Iterating:

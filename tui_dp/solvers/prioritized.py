@@ -22,11 +22,13 @@ def prioritized_sweeping(problem: Problem, method: Method, step: Step) -> Iterat
     per_state = mdp.n_outcomes // mdp.n_states + 1
     per_backup = per_state * min(per_state, mdp.n_states) + 200
     budget = max(1, min(mdp.n_states, WORK_PER_STEP // per_backup))
+    # A state is looked at again after each of its successors, which is often for a hub.
+    sizes = np.diff(mdp.table.first_outcome[mdp.table.first_choice]).astype(float)
+    work = int(budget * (sizes * np.minimum(sizes, mdp.n_states)).mean()) + mdp.n_outcomes
     while True:
         # Trapped states would always change most, and so take every turn.
         values = padded(np.where(trapped, -np.inf, step.values))
         order, written = np.empty(budget, np.uint32), np.empty(budget)
-        work = budget * (per_backup - 200)
         count, change = _back_up(
             work, mdp.table, mdp.incoming, problem.gamma, trapped, values, order, written
         )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Mask
 from ..base.errors import InputError
 from ..base.progress import report
 from ..base.text import counted
@@ -66,7 +66,7 @@ def causes(
     env: Environment, gamma: float, misfit: Misfit, likely_gammas: list[float]
 ) -> Iterator[Cause]:
     """Every mistake that reproduces the answer, the more telling ones first."""
-    mdp = env.mdp
+    mdp, settling = env.mdp, ~Problem(env.mdp, gamma).trapped
 
     chance = as_policy(mdp, "uniform").chain(mdp)
     random = "this comes from the uniform random policy's values, not the optimal ones"
@@ -81,7 +81,9 @@ def causes(
         return misfit(mdp if model is chance else model, discount, values)
 
     def stopped_early(model: MDP, discount: float) -> Iterator[tuple[str, int]]:
-        fits = [(*_nearest_sweep(model, discount, update, judged), update) for update in UPDATES]
+        fits = [
+            (*_nearest_sweep(model, discount, each, judged, settling), each) for each in UPDATES
+        ]
         return (
             (update, sweeps) for gap, sweeps, update in sorted(fits, key=itemgetter(0)) if gap <= 1
         )
@@ -108,16 +110,23 @@ def causes(
     yield from found.values()
 
 
-def _nearest_sweep(model: MDP, gamma: float, update: str, misfit: Misfit) -> tuple[float, int]:
+def _nearest_sweep(
+    model: MDP, gamma: float, update: str, misfit: Misfit, settling: Mask
+) -> tuple[float, int]:
     values, nearest = np.zeros(model.n_states), (np.inf, 0)
     for sweeps in range(
         1, min(MAX_SWEEPS, MAX_WORK // (model.n_outcomes + 20 * model.n_states)) + 1
     ):
         report("looking for the cause")
-        values, change = bellman.sweep(model, values, gamma, update == "in-place")
+        before, (values, change) = values, bellman.sweep(model, values, gamma, update == "in-place")
+        if not settling.all():
+            change = float(np.abs(values - before).max(where=settling, initial=0))
         if change < 1e-9 * np.abs(values).max() or not change:
             break
-        nearest = min(nearest, (misfit(model, gamma, values), sweeps))
+        gap = misfit(model, gamma, values)
+        nearest = min(nearest, (gap, sweeps))
+        if gap > 4 * max(nearest[0], 100) and sweeps > 2 * nearest[1] + 100:
+            break  # The sweeps have left the answer far behind.
     return nearest
 
 

@@ -7,7 +7,7 @@ from itertools import permutations
 
 import numpy as np
 
-from ..base.arrays import Floats, Mask
+from ..base.arrays import Floats, Indices, Mask
 from ..base.errors import InputError
 from ..base.text import brief, counted
 from ..model import graph
@@ -77,9 +77,19 @@ def check_policy(env: Environment, problem: Problem, answer: Answer, counts: Mas
             earns=earns,
         )
 
+    used = np.flatnonzero((weights[mdp.owner, mdp.action] > 0) & counts[mdp.owner])
+    witnesses: Indices = used[:0]
+
     def misfit(model: MDP, gamma: float, values: Floats) -> float:
+        nonlocal witnesses
+        # Choices that did not fit last time usually do not fit now, which settles it cheaply.
+        marks = bellman.best_choices(model, values, gamma, mdp.owner[witnesses], NEAR_TIE)
+        if not marks[witnesses].all():
+            return np.inf
         marks = bellman.best_choices(model, values, gamma, tie=NEAR_TIE)
         if not fits(weights, marks):
+            unfit = used[~marks[used]]
+            witnesses = unfit[:: len(unfit) // 16 + 1]
             return np.inf
         shares = (
             np.bincount(mdp.owner, marks, mdp.n_states)[counts]

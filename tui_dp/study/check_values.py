@@ -1,5 +1,7 @@
 """Judging someone's values."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..base.arrays import Floats, Mask
@@ -25,12 +27,13 @@ def check_values(
 ) -> Verdict:
     mdp, best = env.mdp, optimum(problem).values
     given, rounding = numbers_of(answer.by_state(env))
-    turned = [
-        (words, numbers_of(Answer(cells, "").by_state(env)))
-        for words, cells in rearranged(env, answer.cells)
-    ]
+
+    def turned() -> Iterator[tuple[str, tuple[Floats, Floats]]]:
+        for words, cells in rearranged(env, answer.cells):
+            yield words, numbers_of(Answer(cells, "").by_state(env))
+
     if np.isnan(given[counts]).any() and all(
-        np.isnan(other[0][counts]).any() for _, other in turned
+        np.isnan(other[0][counts]).any() for _, other in turned()
     ):
         state = mdp.states[int(np.flatnonzero(counts & np.isnan(given))[0])]
         raise InputError(f"{answer.name} has no number for state {state!r}.")
@@ -60,7 +63,7 @@ def check_values(
         return Verdict(True, [said], wrong, float(errors[worst]), worst)
     found = [
         Cause(words.split()[0], f"the grid is {words}")
-        for words, other in turned
+        for words, other in turned()
         if excess(*other, truth).max() <= 1
     ]
     found += causes(

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices
+from ..base.arrays import Floats, Indices, Mask
 from ..base.errors import InputError
 from ..base.progress import report
 from ..model import graph
@@ -94,6 +94,8 @@ class Odds:
         if limit is None:
             values = self._without_limit(mdp, chance)
         else:
+            # Values that are out of reach might keep changing after the rest have settled.
+            mdp = mdp if isinstance(policy, np.ndarray) else self._within_reach(mdp)
             values = np.zeros(mdp.n_states)
             for done in range(limit):
                 report("working out the odds", done / limit)
@@ -106,14 +108,18 @@ class Odds:
                         break
         return self.plan.env.at_start(values) if self.start is None else float(values[self.start])
 
+    @cached_property
+    def _starts(self) -> Mask:
+        if self.start is None:
+            return self.plan.env.start_chances > 0
+        return np.arange(self.plan.env.mdp.n_states) == self.start  # type: ignore[no-any-return]
+
+    def _within_reach(self, mdp: MDP) -> MDP:
+        return mdp.keeping(np.flatnonzero(graph.reachable(mdp, self._starts)[mdp.owner]))
+
     def _without_limit(self, mdp: MDP, chance: bool) -> Floats:
-        starts = self.plan.env.start_chances > 0
-        if self.start is not None:
-            starts = np.arange(mdp.n_states) == self.start
-        visited = graph.reachable(mdp, starts)
         if chance and mdp.n_choices:  # Certain success can be read from the graph.
             never_fails = mdp.chances_of(mdp.endings) <= mdp.table.reward + 1e-15
-            if graph.sure_ways_to(mdp, mdp.table.reward > 0, never_fails)[starts].min() >= 0:
+            if graph.sure_ways_to(mdp, mdp.table.reward > 0, never_fails)[self._starts].min() >= 0:
                 return np.ones(mdp.n_states)
-        visited_part = mdp.keeping(np.flatnonzero(visited[mdp.owner]))
-        return optimise(Problem(visited_part, 1.0), 1e-10).values
+        return optimise(Problem(self._within_reach(mdp), 1.0), 1e-10).values

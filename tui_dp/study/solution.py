@@ -27,6 +27,8 @@ from .odds import Odds, Plan
 if TYPE_CHECKING:
     from .rollout import Episode
 
+MAX_BLANKS = 100_000_000  # in a table of states by actions
+
 
 @dataclass(eq=False, repr=False)
 class Solution:
@@ -141,6 +143,12 @@ class Solution:
     def q_values(self) -> Floats:
         """Of shape (states, actions). An action that a state lacks gets minus infinity."""
         mdp = self.problem.mdp
+        if mdp.n_states * mdp.n_actions - mdp.n_choices > MAX_BLANKS:
+            raise InputError(
+                f"a table of Q-values for {mdp.n_states:,} states and {mdp.n_actions:,} actions "
+                f"would pass the limit of {MAX_BLANKS:,} blanks. Let states share the names of "
+                "their actions, or use `solve --json`, which has no such table."
+            )
         table = np.full((mdp.n_states, mdp.n_actions), -np.inf)
         table[mdp.owner, mdp.action] = bellman.q_values(mdp, self._ahead, self.gamma)
         return frozen(table)
