@@ -196,7 +196,7 @@ class _Iterating:
                 self.matrix,
                 reward / scale,
                 rtol=1e-7,
-                maxiter=100,
+                maxiter=min(100, len(reward) // 200),  # The fewer states, the cheaper the factors.
                 M=sparse.diags_array(1 / self.matrix.diagonal()),
                 callback=lambda _: report(TASK),
             )

@@ -7,7 +7,7 @@ from itertools import permutations
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices, Mask
+from ..base.arrays import Floats, Mask
 from ..base.errors import InputError
 from ..base.text import brief, counted
 from ..model import graph
@@ -77,8 +77,8 @@ def check_policy(env: Environment, problem: Problem, answer: Answer, counts: Mas
             earns=earns,
         )
 
-    used = np.flatnonzero((weights[mdp.owner, mdp.action] > 0) & counts[mdp.owner])
-    witnesses: Indices = used[:0]
+    chosen = np.flatnonzero((weights[mdp.owner, mdp.action] > 0) & counts[mdp.owner])
+    witnesses = chosen[:0]
 
     def misfit(model: MDP, gamma: float, values: Floats) -> float:
         nonlocal witnesses
@@ -88,7 +88,7 @@ def check_policy(env: Environment, problem: Problem, answer: Answer, counts: Mas
             return np.inf
         marks = bellman.best_choices(model, values, gamma, tie=NEAR_TIE)
         if not fits(weights, marks):
-            unfit = used[~marks[used]]
+            unfit = chosen[~marks[chosen]]
             witnesses = unfit[:: len(unfit) // 16 + 1]
             return np.inf
         shares = (
