@@ -38,7 +38,7 @@ def outward(
     boost, lowest, fresh = 1.0, np.inf, start is None
     for call in range(calls):
         report("solving", call / calls)
-        wanted = goal(values)
+        wanted, before = goal(values), picks.copy() if call else picks
         settings = (mdp.width, ROUNDS_PER_CALL, wanted, boost, fresh)
         work = 80 * mdp.n_outcomes + 300 * len(order)
         residual, settled = _rounds(work, mdp.table, gamma, order, values, picks, *settings)
@@ -49,7 +49,9 @@ def outward(
             values, picks, order = first_guess(mdp, gamma)
             boost, lowest = 0.0, np.inf
             continue
-        foreseen = residual * min(residual / lowest, 1) ** (calls - call)
+        # Once the policy stays as it is, one linear solve would finish it.
+        worth = 1 if np.array_equal(picks, before) else calls - call
+        foreseen = residual * min(residual / lowest, 1) ** worth
         if wanted and call + 1 >= CALLS_PER_SOLVE and foreseen > wanted:
             break
         order, lowest = order[np.argsort(-values[order], kind="stable")], min(lowest, residual)
