@@ -49,15 +49,16 @@ def _settle(
     table: Table, gamma: float, latest: Indices, links: Indices, idle: Mask, values: Floats
 ) -> None:
     # States mostly turn up in order of value, and then a queue does the heap's work for less.
-    queue, keys = np.empty(len(links) + len(values), np.uint32), np.empty(len(values))
+    queue = np.empty(len(links) + len(values), np.uint32)
+    keys = np.empty(len(queue))
     head = tail = 0
     for state in range(len(values)):
         if idle[state]:
-            values[state], keys[state], queue[tail] = 0.0, np.inf, state
+            values[state], keys[tail], queue[tail] = 0.0, np.inf, state
             tail += 1
     settled, last, heap = np.zeros(len(values), np.bool_), np.inf, [(0.0, queue[0])][:0]
     while head < tail or len(heap):
-        if len(heap) and (head == tail or -heap[0][0] > keys[queue[head]]):
+        if len(heap) and (head == tail or -heap[0][0] > keys[head]):
             best = heapq.heappop(heap)[1]
         else:
             best, head = queue[head], head + 1
@@ -69,7 +70,7 @@ def _settle(
             if value > values[before] and not settled[before]:
                 values[before] = value
                 if value <= last or head == tail:
-                    last, keys[before], queue[tail] = value, value, before
+                    last, keys[tail], queue[tail] = value, value, before
                     tail += 1
                 else:
                     heapq.heappush(heap, (-value, before))
