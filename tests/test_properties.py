@@ -1,6 +1,7 @@
 """On random models, every algorithm agrees with an oracle, and every bound is true."""
 
 import random
+import threading
 from fractions import Fraction
 
 import numpy as np
@@ -227,6 +228,27 @@ def test_a_chain_that_restarts_is_factorised_at_once(monkeypatch):
     monkeypatch.setattr(linear._Iterating, "__call__", None)
     values = linear.evaluate(MDP.explore(0, ["wait"], outcomes), 0.9)[0]
     assert values[0] == pytest.approx(-0.891 / (0.1 * (1 - 0.891)), rel=1e-12)
+
+
+def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch):
+    """In any other, SuperLU leaks them."""
+    threads, factorise = [], linear._factors
+
+    class Factors:
+        def __init__(self, matrix):
+            self.inner = factorise(matrix)
+            threads.append(threading.current_thread())
+
+        def solve(self, reward):
+            return self.inner.solve(reward)
+
+        def __del__(self):
+            threads.append(threading.current_thread())
+
+    monkeypatch.setattr(linear, "_factors", Factors)
+    linear.evaluate(uphill(900, [0.625]), 1)
+    made, freed = threads
+    assert made is freed
 
 
 def uphill(length, actions):

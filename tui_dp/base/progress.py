@@ -62,9 +62,11 @@ def interruptibly(task: str, call: Callable[[], Result], fragile: bool = False) 
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=work, name=BACKGROUND, daemon=not fragile).start()
+    thread = threading.Thread(target=work, name=BACKGROUND, daemon=not fragile)
+    thread.start()
     while not wait([future], timeout=0.1).done:
         report(task)
+    thread.join()
     return future.result()
 
 

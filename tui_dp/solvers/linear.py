@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats, Indices, Mask
-from ..base.progress import interruptibly, report
+from ..base.progress import Result, interruptibly
 from ..model import graph
 from ..model.mdp import MDP
 from .elimination import eliminate
@@ -41,16 +41,19 @@ def evaluate(chain: MDP, gamma: float) -> tuple[Floats, float]:
     if not unknown.any():
         return values, 1.0
     system, reward = _System.of(chain, gamma, unknown), chain.table.reward[unknown[chain.owner]]
-    with np.errstate(all="ignore"):
-        solve = _solver(system)
+
+    def by_library(solve: Solver) -> tuple[Floats, Floats] | None:
         steps = system.refined(solve, np.ones(len(reward)), 1)
         trusted = steps.min() > 0.99 and steps.max() < MANY_STEPS
         # Where the factors would fill in, eliminating would take hours.
         if trusted or isinstance(solve, _Iterating):
-            values[unknown] = system.refined(solve, reward, 5)
-        else:
-            solve = partial(eliminate, _rank(system), *system)
-            values[unknown], steps = solve(reward), solve(np.ones(len(reward)))
+            return system.refined(solve, reward, 5), steps
+        return None
+
+    if not (found := _with_solver(system, by_library)):
+        solve = partial(eliminate, _rank(system), *system)
+        found = solve(reward), solve(np.ones(len(reward)))
+    values[unknown], steps = found
     return values, 1.01 * float(steps.max()) + 1 if steps.min() > 0.99 else np.inf
 
 
@@ -64,12 +67,16 @@ def error_of(chain: MDP, values: Floats) -> float:
     if values[~unknown].any() or not unknown.any():
         return np.inf
     system, reward = _System.of(chain, 1.0, unknown), chain.table.reward[unknown[chain.owner]]
-    solve, noise = _solver(system), (chain.width + 3) * EPSILON
-    residual, terms = system.residual(reward, values[unknown])
-    error = solve(residual)
-    rest, more_terms = system.residual(residual, error)
-    doubt = system.refined(solve, np.abs(rest) + noise * (terms + more_terms), 2)
-    return float((np.abs(error) + 1.1 * np.abs(doubt)).max())
+    noise = (chain.width + 3) * EPSILON
+
+    def largest_error(solve: Solver) -> float:
+        residual, terms = system.residual(reward, values[unknown])
+        error = solve(residual)
+        rest, more_terms = system.residual(residual, error)
+        doubt = system.refined(solve, np.abs(rest) + noise * (terms + more_terms), 2)
+        return float((np.abs(error) + 1.1 * np.abs(doubt)).max())
+
+    return _with_solver(system, largest_error)
 
 
 class _System(NamedTuple):
@@ -111,12 +118,21 @@ class _System(NamedTuple):
     def refined(self, solve: Solver, reward: Floats, rounds: int) -> Floats:
         x = solve(reward)
         for _ in range(rounds):
-            report(TASK)
             correction = solve(self.residual(reward, x)[0])
             x = x + correction
             if (np.abs(correction) <= 4 * EPSILON * np.abs(x)).all():
                 break
         return x
+
+
+def _with_solver(system: _System, use: Callable[[Solver], Result]) -> Result:
+    """SuperLU frees its factors only in the thread that made them, so they never leave it."""
+
+    def work() -> Result:
+        with np.errstate(all="ignore"):
+            return use(_solver(system))
+
+    return interruptibly(TASK, work, fragile=True) if len(system.leak) > DENSE_STATES else work()
 
 
 def _solver(system: _System) -> Solver:
@@ -153,7 +169,8 @@ def _rank(system: _System) -> Indices:
     """An order that leaves little fill. It is that of the same moves with an easy way out."""
     if len(system.leak) <= DENSE_STATES:
         return np.arange(len(system.leak))
-    return _factors(system._replace(leak=system.leak + 1).matrix()).perm_c  # type: ignore[no-any-return]
+    easy = system._replace(leak=system.leak + 1).matrix()
+    return interruptibly(TASK, lambda: np.array(_factors(easy).perm_c), fragile=True)
 
 
 def _singular(reward: Floats) -> Floats:
@@ -174,9 +191,8 @@ def _factors(matrix: Any) -> Any:
     # Minimum degree leaves the least fill, but takes far too long if any state has many neighbours.
     degree = max(np.diff(matrix.indptr).max(), np.bincount(matrix.indices).max())
     order, panel = ("MMD_AT_PLUS_A", 1) if degree <= 16 else ("COLAMD", 4)
-    options = {"diag_pivot_thresh": 0, "relax": 1, "options": {"SymmetricMode": True}}
-    factorise = partial(splu, matrix, order, panel_size=panel, **options)
-    return interruptibly(TASK, factorise, fragile=True)
+    options = {"SymmetricMode": True}
+    return splu(matrix, order, diag_pivot_thresh=0, relax=1, panel_size=panel, options=options)
 
 
 class _Iterating:
@@ -198,7 +214,6 @@ class _Iterating:
                 rtol=1e-7,
                 maxiter=min(100, len(reward) // 200),  # The fewer states, the cheaper the factors.
                 M=sparse.diags_array(1 / self.matrix.diagonal()),
-                callback=lambda _: report(TASK),
             )
             if not failed:
                 return x * scale  # type: ignore[no-any-return]
