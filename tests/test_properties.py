@@ -1,6 +1,7 @@
 """On random models, every algorithm agrees with an oracle, and every bound is true."""
 
 import random
+import signal
 import threading
 from fractions import Fraction
 
@@ -14,6 +15,7 @@ from scipy.sparse.linalg import spsolve
 import tui_dp
 from tui_dp import MDP, InputError
 from tui_dp.base.kernel import Kernel
+from tui_dp.model import graph
 from tui_dp.solvers import auto, bellman, linear
 
 
@@ -332,3 +334,19 @@ def test_plain_and_compiled_loops_give_the_same_bits(name, monkeypatch):
     assert bellman._sweep.compiled
     monkeypatch.setattr(Kernel, "__call__", lambda self, work, *args: self.run_plain(*args))
     assert results() == compiled
+
+
+def test_ctrl_c_waits_until_a_compiled_loop_has_returned_its_arrays(monkeypatch):
+    events = []
+
+    def compiled(table):
+        signal.raise_signal(signal.SIGINT)
+        events.append("returned")
+
+    monkeypatch.setattr(graph.reverse, "compiled", compiled)
+    handler = signal.signal(signal.SIGINT, lambda *_: events.append("interrupted"))
+    try:
+        graph.reverse(10**6, None)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert events == ["returned", "interrupted"]

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from .progress import COMPILING, interruptibly, report
+from .progress import COMPILING, interruptibly, report, undisturbed
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -27,6 +27,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 PATIENCE = 0.3  # seconds of plain running after which compiled code pays
 SECONDS_PER_UNIT = 3e-7  # about what plain Python spends on one outcome
 LONG = 120_000_000  # work that may take a good part of a second, even compiled
+BRIEF = 20_000  # work that is over in microseconds
 SHARED_FROM = 400_000  # outcomes
 ALWAYS_LARGE = int(PATIENCE / SECONDS_PER_UNIT)
 
@@ -60,12 +61,16 @@ class Kernel(Generic[Arguments, Result]):
 
     def __init__(self, function: Callable[Arguments, Result]) -> None:
         self.plain, self.calls = function, 0
+        result = str(function.__annotations__.get("return"))
+        self.gives_arrays = any(name in result for name in ("ndarray", "Floats", "Indices", "Mask"))
         self.compiled: Callable[Arguments, Result] | None = None
 
     def __call__(self, work: int, /, *args: Arguments.args, **named: Arguments.kwargs) -> Result:
         if self.compiled:
             if work > LONG:  # Compiled code cannot see Ctrl-C.
                 return interruptibly("solving", partial(self.compiled, *args, **named))
+            if work > BRIEF and self.gives_arrays:  # Numba crashes if Ctrl-C meets their return.
+                return undisturbed(partial(self.compiled, *args, **named))
             return self.compiled(*args, **named)
         self.calls, cost = self.calls + 1, work * SECONDS_PER_UNIT
         # Even then, a loop that has only run a few small jobs is not worth its own compiling.

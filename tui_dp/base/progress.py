@@ -1,5 +1,6 @@
 """Long work reports here. Whoever watches may draw a bar, or raise to cancel the work."""
 
+import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -68,6 +69,22 @@ def interruptibly(task: str, call: Callable[[], Result], fragile: bool = False) 
         report(task)
     thread.join()
     return future.result()
+
+
+def undisturbed(call: Callable[[], Result]) -> Result:
+    """Hold Ctrl-C back until a short call is over."""
+    if threading.current_thread() is not threading.main_thread():
+        return call()
+    if not callable(handler := signal.getsignal(signal.SIGINT)):
+        return call()
+    held: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    try:
+        return call()
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            signal.raise_signal(signal.SIGINT)
 
 
 def left_running() -> bool:

@@ -19,19 +19,19 @@ TOO_SLOW = 0.8
 @Kernel
 def evaluate(
     rows: Table, runs: bool, gamma: float, endless: bool, drifting: bool,
-    before: Floats, start: Floats, aim: float,
-) -> tuple[Floats, bool]:  # fmt: skip
-    """Sweep until no value would move by more than `aim`. Also says if it got there.
+    before: Floats, values: Floats, aim: float,
+) -> bool:  # fmt: skip
+    """Sweep until no value would move by more than `aim`, and say if it got there.
 
-    `start` is one backup on from `before`. Sweeping up the states and down again suits a
+    `values` begin one backup on from `before`. Sweeping up the states and down again suits a
     model that is `drifting` rather than mixing.
     """
-    values, n_states = np.empty(len(start)), len(start) - 1
-    results, moves = np.empty((MEMORY, len(start))), np.empty((MEMORY, len(start)))
+    n_states = len(values) - 1
+    results, moves = np.empty((MEMORY, len(values))), np.empty((MEMORY, len(values)))
     products, lift = np.empty((MEMORY, MEMORY)), gamma / n_states * (endless and not drifting)
     gained = change = 0.0
     for state in range(n_states):
-        values[state], gained = start[state], gained + start[state] - before[state]
+        gained += values[state] - before[state]
     values[-1] = lift * gained
     # Where rows are short, a single sweep would cost less than the extrapolation.
     sweeps = 2 if drifting or len(rows.successor) < 5 * n_states else 1
@@ -57,7 +57,7 @@ def evaluate(
     level, values[-1] = values[-1] / (1 - gamma), 0.0
     for state in range(n_states):
         values[state] += level
-    return values, settled
+    return settled
 
 
 @helper

@@ -71,7 +71,8 @@ class _Greedy:
         aim = max(rough, min(2 * goal, self.residual / 4), 4 * EPSILON * self.size, TINY)
         model = (self.rows, self.runs, self.gamma, self.endless, drifting)
         work = self.work + 30 * len(self.rows.successor)
-        return evaluate(work, *model, self.values, self.backed_up, aim)
+        values = self.backed_up.copy()
+        return values, evaluate(work, *model, self.values, values, aim)
 
     def improve(self, values: Floats) -> None:
         mdp, work, rows, ceilings = self.mdp, self.work, self.rows, self.ceilings
@@ -83,7 +84,8 @@ class _Greedy:
         visited = len(rows.successor)
         fill_q_values.shared(visited, work, mdp.n_states, rows, *backing, self.own, kept)
         limits = (self.gamma * rise + slack, self.gamma * highest + slack)
-        rivals = _rivals(work, mdp.table, ceilings, *limits, kept)
+        rivals = np.empty(len(ceilings) + 1, np.uint32)
+        rivals = rivals[: _rivals(work, mdp.table, ceilings, *limits, kept, rivals)]
         q, visited = np.empty(len(rivals)), mdp.n_outcomes * len(rivals) // mdp.n_choices
         fill_q_values.shared(visited, work, len(q), mdp.table, *backing, rivals, q)
         self.switched_before, before = self.switched, self.residual
@@ -157,17 +159,19 @@ def _extremes(values: Floats, before: Floats, endless: bool) -> tuple[float, flo
 
 
 @Kernel
-def _rivals(table: Table, ceilings: Floats, rise: float, top: float, kept: Floats) -> Indices:
-    """The choices that may beat their state's own, now that values have risen."""
+def _rivals(
+    table: Table, ceilings: Floats, rise: float, top: float, kept: Floats, rivals: Indices
+) -> int:
+    """List and count the choices that may beat their state's own, now that values have risen."""
     for choice in range(len(ceilings)):
         ceilings[choice] = min(ceilings[choice] + rise, table.reward[choice] + top)
-    rivals, count = np.empty(len(ceilings) + 1, np.uint32), 0
+    count = 0
     for state in range(len(kept) - 1):
         bar = kept[state]
         for choice in choices_of(table, state):
             rivals[np.uint32(count)] = choice  # A branch here would often be mispredicted.
             count += ceilings[choice] > bar
-    return rivals[:count]
+    return count
 
 
 @Kernel
