@@ -80,13 +80,14 @@ class Kernel(Generic[Arguments, Result]):
             return self(work, *args, **named)
         return self.run_plain(*args)
 
-    def shared(self, size: int, work: int, count: int, *args: Any) -> list[Result]:
+    def shared(self, size: int, work: int, count: int, *args: Any) -> None:
         """Run a loop over `begin, end, *args`, on two cores if its `size` pays for that."""
         run: Callable[..., Result] = self
         if size < SHARED_FROM or count < 2 or not self.compiled:
-            return [run(work, 0, count, *args)]
-        halves = partial(run, work, 0, count // 2, *args), partial(run, 0, count // 2, count, *args)
-        return list(side_by_side(size, *halves))
+            run(work, 0, count, *args)
+        else:
+            first = partial(run, work, 0, count // 2, *args)
+            side_by_side(size, first, partial(run, 0, count // 2, count, *args))
 
     def run_plain(self, *args: Any) -> Result:
         plain: Callable[..., Result] = self.plain

@@ -146,3 +146,8 @@ def _from_weights(mdp: MDP, weights: Floats) -> Policy:
 def moot_states(mdp: MDP) -> Mask:
     """States where the action cannot matter, since all of them end the episode and pay alike."""
     return graph.moot(mdp.n_choices, mdp.table, mdp.idle)
+
+
+def tied_states(mdp: MDP, best: Mask) -> Mask:
+    """States with several best choices, where it could matter which is made."""
+    return (np.bincount(mdp.owner[best], minlength=mdp.n_states) > 1) & ~moot_states(mdp)

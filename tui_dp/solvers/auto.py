@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Mask, frozen
 from ..model.mdp import MDP
-from ..model.policy import Policy, moot_states
+from ..model.policy import Policy, tied_states
 from . import bellman, linear
 from .dijkstra import dijkstra
 from .exact import iterate_policies
@@ -102,8 +102,7 @@ def _error_without_ties(mdp: MDP, values: Floats) -> float:
 
     def only_best(margin: float) -> Mask | None:
         best = bellman.best_choices(mdp, values, 1.0, margin=margin)
-        rivals = np.bincount(mdp.owner[best], minlength=mdp.n_states) > 1
-        return None if (rivals & ~moot_states(mdp)).any() else best
+        return None if tied_states(mdp, best).any() else best
 
     if (best := only_best(bellman.TINY)) is None:
         return np.inf

@@ -6,7 +6,7 @@ from ..base.arrays import Floats, Indices, Mask
 from ..model import graph
 from ..model.environment import Environment
 from ..model.mdp import MDP
-from ..model.policy import moot_states
+from ..model.policy import tied_states
 from . import bellman
 from .auto import roughly
 from .problem import Problem
@@ -18,8 +18,8 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     # What a near tie loses in one step adds up over all of them, so the choice is stricter.
     strict = bellman.best_choices(mdp, values, gamma, tie=max(1e-13, bellman.TIE * (1 - gamma)))
     picks = bellman.first_of(mdp, strict)
-    tied = (np.bincount(mdp.owner[best], minlength=mdp.n_states) > 1) & ~moot_states(mdp)
-    if not (tied := tied & np.isfinite(values)).any():
+    tied = tied_states(mdp, best) & np.isfinite(values)
+    if not tied.any():
         return picks
     if gamma == 1:
         costly = problem.loops.cost > 1e-9 * np.abs(values[tied]).max(initial=0)
@@ -61,10 +61,8 @@ def _race(
         racing = hopeful | hopeless
     choices = np.flatnonzero(allowed)
     kept = mdp.keeping(choices)
-    successor, mover = (
-        kept.table.successor,
-        np.repeat(kept.owner, np.diff(kept.table.first_outcome)),
-    )
+    successor = kept.table.successor
+    mover = np.repeat(kept.owner, np.diff(kept.table.first_outcome))
     stays_in = np.append(racing, False)[successor] & racing[mover]
     stays_in &= np.append(hopeful, False)[successor] | ~hopeful[mover]
     despair = np.where(hopeful[kept.owner] & (hope[choices] < 1 - 1e-12), 1 - hope[choices], 0)

@@ -63,10 +63,10 @@ Misfit = Callable[[MDP, float, Floats], float]
 
 
 def causes(
-    env: Environment, gamma: float, misfit: Misfit, likely_gammas: list[float]
+    env: Environment, problem: Problem, misfit: Misfit, likely_gammas: list[float]
 ) -> Iterator[Cause]:
     """Every mistake that reproduces the answer, the more telling ones first."""
-    mdp, settling = env.mdp, ~Problem(env.mdp, gamma).trapped
+    mdp, gamma, settling = env.mdp, problem.gamma, ~problem.trapped
 
     chance = as_policy(mdp, "uniform").chain(mdp)
     random = "this comes from the uniform random policy's values, not the optimal ones"

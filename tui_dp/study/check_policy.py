@@ -107,7 +107,7 @@ def check_policy(env: Environment, problem: Problem, answer: Answer, counts: Mas
             )
         ]
     else:
-        found = [*found[:1], *causes(env, problem.gamma, misfit, [])]
+        found = [*found[:1], *causes(env, problem, misfit, [])]
     lines = [
         f"Wrong: in {wrong.sum():,} of {counted(int(counts.sum()), 'state')}, {advice}.",
         f"The largest loss is {losses[worst]:.4g}, at {place_of(env, worst)}, where the best is "

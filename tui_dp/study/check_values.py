@@ -68,7 +68,7 @@ def check_values(
     ]
     found += causes(
         env,
-        problem.gamma,
+        problem,
         lambda _, __, ours: excess(given, rounding, ours).max(),
         fitted_gammas(env, given),
     )
