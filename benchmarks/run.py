@@ -1,5 +1,6 @@
-"""Run every benchmark. The race is left out unless the `peers` extra is installed."""
+"""Run every benchmark. Those with other solvers need the `peers` extra, or they are left out."""
 
+import argparse
 import importlib.util
 import os
 import subprocess
@@ -7,10 +8,33 @@ import sys
 import tempfile
 from pathlib import Path
 
-peers = all(map(importlib.util.find_spec, ("stormpy", "quantecon", "mdpsolver")))
-with tempfile.TemporaryDirectory() as folder:
-    environment = os.environ | {"TUI_DP_SETTINGS": str(Path(folder) / "settings.yaml")}
-    for name in ["starting", "drawing", "scaling", "features"] + ["race"] * peers:
-        print(f"\n{name}", flush=True)
-        script = Path(__file__).with_name(f"{name}.py")
-        subprocess.run([sys.executable, script, *sys.argv[1:]], env=environment, check=True)
+# The peers that each benchmark needs.
+BENCHMARKS = {
+    "starting": (),
+    "drawing": (),
+    "scaling": (),
+    "features": (),
+    "race": ("stormpy", "quantecon", "mdpsolver"),
+    "published": ("stormpy",),
+}
+SEEDED = ("features", "race")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    seed = parser.parse_args().seed
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"TUI_DP_SETTINGS": str(Path(folder) / "settings.yaml")}
+        for name, peers in BENCHMARKS.items():
+            if not all(map(importlib.util.find_spec, peers)):
+                print(f"\n{name} is left out, since it needs the `peers` extra", flush=True)
+                continue
+            print(f"\n{name}", flush=True)
+            script = Path(__file__).with_name(f"{name}.py")
+            options = ["--seed", str(seed)] if name in SEEDED else []
+            subprocess.run([sys.executable, script, *options], env=environment, check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -8,12 +8,22 @@ import time
 from pathlib import Path
 
 TUI_DP = str(Path(sys.executable).with_name("tui-dp"))
+REPEAT_SECONDS = 0.5
+FEWEST_RUNS = 4  # The first few may compile.
 
 
 def seconds(call):
     began = time.perf_counter()
     call()
     return time.perf_counter() - began
+
+
+def best_of(timer):
+    """The least time that a timer gives in about half a second, or in a few runs if it is slow."""
+    times, deadline = [], time.monotonic() + REPEAT_SECONDS
+    while len(times) < FEWEST_RUNS or time.monotonic() < deadline:
+        times.append(timer())
+    return min(times)
 
 
 def side_by_side(ours, theirs, rounds):
