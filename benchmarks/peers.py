@@ -3,16 +3,10 @@
 That function gives the seconds spent solving, the values, and a function that reads the policy.
 """
 
-import time
 from itertools import pairwise
 
 import numpy as np
-
-
-def timed(call, *args, **options):
-    began = time.perf_counter()
-    result = call(*args, **options)
-    return time.perf_counter() - began, result
+from timing import timed
 
 
 def ours(work, method):

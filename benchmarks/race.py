@@ -10,7 +10,8 @@ import math
 import multiprocessing
 import time
 
-from peers import SOLVERS, timed
+from peers import SOLVERS
+from timing import timed
 from workloads import WORKLOADS
 
 ACCURACY = 1e-6

@@ -17,7 +17,7 @@ BENCHMARKS = {
     "race": ("stormpy", "quantecon", "mdpsolver"),
     "published": ("stormpy",),
 }
-SEEDED = ("features", "race")
+SEEDED = ("scaling", "features", "race")
 
 
 def main():

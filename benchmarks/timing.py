@@ -12,10 +12,15 @@ REPEAT_SECONDS = 0.5
 FEWEST_RUNS = 4  # The first few may compile.
 
 
-def seconds(call):
+def timed(call, *args, **options):
+    """The seconds that a call takes, and its result."""
     began = time.perf_counter()
-    call()
-    return time.perf_counter() - began
+    result = call(*args, **options)
+    return time.perf_counter() - began, result
+
+
+def seconds(call):
+    return timed(call)[0]
 
 
 def best_of(timer):
