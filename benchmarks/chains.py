@@ -17,6 +17,7 @@ BACK, FORWARD = 0, 1
 BACK_COST = 1.0
 PRIZE = BACK_COST / 2  # Going back for it again does not pay, but the solver has to prove that.
 PRIZE_FROM_END = 3  # This puts the prize inside a loop.
+TOLL = PRIZE / 2  # The prize repays the walk from every state, so news of it must reach them all.
 SLIP = 0.2  # a corridor's chance of moving the wrong way
 
 
@@ -43,13 +44,13 @@ def moves(states: int, slip: float) -> sparse.csr_array:
     return matrix
 
 
-def prize_chain(states: int, forward_cost: float) -> Chain:
-    """Sure moves, with a cost for going back and one reward near the end."""
+def prize_chain(states: int, toll: float) -> Chain:
+    """Sure moves and one reward near the end. The steps forward cost `toll` in all."""
     rewards = np.empty((states, 2))
     rewards[:, BACK] = -BACK_COST
-    rewards[:, FORWARD] = -forward_cost
+    rewards[:, FORWARD] = -toll / (states - 1)
     rewards[-1 - PRIZE_FROM_END, FORWARD] += PRIZE
-    return Chain(moves(states, slip=0), rewards, PRIZE - forward_cost * (states - 1))
+    return Chain(moves(states, slip=0), rewards, start_value=PRIZE - toll)
 
 
 def free_corridor(states: int) -> Chain:
@@ -71,8 +72,8 @@ def costly_corridor(states: int) -> Chain:
 
 
 CHAINS: dict[str, Callable[[int], Chain]] = {
-    "a chain, free forward": partial(prize_chain, forward_cost=0),
-    "a chain, costly both ways": partial(prize_chain, forward_cost=BACK_COST / 100),
+    "a chain, free forward": partial(prize_chain, toll=0),
+    "a chain, costly both ways": partial(prize_chain, toll=TOLL),
     "a corridor with free steps": free_corridor,
     "a corridor with step costs": costly_corridor,
 }
