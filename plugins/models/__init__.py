@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -14,10 +17,23 @@ def _recognise(module: str, file: tui_dp.File) -> Any:
     return import_module(f"{__name__}.{module}").recognise(file)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsing makes millions of lists and no cycles, and Python would search them over and over."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
 def _opened(module: str, file: tui_dp.File, *settings: Any) -> tui_dp.Environment:
     """What the module's `read` finds, with a note on it. Every error names the file."""
     try:
-        env, kind = import_module(f"{__name__}.{module}").read(file, *settings)
+        with _collector_paused():
+            env, kind = import_module(f"{__name__}.{module}").read(file, *settings)
     except tui_dp.ModelError as error:
         faults = [each if file.name in each else f"{file.name}: {each}" for each in error.faults]
         raise tui_dp.ModelError(faults) from None
