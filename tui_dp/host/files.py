@@ -76,6 +76,8 @@ class File:
             ) from None
         if "\0" in text:
             raise self.error("this is binary, or UTF-16 with no byte-order mark. Save it as UTF-8.")
+        if "\r" not in text:  # One character is found far more quickly than two.
+            return text
         return re.sub("\r+\n?", "\n", text) if "\r\n" in text else text.replace("\r", "\n")
 
     def error(
