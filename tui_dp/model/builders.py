@@ -3,18 +3,23 @@
 from array import array
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from ..base.arrays import entries_of, starts_of
+from ..base.arrays import Indices, entries_of, starts_of
 from ..base.errors import InputError
 from ..base.progress import report
 from ..base.text import as_number, not_a_number
+from .outcome_columns import Columns, in_columns
 from .table import FORBIDDEN, MAX_FAULTS, Outcomes, check_names
 
 MAX_EXPLORED_OUTCOMES = 100_000_000
+BATCH = (
+    1024  # states read at once: enough to pay for NumPy's calls, few enough to stay in the cache
+)
 
 
 class _Collector:
@@ -64,6 +69,20 @@ class _Collector:
             self.action.append(self.actions.setdefault(action, len(self.actions)))
             self.counts.append(len(self.target) - before)
 
+    def add_columns(self, owner: Indices, action: Indices, columns: Columns) -> None:
+        """Many choices at once. `owner` and `action` hold the positions of each."""
+        listed = columns.counts > 0
+        for store, column in (
+            (self.owner, owner[listed]),
+            (self.action, action[listed]),
+            (self.counts, columns.counts[listed]),
+            (self.probability, columns.probability),
+            (self.target, columns.target),
+            (self.reward, columns.reward),
+            (self.ends, columns.ends),
+        ):
+            store.frombytes(np.asarray(column, store.typecode).tobytes())
+
     def fault(self, state: Hashable, action: Hashable, complaint: str) -> None:
         if len(self.faults) < MAX_FAULTS:
             self.faults.append(f"state {state!r}, action {action!r}: {complaint}")
@@ -106,34 +125,46 @@ def _complaint(outcome: Any) -> str:
 
 def read_table(P: Any) -> Outcomes:
     """The outcomes for `MDP.from_table`, which explains the argument."""
-    rows = {state: _keyed(row, f"state {state!r}") for state, row in _keyed(P, "the table").items()}
+    rows = {
+        state: row if type(row) is dict else _keyed(row, f"state {state!r}")
+        for state, row in _keyed(P, "the table").items()
+    }
     states = _ordered(rows)
     # JSON turns keys into text, but leaves the next states as numbers.
     positions: dict[Hashable, int] = {str(state): place for place, state in enumerate(states)}
     positions |= {state: place for place, state in enumerate(states)}
-    collector = _Collector(_ordered({action: None for row in rows.values() for action in row}))
+    keys = dict.fromkeys(chain.from_iterable(rows.values()))
+    collector = _Collector(_ordered(dict.fromkeys(map(_plain, keys))))
+    actions = {key: collector.actions[_plain(key)] for key in keys}
+    has_synonyms = len(actions) > len(collector.actions)  # such as 1 and "1"
 
     def locate(state: Any, goes_on: bool) -> int | None:
         return positions[state] if state in positions else positions.get(str(state))
 
-    for owner, state in enumerate(states):
-        if not owner % 4096:
-            report("reading the table", owner / len(states))
-        for action, outcomes in rows[state].items():
-            if not isinstance(outcomes, Iterable):
-                raise InputError(
-                    f"state {state!r}, action {action!r}: expected a list of outcomes."
-                )
-            if (
-                isinstance(outcomes, tuple)
-                and outcomes
-                and isinstance(outcomes[-1], Real | np.bool_)
-            ):
-                # Course code often has one bare outcome, or (next, reward, done) for a sure move.
-                sure = len(outcomes) == 3 and isinstance(outcomes[-1], bool | np.bool_)
-                outcomes = [(1, *outcomes) if sure else outcomes]
-            collector.add(owner, state, action, outcomes, locate)
+    for first in range(0, len(states), BATCH):
+        report("reading the table", first / len(states))
+        names = states[first : first + BATCH]
+        batch = [rows[state] for state in names]
+        choices = list(chain.from_iterable(map(dict.values, batch)))
+        if not has_synonyms and (columns := in_columns(choices, positions)):
+            owners = np.repeat(np.arange(first, first + len(batch)), list(map(len, batch)))
+            chosen = np.fromiter(map(actions.__getitem__, chain.from_iterable(batch)), np.int64)
+            collector.add_columns(owners, chosen, columns)
+            continue
+        for owner, state in enumerate(names, first):
+            for action, given in _keyed(rows[state], f"state {state!r}").items():
+                collector.add(owner, state, action, _listed(state, action, given), locate)
     return collector.finish(states)
+
+
+def _listed(state: Hashable, action: Hashable, outcomes: Any) -> Iterable[Sequence[Any]]:
+    if not isinstance(outcomes, Iterable):
+        raise InputError(f"state {state!r}, action {action!r}: expected a list of outcomes.")
+    if isinstance(outcomes, tuple) and outcomes and isinstance(outcomes[-1], Real | np.bool_):
+        # Course code often has one bare outcome, or (next, reward, done) for a sure move.
+        sure = len(outcomes) == 3 and isinstance(outcomes[-1], bool | np.bool_)
+        return [(1, *outcomes) if sure else outcomes]
+    return outcomes
 
 
 def _keyed(entries: Any, what: str) -> dict[Hashable, Any]:
