@@ -9,7 +9,7 @@ import numpy as np
 
 import tui_dp
 
-from ..reading.yaml_nodes import Node, document, has_key
+from ..reading.yaml_nodes import LiteralBlock, Node, has_key
 from ..worlds.painting import painted
 from ..worlds.world import DIRECTIONS, MAZE_LEGEND, Ground, World, check_size
 from .maze import Found
@@ -51,6 +51,8 @@ def recognise(file: tui_dp.File) -> bool:
 
 def read(file: tui_dp.File, options: Options) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
+    from ..reading.yaml_tree import document  # Recognising needs no parser.
+
     root = document(file)
     top = root.entries((*RULES, *PARTS))
     if "map" not in top:
@@ -206,7 +208,7 @@ def _drawn_lines(node: Node, legend: dict[str, Ground]) -> list[tuple[int, str]]
                 )
         return lines
     on_one_line = node.text() in source[node.line - 1].replace("\\n", "\n")
-    if node.style != "|" and " " in node.text().strip() and not on_one_line:
+    if not isinstance(node.value, LiteralBlock) and " " in node.text().strip() and not on_one_line:
         raise node.error("write `map: |`, so that YAML keeps the rows apart.")
     lines = list(enumerate(node.text().rstrip("\n").split("\n"), node.line + 1))
     after = "".join(source[lines[-1][0] : lines[-1][0] + 1]).strip()

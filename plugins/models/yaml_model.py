@@ -1,11 +1,14 @@
 """YAML models: named states, each with its actions and their outcomes."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import tui_dp
 
-from ..reading.yaml_nodes import Node, document, has_key
+from ..reading.yaml_nodes import Node, has_key
+from .listing import listed_mdp
+from .yaml_outcomes import state_at, transitions
 
 KEYS = ("name", "description", "gamma", "start", "step_limit", "success", "states")
 
@@ -23,52 +26,22 @@ def recognise(file: tui_dp.File) -> bool:
 
 def read(file: tui_dp.File) -> tuple[tui_dp.Environment, str]:
     """The environment, and what the file was taken for."""
-    root = document(file)
+    # Every text file is shown to `recognise`, which needs no parser.
+    from ..reading.yaml_plain import plain_document
+    from ..reading.yaml_tree import document
+
+    if root := plain_document(file):
+        with suppress(tui_dp.InputError):  # It is raised again below, with its line.
+            return _environment(root), "a YAML model"
+    return _environment(document(file)), "a YAML model"
+
+
+def _environment(root: Node) -> tui_dp.Environment:
     top = root.entries((*KEYS, "map"))
     if "states" not in top:
         raise root.error("expected the key 'states' for a model, or 'map' for a map.")
-    states = top["states"].entries()
-    positions = {name: position for position, name in enumerate(states)}
-
-    def state_at(node: Node) -> str:
-        if (name := node.text()) not in states:
-            raise node.error(f"there is no state {name!r}.{tui_dp.suggest(name, states)}")
-        return name
-
-    def outcomes(state: str, action: str, node: Node) -> list[tuple[float, int, float, bool]]:
-        found = []
-        for each in [node] if isinstance(node.value, dict) else node.items():
-            keys = each.entries(("to", "p", "reward", "ends"))
-            if "to" not in keys:
-                raise each.error("an outcome needs the key 'to'.")
-            chance = keys["p"].chance() if "p" in keys else 1.0
-            reward = keys["reward"].number() if "reward" in keys else 0.0
-            found.append(
-                (
-                    chance,
-                    positions[state_at(keys["to"])],
-                    reward,
-                    "ends" in keys and keys["ends"].truth(),
-                )
-            )
-        if abs((total := sum(outcome[0] for outcome in found)) - 1) > 1e-6:
-            said = (
-                f"state {state!r}, action {action!r}: probabilities add up to {total:.9g}, not 1."
-            )
-            faults.append(str(node.error(said)))
-        return found
-
-    faults: list[str] = []
-    actions: dict[str, int] = {}
-    table = [
-        {
-            actions.setdefault(action, len(actions)): outcomes(state, action, listed)
-            for action, listed in node.entries().items()
-        }
-        for state, node in states.items()
-    ]
-    if faults:
-        raise tui_dp.ModelError(faults)
+    states = top["states"].mapping()
+    actions, columns = transitions(top["states"])
     options: dict[str, Any] = {}
     for key, reader in (("name", Node.text), ("gamma", Node.chance), ("step_limit", Node.whole)):
         if key in top:
@@ -76,15 +49,15 @@ def read(file: tui_dp.File) -> tuple[tui_dp.Environment, str]:
     if (start := top.get("start")) and isinstance(start.value, dict):
         chances = start.entries().items()
         options["start"] = {
-            state_at(node._replace(value=name)): node.chance() for name, node in chances
+            state_at(node._replace(value=name), states): node.chance() for name, node in chances
         }
     elif start:
-        options["start"] = [state_at(node) for node in _listed(start)]
+        options["start"] = [state_at(node, states) for node in _listed(start)]
     if "success" in top:
-        goals = {state_at(node) for node in _listed(top["success"])}
+        goals = {state_at(node, states) for node in _listed(top["success"])}
         options["success"] = lambda state, reward: state in goals
-    mdp = tui_dp.MDP.from_table(table).named(list(states), list(actions))
-    return tui_dp.Environment(mdp, **options), "a YAML model"
+    mdp = listed_mdp(range(len(states)), tuple(range(len(actions))), **columns)
+    return tui_dp.Environment(mdp.named(list(states), actions), **options)
 
 
 def _listed(node: Node) -> list[Node]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import tui_dp
 
-MAX_DEPTH = 20
-MAX_NODES = 5_000_000  # with each alias counted in full
+NOTHING = ("", "~", "null")  # stands for an empty list or dict, where one is expected
+TRUTHS = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 
 
 def has_key(file: tui_dp.File, key: str) -> bool:
@@ -17,34 +17,69 @@ def has_key(file: tui_dp.File, key: str) -> bool:
     return key in file.text and bool(re.search(rf"""(?m)^[ {{]*["']?{key}["']? *:""", file.text))
 
 
+class Items(list[Any]):
+    """A list that knows its lines."""
+
+    __slots__ = ("lines",)
+    lines: list[int]  # of each item, counted from 0
+
+
+class Entries(dict[str, Any]):
+    """A dict that knows its lines."""
+
+    __slots__ = ("lines",)
+    lines: list[int]  # of each key, counted from 0
+
+
+class LiteralBlock(str):
+    """Text that was written after `|`, and so keeps its line breaks."""
+
+    __slots__ = ()
+
+
+def _described(value: Any) -> str:
+    if isinstance(value, str):
+        return repr(value[:40])
+    return "a list" if isinstance(value, list) else "keys and values"
+
+
 class Node(NamedTuple):
     """A part of a document. Each method reads it as one type, or raises InputError at its line."""
 
-    value: Any  # text, a list of nodes, or a dict from text to nodes
+    value: Any  # text, or a list or dict of such values
     file: tui_dp.File
-    line: int
-    size: int = 1
-    style: str = ""  # of text: "|", ">", a quote or nothing
+    line: int  # from 1, or 0 if the document keeps no lines
 
     def error(self, complaint: str) -> tui_dp.InputError:
         return self.file.error(complaint, self.line)
 
     def _expecting(self, kind: type, words: str) -> Any:
-        if self.value in ("", "~", "null") and kind is not str:
+        if self.value in NOTHING and kind is not str:
             return kind()
         if not isinstance(self.value, kind):
-            found = {"list": "a list", "dict": "keys and values"}.get(type(self.value).__name__)
-            raise self.error(f"expected {words}, not {found or repr(self.value[:40])}.")
+            raise self.error(f"expected {words}, not {_described(self.value)}.")
         return self.value
 
     def text(self) -> str:
         return str(self._expecting(str, "text"))
 
+    def _nodes(self, values: Collection[Any]) -> list[Node]:
+        if not isinstance(self.value, Items | Entries):
+            return [Node(value, self.file, line=0) for value in values]
+        placed = zip(values, self.value.lines, strict=True)
+        return [Node(value, self.file, line + 1) for value, line in placed]
+
     def items(self) -> list[Node]:
-        return list(self._expecting(list, "a list"))
+        return self._nodes(self._expecting(list, "a list"))
+
+    def mapping(self) -> dict[str, Any]:
+        """Like `entries`, but with bare values, which is quicker."""
+        mapping: dict[str, Any] = self._expecting(dict, "keys and values")
+        return mapping
 
     def entries(self, keys: Collection[str] | None = None) -> dict[str, Node]:
-        entries: dict[str, Node] = self._expecting(dict, "keys and values")
+        mapping = self.mapping()
+        entries = dict(zip(mapping, self._nodes(mapping.values()), strict=True))
         for key, node in entries.items():
             if keys is not None and key not in keys:
                 raise node.error(
@@ -54,10 +89,11 @@ class Node(NamedTuple):
         return entries
 
     def number(self) -> float:
+        text = self._expecting(str, "a number")
         try:
-            return tui_dp.parse_number(self._expecting(str, "a number"))
+            return tui_dp.parse_number(text)
         except ValueError:
-            raise self.error(f"expected a number, not {str(self.value)[:40]!r}.") from None
+            raise self.error(f"expected a number, not {text[:40]!r}.") from None
 
     def chance(self) -> float:
         if not 0 <= (number := self.number()) <= 1:
@@ -77,78 +113,4 @@ class Node(NamedTuple):
         return word
 
     def truth(self) -> bool:
-        return self.choice(("true", "false", "yes", "no", "on", "off")) in ("true", "yes", "on")
-
-
-def document(file: tui_dp.File) -> Node:
-    """The file's one YAML document. Raises InputError if it is broken, or too large."""
-    import yaml
-
-    try:
-        events = yaml.parse(
-            file.text.replace("\xa0", " "), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-        )
-        roots = [
-            _node(next(events), events, file, {}, 0)
-            for event in events
-            if isinstance(event, yaml.DocumentStartEvent)
-        ]
-    except yaml.MarkedYAMLError as error:
-        mark: Any = error.problem_mark
-        raise file.error(
-            f"this is not YAML: {error.problem}.", mark and mark.line + 1, mark and mark.column + 1
-        ) from None
-    except yaml.YAMLError as error:
-        raise file.error(f"this is not YAML: {str(error).splitlines()[0]}.") from None
-    roots = [root for root in roots if root.value != ""]
-    if len(roots) != 1:
-        raise file.error(f"expected one YAML document, not {len(roots)}.")
-    return roots[0]
-
-
-def _node(
-    event: Any, events: Iterator[Any], file: tui_dp.File, anchors: dict[str, Node], depth: int
-) -> Node:
-    kind, line = type(event).__name__, event.start_mark.line + 1
-    if kind == "AliasEvent":
-        if event.anchor not in anchors:
-            raise file.error(
-                f"no anchor above is called {event.anchor!r}. Put a * tile in quotes.", line
-            )
-        return anchors[event.anchor]
-    if depth > MAX_DEPTH:
-        raise file.error(f"this is nested deeper than the limit of {MAX_DEPTH}.", line)
-    if event.tag:
-        raise file.error(f"tags such as {event.tag} are not read. Put a ! tile in quotes.", line)
-    if kind == "ScalarEvent":
-        node = Node(event.value, file, line, style=event.style or "")
-    else:
-        children, size = [], 1
-        while not type(inner := next(events)).__name__.endswith("EndEvent"):
-            children.append(_node(inner, events, file, anchors, depth + 1))
-            if (size := size + children[-1].size) > MAX_NODES:
-                raise file.error(
-                    f"this expands to more than the limit of {MAX_NODES:,} entries.", line
-                )
-        node = Node(
-            children if kind == "SequenceStartEvent" else _paired(children), file, line, size
-        )
-    if event.anchor:
-        anchors[event.anchor] = node
-    return node
-
-
-def _paired(children: list[Node]) -> dict[str, Node]:
-    entries: dict[str, Node] = {}
-    merged: dict[str, Node] = {}
-    for key, value in zip(children[::2], children[1::2], strict=True):
-        if key.text() == "<<":
-            for other in value.value if isinstance(value.value, list) else [value]:
-                merged = other.entries() | merged
-        elif key.value in entries:
-            raise key.error(
-                f"{key.value!r} is given twice; see also line {entries[key.value].line}."
-            )
-        else:
-            entries[key.value] = value if value.line == key.line else value._replace(line=key.line)
-    return merged | entries if merged else entries
+        return TRUTHS[self.choice(TRUTHS)]
