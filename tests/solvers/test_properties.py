@@ -80,9 +80,7 @@ def test_discounted_models(seed):
 
 
 @pytest.mark.parametrize("seed", range(150))
-def test_undiscounted_models(seed, monkeypatch):
-    if seed % 2:  # Look ahead, as policy iteration does on large models.
-        monkeypatch.setattr("tui_dp.solvers.fast.exact.MANY_SWITCHES", 0)
+def test_undiscounted_models(seed):
     dice = random.Random(seed)
     scale = 2.0 ** dice.choice([0, 0, 0, -30, 30])
     prizes = dice.choice([[-1, -2], [0, 0, -1], [0, 0, 0, 1], [-3, -2, -1, 0, 0, 1]])
@@ -173,7 +171,7 @@ def structured(kind, rng, states=1500):
         ("sparse", 0.9, "outward"),
         ("sparse", 1, "stages"),
         ("walk", 0.9, "outward"),
-        ("downhill", 1, "outward"),
+        ("downhill", 1, "stages"),
         ("downhill", 0.99, "outward"),
         ("wear", 0.9, "mixing"),
         ("ring", 0.9999, "outward"),
@@ -253,7 +251,8 @@ def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch):
             threads.append(threading.current_thread())
 
     monkeypatch.setattr(linear, "_factors", Factors)
-    linear.evaluate(uphill(900, [0.625]), 1)
+    lake = tui_dp.load("frozen-lake", size=40, holes=0).mdp
+    linear.evaluate(lake.keeping(np.flatnonzero(lake.action == 1)), 0.9)
     made, freed = threads
     assert made is freed
 

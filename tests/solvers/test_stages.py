@@ -1,6 +1,7 @@
 """Solving a model's components in order gives true values and true bounds."""
 
 import random
+from functools import partial
 
 import numpy as np
 import oracles
@@ -10,15 +11,17 @@ from scipy.sparse.csgraph import connected_components
 from test_properties import as_mdp, error, random_table
 
 import tui_dp
-from tui_dp.model.components import stages
 from tui_dp.solvers import linear
+from tui_dp.solvers.fast import collapsing, methods
 from tui_dp.solvers.fast.bracket import bracket
+from tui_dp.solvers.fast.in_stages import Stage
+from tui_dp.solvers.problem import Problem
 
 
 @pytest.fixture(autouse=True)
 def split_even_tiny_models(monkeypatch):
-    monkeypatch.setattr("tui_dp.solvers.fast.solver.STAGE_OUTCOMES", 1)
-    monkeypatch.setattr("tui_dp.solvers.fast.solver.FEW_STATES", 0)
+    monkeypatch.setattr("tui_dp.solvers.fast.in_stages.STAGE_STATES", 3)
+    monkeypatch.setattr(methods, "FEW_STATES", 0)
 
 
 def rooms(dice, count, rewards, actions=(1, 2, 3)):
@@ -37,23 +40,69 @@ def rooms(dice, count, rewards, actions=(1, 2, 3)):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_a_stage_leads_only_to_earlier_stages_or_round_its_own_loops(seed):
+def test_components_are_scipys_and_lead_only_to_earlier_ones(seed):
     mdp = as_mdp(random_table(random.Random(seed), 40, lambda: 0, 1, 0.3))
     source = np.repeat(mdp.owner, np.diff(mdp.table.first_outcome))
     goes_on = mdp.table.successor < 40
     source, target = source[goes_on], mdp.table.successor[goes_on]
     moves = sparse.csr_array((np.ones(len(source)), (source, target)), (40, 40))
-    _, component = connected_components(moves, connection="strong")
-    parts = stages(mdp.table, 80)
-    order = np.concatenate([part.states for part in parts])
-    assert sorted(order) == list(range(40))
-    place, stage = np.argsort(order), np.empty(40, int)
-    for number, part in enumerate(parts):
-        stage[part.states] = number
-        assert ((np.bincount(component)[component[part.states]] > 1) == part.has_loops).all()
-    inside = component[source] == component[target]
-    assert (stage[source] == stage[target])[inside].all()
-    assert (place[target] < place[source])[~inside].all()
+    count, expected = connected_components(moves, connection="strong")
+    parts = mdp.components
+    found = [sorted(parts.members(number)) for number in range(len(parts.first) - 1)]
+    assert sorted(found) == sorted(np.flatnonzero(expected == k).tolist() for k in range(count))
+    assert all((parts.number[members] == number).all() for number, members in enumerate(found))
+    assert (parts.number[target] <= parts.number[source]).all()
+
+
+@pytest.mark.parametrize("method", methods.METHODS, ids=lambda method: method.name)
+def test_every_method_in_the_table_gives_true_bounds(method):
+    proven = 0
+    for seed in range(150):
+        dice = random.Random(seed)
+        gamma = 0.9 if method.name == "mixing" else 1
+        prizes = dice.choice([[-1, -2], [0, 0, -1], [0, 0, 0, 1]])
+        width = {"dijkstra": 1, "mixing": 12}.get(method.name, 2)
+        table = random_table(dice, dice.randint(1, 4), partial(dice.choice, prizes), width, 0.25)
+        if gamma < 1:
+            best = np.array(
+                oracles.exact_optimum(table, gamma, [min(row, default=-1) for row in table]), float
+            )
+        else:
+            best = oracles.best_long_run(table)
+        problem = (Problem if method.name == "stages" else Stage)(as_mdp(table), gamma)
+        has_traps = method.name == "without traps"
+        if (best == np.inf).any() or np.isneginf(best).any() != has_traps:
+            continue
+        if method.suits(problem):
+            estimate = method.attempt(problem, 1e-9, None)
+            if estimate.error_bound < np.inf:
+                proven += 1
+                assert estimate.error_bound <= 1e-9
+                slack = estimate.error_bound + 1e-14  # The oracle rounds too.
+                np.testing.assert_allclose(estimate.values, best, rtol=0, atol=slack)
+    assert proven >= 3
+
+
+def test_a_ring_of_free_steps_becomes_one_state():
+    ring = [{0: [(1, (state + 1) % 5, 0, False)], 1: [(1, 5, state, False)]} for state in range(5)]
+    mdp = as_mdp([*ring, {0: [(1, 5, -1, True)]}])
+    smaller = collapsing.collapsed(mdp, Problem(mdp, 1).criterion.loops.free)
+    assert smaller.place.tolist() == [0, 0, 0, 0, 0, 1]
+    assert smaller.mdp.table.reward.tolist() == [0, 1, 2, 3, 4, 0, -1]  # the ways out, then rest
+
+
+@pytest.mark.parametrize("rounds", [1, 5])
+@pytest.mark.parametrize("seed", range(30))
+def test_collapsing_keeps_the_values_even_if_the_search_is_cut_short(seed, rounds, monkeypatch):
+    monkeypatch.setattr(collapsing, "ROUNDS", rounds)
+    dice = random.Random(seed)
+    table = random_table(dice, 10, lambda: 0, 2, 0)
+    for state, row in enumerate(table):
+        row[2] = [(1, state, dice.randint(-5, 9), True)]
+    mdp = as_mdp(table)
+    if smaller := collapsing.collapsed(mdp, Problem(mdp, 1).criterion.loops.free):
+        found = tui_dp.solve(smaller.mdp, 1).values[smaller.place]
+        np.testing.assert_allclose(found, tui_dp.solve(mdp, 1, "pi").values, atol=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -86,21 +135,33 @@ def test_free_loops_and_traps_keep_their_values(seed):
 
 def test_sweeps_prove_nothing_about_a_value_that_a_free_loop_holds_on_to():
     swap = [{0: [(1, 1 - state, 0, False)], 1: [(1, state, 1, True)]} for state in (0, 1)]
-    values = np.array([5.0, 5.0, 0.0])  # The truth is 1, yet no backup changes these.
-    assert bracket(as_mdp(swap), np.arange(2, dtype=np.uint32), values, 1e-3) == (np.inf, True)
+    start = np.array([5.0, 5.0])  # The truth is 1, yet no backup changes these.
+    assert bracket(as_mdp(swap), start).error_bound == np.inf
 
 
 @pytest.mark.parametrize("gamma", [0.9, 1])
 @pytest.mark.parametrize("seed", range(10))
-def test_a_chain_is_evaluated_a_stage_at_a_time(seed, gamma, monkeypatch):
-    dice, sizes, solver = random.Random(seed), [], linear._solver
+def test_a_chain_of_small_components_is_evaluated_by_elimination(seed, gamma):
+    dice = random.Random(seed)
     table = rooms(dice, 8, lambda: dice.randint(1, 9), actions=[1])
-    monkeypatch.setattr(linear, "MOST_LOOPING", 1)
-    monkeypatch.setattr(linear, "DENSE_STATES", len(table) - 1)
+    found = linear.evaluate(as_mdp(table), gamma)
+    exact = oracles.exact_values(table, gamma, [0] * len(table))
+    np.testing.assert_allclose(found.values, np.array(exact, float), rtol=1e-12)
+    assert not found.tangled
+
+
+def test_no_factorisation_is_larger_than_a_component(monkeypatch):
+    """Three dense blocks of 100 states, each of which leaks into the one before."""
+    rng, sizes, solver = np.random.default_rng(0), [], linear._solver
+    P = np.kron(0.9 * np.eye(3) + 0.1 * np.eye(3, k=-1), np.ones((100, 100))) * rng.random(
+        (300, 300)
+    )
+    P /= P.sum(axis=1, keepdims=True)
+    R = rng.random(300)
     monkeypatch.setattr(
         linear, "_solver", lambda part: sizes.append(len(part.leak)) or solver(part)
     )
-    values, _ = linear.evaluate(as_mdp(table), gamma)
-    exact = oracles.exact_values(table, gamma, [0] * len(table))
-    np.testing.assert_allclose(values, np.array(exact, float), rtol=1e-12)
-    assert max(sizes, default=0) < len(table)
+    found = linear.evaluate(tui_dp.MDP.from_arrays(P[:, None], R), 0.9)
+    np.testing.assert_allclose(found.values, np.linalg.solve(np.eye(300) - 0.9 * P, R))
+    assert found.steps == pytest.approx(linear.STEPS_MARGIN / (1 - 0.9) + 1)
+    assert sizes == [100, 100, 100]

@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike
 from ..base.arrays import Floats, Indices, Mask, entries_of, frozen, starts_of
 from ..base.errors import InputError, suggest
 from . import builders, matrices, structure
+from .components import Components, strong_components
 from .table import Outcomes, Table, check_names, checked_table
 
 
@@ -57,6 +58,14 @@ class MDP:
             ascending=outcomes.ascending and not checked.has_ends,
             **checked._asdict(),
         )
+
+    @classmethod
+    def unnamed(cls, table: Table) -> MDP:
+        """A model that a solver has derived from another, and that needs no checking."""
+        counts, n_states = np.diff(table.first_choice), len(table.first_choice) - 1
+        action = np.arange(len(table.reward)) - np.repeat(table.first_choice[:-1], counts)
+        target = np.minimum(table.successor, n_states - 1)  # Where it ends is of no account.
+        return cls(range(n_states), range(counts.max()), table, action, target, None, has_ends=True)
 
     @classmethod
     def from_table(cls, P: Any) -> MDP:
@@ -194,6 +203,10 @@ class MDP:
     @cached_property
     def incoming(self) -> structure.Incoming:
         return structure.Incoming(*structure.reverse(self.n_outcomes, self.table))
+
+    @cached_property
+    def components(self) -> Components:
+        return strong_components(self.table)
 
     @cached_property
     def absorbing(self) -> Mask:

@@ -18,7 +18,8 @@ from ..model.policy import Policy
 from ..solvers import kernels, many_steps
 from ..solvers.criteria.loops import UnboundedError
 from ..solvers.fast import ties
-from ..solvers.fast.solver import optimise, optimum
+from ..solvers.fast.methods import optimise
+from ..solvers.fast.solver import optimum
 from ..solvers.problem import Problem
 
 ENDLESS_STEPS = 100  # for a task that cannot end

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from .algorithm import Algorithm, MenuEntry, Section
 from .estimate import TOLERANCE, Estimate
-from .fast.solver import optimise, optimum
+from .fast.methods import optimise
+from .fast.solver import optimum
 from .options import Options
 from .problem import Problem
 from .step import Step

@@ -8,6 +8,7 @@ from ..base.arrays import Floats
 from ..base.text import at_most
 
 TOLERANCE = 1e-8  # unless the user gives one
+NEAR_ENOUGH = 1e-9  # of the largest value; a tenth of what the default tolerance accepts
 
 
 class Estimate(NamedTuple):
@@ -29,7 +30,8 @@ def meets(estimate: Estimate, tolerance: float | None) -> bool:
 
 def largest(values: Floats) -> float:
     """The greatest magnitude among the finite values, or 0."""
-    return float(np.abs(values[np.isfinite(values)]).max(initial=0))
+    greatest = float(np.abs(values).max(initial=0))
+    return greatest if greatest < np.inf else largest(values[np.isfinite(values)])
 
 
 def unreachable(estimate: Estimate, tolerance: float | None) -> str:

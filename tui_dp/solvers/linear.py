@@ -6,15 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats, Indices, Mask, starts_of
-from ..base.kernel import Kernel
+from ..base.arrays import EPSILON, Floats, Indices, Mask, entries_of
+from ..base.kernel import LONG
 from ..base.progress import Result, interruptibly
 from ..model import graph
-from ..model.components import Stage, stages
 from ..model.mdp import MDP
-from ..model.structure import outcomes_of
-from ..model.table import Table
-from .elimination import eliminate
+from . import kernels
+from .elimination import eliminate, solve_components
 from .kernels import EXTRA_ROUNDINGS
 
 DENSE_STATES = 600  # Up to here NumPy is quicker than importing SciPy.
@@ -22,8 +20,7 @@ MANY_STEPS = 1e13  # Past this, refining cannot mend what the libraries lose to 
 MAX_HUBS = 100  # states with many neighbours that a factorisation can afford
 STEPS_MARGIN = 1.01  # The expected steps are refined only once, so allow for 1% of error.
 LEAST_STEPS = 0.99  # Every state takes a step, so a solver that finds fewer has broken down.
-MOST_LOOPING = 0.5  # If a larger share of the states lie on loops, stages save too little.
-MOST_STAGES = 64  # Each costs a pass over the whole system.
+PASSES = 3  # over the outcomes, that eliminating the states of a typical chain comes to
 TASK = "solving a linear system"
 
 Solver = Callable[[Floats], Floats]
@@ -39,31 +36,60 @@ def classify(chain: MDP, gamma: float) -> tuple[Mask, Mask]:
     return earning, graph.ways_to(chain, stuck[chain.owner]) >= 0 if stuck.any() else stuck
 
 
-def evaluate(chain: MDP, gamma: float) -> tuple[Floats, float]:
-    """A chain's values, and the most steps that it takes on average, discounted.
+class Evaluation(NamedTuple):
+    values: Floats  # At gamma 1, a state that may be paid for ever gets minus infinity.
+    steps: float  # the most that the chain takes on average, discounted
+    tangled: bool  # whether any component took a library
 
-    At gamma 1, a state that may be paid for ever gets minus infinity.
-    """
-    earning, endless = classify(chain, gamma)
-    values = np.where(endless, -np.inf, 0.0)
-    unknown = earning & ~endless
-    if not unknown.any():
-        return values, 1.0
-    system, reward = _System.of(chain, gamma, unknown), chain.table.reward[unknown[chain.owner]]
 
-    def by_library(solve: Solver) -> tuple[Floats, Floats] | None:
-        steps = system.refined(solve, np.ones(len(reward)), 1)
-        trusted = steps.min() > LEAST_STEPS and steps.max() < MANY_STEPS
+class TangledError(Exception):
+    """A component needs a library, and the caller has a quicker way."""
+
+
+def evaluate(chain: MDP, gamma: float, libraries: bool = True) -> Evaluation:
+    """Solve the components in order: by eliminating their states, or else with a library."""
+    values, steps = np.zeros((2, chain.n_states + 1))
+    parts, place = chain.components, np.full(len(values), -1)
+
+    def solve_from(number: int) -> int:
+        work = PASSES * chain.n_outcomes
+        return solve_components(work, chain.table, gamma, parts, number, place, values, steps)
+
+    number, tangled = solve_from(0), False
+    while number < len(parts.first) - 1:
+        if not libraries:
+            raise TangledError
+        _solve_together(chain, gamma, np.sort(parts.members(number)), values, steps)
+        number, tangled = solve_from(number + 1), True
+    return Evaluation(values[:-1], STEPS_MARGIN * float(steps.max()) + 1, tangled)
+
+
+def _solve_together(
+    chain: MDP, gamma: float, states: Indices, values: Floats, steps: Floats
+) -> None:
+    """Fill in the values and steps of these states, given those of all that they lead to."""
+    system = _System.of(chain, gamma, states)
+    values[states] = steps[states] = 0
+    choices = chain.table.first_choice[states]
+    reward = kernels.choice_q_values(chain, values[:-1], gamma, choices)
+    delay = kernels.choice_q_values(
+        chain.paying(np.ones(chain.n_choices)), steps[:-1], gamma, choices
+    )
+
+    def by_library(solve: Solver) -> bool:
+        steps[states] = found = system.refined(solve, delay, 1)
+        if not found.min() > LEAST_STEPS:
+            steps[states] = np.inf
         # Where the factors would fill in, eliminating would take hours.
-        if trusted or _iterates(solve):
-            return system.refined(solve, reward, 5), steps
-        return None
+        trusted = steps[states].max() < MANY_STEPS or isinstance(solve, _Iterating)
+        if trusted:
+            values[states] = system.refined(solve, reward, 5)
+        return trusted
 
-    if not (found := _with_solver(system, by_library)):
-        solve = partial(eliminate, _rank(system), *system)
-        found = solve(reward), solve(np.ones(len(reward)))
-    values[unknown], steps = found
-    return values, STEPS_MARGIN * float(steps.max()) + 1 if steps.min() > LEAST_STEPS else np.inf
+    if not _with_solver(system, by_library):
+        order = states[np.argsort(_rank(system))].astype(np.uint32)
+        work = min(len(states) ** 3 // 3, 2 * LONG)  # At worst, since the fill is not known.
+        eliminate(work, chain.table, gamma, order, np.full(len(values), -1), values, steps)
 
 
 def error_of(chain: MDP, values: Floats) -> float:
@@ -75,7 +101,10 @@ def error_of(chain: MDP, values: Floats) -> float:
     unknown = classify(chain, 1.0)[0]
     if values[~unknown].any() or not unknown.any():
         return np.inf
-    system, reward = _System.of(chain, 1.0, unknown), chain.table.reward[unknown[chain.owner]]
+    system, reward = (
+        _System.of(chain, 1.0, np.flatnonzero(unknown)),
+        chain.table.reward[unknown[chain.owner]],
+    )
     noise = (chain.width + EXTRA_ROUNDINGS) * EPSILON
 
     def largest_error(solve: Solver) -> float:
@@ -97,28 +126,22 @@ class _System(NamedTuple):
     leak: Floats
 
     @classmethod
-    def of(cls, chain: MDP, gamma: float, unknown: Mask) -> "_System":
-        size, position = int(unknown.sum()), np.cumsum(unknown, dtype=np.int32) - 1
-        position = np.append(np.where(unknown, position, size), size).astype(np.int32)
-        row = np.repeat(position[chain.owner], np.diff(chain.table.first_outcome))
-        column, chance = position[chain.table.successor], chain.table.probability
-        ends, moves = column == size, (row < size) & (column < size) & (row != column)
-        leak = 1 - gamma + gamma * np.bincount(row[ends], chance[ends], size + 1)[:size]
+    def of(cls, chain: MDP, gamma: float, states: Indices) -> "_System":
+        """The `states` must be in order."""
+        table, size = chain.table, len(states)
+        outcomes, counts = entries_of(table.first_outcome, table.first_choice[states])
+        row = np.repeat(np.arange(size, dtype=np.int32), counts)
+        successor, chance = table.successor[outcomes], table.probability[outcomes]
+        column = states.searchsorted(successor).clip(max=size - 1).astype(np.int32)
+        ends = states[column] != successor
+        moves = ~ends & (row != column)
+        leak = 1 - gamma + gamma * np.bincount(row[ends], chance[ends], size)
         return cls(row[moves], column[moves], gamma * chance[moves], leak)
 
     @property
     def diagonal(self) -> Floats:
         """Adding up the ways out of a state is exact where 1 - (chance to stay) would cancel."""
         return self.leak + np.bincount(self.row, self.chance, len(self.leak))
-
-    def among(self, states: Indices) -> "_System":
-        """The system of these states alone. A move to any other counts as leaving."""
-        position = np.full(len(self.leak), -1, np.int32)
-        position[states] = np.arange(len(states))
-        row, column = position[self.row], position[self.column]
-        stays, leaves = (row >= 0) & (column >= 0), (row >= 0) & (column < 0)
-        leak = self.leak[states] + np.bincount(row[leaves], self.chance[leaves], len(states))
-        return _System(row[stays], column[stays], self.chance[stays], leak)
 
     def matrix(self) -> Any:
         from scipy import sparse
@@ -148,62 +171,9 @@ def _with_solver(system: _System, use: Callable[[Solver], Result]) -> Result:
 
     def work() -> Result:
         with np.errstate(all="ignore"):
-            return use(_in_stages(system) or _solver(system))
+            return use(_solver(system))
 
     return interruptibly(TASK, work, fragile=True) if len(system.leak) > DENSE_STATES else work()
-
-
-def _in_stages(system: _System) -> Solver | None:
-    """None if the system is small, is mostly loops, or has too many stages for that to pay."""
-    size = len(system.leak)
-    if size <= DENSE_STATES:
-        return None
-    first_move = starts_of(np.bincount(system.row, minlength=size))
-    moves = Table.of(np.arange(size + 1), first_move, system.chance, system.column, system.leak)
-    parts = stages(moves, MOST_STAGES)
-    if not parts or sum(len(part.states) for part in parts if part.has_loops) > MOST_LOOPING * size:
-        return None
-    return _Staged(system, moves, parts)
-
-
-class _Staged:
-    """Solves the components in order, so that only the stages with loops are factorised."""
-
-    def __init__(self, system: _System, moves: Table, parts: list[Stage]) -> None:
-        self.moves, self.diagonal = moves, system.diagonal
-        self.stages = [np.sort(states) if loops else states for states, loops in parts]
-        self.solvers = [
-            _solver(system.among(states)) if part.has_loops else None
-            for states, part in zip(self.stages, parts, strict=True)
-        ]
-
-    def __call__(self, reward: Floats) -> Floats:
-        x, moves = np.zeros(len(reward)), self.moves
-        for states, solve in zip(self.stages, self.solvers, strict=True):
-            work = len(moves.successor) * len(states) // len(x)
-            if solve:  # Its own states are still 0, so this adds up only the moves out of it.
-                known = np.zeros(len(x))
-                _substitute(work, moves, states, reward, np.ones(len(x)), x, known)
-                x[states] = solve(known[states])
-            else:
-                _substitute(work, moves, states, reward, self.diagonal, x, x)
-        return x
-
-
-@Kernel
-def _substitute(
-    moves: Table, states: Indices, reward: Floats, diagonal: Floats, x: Floats, new: Floats
-) -> None:
-    for state in states:
-        total = reward[state]
-        for move in outcomes_of(moves, state):
-            total += moves.probability[move] * x[moves.successor[move]]
-        new[state] = total / diagonal[state]
-
-
-def _iterates(solve: Solver) -> bool:
-    parts = solve.solvers if isinstance(solve, _Staged) else [solve]
-    return any(isinstance(part, _Iterating) for part in parts)
 
 
 def _solver(system: _System) -> Solver:

@@ -19,6 +19,7 @@ class UnboundedError(InputError):
 
 @dataclass(frozen=True)
 class Loops:
+    free: Mask  # the choices that pay nothing and may lie on a loop of such choices
     rest: Indices  # for each state, a choice that keeps it free of rewards for ever, or -1
     escape: Indices  # a policy that surely comes to an end or a rest; -1 where none does
     trapped: Mask  # the states that may have to pay for ever, whatever they do
@@ -40,7 +41,7 @@ def analyse(mdp: MDP) -> Loops:
     way = graph.sure_ways_to(mdp, ends | free)
     trapped = (way < 0) & ~mdp.absorbing
     cancelling = _cancelling(mdp, goes_on) if cost < 0 else np.zeros_like(goes_on)
-    return Loops(rest, way, trapped, cancelling, cost, prize)
+    return Loops(free & goes_on, rest, way, trapped, cancelling, cost, prize)
 
 
 def _cancelling(mdp: MDP, goes_on: Mask) -> Mask:
@@ -67,7 +68,7 @@ def _cancelling(mdp: MDP, goes_on: Mask) -> Mask:
         way = graph.ways_to(loops, gains, gain >= 0)
         picks = np.where(way >= 0, way, picks)
         chain = Policy.picking(picks).chain(loops)
-        values, _ = linear.evaluate(chain, 1.0)
+        values = linear.evaluate(chain, 1.0).values
         if np.isinf(values).any():
             paid = graph.sure_ways_to(chain, chain.table.reward > 0, np.isinf(values)[chain.owner])
             state = chain.owner[(paid >= 0)[chain.owner] & (chain.table.reward > 0)]

@@ -7,59 +7,54 @@ bonus gives values below it. A free loop collects the bonus for ever, and so not
 
 import numpy as np
 
-from ...base.arrays import EPSILON, Floats, Indices
+from ...base.arrays import EPSILON, Floats, frozen
 from ...base.kernel import Kernel
 from ...base.progress import report
 from ...model.mdp import MDP
 from ...model.table import Table
-from ..estimate import largest
-from ..kernels import EXTRA_ROUNDINGS, backup
+from ..estimate import Estimate, largest
+from ..kernels import EXTRA_ROUNDINGS, TINY, backup
 
 ROUND = 8  # If so many sweeps do not gain a digit, a linear solve will be the quicker.
-MOST_STEPS = 10_000  # The bonuses of an episode this long add up to the tolerance.
+SETTLED = 4 * EPSILON  # a relative change that is only rounding
+MARGIN = 4  # The bonus is this many times the rounding of a backup, so that half of it shows.
 
 
-def bracket(mdp: MDP, states: Indices, values: Floats, tolerance: float) -> tuple[float, bool]:
-    """Sweep these states of the padded `values` in place, taking all others as true.
-
-    Gives a bound on their error, which may be infinite, and whether the sweeps settled.
-    """
-    work, stakes = mdp.n_outcomes * len(states) // mdp.n_states, largest(mdp.table.reward)
-
-    def rounding() -> float:
-        return (mdp.width + EXTRA_ROUNDINGS) * EPSILON * (stakes + 2 * largest(values))
-
-    def settles(bonus: float, calm: float) -> bool:
-        changes = [np.inf] * ROUND
-        while changes[-1] > calm:
-            report("sweeping")
-            changes.append(_sweep(work, mdp.table, states, bonus, values))
-            if changes[-1] > max(calm, changes[-1 - ROUND] / 10):
-                return False
-        return True
-
-    if not settles(0.0, max(tolerance / MOST_STEPS, rounding())):
-        return np.inf, False
-    if not tolerance:
-        return np.inf, True
-    middle, bonus = values[states], max(tolerance / MOST_STEPS, 8 * rounding())
-    bound = 0.0
+def bracket(mdp: MDP, start: Floats | None) -> Estimate:
+    """The values to rounding, with an infinite bound if the sweeps are too slow."""
+    values = np.zeros(mdp.n_states + 1) if start is None else np.append(start, 0.0)
+    if not _settles(mdp, values, 0.0):
+        return Estimate(frozen(values[:-1]), np.inf)
+    size = largest(mdp.table.reward) + largest(values)
+    bonus, bound = MARGIN * (mdp.width + EXTRA_ROUNDINGS) * EPSILON * size + TINY, 0.0
     for side in (1, -1):
-        if settles(side * bonus, bonus / 2) and rounding() < bonus / 4:
-            bound = max(bound, float(np.abs(values[states] - middle).max()) * (1 + EPSILON))
-        else:
-            bound = np.inf
-        values[states] = middle
-        if bound > tolerance:
-            return np.inf, True
-    return bound, True
+        shifted = values.copy()
+        if not _settles(mdp, shifted, side * bonus):
+            return Estimate(frozen(values[:-1]), np.inf)
+        bound = max(bound, largest(shifted - values) * (1 + EPSILON))
+    return Estimate(frozen(values[:-1]), bound, final=True)
+
+
+def _settles(mdp: MDP, values: Floats, bonus: float) -> bool:
+    """Sweep in place until half the bonus is the most that moves; with none, until nothing does."""
+    calm, changes = abs(bonus) / 2 or SETTLED, [np.inf] * ROUND
+    while changes[-1] > calm:
+        report("sweeping")
+        absolute, relative = _sweep(mdp.n_outcomes, mdp.table, bonus, values)
+        changes.append(absolute if bonus else relative)
+        if not changes[-1] <= max(calm, changes[-1 - ROUND] / 10):
+            return False
+    return True
 
 
 @Kernel
-def _sweep(table: Table, states: Indices, bonus: float, values: Floats) -> float:
-    change = 0.0
-    for state in states:
+def _sweep(table: Table, bonus: float, values: Floats) -> tuple[float, float]:
+    """Back up each state in place. Gives the largest change, and the largest relative one."""
+    absolute = relative = 0.0
+    for state in range(len(values) - 1):
         value = backup(table, state, 1.0, values) + bonus
-        change = max(change, abs(value - values[state]))
-        values[state] = value
-    return change
+        change = abs(value - values[state])
+        absolute, values[state] = max(absolute, change), value
+        if change > TINY + relative * abs(value):
+            relative = change / max(abs(value), change)
+    return absolute, relative

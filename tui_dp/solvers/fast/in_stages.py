@@ -7,59 +7,87 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...base.arrays import EPSILON, Floats, Indices, entries_of, frozen, starts_of
-from ...base.kernel import Kernel
+from ...base.arrays import EPSILON, Floats, Indices, frozen
+from ...base.errors import InputError
+from ...base.kernel import Kernel, array_kernel
 from ...base.progress import report
-from ...model.components import Stage
+from ...model.components import Components
 from ...model.mdp import MDP
-from ...model.structure import choices_of, outcomes_of
+from ...model.structure import all_outcomes_of, choices_of, outcomes_of
 from ...model.table import Table
 from ..estimate import Estimate
 from ..kernels import EXTRA_ROUNDINGS
 from ..problem import Problem
-from .bracket import bracket
 
-NAME = "stages"
+STAGE_STATES = 2000  # Setting up a stage with loops takes about as long as solving this many.
 
 Solver = Callable[[Problem, float, Floats | None], Estimate]  # from a tolerance and a start
 
 
-def solve_in_stages(
-    mdp: MDP, stages: list[Stage], tolerance: float, start: Floats | None, exactly: Solver
-) -> Estimate:
-    """The values of a model with no trapped state, and no loop that gains or cancels.
+class Stage(Problem):
+    """Some components as a problem of their own. Their states are in a good order for sweeps."""
 
-    Loops get sweeps first, and go to `exactly` if those prove nothing.
+
+def solve_in_stages(mdp: MDP, tolerance: float, start: Floats | None, solve: Solver) -> Estimate:
+    """The values, with the loops left to `solve`.
+
+    Nothing need be known about the model. If a value turns out not to be finite, so is the bound.
     """
-    values, errors = np.zeros(mdp.n_states + 1), np.zeros(mdp.n_states + 1)
-    if start is not None:
-        values[:-1] = start
-    final = True
-    for number, (states, has_loops) in enumerate(stages):
-        report("solving components", number / len(stages))
-        if not has_loops:
-            work = mdp.n_outcomes * len(states) // mdp.n_states
-            _solve_singly(work, mdp.table, states, values, errors)
-            continue
-        share = tolerance / len(stages)
-        bound, settled = bracket(mdp, states, values, share)
-        if bound <= share:
-            final = False
-        else:
-            states = np.sort(states)  # The model's own order keeps neighbours close in memory.
-            part, members = _part(mdp, states, values)
-            guess = np.append(values[members], 0.0) if settled else None
-            estimate = exactly(Problem(part, 1.0), share, guess)
-            values[states], bound = estimate.values[: len(states)], estimate.error_bound
-            if bound == np.inf:
-                return Estimate(frozen(values[:-1]), bound, solved_by=NAME)
-        errors[states] = errors.max() + bound
-    return Estimate(frozen(values[:-1]), float(errors.max()), final, solved_by=NAME)
+    values, errors = np.zeros((2, mdp.n_states + 1))
+    order, spans = mdp.components.states, _spans_with_loops(mdp.components)
+    place = np.full(mdp.n_states + 1, -1, np.int32)
+    failure = Estimate(np.full(mdp.n_states, np.nan), np.inf)
+
+    def work(states: Indices) -> int:
+        return mdp.n_outcomes * len(states) // mdp.n_states
+
+    def solve_singly(states: Indices) -> bool:
+        return _solve_singly(work(states), mdp.table, states, values, errors)
+
+    done, final = 0, True
+    for begin, end in spans:
+        report("solving components", done / mdp.n_states)
+        if not solve_singly(order[done:begin]):
+            return failure
+        states, done = order[begin:end], end
+        columns, inherited = _part(work(states), mdp.table, states, place, values, errors)
+        stage = Stage(MDP.unnamed(Table.of(*columns)), 1.0)
+        try:
+            estimate = solve(
+                stage, tolerance / len(spans), None if start is None else start[states]
+            )
+        except InputError:  # The whole model will raise it again, with its own names.
+            return failure
+        if not (estimate.error_bound < np.inf and np.isfinite(estimate.values).all()):
+            return failure
+        values[states], errors[states] = estimate.values, inherited + estimate.error_bound
+        final &= estimate.final
+    if not solve_singly(order[done:]):
+        return failure
+    return Estimate(frozen(values[:-1]), float(errors.max()), final)
+
+
+def _spans_with_loops(parts: Components) -> list[tuple[int, int]]:
+    """Places in `parts.states` that cover the components of several states.
+
+    Small ones that are close together share a span, along with the single states between them.
+    """
+    looping = np.flatnonzero(np.diff(parts.first) > 1)
+    begins, ends = parts.first[looping], parts.first[looping + 1]
+    spans, first = [], 0
+    while first < len(looping):
+        last = int(begins.searchsorted(begins[first] + STAGE_STATES)) - 1
+        spans.append((int(begins[first]), int(ends[last])))
+        first = last + 1
+    return spans
 
 
 @Kernel
-def _solve_singly(table: Table, states: Indices, values: Floats, errors: Floats) -> None:
-    """A state that can only return to itself repeats its best choice until it leaves."""
+def _solve_singly(table: Table, states: Indices, values: Floats, errors: Floats) -> bool:
+    """A state that can only return to itself repeats its best choice until it leaves.
+
+    Stops, with False, at a value that is not finite.
+    """
     for state in states:
         best = -np.inf if table.first_choice[state] < table.first_choice[state + 1] else 0.0
         ceiling = best  # of the true value, whichever choice is really the best
@@ -77,37 +105,52 @@ def _solve_singly(table: Table, states: Indices, values: Floats, errors: Floats)
             if leaves:
                 value = total / leaves
                 error = (inherited + (2 * terms + EXTRA_ROUNDINGS) * EPSILON * size) / leaves
-            else:  # It stays for ever, for nothing or at a cost without end.
-                value, error = 0.0 if total == 0 else -np.inf, 0.0
+            else:  # It stays for ever, for nothing or for a total without end.
+                value, error = total * np.inf if total else 0.0, 0.0
             if value > best:
                 best, least = value, value - error
             ceiling = max(ceiling, value + error)
+        if not abs(best) < np.inf:
+            return False
         values[state], errors[state] = best, max(ceiling - best, best - least)
+    return True
 
 
-def _part(mdp: MDP, states: Indices, values: Floats) -> tuple[MDP, Indices]:
-    """A model of these states, and after them those that they lead to, which pay their values.
+@array_kernel
+def _part(
+    table: Table, states: Indices, place: Indices, values: Floats, errors: Floats
+) -> tuple[tuple[Indices, Indices, Floats, Indices, Floats], float]:
+    """The table of these states alone. A move to any other ends, and pays that state's value.
 
-    Also gives the position in `mdp` of each of its states.
+    Also gives the largest error in what is so paid. `place` is scratch space, all -1.
     """
-    table = mdp.table
-    choices, n_choices = entries_of(table.first_choice, states)
-    outcomes, n_outcomes = entries_of(table.first_outcome, choices)
-    is_exit = np.zeros(mdp.n_states + 1, bool)
-    is_exit[table.successor[outcomes]] = True
-    is_exit[states] = is_exit[-1] = False
-    exits = np.flatnonzero(is_exit)
-    members, ones = np.concatenate((states, exits)), np.ones(len(exits), int)
-    position = np.full(mdp.n_states + 1, len(members))
-    position[members] = np.arange(len(members))
-    part = Table.of(
-        starts_of(np.concatenate((n_choices, ones))),
-        starts_of(np.concatenate((n_outcomes, ones))),
-        np.concatenate((table.probability[outcomes], ones)),
-        np.concatenate((position[table.successor[outcomes]], len(members) * ones)),
-        np.concatenate((table.reward[choices], values[exits])),
-    )
-    action = np.concatenate((mdp.action[choices], np.zeros(len(exits), mdp.action.dtype)))
-    target = np.minimum(part.successor, len(members) - 1)  # Where an episode ends is of no account.
-    model = MDP(range(len(members)), mdp.actions, part, action, target, None, has_ends=True)
-    return model, members
+    n_choices = n_outcomes = 0
+    for here in range(len(states)):
+        place[states[here]] = here
+        n_choices += len(choices_of(table, states[here]))
+        n_outcomes += len(all_outcomes_of(table, states[here]))
+    first_choice, reward = np.zeros(len(states) + 1, np.uint32), np.empty(n_choices)
+    first_outcome = np.zeros(n_choices + 1, np.uint32)
+    probability, successor = np.empty(n_outcomes), np.empty(n_outcomes, np.uint32)
+    n_choices, n_outcomes, inherited = 0, 0, 0.0
+    for here in range(len(states)):
+        for choice in choices_of(table, states[here]):
+            reward[n_choices] = table.reward[choice]
+            for outcome in outcomes_of(table, choice):
+                chance, target = table.probability[outcome], table.successor[outcome]
+                probability[n_outcomes], successor[n_outcomes] = chance, len(states)
+                if place[target] < 0:
+                    reward[n_choices] += chance * values[target]
+                    terms = len(outcomes_of(table, choice)) + EXTRA_ROUNDINGS
+                    inherited = max(
+                        inherited, errors[target] + terms * EPSILON * abs(values[target])
+                    )
+                else:
+                    successor[n_outcomes] = place[target]
+                n_outcomes += 1
+            n_choices += 1
+            first_outcome[n_choices] = n_outcomes
+        first_choice[here + 1] = n_choices
+    for state in states:
+        place[state] = -1
+    return (first_choice, first_outcome, probability, successor, reward), inherited

@@ -1,64 +1,187 @@
-"""The iterative methods, and the table that says when each is tried."""
+"""The fast solver's methods, and the table that says when each is tried."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, frozen
 from ...model.mdp import MDP
-from .. import linear
+from .. import kernels, linear
+from ..estimate import NEAR_ENOUGH, Estimate, largest
 from ..problem import Problem
+from .bracket import bracket
+from .collapsing import collapsed
 from .dijkstra import dijkstra
+from .exact import iterate_policies
+from .exact_bound import bound_of
+from .guess import first_guess
+from .in_stages import Stage, solve_in_stages
 from .mixing import mixing
 from .outward import MAX_WIDTH, outward
 
 AIM = 0.9  # Methods aim at this share of the tolerance, which leaves room for rounding.
 PROBE = 1e-30  # a residual so small that the error bound is proportional to it
-
-Attempt = tuple[Floats, float]  # padded values, and their residual
+FEW_STATES = 300  # Without compiled loops, these are solved sooner whole than in stages.
+COARSE = 1e-5  # a relative accuracy that is enough to tell a quick policy from a slow one
 
 
 class FastMethod(NamedTuple):
     name: str
     suits: Callable[[Problem], bool]
-    attempt: Callable[[Problem, float, Floats | None], Attempt]  # from a tolerance and a start
+    attempt: Callable[[Problem, float, Floats | None], Estimate]  # from a tolerance and a start
+    decides: bool = False  # Its result stands even without a bound.
 
 
-def _is_deterministic(mdp: MDP) -> bool:
-    return mdp.n_outcomes == mdp.n_choices
+def _has_sure_moves(problem: Problem) -> bool:
+    mdp = problem.mdp
+    return mdp.n_outcomes == mdp.n_choices and problem.criterion.residual_gives_bound
 
 
-def _suits_mixing(problem: Problem) -> bool:
+def _is_stage(problem: Problem) -> bool:
+    return isinstance(problem, Stage)
+
+
+def _is_worth_splitting(problem: Problem) -> bool:
+    is_large = problem.gamma == 1 and problem.mdp.n_states > FEW_STATES
+    return is_large and not _is_stage(problem) and not _has_sure_moves(problem)
+
+
+def _has_traps(problem: Problem) -> bool:
+    return problem.criterion.trapped is not None
+
+
+def _has_free_loops(problem: Problem) -> bool:
+    loops = problem.criterion.loops
+    return _is_stage(problem) and loops is not None and bool(loops.free.any())
+
+
+def _mixes(problem: Problem) -> bool:
     return problem.gamma < 1 and (problem.mdp.width > MAX_WIDTH or problem.mdp.endless)
 
 
-def _by_zeros(problem: Problem, tolerance: float, start: Floats | None) -> Attempt:
-    return np.zeros(problem.mdp.n_states + 1), 0.0
+def _has_short_rows(problem: Problem) -> bool:
+    return problem.mdp.width <= MAX_WIDTH and problem.criterion.residual_gives_bound
 
 
-def _by_dijkstra(problem: Problem, tolerance: float, start: Floats | None) -> Attempt:
-    return dijkstra(problem.mdp, problem.gamma)
+def _by_zeros(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    return Estimate(frozen(np.zeros(problem.mdp.n_states)), 0.0)
 
 
-def _by_mixing(problem: Problem, tolerance: float, start: Floats | None) -> Attempt:
-    return mixing(problem.mdp, problem.gamma, AIM * tolerance * (1 - problem.gamma), start)
+def _by_dijkstra(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    return _proven(problem, tolerance, *dijkstra(problem.mdp, problem.gamma))
 
 
-def _by_outward(problem: Problem, tolerance: float, start: Floats | None) -> Attempt:
-    def residual_needed(values: Floats) -> float:
+def _by_mixing(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    goal = AIM * tolerance * (1 - problem.gamma)
+    return _proven(problem, tolerance, *mixing(problem.mdp, problem.gamma, goal, _padded(start)))
+
+
+def _by_outward(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    def goal(values: Floats) -> float:
         return AIM * tolerance * PROBE / problem.criterion.error_bound(values, PROBE)
 
-    return outward(problem.mdp, problem.gamma, residual_needed, start)
+    return _proven(problem, tolerance, *outward(problem.mdp, problem.gamma, goal, _padded(start)))
 
 
-# Those that suit a model are tried in this order, until one's residual proves the tolerance.
+def _by_stages(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    return _if_enough(solve_in_stages(problem.mdp, tolerance, start, optimise), tolerance)
+
+
+def _by_bracket(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    return _if_enough(bracket(problem.mdp, start), tolerance)
+
+
+def _without_traps(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    mdp, trapped = problem.mdp, problem.criterion.trapped
+    assert trapped is not None
+    risky = mdp.choices_with(np.flatnonzero(np.append(trapped, False)[mdp.table.successor]))
+    safe = Problem(mdp.keeping(np.flatnonzero(~risky & ~trapped[mdp.owner])), problem.gamma)
+    estimate = optimise(safe, tolerance, None if start is None else np.where(trapped, 0.0, start))
+    values = frozen(np.where(trapped, -np.inf, estimate.values))
+    problem.criterion.require_settled(values)
+    return estimate._replace(values=values)
+
+
+def _by_collapsing(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    loops = problem.criterion.loops
+    assert loops is not None
+    if not (smaller := collapsed(problem.mdp, loops.free)):
+        return Estimate(np.full(problem.mdp.n_states, np.nan), np.inf)
+    if start is not None:
+        start = np.bincount(smaller.place, start) / np.bincount(smaller.place)
+    estimate = optimise(Stage(smaller.mdp, 1.0), tolerance, start)
+    return estimate._replace(values=frozen(estimate.values[smaller.place]))
+
+
+def _by_policy_iteration(
+    problem: Problem, tolerance: float, start: Floats | None, libraries: bool = True
+) -> Estimate:
+    try:
+        best = iterate_policies(problem, start, libraries)
+    except linear.TangledError:
+        return Estimate(np.full(problem.mdp.n_states, np.nan), np.inf)
+    problem.criterion.require_settled(best.values)
+    bound = bound_of(problem, best.values, best.steps, tolerance, solve_coarsely)
+    return Estimate(frozen(best.values), bound, final=bool(np.isfinite(best.values).all()))
+
+
+# Those that suit a model are tried in this order. Some make a smaller model, and solve that by this
+# table again. "stages" comes early since it needs no search of the whole model's loops.
 METHODS = (
     FastMethod("zeros", lambda problem: not problem.mdp.n_choices, _by_zeros),
-    FastMethod("dijkstra", lambda problem: _is_deterministic(problem.mdp), _by_dijkstra),
-    FastMethod("mixing", _suits_mixing, _by_mixing),
-    FastMethod("outward", lambda problem: problem.mdp.width <= MAX_WIDTH, _by_outward),
+    FastMethod("stages", _is_worth_splitting, _by_stages),
+    FastMethod("without traps", _has_traps, _without_traps, decides=True),
+    FastMethod("dijkstra", _has_sure_moves, _by_dijkstra),
+    FastMethod("mixing", _mixes, _by_mixing),
+    FastMethod("elimination", _is_stage, partial(_by_policy_iteration, libraries=False)),
+    FastMethod("collapsing", _has_free_loops, _by_collapsing),
+    FastMethod("bracket", _is_stage, _by_bracket),
+    FastMethod("outward", _has_short_rows, _by_outward),
+    FastMethod("exact", lambda problem: True, _by_policy_iteration, decides=True),
 )
+
+
+def optimise(problem: Problem, tolerance: float, start: Floats | None = None) -> Estimate:
+    """Values within `tolerance` of the optimum, or as near as floating point allows.
+
+    `start` is a guess at them. Raises InputError if the problem has no values.
+    """
+    for method in METHODS:
+        if method.suits(problem):
+            estimate = method.attempt(problem, tolerance, start)
+            if method.decides or estimate.error_bound < np.inf:
+                break
+            if np.isfinite(estimate.values).all():  # The next method goes on from these.
+                start = estimate.values
+    return estimate._replace(solved_by=estimate.solved_by or method.name)
+
+
+def _if_enough(estimate: Estimate, tolerance: float) -> Estimate:
+    enough = tolerance or NEAR_ENOUGH * largest(estimate.values) + kernels.TINY
+    return estimate if estimate.error_bound <= enough else estimate._replace(error_bound=np.inf)
+
+
+def solve_coarsely(race: MDP) -> Estimate:
+    """A model in which every step costs at least 1, and that can always come to an end."""
+    return optimise(Problem(race, 1.0), COARSE * max(largest(first_guess(race, 1.0)[0]), 1), None)
+
+
+def _padded(start: Floats | None) -> Floats | None:
+    return None if start is None else kernels.padded(start)
+
+
+def _proven(problem: Problem, tolerance: float, values: Floats, residual: float) -> Estimate:
+    """Padded values, with a bound if it meets the tolerance or only rounding keeps it from that."""
+    bound = problem.criterion.error_bound(values, residual)
+    if not (tolerance and bound <= tolerance) and residual < np.inf:
+        # A method's own residual allows generously for rounding, so measure it with more care.
+        residual, only_rounding = kernels.residual(problem.mdp, values, problem.gamma)
+        bound = problem.criterion.error_bound(values, residual)
+        if bound > tolerance and not (only_rounding and bound <= NEAR_ENOUGH * largest(values)):
+            bound = np.inf
+    return Estimate(frozen(values[:-1]), bound)
 
 
 def beats_linear_solve(chain: Problem) -> bool:
@@ -69,4 +192,4 @@ def beats_linear_solve(chain: Problem) -> bool:
     mdp = chain.mdp
     has_long_rows = mdp.n_outcomes > MAX_WIDTH * mdp.n_choices
     is_large = mdp.n_states > linear.DENSE_STATES
-    return is_large and chain.gamma < 1 and (_is_deterministic(mdp) or has_long_rows)
+    return is_large and chain.gamma < 1 and (_has_sure_moves(chain) or has_long_rows)

@@ -11,7 +11,7 @@ from ...model.policy import Policy, tied_states
 from .. import kernels, linear
 from ..estimate import largest
 from ..problem import Problem
-from .solver import solve_coarsely
+from .methods import solve_coarsely
 
 STRICTEST_TIE = 1e-13  # a few hundred roundings; refined values are no better than that
 ROUNDING = 1e-12  # a relative difference that a long sum's rounding can explain
@@ -36,6 +36,8 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     picks = kernels.first_of(mdp, strict)
     tied = tied_states(mdp, best) & np.isfinite(values)
     if not tied.any():
+        return picks
+    if gamma == 1 and not env.defines_win and _ends_promptly(mdp, picks):
         return picks
     loops = problem.criterion.loops
     if loops:
@@ -64,6 +66,19 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     return _earning(problem, values, picks) if loops else picks
 
 
+def _ends_promptly(mdp: MDP, picks: Indices) -> bool:
+    """Whether it is quick to see that a policy takes no more steps than there are states.
+
+    Such a policy does not wander, and its near ties cannot add up to a loss that shows.
+    """
+    chain = Policy.picking(np.where(mdp.absorbing, -1, picks)).chain(mdp)
+    try:
+        found = linear.evaluate(chain.paying(np.full(chain.n_choices, -1.0)), 1.0, libraries=False)
+    except linear.TangledError:
+        return False
+    return bool(found.values.min() >= -mdp.n_states)
+
+
 def _earning(problem: Problem, values: Floats, picks: Indices) -> Indices:
     """The same policy, improved in the states where it earns less than their values.
 
@@ -75,7 +90,7 @@ def _earning(problem: Problem, values: Floats, picks: Indices) -> Indices:
 
     def earned_by(picks: Indices) -> Floats:
         report("checking the policy")
-        return linear.evaluate(Policy.picking(picks).chain(mdp), 1.0)[0]
+        return linear.evaluate(Policy.picking(picks).chain(mdp), 1.0).values
 
     earned, tried = earned_by(picks), {hash(picks.tobytes())}
     while (falls_short := earned < enough).any():
