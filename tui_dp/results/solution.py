@@ -118,7 +118,9 @@ class Solution:
             near = kernels.best_choices(mdp, self.values, gamma, margin=2 * self.error_bound)
             if near.sum() == np.count_nonzero(np.diff(mdp.table.first_choice)):
                 return frozen(near)
-        return frozen(kernels.best_choices(mdp, optimum(self.problem, self.values).values, gamma))
+        # A value within its bound of 0 may be many digits too large, which is slow to wear off.
+        start = np.where(np.abs(self.values) > self.error_bound, self.values, 0.0)
+        return frozen(kernels.best_choices(mdp, optimum(self.problem, start).values, gamma))
 
     @cached_property
     def picks(self) -> Indices:
