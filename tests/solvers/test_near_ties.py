@@ -26,8 +26,11 @@ def test_a_converged_policy_earns_its_huge_value(method, chance, rival):
     assert solution.converged or chance < 1e-12
 
 
-@pytest.mark.parametrize(("chance", "action"), [(0.5, "try"), (0.001, "go")])
+@pytest.mark.parametrize(("chance", "action"), [(0.75, "try"), (0.001, "go")])
 def test_the_first_tied_action_is_taken_unless_it_wanders(chance, action):
-    trying = [(1 - chance, "a", 0), (chance, "done", 1)]
-    table = {"a": {"try": trying, "go": [(1, "done", 1)]}, "done": {}}
+    table = {
+        "a": {"try": [(1, "b", 0)], "go": [(1, "done", 1)]},
+        "b": {"try": [(1 - chance, "a", 0), (chance, "done", 1)]},
+        "done": {},
+    }
     assert tui_dp.solve(MDP.from_table(table), 1).action_at("a") == action

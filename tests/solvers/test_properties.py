@@ -251,8 +251,8 @@ def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch):
             threads.append(threading.current_thread())
 
     monkeypatch.setattr(linear, "_factors", Factors)
-    lake = tui_dp.load("frozen-lake", size=40, holes=0).mdp
-    linear.evaluate(lake.keeping(np.flatnonzero(lake.action == 1)), 0.9)
+    lake = tui_dp.load("frozen-lake", size=40, holes=0)
+    tui_dp.solve(lake, 1, policy="uniform", evaluation="exact")
     made, freed = threads
     assert made is freed
 
