@@ -9,10 +9,15 @@ from ...model.structure import Incoming, choices_of, edges_into, outcomes_of
 from ...model.table import Table
 from ..kernels import TINY
 
+HEADWAY = (
+    1e-9  # Of two choices that are this nearly as good, the one that gets on more surely wins.
+)
+PASSES = 5  # over the outcomes
+
 
 def first_guess(mdp: MDP, gamma: float) -> tuple[Floats, Indices, Indices]:
     """Padded values, a policy that heads for the best ending, and the outward order of states."""
-    return _guess(5 * mdp.n_outcomes, mdp.table, mdp.incoming, mdp.absorbing, gamma)
+    return _guess(PASSES * mdp.n_outcomes, mdp.table, mdp.incoming, mdp.absorbing, gamma)
 
 
 @helper
@@ -29,35 +34,21 @@ def _outward_order(table: Table, incoming: Incoming, absorbing: Mask) -> Indices
     if top == -np.inf:
         for choice in range(len(ends)):
             ends[choice], top = True, max(top, table.reward[choice])
-    queue, layer = np.empty(n_states, np.uint32), np.zeros(n_states, np.uint32)
+    queue, seen = np.empty(n_states, np.uint32), np.zeros(n_states, np.bool_)
     head = count = 0
     for tier in range(3):
-        innermost = layer[queue[count - 1]] + 1 if count else 1
         for choice in range(len(ends) if count < active else 0):
             if tier == 2 or (ends[choice] and (tier == 1 or table.reward[choice] >= top)):
                 owner = incoming.owner[choice]
-                if not layer[owner] and not absorbing[owner]:
-                    layer[owner], queue[count], count = innermost, owner, count + 1
+                if not seen[owner] and not absorbing[owner]:
+                    seen[owner], queue[count], count = True, owner, count + 1
         while head < count:
             for edge in edges_into(incoming, queue[head]):
                 owner = incoming.owner[incoming.choice[edge]]
-                if not layer[owner]:
-                    layer[owner], queue[count], count = layer[queue[head]] + 1, owner, count + 1
+                if not seen[owner]:
+                    seen[owner], queue[count], count = True, owner, count + 1
             head += 1
-    return _by_layer(layer, queue[:count])
-
-
-@helper
-def _by_layer(layer: Indices, queue: Indices) -> Indices:
-    """Put each layer of the queue in the table's order, in which it is read faster."""
-    first = np.empty(len(queue) + 1, np.uint32)
-    for place in range(len(queue) - 1, -1, -1):
-        first[layer[queue[place]]] = place
-    for state in range(len(layer)):
-        if layer[state]:
-            queue[first[layer[state]]] = state
-            first[layer[state]] += 1
-    return queue
+    return queue[:count].copy()
 
 
 @array_kernel
@@ -82,7 +73,7 @@ def _guess(
             if onward > 0 or gamma < 1:
                 value = (table.reward[choice] + gamma * future) / (1 - gamma + gamma * onward)
                 # Where steps are free, a choice that only gets on by slipping would tie.
-                merit = value + (1e-9 * abs(value) + TINY) * onward
+                merit = value + (HEADWAY * abs(value) + TINY) * onward
                 if merit > leading:
                     best, leading, leader = value, merit, np.int64(choice)
         values[state], known[state], picks[state] = best if best > -np.inf else 0.0, 1.0, leader
