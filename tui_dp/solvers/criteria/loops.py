@@ -6,15 +6,12 @@ import numpy as np
 
 from ...base.arrays import Floats, Indices, Mask
 from ...base.errors import InputError
-from ...base.progress import report
 from ...model import graph
 from ...model.mdp import MDP
-from ...model.policy import Policy
-from .. import kernels, linear
+from .. import kernels
+from .paying_loops import UnboundedError, cancelling_choices
 
-
-class UnboundedError(InputError):
-    """A loop gains for ever."""
+__all__ = ["Loops", "UnboundedError", "analyse", "refuse_unsettled"]
 
 
 @dataclass(frozen=True)
@@ -40,43 +37,8 @@ def analyse(mdp: MDP) -> Loops:
     rest = kernels.first_of(mdp, free)
     way = graph.sure_ways_to(mdp, ends | free)
     trapped = (way < 0) & ~mdp.absorbing
-    cancelling = _cancelling(mdp, goes_on) if cost < 0 else np.zeros_like(goes_on)
+    cancelling = cancelling_choices(mdp, goes_on) if cost < 0 else np.zeros_like(goes_on)
     return Loops(free & goes_on, rest, way, trapped, cancelling, cost, prize)
-
-
-def _cancelling(mdp: MDP, goes_on: Mask) -> Mask:
-    """Policy iteration on the loops alone, where one may also stop at any time for nothing.
-
-    It takes to looping for ever only if a loop gains on average. If none does, the loops that
-    break even are made of its best choices.
-    """
-    looping = graph.sustainable(mdp, goes_on)
-    if not (mdp.table.reward[looping] > 0).any():
-        return np.zeros_like(looping)
-    loops = mdp.keeping(np.flatnonzero(looping))
-    picks, values = np.full(mdp.n_states, -1), np.zeros(mdp.n_states)
-    while True:
-        report("looking for loops that pay")
-        gain = kernels.choice_q_values(loops, values, 1.0) - values[loops.owner]
-        noise = kernels.TIE * (np.abs(loops.table.reward) + values[loops.owner])
-        gains = (gain > noise) & kernels.best_choices(loops, values, 1.0)
-        if not gains.any():
-            cancelling = looping.copy()
-            cancelling[looping] = gain >= -noise
-            return cancelling
-        # A state that can reach a gain at no loss switches now too, and not many rounds later.
-        way = graph.ways_to(loops, gains, gain >= 0)
-        picks = np.where(way >= 0, way, picks)
-        chain = Policy.picking(picks).chain(loops)
-        values = linear.evaluate(chain, 1.0).values
-        if np.isinf(values).any():
-            paid = graph.sure_ways_to(chain, chain.table.reward > 0, np.isinf(values)[chain.owner])
-            state = chain.owner[(paid >= 0)[chain.owner] & (chain.table.reward > 0)]
-            name = mdp.states[int(state[0] if len(state) else values.argmin())]
-            raise UnboundedError(
-                f"state {name!r} can collect reward for ever, so at gamma 1 its value is "
-                "unbounded. Use gamma < 1 (such as --gamma 0.99), or --horizon."
-            )
 
 
 def refuse_unsettled(mdp: MDP, loops: Loops, values: Floats) -> None:
