@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.arrays import Floats, Indices, Mask, entries_of, frozen, starts_of
+from ..base.arrays import Floats, Indices, Mask, frozen
 from ..base.errors import InputError, suggest
 from . import builders, matrices, structure
 from .components import Components, strong_components
+from .subset import Labels, subset
 from .table import Outcomes, Table, check_names, checked_table
 
 
@@ -256,18 +257,15 @@ class MDP:
         """The same states with only these choices, which must be in order."""
         if len(choices) == self.n_choices:
             return self
-        spans, lengths = entries_of(self.table.first_outcome, choices)
-        table = Table.of(
-            starts_of(np.bincount(self.owner[choices], minlength=self.n_states)),
-            starts_of(lengths),
-            self.table.probability[spans],
-            self.table.successor[spans],
-            self.table.reward[choices],
-        )
-        rewards = None if self.outcome_reward is None else self.outcome_reward[spans]
-        target = self.target[spans] if self.has_ends else table.successor
+        itemised = frozen(np.empty(0)) if self.outcome_reward is None else self.outcome_reward
+        labels = Labels(self.action, self.target, itemised)
+        table, (action, target, itemised) = subset(self.table, labels, self.owner, choices)
         return replace(
-            self, table=table, action=self.action[choices], target=target, outcome_reward=rewards
+            self,
+            table=table,
+            action=action,
+            target=target if self.has_ends else table.successor,
+            outcome_reward=None if self.outcome_reward is None else itemised,
         )
 
     def paying(self, reward: Floats) -> MDP:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask, frozen, starts_of
 from ..base.errors import InputError, unknown
+from ..base.kernel import Kernel
 from ..base.text import as_number, not_a_number
 from . import structure
 from .mdp import MDP
@@ -42,7 +43,7 @@ class Policy:
         """Each state's choice; -1 where it has none, or several."""
         sure = self.choices if self.chances is None else self.choices[self.chances == 1]
         picks = np.full(mdp.n_states, -1)
-        picks[mdp.owner[sure]] = sure
+        _place(len(sure), mdp.owner, frozen(sure[:]), picks)
         return picks
 
     def chance_of(self, choice: int) -> float:
@@ -80,6 +81,12 @@ class Policy:
             outcome_reward=rewards,
             has_ends=kept.has_ends,
         )
+
+
+@Kernel
+def _place(owner: Indices, choices: Indices, picks: Indices) -> None:
+    for choice in choices:
+        picks[owner[choice]] = choice
 
 
 def as_policy(mdp: MDP, given: Any) -> Policy:
