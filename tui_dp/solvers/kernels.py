@@ -189,17 +189,30 @@ def look_ahead_from(mdp: MDP, state: int, gamma: float, read: Floats) -> tuple[F
     return q, best
 
 
-def first_of(mdp: MDP, marked: Mask, current: Indices | None = None) -> Indices:
-    """Each state's first marked choice, or -1. A marked `current` choice is kept."""
-    picks, choices = np.full(mdp.n_states, -1), np.flatnonzero(marked)
-    owners = mdp.owner[choices]
-    leads = np.ones(len(choices), bool)
-    leads[1:] = owners[1:] != owners[:-1]
-    picks[owners[leads]] = choices[leads]
-    if current is None or not mdp.n_choices:
-        return picks
-    # Keep the current action on a tie, or policy iteration can cycle.
-    return np.where((current >= 0) & marked[current], current, picks)
+def first_of(
+    mdp: MDP, marked: Mask, current: Indices | None = None, states: Indices | None = None
+) -> Indices:
+    """Each state's first marked choice, or -1. A marked `current` choice is kept.
+
+    If `states` are given, all the others keep their `current` choice too.
+    """
+    states = np.arange(mdp.n_states) if states is None else states
+    picks = np.full(mdp.n_states, -1) if current is None else current.astype(np.int64)
+    _pick_first(len(states), mdp.table, frozen(marked[:]), states, picks)
+    return picks
+
+
+@Kernel
+def _pick_first(table: Table, marked: Mask, states: Indices, picks: Indices) -> None:
+    for state in states:
+        # Keep the current action on a tie, or policy iteration can cycle.
+        if picks[state] >= 0 and marked[picks[state]]:
+            continue
+        picks[state] = -1
+        for choice in choices_of(table, state):
+            if marked[choice]:
+                picks[state] = choice
+                break
 
 
 @Kernel
