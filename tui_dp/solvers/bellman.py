@@ -17,7 +17,7 @@ from ..base.arrays import Floats, Indices
 from ..base.errors import InputError
 from ..model.environment import checked_gamma
 from ..model.mdp import MDP
-from . import kernels
+from . import kernels, sure_moves
 from .kernels import sweep_with_change
 
 __all__ = ["greedy", "greedy_choices", "q_values", "residual", "sweep", "sweep_with_change"]
@@ -57,8 +57,11 @@ def residual(mdp: MDP, values: ArrayLike, gamma: float) -> float:
 
 def greedy_choices(mdp: MDP, values: Floats, gamma: float, keep: Indices | None) -> Indices:
     """Each state's best choice. The one in `keep` stays unless another beats it beyond rounding."""
-    best = kernels.best_choices(mdp, values, gamma, tie=kernels.NOISE)
-    return kernels.first_of(mdp, best, keep)
+    states = None  # all of them, unless it is quick to tell which could switch
+    if keep is not None and sure_moves.are_sure(mdp):
+        states = sure_moves.may_switch(mdp, values, gamma, keep)
+    best = kernels.best_choices(mdp, values, gamma, states, tie=kernels.NOISE)
+    return kernels.first_of(mdp, best, keep, states)
 
 
 def q_table(mdp: MDP, values: Floats, gamma: float) -> Floats:

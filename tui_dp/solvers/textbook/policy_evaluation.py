@@ -7,6 +7,8 @@ actions. So the ordinary sweep of that chain is the evaluation sweep.
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...base.arrays import Floats
+from .. import sure_moves
 from ..algorithm import Algorithm, MenuEntry
 from ..bellman import sweep_with_change
 from ..estimate import TOLERANCE
@@ -37,7 +39,7 @@ def policy_evaluation(chain: Problem, options: Options, step: Step) -> Iterator[
 def evaluation_step(chain: Problem, options: Options, before: Step) -> Step:
     """One sweep or solve for policy iteration. The last of a round is marked `evaluated`."""
     if _time_to_solve(options, before):
-        return before.after_solve(evaluate_exactly(chain))
+        return before.after_solve(_solve(chain))
     step = _sweep(chain, options, before)
     if options.evaluation == "sweeps":
         change = step.change_since(before, ignoring=chain.criterion.diverging)
@@ -47,11 +49,16 @@ def evaluation_step(chain: Problem, options: Options, before: Step) -> Step:
 
 
 def _sweep(chain: Problem, options: Options, step: Step) -> Step:
-    values, change = sweep_with_change(
-        chain.mdp, step.next_input, chain.gamma, in_place=options.in_place
-    )
+    sweep = sure_moves.sweep if sure_moves.are_sure(chain.mdp) else sweep_with_change
+    values, change = sweep(chain.mdp, step.next_input, chain.gamma, in_place=options.in_place)
     last_asked_for = step.round_sweeps + 1 == options.evaluation
     return step.after_sweep(values, change, evaluated=last_asked_for)
+
+
+def _solve(chain: Problem) -> Floats:
+    if sure_moves.are_sure(chain.mdp) and chain.gamma < 1:
+        return sure_moves.values_of(chain.mdp, chain.gamma)
+    return evaluate_exactly(chain)
 
 
 def _time_to_solve(options: Options, step: Step) -> bool:
