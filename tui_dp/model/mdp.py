@@ -259,14 +259,19 @@ class MDP:
             return self
         itemised = frozen(np.empty(0)) if self.outcome_reward is None else self.outcome_reward
         labels = Labels(self.action, self.target, itemised)
-        table, (action, target, itemised) = subset(self.table, labels, self.owner, choices)
+        table, kept = subset(self.table, labels, self.owner, choices, self._certain)
         return replace(
             self,
             table=table,
-            action=action,
-            target=target if self.has_ends else table.successor,
-            outcome_reward=None if self.outcome_reward is None else itemised,
+            action=kept.action,
+            target=kept.target if self.has_ends else table.successor,
+            outcome_reward=None if self.outcome_reward is None else kept.outcome_reward,
         )
+
+    @cached_property
+    def _certain(self) -> bool:
+        is_plain = self.n_outcomes == self.n_choices and self.outcome_reward is None
+        return is_plain and bool((self.table.probability == 1).all())
 
     def paying(self, reward: Floats) -> MDP:
         """The same moves with other rewards, one for each choice."""

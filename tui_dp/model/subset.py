@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices, frozen
+from ..base.arrays import Floats, Indices, frozen, starts_of
 from ..base.kernel import Kernel
 from .structure import outcomes_of
 from .table import Table
@@ -21,31 +21,54 @@ class Labels(NamedTuple):
     outcome_reward: Floats  # empty if the model has none
 
 
-def subset(table: Table, labels: Labels, owner: Indices, choices: Indices) -> tuple[Table, Labels]:
-    """The columns of these choices, which must be in order."""
+def subset(
+    table: Table, labels: Labels, owner: Indices, choices: Indices, certain: bool
+) -> tuple[Table, Labels]:
+    """The columns of these choices, which must be in order.
+
+    `certain` says that each choice has one outcome, with a chance of exactly 1 and no reward of its
+    own. Two of the columns are then the same for any choices, and are shared.
+    """
     n_choices = n_outcomes = len(choices)
-    if len(table.successor) > len(table.reward):
-        ends, begins = table.first_outcome[1:].take(choices), table.first_outcome.take(choices)
-        n_outcomes = int((ends - begins).sum())
-    kept = Table(
+    if certain:
+        first_outcome = table.first_outcome[: n_choices + 1]
+        probability = table.probability[:n_outcomes]
+    else:
+        lengths = table.first_outcome[1:].take(choices) - table.first_outcome.take(choices)
+        first_outcome = starts_of(lengths)
+        n_outcomes = int(first_outcome[-1])
+        probability = np.empty(n_outcomes)
+    kept = _Kept(
         first_choice=np.empty(len(table.first_choice), np.uint32),
-        first_outcome=np.empty(n_choices + 1, np.uint32),
-        probability=np.empty(n_outcomes),
-        successor=np.empty(n_outcomes, np.uint32),
         reward=np.empty(n_choices),
-    )
-    kept_labels = Labels(
         action=np.empty(n_choices, labels.action.dtype),
+        probability=np.empty(0) if certain else probability,
+        successor=np.empty(n_outcomes, np.uint32),
         target=np.empty(n_outcomes, labels.target.dtype),
         outcome_reward=np.empty(n_outcomes if len(labels.outcome_reward) else 0),
     )
-    _copy(n_outcomes, table, labels, owner, frozen(choices[:]), kept, kept_labels)
-    return Table.of(*kept), Labels._make(map(frozen, kept_labels))
+    _copy(n_outcomes, table, labels, owner, frozen(choices[:]), certain, kept)
+    return (
+        Table.of(kept.first_choice, first_outcome, probability, kept.successor, kept.reward),
+        Labels(frozen(kept.action), frozen(kept.target), frozen(kept.outcome_reward)),
+    )
+
+
+class _Kept(NamedTuple):
+    """The columns to fill. One that is not needed is empty."""
+
+    first_choice: Indices
+    reward: Floats
+    action: Indices
+    probability: Floats
+    successor: Indices
+    target: Indices
+    outcome_reward: Floats
 
 
 @Kernel
 def _copy(
-    table: Table, labels: Labels, owner: Indices, choices: Indices, kept: Table, kept_labels: Labels
+    table: Table, labels: Labels, owner: Indices, choices: Indices, certain: bool, kept: _Kept
 ) -> None:
     # Unsigned indices spare the compiled loop its checks for negative ones.
     state = filled = np.uint32(0)
@@ -54,15 +77,17 @@ def _copy(
         while state <= owner[choice]:
             kept.first_choice[state] = place
             state = np.uint32(state + 1)
-        kept.first_outcome[place], kept.reward[place] = filled, table.reward[choice]
-        kept_labels.action[place] = labels.action[choice]
+        kept.reward[place], kept.action[place] = table.reward[choice], labels.action[choice]
+        if certain:  # Then a choice's number is also its outcome's.
+            kept.successor[place] = table.successor[choice]
+            kept.target[place] = labels.target[choice]
+            continue
         for outcome in outcomes_of(table, choice):  # type: ignore[arg-type]
             kept.probability[filled] = table.probability[outcome]
             kept.successor[filled] = table.successor[outcome]
-            kept_labels.target[filled] = labels.target[outcome]
-            if len(labels.outcome_reward):
-                kept_labels.outcome_reward[filled] = labels.outcome_reward[outcome]
+            kept.target[filled] = labels.target[outcome]
+            if len(kept.outcome_reward):
+                kept.outcome_reward[filled] = labels.outcome_reward[outcome]
             filled = np.uint32(filled + 1)
-    kept.first_outcome[len(choices)] = filled
     for later in range(state, len(kept.first_choice)):
         kept.first_choice[later] = len(choices)
