@@ -76,7 +76,7 @@ def _improve(loops: MDP, picks: Indices, gains: Mask, no_loss: Mask) -> tuple[In
     way = graph.ways_to(loops, gains, no_loss)
     picks = np.where(way >= 0, way, picks)
     chain = Policy.picking(picks).chain(loops)
-    values, _ = linear.evaluate(chain, 1.0)
+    values = linear.evaluate(chain, 1.0).values
     if np.isinf(values).any():
         _refuse(chain, np.isinf(values))
     return picks, values
@@ -85,7 +85,7 @@ def _improve(loops: MDP, picks: Indices, gains: Mask, no_loss: Mask) -> tuple[In
 def _shaved_off(loops: MDP, picks: Indices) -> Floats:
     """The most that shaving the rewards, and rounding, can have taken from each choice's gain."""
     sizes = loops.paying(np.abs(loops.table.reward))
-    totals, _ = linear.evaluate(Policy.picking(picks).chain(sizes), 1.0)
+    totals = linear.evaluate(Policy.picking(picks).chain(sizes), 1.0).values
     return 2 * SHAVED * (kernels.choice_q_values(sizes, totals, 1.0) + totals[loops.owner])
 
 
@@ -117,7 +117,7 @@ def _evaluate_guess(loops: MDP, guess: Indices, order: Indices) -> tuple[Indices
     """
     opened = guess.copy()
     opened[one_state_of_each_loop(loops, guess, order)] = STOP
-    values, steps = linear.evaluate(Policy.picking(opened).chain(loops), 1.0)
+    values, steps, _ = linear.evaluate(Policy.picking(opened).chain(loops), 1.0)
     given_up = guess[opened != guess]
     size = largest(values) + largest(loops.table.reward)
     doubt = max(kernels.TIE, kernels.NOISE * steps) * size

@@ -180,8 +180,8 @@ def _rounds(
     for _ in range(rounds):
         if evaluate:
             _evaluate(rows, ranked, begin, end, goal)
-            for state in states:
-                values[state] = ranked[rank[state]]
+            for place in range(count):
+                values[states[place]] = ranked[rank[states[place]]]
         # A goal can be met at any time, and only a backup of all rows would show that.
         skipped = 0 if goal else begin
         change, first, last = _improve(
