@@ -76,7 +76,7 @@ def _solve_single(chain: Table, gamma: float, state: int, values: Floats, steps:
         if successor != state:
             value, step = value + chance * values[successor], step + chance * steps[successor]
             leaves += chance
-    values[state], steps[state] = min(max(value / leaves, -HUGE), HUGE), min(step / leaves, HUGE)
+    values[state], steps[state] = _capped(value / leaves), _capped(step / leaves)
 
 
 @helper
@@ -91,11 +91,15 @@ def _eliminate(
     size = len(states)
     for here in range(size):
         place[states[here]] = here
-    ends, row = np.empty(size), np.zeros(size)
-    listed, begins = np.full(size, -1), np.zeros(size + 1, np.int64)
-    onward, pending, work = [(0, 0.0)][:0], [0][:0], 0
+    ends, row, listed = np.empty(size), np.zeros(size), np.full(size, -1)
+    # The rewritten rows lie end to end, and the row at hand lists its later states after them.
+    begins, onward, chances = np.zeros(size + 1, np.int64), np.empty(0, np.int64), np.empty(0)
+    earlier, n_entries, work = [0][:0], 0, 0
 
     for here in range(size):
+        if len(onward) < n_entries + size:
+            onward = np.concatenate((onward, np.empty(n_entries + 2 * size, np.int64)))
+            chances = np.concatenate((chances, np.empty(n_entries + 2 * size)))
         state, listed[here] = states[here], here
         value, step, end = chain.reward[chain.first_choice[state]], 1.0, 1 - gamma
         for outcome in all_outcomes_of(chain, state):
@@ -104,36 +108,36 @@ def _eliminate(
             if other < 0:
                 value, step = value + chance * values[successor], step + chance * steps[successor]
                 end += chance
-            else:
-                row[other] += chance
-                if listed[other] != here:
-                    listed[other] = here
-                    heapq.heappush(pending, other)
-        while len(pending) and pending[0] < here:
-            earlier = heapq.heappop(pending)
-            share, row[earlier] = row[earlier], 0.0
-            value += share * values[states[earlier]]
-            step, end = step + share * steps[states[earlier]], end + share * ends[earlier]
-            work += begins[earlier + 1] - begins[earlier]
-            for entry in range(begins[earlier], begins[earlier + 1]):
-                later, part = onward[entry]
-                row[later] += share * part
-                if listed[later] != here:
-                    listed[later] = here
-                    heapq.heappush(pending, later)
+                continue
+            if listed[other] != here and other < here:
+                heapq.heappush(earlier, other)
+            elif listed[other] != here:
+                onward[n_entries], n_entries = other, n_entries + 1
+            row[other], listed[other] = row[other] + chance, here
+
+        # A move to an earlier state is replaced by that state's row.
+        while len(earlier):
+            gone = heapq.heappop(earlier)
+            share, row[gone] = row[gone], 0.0
+            value += share * values[states[gone]]
+            step, end = step + share * steps[states[gone]], end + share * ends[gone]
+            work += begins[gone + 1] - begins[gone]
+            for entry in range(begins[gone], begins[gone + 1]):
+                later = onward[entry]
+                if listed[later] != here and later < here:
+                    heapq.heappush(earlier, later)
+                elif listed[later] != here:
+                    onward[n_entries], n_entries = later, n_entries + 1
+                row[later], listed[later] = row[later] + share * chances[entry], here
+
         leaves, row[here] = end, 0.0  # Coming back to the state itself is no way out.
-        for later in pending:
-            leaves += row[later]
+        for entry in range(begins[here], n_entries):
+            leaves += row[onward[entry]]
         leaves = max(leaves, TINY)
-        for later in pending:
-            onward.append((later, row[later] / leaves))
-            row[later] = 0.0
-        pending.clear()
-        values[state], steps[state] = (
-            min(max(value / leaves, -HUGE), HUGE),
-            min(step / leaves, HUGE),
-        )
-        ends[here], begins[here + 1] = end / leaves, len(onward)
+        for entry in range(begins[here], n_entries):
+            chances[entry], row[onward[entry]] = row[onward[entry]] / leaves, 0.0
+        values[state], steps[state] = _capped(value / leaves), _capped(step / leaves)
+        ends[here], begins[here + 1] = end / leaves, n_entries
         if work > budget * (here + 1):
             break
 
@@ -143,7 +147,11 @@ def _eliminate(
         return False
     for here in range(size - 1, -1, -1):
         for entry in range(begins[here], begins[here + 1]):
-            later, part = onward[entry]
-            values[states[here]] += part * values[states[later]]
-            steps[states[here]] += part * steps[states[later]]
+            values[states[here]] += chances[entry] * values[states[onward[entry]]]
+            steps[states[here]] += chances[entry] * steps[states[onward[entry]]]
     return True
+
+
+@helper
+def _capped(value: float) -> float:
+    return min(max(value, -HUGE), HUGE)

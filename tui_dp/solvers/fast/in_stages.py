@@ -19,7 +19,7 @@ from ..estimate import Estimate
 from ..kernels import EXTRA_ROUNDINGS
 from ..problem import Problem
 
-STAGE_STATES = 2000  # Setting up a stage with loops takes about as long as solving this many.
+STAGE_STATES = 10_000  # From here on, Python's own calls are a small part of solving a stage.
 
 Solver = Callable[[Problem, float, Floats | None], Estimate]  # from a tolerance and a start
 
