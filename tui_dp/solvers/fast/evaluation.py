@@ -1,119 +1,95 @@
-"""A policy's values, by sweeps in place.
+"""A policy's values, by sweeps in place with extrapolation.
 
-Where a model mixes well, sweeps leave only a few slow modes, and extrapolation removes those.
+Where a model mixes, any order of the states will do. If that stalls, the model is taken to drift,
+as round a long cycle. A sweep that visits successors first then carries value all the way at once.
 """
+
+from itertools import count
 
 import numpy as np
 
-from ...base.arrays import Floats
-from ...base.kernel import Kernel, helper
+from ...base.arrays import Floats, Indices
+from ...base.kernel import Kernel
+from ...base.progress import report
 from ...model.table import Table
 from ..kernels import long_q_value
+from .anderson import MEMORY, Anderson
+from .policy_rows import PolicyRows
 
-MEMORY = 10  # results that the extrapolation looks back on
-MAX_TURNS = 40
-QUICK = 0.45  # While each sweep leaves less than this share of the change, sweeps alone will do.
-TOO_SLOW = 0.8
+# Sweeps have stalled if they take more turns than their patience to gain a digit. Extrapolation may
+# show no progress until its memory is full, so they always get a little longer than that.
+LEAST_PATIENCE = MEMORY + 2
+
+
+class Evaluation:
+    """Evaluates whichever policy is in `rows`, and remembers whether the model drifts."""
+
+    def __init__(self, rows: PolicyRows, gamma: float, endless: bool, patience: int) -> None:
+        self.rows, self.gamma, self.patience = rows, gamma, patience
+        n_states = len(rows.stay)
+        self.drifts = False
+        self.orders: list[Indices] = [np.arange(n_states, dtype=np.uint32)]  # of a turn's sweeps
+        self.lift = gamma / n_states if endless else 0.0  # see `_sweep`
+        self.anderson = Anderson(n_states + 1, rows.work)
+
+    def run(self, before: Floats, backed_up: Floats, aim: float) -> tuple[Floats, bool]:
+        """Padded values, and whether a sweep came to change none by more than `aim`.
+
+        The sweeps begin at `backed_up`, which is the policy's backup of `before`.
+        """
+        if not self.drifts:
+            values, settled = self._settle(before, backed_up, aim, LEAST_PATIENCE)
+            if settled:
+                return values, True
+            self._follow_the_drift()
+        return self._settle(before, backed_up, aim, self.patience)
+
+    def _follow_the_drift(self) -> None:
+        order = self.rows.successors_first()
+        self.drifts = True
+        self.orders = [order[::-1].copy(), order]  # Later policies may drift the other way.
+        self.lift = 0.0  # The states gain at different times, so they share no level.
+
+    def _settle(
+        self, before: Floats, backed_up: Floats, aim: float, patience: int
+    ) -> tuple[Floats, bool]:
+        rows, values, milestone = self.rows, backed_up.copy(), np.inf
+        model = (rows.table, rows.stay, rows.runs, self.gamma, self.lift)
+        values[-1] = self.lift * (backed_up - before).sum()
+        self.anderson.restart(unit=aim)
+        for turn in count():
+            report("solving")
+            last = values.copy()
+            for order in self.orders:
+                change = _sweep(rows.work, *model, order, values)
+            if change <= aim:
+                break
+            if turn % patience == 0:
+                if not change < milestone:
+                    break
+                milestone = change / 10
+            self.anderson.extrapolate(last, values)
+        values += values[-1] / (1 - self.gamma)
+        values[-1] = 0.0
+        return values, change <= aim
 
 
 @Kernel
-def evaluate(
-    rows: Table, runs: bool, gamma: float, endless: bool, drifting: bool,
-    before: Floats, values: Floats, aim: float,
-) -> bool:  # fmt: skip
-    """Sweep until no value would move by more than `aim`, and say if it got there.
-
-    `values` begin one backup on from `before`. Sweeping up the states and down again suits a
-    model that is `drifting` rather than mixing.
-    """
-    n_states = len(values) - 1
-    results, moves = np.empty((MEMORY, len(values))), np.empty((MEMORY, len(values)))
-    products, lift = np.empty((MEMORY, MEMORY)), gamma / n_states * (endless and not drifting)
-    gained = change = 0.0
-    for state in range(n_states):
-        gained += values[state] - before[state]
-    values[-1] = lift * gained
-    # Where rows are short, a single sweep would cost less than the extrapolation.
-    sweeps = 2 if drifting or len(rows.successor) < 5 * n_states else 1
-    turn, pace, settled = 0, np.inf, False
-    while turn < MAX_TURNS and not settled:
-        slot, last = turn % MEMORY, change
-        for state in range(len(values)):
-            moves[slot, state] = values[state]
-        for sweep in range(sweeps):
-            change = _sweep(rows, runs, gamma, lift, drifting and sweep == 1, values)
-        settled = change <= aim or change / aim * change <= last  # The next would be below it.
-        if not drifting and turn * sweeps > 5 and not change < pace * TOO_SLOW ** (turn * sweeps):
-            break
-        if not turn:
-            quick, pace = change < QUICK**sweeps * pace, change
-            if quick and not runs:  # Beside long rows, extrapolating costs next to nothing.
-                continue
-        for state in range(len(values)):
-            results[slot, state] = values[state]
-            moves[slot, state] = (values[state] - moves[slot, state]) / aim
-        turn += 1
-        _extrapolate(results, moves, products, slot, min(turn, MEMORY), values)
-    level, values[-1] = values[-1] / (1 - gamma), 0.0
-    for state in range(n_states):
-        values[state] += level
-    return settled
-
-
-@helper
 def _sweep(
-    rows: Table, runs: bool, gamma: float, lift: float, downward: bool, values: Floats
+    rows: Table, stay: Floats, runs: bool, gamma: float, lift: float, order: Indices, values: Floats
 ) -> float:
-    """With no endings, the slowest mode is a level that all values share.
+    """Back up the states in place, each self-loop in closed form. Gives the largest change.
 
-    So it is kept apart, as a reward for each step, in the place of the end that nothing reaches.
+    With no endings, the slowest mode is a level that all values share. So it is kept apart, as a
+    reward for each step, in the place of the end that nothing reaches. It is a running mean of
+    what the states gain, in which each has the weight `lift`.
     """
-    largest, level, n_states = 0.0, values[-1], len(values) - 1
-    for step in range(n_states):
-        state = np.uint32(n_states - 1 - step if downward else step)
-        value = long_q_value(rows, runs, np.uint32(2 * state), gamma, values)  # type: ignore[arg-type]
-        gain, values[state] = value - values[state], value - level
-        largest, level = max(largest, abs(gain - level)), (1 - lift) * level + lift * gain
+    largest, level = 0.0, values[-1]
+    for state in order:
+        row = np.uint32(2 * state)
+        gain = long_q_value(rows, runs, row, gamma, values) - values[state] - level  # type: ignore[arg-type]
+        values[state] += gain * (1 / (1 - gamma * stay[state]))
+        largest = max(largest, abs(gain))
+        level += lift * gain
     values[-1] = level
     return largest
-
-
-@helper
-def _extrapolate(
-    results: Floats, moves: Floats, products: Floats, newest: int, known: int, values: Floats
-) -> None:
-    """Anderson's method: the mix of results whose moves cancel best is near the fixed point."""
-    for other in range(known):
-        even = odd = 0.0  # Two sums, so that neither waits for the other.
-        for pair in range(len(values) // 2):
-            even += moves[newest, 2 * pair] * moves[other, 2 * pair]
-            odd += moves[newest, 2 * pair + 1] * moves[other, 2 * pair + 1]
-        products[newest, other] = products[other, newest] = even + odd
-    weights = _weights(products, known)
-    for state in range(len(values)):
-        values[state] = 0.0
-    for other in range(known):
-        weight = weights[other]
-        for state in range(len(values)):
-            values[state] += weight * results[other, state]
-
-
-@helper
-def _weights(products: Floats, known: int) -> Floats:
-    """Weights that add up to 1 and make the mixed move least, by Gaussian elimination."""
-    system = np.ones((known, known + 1))
-    for row in range(known):
-        for column in range(known):
-            system[row, column] = products[row, column] * (1 + 1e-13 * (row == column))
-    for pivot in range(known):
-        for row in range(known):
-            share = system[row, pivot] / system[pivot, pivot] * (row != pivot)
-            for column in range(known + 1):
-                system[row, column] -= share * system[pivot, column]
-    weights, total = np.empty(known), 0.0
-    for row in range(known):
-        weights[row] = system[row, known] / system[row, row]
-        total += weights[row]
-    for row in range(known):
-        weights[row] = weights[row] / total if 0 < total < np.inf else 1 / known
-    return weights
