@@ -16,9 +16,10 @@ from ..kernels import long_q_value
 from .anderson import MEMORY, Anderson
 from .policy_rows import PolicyRows
 
-# Sweeps have stalled if they take more turns than their patience to gain a digit. Extrapolation may
-# show no progress until its memory is full, so they always get a little longer than that.
+# A turn is one sweep in each order, and an extrapolation. The patience is how many turns may go by
+# without progress. Extrapolation may show none until its memory is full, so it is more than that.
 LEAST_PATIENCE = MEMORY + 2
+PROGRESS = 0.1  # the share of the change that may be left: one digit is gained
 
 
 class Evaluation:
@@ -62,13 +63,13 @@ class Evaluation:
             last = values.copy()
             for order in self.orders:
                 change = _sweep(rows.work, *model, order, values)
+            self.anderson.extrapolate(last, values)
             if change <= aim:
                 break
             if turn % patience == 0:
                 if not change < milestone:
                     break
-                milestone = change / 10
-            self.anderson.extrapolate(last, values)
+                milestone = PROGRESS * change
         values += values[-1] / (1 - self.gamma)
         values[-1] = 0.0
         return values, change <= aim

@@ -25,7 +25,8 @@ def mixing(mdp: MDP, gamma: float, goal: float, start: Floats | None) -> tuple[F
     if _is_like_a_grid(mdp):
         patience, stalls_left = LEAST_PATIENCE, 0
     evaluation = Evaluation(policy.rows, gamma, mdp.endless, patience)
-    last_residual = policy.residual
+    # A start counts as a round that began as far off as the values are large.
+    last_residual = policy.residual if start is None else policy.size
     for _ in range(MAX_ROUNDS):
         if _is_solved(policy, goal):
             break

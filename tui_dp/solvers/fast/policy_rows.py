@@ -82,8 +82,12 @@ def _copy(
     for state in states:
         choice, place = picks[state], rows.first_outcome[2 * state]
         begin, length = table.first_outcome[choice], len(outcomes_of(table, choice))
-        if _is_padded(runs, length, n_states):
-            # `long_q_value` needs no list of successors for a run of all the states.
+        # `long_q_value` needs no list of successors for a run of all the states.
+        if runs and length == n_states:
+            for step in range(np.uint32(n_states)):
+                rows.probability[place + step] = table.probability[begin + step]
+            staying = rows.probability[place + state]
+        elif _is_padded(runs, length, n_states):
             for step in range(np.uint32(n_states)):
                 rows.probability[place + step] = 0.0
             for outcome in outcomes_of(table, choice):
