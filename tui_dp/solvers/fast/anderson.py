@@ -44,16 +44,25 @@ def _extrapolate(
         moves[newest, state] = (values[state] - before[state]) * (1 / unit)
         values[state] = 0.0
     for other in range(known):
-        product = 0.0
-        for state in range(size):
-            product += moves[newest, state] * moves[other, state]
-        products[newest, other] = products[other, newest] = product
+        products[newest, other] = products[other, newest] = _product(moves, newest, other)
     products[newest, newest] *= 1 + RIDGE
     weights = _weights(products, known)
     for other in range(known):
         weight = weights[other]
         for state in range(size):
             values[state] += weight * results[other, state]
+
+
+@helper
+def _product(moves: Floats, one: int, other: int) -> float:
+    """Two sums are kept, so that neither addition waits for the other."""
+    even, odd, size = 0.0, 0.0, moves.shape[1]
+    for pair in range(size // 2):
+        even += moves[one, 2 * pair] * moves[other, 2 * pair]
+        odd += moves[one, 2 * pair + 1] * moves[other, 2 * pair + 1]
+    if size % 2:
+        even += moves[one, size - 1] * moves[other, size - 1]
+    return even + odd
 
 
 @helper
