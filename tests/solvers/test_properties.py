@@ -174,6 +174,7 @@ def structured(kind, rng, states=1500):
         ("downhill", 1, "stages"),
         ("downhill", 0.99, "outward"),
         ("wear", 0.9, "mixing"),
+        ("wear", 0.999, "mixing"),
         ("ring", 0.9999, "outward"),
         ("random", 0.999, "mixing"),
         ("dense", 0.99, "mixing"),
@@ -183,7 +184,6 @@ def structured(kind, rng, states=1500):
         ("sure", 0.95, "outward"),
         ("walk", 0.999, "exact"),
         ("walk", 1, "stages"),
-        ("wear", 0.999, "exact"),
     ],
 )
 def test_each_method_of_the_fast_solver(kind, gamma, method):

@@ -17,7 +17,7 @@ from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import bellman, kernels
-from ..solvers.estimate import TOLERANCE, meets, unreachable
+from ..solvers.estimate import TOLERANCE, Estimate, meets, unreachable
 from ..solvers.fast import ties
 from ..solvers.fast.solver import optimum
 from ..solvers.method import Method
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from .rollout import Episode
 
 QUICK_TO_REFINE = 2000  # outcomes up to which refining the values beats looking for near ties
+FEW_CONTENDERS = 0.25  # Copying a larger share of the choices costs more than it saves.
 
 
 @dataclass(eq=False, repr=False)
@@ -118,9 +119,21 @@ class Solution:
             near = kernels.best_choices(mdp, self.values, gamma, margin=2 * self.error_bound)
             if near.sum() == np.count_nonzero(np.diff(mdp.table.first_choice)):
                 return frozen(near)
+            if gamma < 1 and near.sum() < FEW_CONTENDERS * mdp.n_choices:
+                return frozen(self._best_among(np.flatnonzero(near)))
+        return frozen(kernels.best_choices(mdp, self._refined(self.problem).values, gamma))
+
+    def _refined(self, problem: Problem) -> Estimate:
         # A value within its bound of 0 may be many digits too large, which is slow to wear off.
-        start = np.where(np.abs(self.values) > self.error_bound, self.values, 0.0)
-        return frozen(kernels.best_choices(mdp, optimum(self.problem, start).values, gamma))
+        return optimum(problem, np.where(np.abs(self.values) > self.error_bound, self.values, 0.0))
+
+    def _best_among(self, contenders: Indices) -> Mask:
+        """No other choice can be best, so a model of these alone has the same optimal values."""
+        narrowed = Problem(self.problem.mdp.keeping(contenders), self.gamma)
+        self.problem.optimum = refined = self._refined(narrowed)
+        best = np.zeros(self.problem.mdp.n_choices, bool)
+        best[contenders] = kernels.best_choices(narrowed.mdp, refined.values, self.gamma)
+        return best
 
     @cached_property
     def picks(self) -> Indices:

@@ -29,12 +29,12 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     Then it is the best choice that reaches success soonest.
     """
     mdp, gamma = problem.mdp, problem.gamma
+    tied = tied_states(mdp, best)
     # What a near tie loses in one step adds up over all of them, so the choice is stricter.
-    strict = kernels.best_choices(
-        mdp, values, gamma, tie=max(STRICTEST_TIE, kernels.TIE * (1 - gamma))
-    )
-    picks = kernels.first_of(mdp, strict)
-    tied = tied_states(mdp, best) & np.isfinite(values)
+    tie = max(STRICTEST_TIE, kernels.TIE * (1 - gamma))
+    strict = kernels.best_choices(mdp, values, gamma, np.flatnonzero(tied), tie)
+    picks = kernels.first_of(mdp, np.where(tied[mdp.owner], strict, best))
+    tied &= np.isfinite(values)
     if not tied.any():
         return picks
     if gamma == 1 and not env.defines_win and _ends_promptly(mdp, picks):
