@@ -25,7 +25,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 PATIENCE = 0.3  # seconds of plain running after which compiled code pays
 FEW_CALLS = 8  # A loop that is called more often than this is likely to be called again.
-SMALL_JOB = PATIENCE / 50  # seconds; loading one compiled loop takes about as long
+TINY_JOB = 200  # work that is over in a twentieth of a millisecond even as plain Python
 SECONDS_PER_UNIT = 3e-7  # about what plain Python spends on one outcome
 LONG = 120_000_000  # work that may take a good part of a second, even compiled
 BRIEF = 20_000  # work that is over in microseconds
@@ -77,8 +77,8 @@ class Kernel(Generic[Arguments, Result]):
                 return undisturbed(partial(self.compiled, *args, **named))
             return self.compiled(*args, **named)
         self.calls, cost = self.calls + 1, work * SECONDS_PER_UNIT
-        # Even then, a loop that has only run a few small jobs is not worth its own compiling.
-        pays = Kernel.spent + cost > PATIENCE and (self.calls > FEW_CALLS or cost > SMALL_JOB)
+        # Even then, a loop that has only run a few tiny jobs is not worth its own compiling.
+        pays = Kernel.spent + cost > PATIENCE and (self.calls > FEW_CALLS or work > TINY_JOB)
         if pays and this_thread.may_wait:
             self.compiled = _compile(self.plain, args) or cast(Any, self.run_plain)
             Kernel.spent = PATIENCE
