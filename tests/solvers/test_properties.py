@@ -354,3 +354,16 @@ def test_ctrl_c_waits_until_a_compiled_loop_has_returned_its_arrays(monkeypatch)
     finally:
         signal.signal(signal.SIGINT, handler)
     assert events == ["returned", "interrupted"]
+
+
+def test_a_long_wait_among_tiny_values_does_not_loosen_the_bound():
+    wait = {0: [(1 - 2**-20, 1, 0, False), (2**-20, 0, 2**-40, True)]}
+    table = [
+        wait,
+        {0: [(1, 0, 0, False)]},
+        {0: [(0.25, 0, 0, False), (0.5, 3, 1, False), (0.25, 2, 0, True)]},
+    ]
+    table.append({0: [(0.75, 2, 0, False), (0.25, 3, 0.1, True)]})
+    solution = tui_dp.solve(as_mdp(table), 1, tolerance=1e-13)
+    assert solution.converged
+    assert error(solution.values, oracles.exact_values(table, 1, [0] * 4)) <= solution.error_bound

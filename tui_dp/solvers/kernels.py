@@ -216,7 +216,7 @@ def _pick_first(table: Table, marked: Mask, states: Indices, picks: Indices) -> 
 
 
 @Kernel
-def _residuals(table: Table, gamma: float, values: Floats) -> tuple[float, float]:
+def _residuals(table: Table, gamma: float, values: Floats, each: Floats) -> tuple[float, float]:
     largest = relative = 0.0
     for state in range(len(values) - 1):
         here, low, high, size = values[state], -np.inf, -np.inf, 0.0
@@ -236,7 +236,7 @@ def _residuals(table: Table, gamma: float, values: Floats) -> tuple[float, float
                 high = max(high, gain + rounding)
                 if gain - rounding > low:
                     low, size = gain - rounding, (terms + EXTRA_ROUNDINGS) * (spread + abs(here))
-        residual = max(high, -low)
+        each[state] = residual = max(high, -low)
         largest = max(largest, residual)
         if residual > TINY + relative * size:
             relative = residual / size if size else np.inf
@@ -248,8 +248,15 @@ def residual(mdp: MDP, values: Floats, gamma: float) -> tuple[float, bool]:
 
     `values` must be padded.
     """
-    largest, relative = _residuals(mdp.n_outcomes, mdp.table, gamma, values)
+    largest, relative = _residuals(mdp.n_outcomes, mdp.table, gamma, values, np.empty(mdp.n_states))
     return largest, relative <= NOISE
+
+
+def residuals(mdp: MDP, values: Floats, gamma: float) -> Floats:
+    """For each state, the most that a backup could change its value."""
+    each = np.zeros(mdp.n_states)
+    _residuals(mdp.n_outcomes, mdp.table, gamma, padded(values), each)
+    return each
 
 
 def distance(values: Floats, truth: Floats) -> float:

@@ -11,22 +11,30 @@ from .. import kernels, linear
 from ..criteria.loops import Loops
 from ..estimate import NEAR_ENOUGH, Estimate, largest
 from ..problem import Problem
+from .exact import Evaluated
 
 
 def bound_of(
-    problem: Problem, values: Floats, steps: float, tolerance: float,
+    problem: Problem, best: Evaluated, tolerance: float,
     solve_coarsely: Callable[[MDP], Estimate],
 ) -> float:  # fmt: skip
-    """`steps` are the last policy's. Dearer bounds are tried while the last is too loose."""
+    """Dearer bounds are tried while the last is too loose."""
+    values, steps = best.values, best.steps
     if not np.isfinite(values).all():
         return np.inf
     mdp, criterion = problem.mdp, problem.criterion
-    residual = kernels.residual(mdp, kernels.padded(values), problem.gamma)[0]
+    residuals = kernels.residuals(mdp, values, problem.gamma)
+    residual = float(residuals.max())
     bound = residual * steps if residual else 0.0
     bound, loops = min(bound, criterion.error_bound(values, residual)), criterion.loops
     enough = max(tolerance, NEAR_ENOUGH * largest(values))
     if loops and bound > enough and steps < linear.MANY_STEPS:
         bound = min(bound, _error_without_ties(mdp, values))
+    if loops and 0 < tolerance < bound and steps < linear.MANY_STEPS:
+        # Most steps may be taken where the residual is far below its largest.
+        chain = Policy.picking(best.picks).chain(mdp)
+        summed = linear.evaluate(chain.paying(residuals[chain.owner]), 1.0).values
+        bound = min(bound, linear.STEPS_MARGIN * float(np.abs(summed).max()))
     if loops and bound > enough and mdp.n_choices > mdp.n_states and loops.cost < 1:
         # The last policy is slow, but one that ties with it may not be.
         shortfall = residual + 4 * kernels.NOISE * (largest(values) + largest(mdp.table.reward))

@@ -123,7 +123,7 @@ def _by_policy_iteration(
     except linear.TangledError:
         return Estimate(np.full(problem.mdp.n_states, np.nan), np.inf)
     problem.criterion.require_settled(best.values)
-    bound = bound_of(problem, best.values, best.steps, tolerance, solve_coarsely)
+    bound = bound_of(problem, best, tolerance, solve_coarsely)
     return Estimate(frozen(best.values), bound, final=bool(np.isfinite(best.values).all()))
 
 
