@@ -357,7 +357,7 @@ def test_ctrl_c_waits_until_a_compiled_loop_has_returned_its_arrays(monkeypatch)
 
 
 def test_a_long_wait_among_tiny_values_does_not_loosen_the_bound():
-    wait = {0: [(1 - 2**-20, 1, 0, False), (2**-20, 0, 2**-40, True)]}
+    wait = {0: [(1 - 2**-14, 1, 0, False), (2**-14, 0, 2**-40, True)]}
     table = [
         wait,
         {0: [(1, 0, 0, False)]},

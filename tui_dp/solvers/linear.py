@@ -21,6 +21,7 @@ MAX_HUBS = 100  # states with many neighbours that a factorisation can afford
 STEPS_MARGIN = 1.01  # The expected steps are refined only once, so allow for 1% of error.
 LEAST_STEPS = 0.99  # Every state takes a step, so a solver that finds fewer has broken down.
 PASSES = 3  # over the outcomes, that eliminating the states of a typical chain comes to
+TANGLED_SHARE = 0.1  # A library solves fewer of the states within a few passes over them all.
 TASK = "solving a linear system"
 
 Solver = Callable[[Floats], Floats]
@@ -39,15 +40,18 @@ def classify(chain: MDP, gamma: float) -> tuple[Mask, Mask]:
 class Evaluation(NamedTuple):
     values: Floats  # At gamma 1, a state that may be paid for ever gets minus infinity.
     steps: float  # the most that the chain takes on average, discounted
-    tangled: bool  # whether any component took a library
+    tangled: bool  # whether a large component took a library
 
 
 class TangledError(Exception):
-    """A component needs a library, and the caller has a quicker way."""
+    """A large component needs a library, and the caller has a quicker way."""
 
 
-def evaluate(chain: MDP, gamma: float, libraries: bool = True) -> Evaluation:
-    """Solve the components in order: by eliminating their states, or else with a library."""
+def evaluate(chain: MDP, gamma: float, tangles: bool = True) -> Evaluation:
+    """Solve the components in order: by eliminating their states, or else with a library.
+
+    Unless it may take on `tangles`, raises TangledError if the chain is tangled.
+    """
     values, steps = np.zeros((2, chain.n_states + 1))
     parts, place = chain.components, np.full(len(values), -1)
 
@@ -57,10 +61,12 @@ def evaluate(chain: MDP, gamma: float, libraries: bool = True) -> Evaluation:
 
     number, tangled = solve_from(0), False
     while number < len(parts.first) - 1:
-        if not libraries:
+        states = np.sort(parts.members(number))
+        tangled |= len(states) > TANGLED_SHARE * chain.n_states
+        if tangled and not tangles:
             raise TangledError
-        _solve_together(chain, gamma, np.sort(parts.members(number)), values, steps)
-        number, tangled = solve_from(number + 1), True
+        _solve_together(chain, gamma, states, values, steps)
+        number = solve_from(number + 1)
     return Evaluation(values[:-1], STEPS_MARGIN * float(steps.max()) + 1, tangled)
 
 

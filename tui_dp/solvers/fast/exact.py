@@ -27,15 +27,15 @@ class Evaluated(NamedTuple):
     tangled: bool  # whether its linear system took a library
 
 
-def iterate_policies(problem: Problem, start: Floats | None, libraries: bool) -> Evaluated:
-    """The best policy. Without `libraries`, raises TangledError at a policy that needs them."""
+def iterate_policies(problem: Problem, start: Floats | None, tangles: bool) -> Evaluated:
+    """The best policy. Without `tangles`, raises TangledError at a tangled policy."""
     mdp, criterion = problem.mdp, problem.criterion
     tried: set[int] = set()
 
     def evaluate(picks: Indices) -> Evaluated:
         report("solving exactly")
         tried.add(hash(picks.tobytes()))
-        found = linear.evaluate(Policy.picking(picks).chain(mdp), problem.gamma, libraries)
+        found = linear.evaluate(Policy.picking(picks).chain(mdp), problem.gamma, tangles)
         values = np.where(np.isnan(found.values), -np.inf, found.values)
         return Evaluated(picks, values, found.steps, found.tangled)
 

@@ -116,10 +116,10 @@ def _by_collapsing(problem: Problem, tolerance: float, start: Floats | None) -> 
 
 
 def _by_policy_iteration(
-    problem: Problem, tolerance: float, start: Floats | None, libraries: bool = True
+    problem: Problem, tolerance: float, start: Floats | None, tangles: bool = True
 ) -> Estimate:
     try:
-        best = iterate_policies(problem, start, libraries)
+        best = iterate_policies(problem, start, tangles)
     except linear.TangledError:
         return Estimate(np.full(problem.mdp.n_states, np.nan), np.inf)
     problem.criterion.require_settled(best.values)
@@ -135,7 +135,7 @@ METHODS = (
     FastMethod("without traps", _has_traps, _without_traps, decides=True),
     FastMethod("dijkstra", _has_sure_moves, _by_dijkstra),
     FastMethod("mixing", _mixes, _by_mixing),
-    FastMethod("elimination", _is_stage, partial(_by_policy_iteration, libraries=False)),
+    FastMethod("elimination", _is_stage, partial(_by_policy_iteration, tangles=False)),
     FastMethod("collapsing", _has_free_loops, _by_collapsing),
     FastMethod("bracket", _is_stage, _by_bracket),
     FastMethod("outward", _has_short_rows, _by_outward),
