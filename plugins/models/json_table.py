@@ -9,7 +9,9 @@ import tui_dp
 
 def recognise(file: tui_dp.File) -> bool:
     """It opens with three levels of lists or dicts, or has the key of our own exports."""
-    table = r'\s*(\{\s*"[^"]*"\s*:|\[)\s*(\{\s*("[^"]*"\s*:\s*\[\s*[\[\]]|\})|\[\s*\[\s*\[)'
+    key = r'\s*"[^"]*"\s*:\s*'
+    row = rf"\{{({key}null\s*,)*({key}\[\s*[\[\]]|\s*\}})"  # An action may be null, by mistake.
+    table = rf"\s*(\{{{key}|\[)\s*({row}|\[\s*\[\s*\[)"
     return bool(
         re.match(r"(?:\s*(?://|```).*)*+" + table, file.text)
         or ('"tui_dp_' in file.text and re.search(r'"tui_dp_(model|result)"', file.text))

@@ -227,3 +227,10 @@ def test_plain_text_is_written_only_if_nothing_is_lost():
     )
     with pytest.raises(InputError, match=r"\.yaml"):
         tui_dp.load("four-by-three").editor.text(".txt")
+
+
+def test_a_json_table_with_a_null_action_is_not_taken_for_a_grid(tmp_path):
+    path = tmp_path / "table.json"
+    path.write_text('{"0": {"2": null, "0": [[0.25, 0, -2], [0, 0, 1.5], [0.75, 0, 0]]}}')
+    with pytest.raises(InputError, match="state 0, action 2: expected a list of outcomes"):
+        tui_dp.load(path)
