@@ -1,0 +1,79 @@
+"""Where to look next for a switch, as told by the gaps between Q-values.
+
+`kept` marks the choices that have been best ever since their state last switched.
+"""
+
+import numpy as np
+
+from ..base.arrays import Floats, Mask
+from .vary_point import Point, greatest_by_state
+
+PAST_THE_TIE = 1.5  # times the width of a tie: the lead at which a switch is sure to show
+DIP = 0.5  # A gap that seems to fall to this share of its ends is worth a look.
+
+
+def crossings(left: Point, right: Point, kept: Mask, recent: tuple[Point, Point]) -> Floats:
+    """The values at which the choices that lead at `right` seem to overtake the kept ones.
+
+    While the policy of `left` is held fixed, each lead is a smooth function of the setting, and for
+    a reward a straight line. So a line through the two `recent` points soon finds its zero.
+    """
+
+    def leads(point: Point) -> Floats:
+        return _leads(point, point.q_under(left.picks), kept)
+
+    first, second = recent
+    with np.errstate(all="ignore"):
+        rising = (leads(right) > left.tie) & left.counts[left.mdp.owner]
+        tie = left.tie[rising]
+        aim = np.where(leads(left)[rising] > -tie, PAST_THE_TIE * tie, 0.0)
+        found = _zeros(first, leads(first)[rising] - aim, second, leads(second)[rising] - aim)
+    return found[np.isfinite(found)]
+
+
+def is_barely_past(right: Point, kept: Mask, lost: Mask) -> bool:
+    """Whether the `lost` states' leads are so small that any nearer value would give a tie."""
+    choices = lost[right.mdp.owner]
+    with np.errstate(invalid="ignore"):
+        leads = _leads(right, right.q, kept)[choices]
+    return bool((leads <= 2 * PAST_THE_TIE * right.tie[choices]).all())
+
+
+def crossing_between(left: Point, right: Point, kept: Mask, lost: Mask) -> float:
+    """Where the new best choices draw level. If `left` has them tied, that may be before it."""
+    winners = right.best & lost[right.mdp.owner]
+    with np.errstate(all="ignore"):
+        before, after = (_leads(point, point.q, kept)[winners] for point in (left, right))
+        found = _zeros(left, before, right, after)
+    found = found[np.isfinite(found)]
+    return float(np.median(found)) if len(found) else float(left.value + right.value) / 2
+
+
+def dip(before: Point, left: Point, right: Point) -> float | None:
+    """A value between `left` and `right` at which a choice that loses at both may be best.
+
+    It is the lowest point of a parabola through that choice's three gaps.
+    """
+    step, width = left.value - before.value, right.value - left.value
+    with np.errstate(all="ignore"):
+        slope = (right.gaps - left.gaps) / width
+        bend = (slope - (left.gaps - before.gaps) / step) / (step + width)
+        offset = (width - slope / bend) / 2
+        lowest = left.gaps - bend * offset**2
+        share = lowest / np.minimum(left.gaps, right.gaps)
+        suspects = (bend > 0) & (offset > 0) & (offset < width) & (share < DIP)
+    suspects &= ~left.best & ~right.best & right.counts[right.mdp.owner]
+    if not suspects.any():
+        return None
+    return float(left.value + offset[suspects][share[suspects].argmin()])
+
+
+def _leads(point: Point, q: Floats, kept: Mask) -> Floats:
+    """How far each choice is ahead of the kept ones of its state."""
+    return q - greatest_by_state(point.mdp, np.where(kept, q, -np.inf))[point.mdp.owner]
+
+
+def _zeros(one: Point, at_one: Floats, other: Point, at_other: Floats) -> Floats:
+    """Where each line through two points is 0."""
+    zeros: Floats = one.value + (other.value - one.value) * at_one / (at_one - at_other)
+    return zeros

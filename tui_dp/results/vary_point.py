@@ -1,0 +1,144 @@
+"""The model at one value of a setting, solved with help from a neighbouring value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats, Indices, Mask, frozen
+from ..base.errors import InputError
+from ..model.environment import Environment
+from ..model.mdp import MDP
+from ..model.policy import Policy
+from ..solvers import kernels
+from ..solvers.estimate import Estimate
+from ..solvers.fast.solver import evaluate_exactly, optimum
+from ..solvers.method import Method
+from .solution import problem_of, solution_of
+from .vary_matching import have_same_choices
+
+# From a value of the setting to the environment and gamma. A gamma of None is the environment's.
+Build = Callable[[Any], tuple[Environment, float | None]]
+
+WARM_ROUNDS = 3  # of policy iteration from a neighbour's policy, before the fast solver takes over
+
+
+class Refusal(NamedTuple):
+    """A value at which the model cannot be built, or has no values."""
+
+    value: Any
+    error: InputError
+
+
+class Point:
+    """The optimal values and best actions at one value. Raises InputError if there are none.
+
+    With a horizon, they are those of the first step.
+    """
+
+    def __init__(
+        self, value: Any, build: Build, near: Point | None, horizon: int | None = None
+    ) -> None:
+        self.value = value
+        self.env, gamma = build(value)
+        self.problem = problem_of(self.env, gamma)
+        self.horizon = horizon
+        self._evaluated: dict[bytes, Floats] = {}  # the values of each policy that was tried
+        self._picks: Indices | None = None
+        if horizon:
+            self.ahead = solution_of(self.env, self.problem, Method.of(horizon=horizon)).ahead
+        elif near and have_same_choices(near.env, self.env):
+            self.ahead = self._solved_from(near)
+        else:
+            self.ahead = optimum(self.problem).values
+
+    @property
+    def mdp(self) -> MDP:
+        return self.env.mdp
+
+    def _solved_from(self, near: Point) -> Floats:
+        """A neighbour's policy is mostly still optimal, which one evaluation proves."""
+        criterion = self.problem.criterion
+        if criterion.unbounded:
+            raise criterion.unbounded
+        picks, values = near.picks, near.ahead
+        for _ in range(WARM_ROUNDS):
+            values = self._values_of(picks)
+            if not np.isfinite(values).all():
+                return optimum(self.problem).values
+            better, _ = criterion.improve(picks, values)
+            if np.array_equal(better, picks):
+                criterion.require_settled(values)
+                self._picks = picks
+                # Nothing here reads the bound, so none is proven.
+                self.problem.optimum = Estimate(frozen(values), np.inf, final=True)
+                return values
+            picks = better
+        return optimum(self.problem, values).values
+
+    def _values_of(self, picks: Indices) -> Floats:
+        key = picks.tobytes()
+        if key not in self._evaluated:
+            if len(self._evaluated) > WARM_ROUNDS:
+                self._evaluated.clear()
+            self._evaluated[key] = evaluate_exactly(self.problem.under(Policy.picking(picks)))
+        return self._evaluated[key]
+
+    @property
+    def picks(self) -> Indices:
+        """A best choice for each state. It may be any of those that tie."""
+        if self._picks is None:
+            self._picks = kernels.first_of(self.mdp, self.gaps == 0)
+        return self._picks
+
+    @cached_property
+    def q(self) -> Floats:
+        """The Q-value of each choice."""
+        return kernels.choice_q_values(self.mdp, self.ahead, self.problem.gamma)
+
+    def q_under(self, picks: Indices) -> Floats:
+        """The Q-values if this policy is followed after the first step."""
+        if self.horizon or np.array_equal(picks, self.picks):
+            return self.q
+        return kernels.choice_q_values(self.mdp, self._values_of(picks), self.problem.gamma)
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """How far each choice is behind the best of its state. In a trapped state it is 0."""
+        top = greatest_by_state(self.mdp, self.q)[self.mdp.owner]
+        return np.subtract(top, self.q, out=np.zeros(len(top)), where=top > self.q)
+
+    @cached_property
+    def best(self) -> Mask:
+        """Marks the choices that tie for best."""
+        return kernels.best_choices(self.mdp, self.ahead, self.problem.gamma)
+
+    @cached_property
+    def tie(self) -> Floats:
+        """For each choice, about the least gap that is not a tie."""
+        sizes = self.mdp.paying(np.abs(self.mdp.table.reward))
+        picks = self.picks[self.picks >= 0]
+        size = np.zeros(self.mdp.n_states)
+        size[self.picks >= 0] = kernels.choice_q_values(
+            sizes, np.abs(self.ahead), self.problem.gamma, picks
+        )
+        return kernels.TIE * size[self.mdp.owner] + kernels.TINY
+
+    @cached_property
+    def counts(self) -> Mask:
+        """The states whose actions matter. If the model names no start, any may be one."""
+        matters = ~self.mdp.absorbing
+        return matters if self.env.start is None else matters & self.env.numbered
+
+
+def greatest_by_state(mdp: MDP, numbers: Floats) -> Floats:
+    """From a number for each choice, the greatest in each state; minus infinity if it has none."""
+    first = mdp.table.first_choice
+    acts = first[:-1] < first[1:]
+    greatest = np.full(mdp.n_states, -np.inf)
+    if len(numbers):
+        greatest[acts] = np.maximum.reduceat(numbers, first[:-1][acts].astype(np.intp))
+    return greatest
