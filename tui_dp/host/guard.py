@@ -2,15 +2,12 @@
 
 import io
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
 
+from ..base.capture import capturing
 from ..base.errors import InputError
-
-_switching = threading.Lock()
 
 
 @contextmanager
@@ -18,7 +15,7 @@ def guarded(who: str, warnings: list[str]) -> Iterator[None]:
     """Run foreign code. What it raises becomes an InputError, and what it prints a warning."""
     printed = io.StringIO()
     try:
-        with _capturing(printed):
+        with capturing(printed):
             yield
     except InputError:
         raise
@@ -45,33 +42,3 @@ def _place(error: BaseException) -> str:
     if not frames or isinstance(error, SyntaxError):
         return ""
     return f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"
-
-
-class _OutputByThread:
-    """Stands in for `sys.stdout`, which all threads share, while any of them is captured."""
-
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-        self._captures: dict[int, list[TextIO]] = {}  # by thread, the innermost last
-
-    def __getattr__(self, name: str) -> Any:
-        captures = self._captures.get(threading.get_ident())
-        return getattr(captures[-1] if captures else self._stream, name)
-
-
-@contextmanager
-def _capturing(capture: TextIO) -> Iterator[None]:
-    """Send this thread's standard output to `capture`, and leave that of the others alone."""
-    thread = threading.get_ident()
-    with _switching:
-        stream: Any = sys.stdout
-        output = stream if isinstance(stream, _OutputByThread) else _OutputByThread(stream)
-        output._captures.setdefault(thread, []).append(capture)
-        sys.stdout = output
-    try:
-        yield
-    finally:
-        with _switching:
-            output._captures[thread].pop()
-            if not any(output._captures.values()) and sys.stdout is output:
-                sys.stdout = output._stream
