@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -15,9 +15,9 @@ from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..base.progress import report
 from ..model import graph
-from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
+from ..model.simulator import ModelSimulator
 from .odds import Plan
 
 EndReason = Literal["success", "failure", "step limit", "loop", "gave up"]
@@ -66,47 +66,6 @@ def with_names(episode: Episode, mdp: MDP) -> Episode:
     states: list[Any] = [mdp.states[state] for state in episode.states]
     actions: list[Any] = [mdp.actions[action] for action in episode.actions]
     return replace(episode, states=states, actions=actions)
-
-
-class ModelSimulator:
-    """Draws outcomes from the model's table."""
-
-    def __init__(self, env: Environment) -> None:
-        self.luck: Callable[[], float] = random.random
-        starts = np.flatnonzero(env.start_chances)
-        self.starts, self.cumulative = starts.tolist(), env.start_chances[starts].cumsum().tolist()
-        self.columns = [column.data for column in (*env.mdp.table, env.mdp.action, env.mdp.target)]
-        self.itemised = None if env.mdp.outcome_reward is None else env.mdp.outcome_reward.data
-        self.state = 0
-
-    def reset(self, seed: int) -> int:
-        return self.begin(random.Random(seed).random)
-
-    def begin(self, luck: Callable[[], float]) -> int:
-        """Draw a start state. `luck` gives the random numbers for the whole episode."""
-        self.luck, self.state = (
-            luck,
-            self.starts[bisect_left(self.cumulative, luck(), hi=len(self.starts) - 1)],
-        )
-        return self.state
-
-    def jump(self, state: int) -> bool:
-        self.state = state
-        return True
-
-    def step(self, action: int) -> tuple[int, float, bool]:
-        first_choice, first_outcome, probability, successor, reward, actions, target = self.columns
-        choice = first_choice[self.state]
-        while actions[choice] != action:
-            choice += 1
-        outcome, last = first_outcome[choice], first_outcome[choice + 1] - 1
-        if outcome < last:
-            luck = self.luck()
-            while outcome < last and (luck := luck - probability[outcome]) >= 0:
-                outcome += 1
-        self.state = target[outcome]
-        paid = reward[choice] if self.itemised is None else self.itemised[outcome]
-        return self.state, paid, successor[outcome] != self.state
 
 
 def episodes_of(
