@@ -11,6 +11,7 @@ import numpy as np
 import tui_dp
 
 from .clock import Clock
+from .copies import copied
 
 
 def layers(env: Any) -> Iterator[Any]:
@@ -127,6 +128,13 @@ class Real:
         """Learn where the model ends episodes, to tell those endings from running out of time."""
         self._idle, self._can_end = mdp.absorbing, mdp.absorbing.copy()
         self._can_end[mdp.target[mdp.endings]] = True
+
+    def original(self) -> Any:
+        """A copy of the environment for the user's own function, or None if it cannot be copied."""
+        try:
+            return copied(self.get())
+        except TypeError:
+            return None
 
     def reset(self, seed: int) -> int:
         self.env = self.get() if self.env is None else self.env

@@ -92,6 +92,12 @@ class Solution:
         """The policy whose values these are, if it was only evaluated."""
         return self.step.policy if self.step and not self.method.definition.optimises else None
 
+    @property
+    def own_policy(self) -> Policy | None:
+        """The policy that the user's function gave, if it gave one."""
+        is_own = self.method.program and not self.evaluated
+        return self.step.policy if self.step and is_own else None
+
     @cached_property
     def ahead(self) -> Floats:
         """The values of the next state: with a horizon, those with one step less to go."""
@@ -140,6 +146,8 @@ class Solution:
         """Each state's choice under `policy`."""
         if self.schedule is not None:
             return np.asarray(self.schedule[-1])
+        if own := self.own_policy:
+            return _likeliest(self.problem.mdp, own)
         best = self.best
         if self._optimal and self.problem.optimum:
             return ties.decisive(self.env, self.problem, self.problem.optimum.values, best)
@@ -209,6 +217,7 @@ class Solution:
         if self.schedule is not None:
             return Plan(self.env, self.schedule, limit)
         given = self.evaluated if self.method.policy is not None else None
+        given = given or self.own_policy
         return Plan(self.env, given or Policy.picking(self.picks), limit)
 
     @cached_property
@@ -257,6 +266,14 @@ class Solution:
         return picture_file(figure_spec(self), "png", SCREEN_DPI)
 
 
+def _likeliest(mdp: MDP, policy: Policy) -> Indices:
+    """Each state's first choice among those to which the policy gives the highest chance."""
+    chances, highest = np.zeros(mdp.n_choices), np.zeros(mdp.n_states)
+    chances[policy.choices] = 1 if policy.chances is None else policy.chances
+    np.maximum.at(highest, mdp.owner, chances)
+    return kernels.first_of(mdp, chances == highest[mdp.owner])
+
+
 def as_environment(model: Environment | MDP) -> Environment:
     """An environment as it is, or a bare model with the default settings."""
     return model if isinstance(model, Environment) else Environment(model)
@@ -271,7 +288,7 @@ def problem_of(model: Environment | MDP, gamma: float | None) -> Problem:
 
 def run_of(env: Environment, problem: Problem, method: Method, values: Floats | None = None) -> Run:
     """A run that knows the environment's own starting policy. Raises InputError as `Run` does."""
-    return Run(problem, method, values, default_policy=env.policy)
+    return Run(problem, method, values, env)
 
 
 def solution_of(model: Environment | MDP, problem: Problem, method: Method) -> Solution:

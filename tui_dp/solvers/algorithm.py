@@ -13,6 +13,7 @@ from .options import Options
 from .problem import Problem
 from .step import Step
 from .stopping import StoppingRule, UntilConverged
+from .target import Target
 
 
 class Section(IntEnum):
@@ -46,7 +47,7 @@ class Algorithm:
     menu: tuple[MenuEntry, ...]
     short_name: str | None = None  # which --algorithm takes too
     abbreviation: str | None = None  # for a narrow header
-    stopping_rule: type[StoppingRule] = UntilConverged
+    stopping_rule: Callable[[Target, Options, Step], StoppingRule] = UntilConverged
     describe_step: Callable[[Step], list[str]] = sweep_number  # for the status line
 
     # The options that it takes, besides sweeps, tolerance and theta

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from ..base.errors import InputError, unknown
 from .algorithm import Algorithm
@@ -14,6 +18,12 @@ from .textbook.policy_evaluation import POLICY_EVALUATION
 from .textbook.policy_iteration import POLICY_ITERATION
 from .textbook.prioritized_sweeping import PRIORITIZED_SWEEPING
 from .textbook.value_iteration import VALUE_ITERATION
+
+if TYPE_CHECKING:
+    from .own.program import Program
+
+    # A name from the table, "FILE.py[:FUNCTION]", or the user's function
+    Given = str | os.PathLike[str] | Callable[..., Any] | Program
 
 # Menus, --help, completion and validation all derive from this table.
 ALGORITHMS = (
@@ -33,11 +43,12 @@ class Method(Options):
     """An algorithm's name, with its options. Use `Method.of` for what a user gave."""
 
     algorithm: str = VALUE_ITERATION.name
+    program: Program | None = None  # the user's own function, if that is what runs
 
     @classmethod
     def of(
         cls,
-        algorithm: str | None = None,
+        algorithm: Given | None = None,
         *,
         update: str | None = None,
         evaluation: str | int | None = None,
@@ -46,6 +57,7 @@ class Method(Options):
         tolerance: float | None = None,
         theta: float | None = None,
         horizon: int | None = None,
+        time_limit: float | None = None,
         default: str = AUTO.name,
     ) -> Method:
         """Check the options, and pick the algorithm that they imply if none is named.
@@ -55,6 +67,7 @@ class Method(Options):
         """
         check_threshold("tolerance", tolerance)
         check_threshold("theta", theta)
+        check_threshold("the time limit", time_limit)
         check_update(update)
         check_count("sweeps", sweeps, least=0)
         check_count("horizon", horizon, least=1)
@@ -67,7 +80,22 @@ class Method(Options):
             "theta": theta,
             "horizon": horizon,
         }
-        chosen = _choose(algorithm, default, {name for name in given if given[name] is not None})
+        if program := _program(algorithm):
+            _check_own(program, update, evaluation, policy, horizon)
+            return cls(
+                program.label,
+                program,
+                policy=policy,
+                sweeps=sweeps,
+                tolerance=tolerance,
+                theta=theta,
+                time_limit=time_limit,
+            )
+        if time_limit:
+            raise InputError("a time limit is for your own function, as in --algorithm FILE.py.")
+        chosen = _choose(
+            str(algorithm or ""), default, {name for name in given if given[name] is not None}
+        )
 
         if update == "in-place" and update not in chosen.updates:
             raise InputError(f"{chosen.name} makes no in-place sweeps.")
@@ -91,9 +119,20 @@ class Method(Options):
             horizon=horizon,
         )
 
-    @property
+    def reloaded(self) -> Method:
+        """The same method, with its file as it is now. Raises InputError if that is gone."""
+        if not self.program:
+            return self
+        program = self.program.reloaded()
+        return replace(self, algorithm=program.label, program=program)
+
+    @cached_property
     def definition(self) -> Algorithm:
         """The algorithm that runs: the named one, or what stands in for it under a horizon."""
+        if self.program:
+            from .own.algorithm import algorithm_of
+
+            return algorithm_of(self.program)
         named = BY_NAME[self.algorithm]
         return named.with_horizon if self.horizon and named.with_horizon else named
 
@@ -112,12 +151,36 @@ class Method(Options):
 
     def title(self, brief: bool = False) -> str:
         """The algorithm and its main option, in words; if `brief`, with the name abbreviated."""
-        title = self.definition.name.replace("-", " ")
+        title = self.algorithm if self.program else self.definition.name.replace("-", " ")
         if brief and self.definition.abbreviation:
             title = self.definition.abbreviation
         if self.horizon:
             return f"{title} · horizon {self.horizon}"
         return f"{title} · {self.update}" if self.has_choice_of_update else title
+
+
+def _program(given: Given | None) -> Program | None:
+    """None for a name from the table. The code that runs programs is imported only for one."""
+    if given is None or (isinstance(given, str) and not re.search(r"(?i)\.py(:|$)", given)):
+        return None
+    from .own.program import Program
+
+    if isinstance(given, Program):
+        return given
+    if not (callable(given) or isinstance(given, str | os.PathLike)):
+        raise InputError(
+            f"an algorithm is a name, FILE.py or a function, not {type(given).__name__}. "
+            "Pass the function itself, without calling it."
+        )
+    return Program(given)
+
+
+def _check_own(program: Program, update: Any, evaluation: Any, policy: Any, horizon: Any) -> None:
+    for name, option in (("update", update), ("evaluation", evaluation), ("horizon", horizon)):
+        if option is not None:
+            raise InputError(f"--{name} is for the built-in algorithms, not for {program.label}.")
+    if policy is not None and not (program.takes_policy or program.fault):
+        raise InputError(f"{program.label} has no parameter called `policy`, to take --policy.")
 
 
 def _choose(name: str | None, default: str, given: set[str]) -> Algorithm:

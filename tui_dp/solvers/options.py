@@ -9,6 +9,7 @@ from ..base.errors import InputError, unknown
 UPDATES = ("sync", "in-place")
 EVALUATIONS = ("sweeps", "exact")
 MAX_THRESHOLD = 1e300  # Sums with a larger tolerance or theta could overflow.
+TIME_LIMIT = 60.0  # seconds for the user's own function, unless another limit is given
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,6 +21,7 @@ class Options:
     tolerance: float | None = None  # stop when the error is proven to be within this
     theta: float | None = None  # stop when a sweep changes no value by this much
     horizon: int | None = None
+    time_limit: float | None = None  # in seconds, for the user's own function
 
     @property
     def in_place(self) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.arrays import Floats, frozen
+from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy, as_policy
 from .method import Method
@@ -33,15 +34,17 @@ class Run:
         problem: Problem,
         method: Method,
         values: Floats | None = None,
-        default_policy: object = None,
+        env: Environment | None = None,
     ) -> None:
         self.problem = problem.with_horizon(method.horizon)
         self.method = method
         self.algorithm = method.definition
         mdp = problem.mdp
-        policy = (
-            starting_policy(mdp, method, default_policy) if self.algorithm.takes_policy else None
-        )
+        program, policy = method.program, None
+        if program.evaluates if program else self.algorithm.takes_policy:
+            policy = starting_policy(mdp, method, env.policy if env else None)
+        if program:
+            values = None  # It sets its own.
         values = np.zeros(mdp.n_states) if values is None else np.where(np.isinf(values), 0, values)
         self.start = Step(kind="start", sweep=0, values=frozen(values), change=0.0, policy=policy)
 
@@ -54,6 +57,18 @@ class Run:
         if method.sweeps == 0:
             stop = self.target.stopped("stopped before the first sweep")
             self.start = replace(self.start, stop=stop)
+        self._tape = None
+        if program:
+            from .own.stepper import Stepper
+            from .own.tape import Tape
+
+            env = env or Environment(mdp)
+            self._tape = Tape(Stepper(program, env, self.problem, method, self.start))
+
+    def close(self) -> None:
+        """Stop the user's function, if one is running. Dropping the run does that too."""
+        if self._tape:
+            self._tape.close()
 
     @property
     def seeks_optimum(self) -> bool:
@@ -66,7 +81,9 @@ class Run:
             raise self.target.refusal
 
     def after(self, step: Step) -> Iterator[Step]:
-        """The steps that follow any step of this run, without end."""
+        """The steps that follow any step of this run, without end unless a function returns."""
+        if self._tape:
+            return self._tape.after(step)
         method = self.method
         if self.target.refusal and method.evaluation is None:
             method = replace(method, evaluation="sweeps")  # There are no values to solve for.
@@ -80,6 +97,7 @@ class Run:
         rule = self.algorithm.stopping_rule(self.target, self.method, before)
         for step in self.after(before):
             if stop := rule.verdict(step):
+                self.close()
                 values = step.values
                 if stop.converged and self.target.trapped is not None:
                     values = frozen(np.where(self.target.trapped, -np.inf, values))

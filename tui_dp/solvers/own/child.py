@@ -1,0 +1,110 @@
+"""The process in which a file runs. It reads a `Job`, and writes pickled messages.
+
+A message is a `Report`, text that was printed, a `ProgramError`, or None at the end.
+"""
+
+import io
+import os
+import pickle
+import random
+import sys
+import threading
+import time
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from .call import Call
+from .outline import Outline
+from .report import ProgramError
+from .script import OldGym, Script
+from .source import Source
+
+TICK = 0.05  # seconds between looks at the clock
+
+
+class Job(NamedTuple):
+    source: Source
+    outline: Outline
+    arguments: bytes
+    time_limit: float
+
+
+class Channel(io.TextIOBase):
+    """The way to the parent. It also stands in for standard output and standard error."""
+
+    encoding = "utf-8"
+
+    def __init__(self, pipe: BinaryIO, call: Call) -> None:
+        self._pipe, self._call, self._lock = pipe, call, threading.RLock()
+        self._line = ""
+
+    def send(self, message: object) -> None:
+        """Waits while the pipe is full, so the function runs only a little ahead of its reader."""
+        with self._lock:
+            if self._line:
+                pickle.dump(self._line, self._pipe)
+                self._line = ""
+            pickle.dump(message, self._pipe)
+            self._pipe.flush()
+
+    def write(self, text: str) -> int:
+        self._line += text
+        if "\n" in text or len(self._line) > io.DEFAULT_BUFFER_SIZE:
+            line, self._line = self._line, ""
+            with self._call.stopwatch.pausing():
+                self.send(line)
+        return len(text)
+
+    def reconfigure(self, **options: object) -> None:
+        """Scripts call this to choose an encoding, which text that is never encoded needs not."""
+
+
+def main() -> None:
+    # The pipes move aside, so that not even a library in C can read or write them by mistake.
+    lifeline, pipe = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+    job: Job = pickle.load(lifeline)
+    _end_with_parent(lifeline)
+    source, arguments = job.source, pickle.loads(job.arguments)
+    call = Call(arguments, job.outline, source.file, str(source.path), job.time_limit)
+    sys.stdout = sys.stderr = channel = Channel(pipe, call)
+    threading.Thread(target=_keep_time, args=(call, channel), daemon=True).start()
+    sys.dont_write_bytecode = True  # Nothing is left in the user's folder.
+    OldGym.stand_in()
+    random.seed(0)
+    np.random.seed(0)
+    script = Script(source, job.outline.name)
+    try:
+        for report in call.reports(lambda: script.load(arguments.value)):
+            channel.send(report)
+        channel.send(None)
+    except ProgramError as error:
+        failure = script.failure_behind(error.__cause__)
+        channel.send(call.fault(failure) if failure else error)
+    os._exit(0)  # Threads that the function has left are not waited for.
+
+
+def _keep_time(call: Call, channel: Channel) -> None:
+    while not call.is_overdue:
+        time.sleep(TICK)
+    channel.send(call.out_of_time(threading.main_thread().ident))
+    os._exit(0)
+
+
+def _end_with_parent(lifeline: BinaryIO) -> None:
+    """The parent writes nothing more, so the next thing to happen to this pipe is its death."""
+    if sys.platform == "linux":
+        import fcntl
+
+        # The signal ends our whole group, even inside a call that lets no other thread run.
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+    def wait() -> None:
+        os.read(lifeline.fileno(), 1)
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -1,0 +1,145 @@
+"""What can be told about a function by reading it, without running it."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from .names import Kind, Role, kind_of, role_of
+from .policy_form import Form, Helpers, policy_form
+
+OPTIMISER = re.compile("(policy|value)_?iter|improve|^[pv]i$", re.IGNORECASE)
+SAMPLING = {"step", "random", "sample", "rng", "choice", "shuffle", "randrange", "integers"}
+Hints = dict[tuple[bool, int], tuple[Kind | None, ...]]
+
+
+@dataclass(frozen=True)
+class Outline:
+    name: str
+    parameters: dict[str, bool] = field(default_factory=dict)  # whether each must be given
+    # By (whether it is the return, how many things are given): what their names say they are
+    hints: Hints = field(default_factory=dict)
+    policy_form: Form | None = None
+    samples: bool = False  # It draws at random, so it may stand still for long and then move.
+    returns: bool = False  # It has a `return` with a value.
+
+    def parameter(self, role: Role) -> str | None:
+        """The name of the parameter with this role, if there is one."""
+        return next((name for name in self.parameters if role_of(name) == role), None)
+
+    @property
+    def evaluates(self) -> bool:
+        """Whether it finds the values of the policy that it is given, and not the best ones."""
+        policy = self.parameter("policy")
+        if policy is None:
+            return False
+        if "eval" in self.name.lower():
+            return True
+        return self.parameters[policy] and not OPTIMISER.search(self.name)
+
+
+def outline_of(
+    node: ast.FunctionDef, helpers: Helpers, parameters: dict[str, bool] | None = None
+) -> Outline:
+    """`helpers` finds the functions that this one calls."""
+    if parameters is None:
+        parameters = parameters_of(node)
+    policy = next((name for name in parameters if role_of(name) == "policy"), None)
+    words = {getattr(each, "attr", getattr(each, "id", "")) for each in ast.walk(node)}
+    return Outline(
+        name=node.name,
+        parameters=parameters,
+        hints=_hints(node),
+        policy_form=policy_form(node, policy, helpers) if policy else None,
+        samples=bool(words & SAMPLING),
+        returns=any(isinstance(each, ast.Return) and each.value for each in own_nodes(node)),
+    )
+
+
+def outline_of_object(function: Callable[..., Any]) -> Outline:
+    """Where the source is not to be had, as at Python's prompt, only the parameters are known."""
+    parameters = {name: each.default is each.empty for name, each in named_in(function).items()}
+    inner = inspect.unwrap(getattr(function, "func", function))
+    if (node := _definition(inner)) is None:
+        return Outline(getattr(inner, "__name__", type(inner).__name__), parameters)
+    return outline_of(node, lambda name: _definition(inner.__globals__.get(name)), parameters)
+
+
+def named_in(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """A function's parameters, but for `*args` and `**kwargs`."""
+    return {
+        name: each
+        for name, each in inspect.signature(function).parameters.items()
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    }
+
+
+def _definition(function: Any) -> ast.FunctionDef | None:
+    try:
+        node = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    except (OSError, TypeError, SyntaxError, IndexError):
+        return None
+    return node if isinstance(node, ast.FunctionDef) else None
+
+
+def parameters_of(node: ast.FunctionDef) -> dict[str, bool]:
+    """Each parameter's name, and whether it lacks a default."""
+    positional = [*node.args.posonlyargs, *node.args.args]
+    required = len(positional) - len(node.args.defaults)
+    found = {each.arg: place < required for place, each in enumerate(positional)}
+    for each, default in zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True):
+        found[each.arg] = default is None
+    return found
+
+
+def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """All that is in a function, but for the insides of the functions that it defines."""
+    for child in ast.iter_child_nodes(node):
+        yield child
+        if not isinstance(child, ast.FunctionDef | ast.Lambda | ast.ClassDef):
+            yield from own_nodes(child)
+
+
+def _hints(node: ast.FunctionDef) -> Hints:
+    """Where two yields or two returns disagree about a position, nothing is known of it."""
+    hints: Hints = {}
+    for each in own_nodes(node):
+        if isinstance(each, ast.Return | ast.Yield) and each.value:
+            parts = each.value.elts if isinstance(each.value, ast.Tuple) else [each.value]
+            key = (isinstance(each, ast.Return), len(parts))
+            kinds = tuple(map(_kind, parts))
+            pairs = zip(hints.get(key, kinds), kinds, strict=True)
+            hints[key] = tuple(new if new == old else None for old, new in pairs)
+    return hints
+
+
+def _kind(expression: ast.expr) -> Kind | None:
+    """Sees through copies and reshaping, as in `V.copy()`, `np.array(V)` and `V[:]`."""
+    match expression:
+        case ast.Call(func=ast.Attribute(attr="argmax")):
+            return "policy"
+        case ast.Call(func=ast.Attribute(attr="max")):
+            return "values"
+        case ast.Call(
+            func=ast.Attribute(attr="copy" | "deepcopy" | "array" | "asarray")
+            | ast.Name(id="list" | "dict" | "copy" | "deepcopy"),
+            args=[inner, *_],
+        ):
+            return _kind(inner)
+        case (
+            ast.Call(
+                func=ast.Attribute(
+                    value=inner, attr="copy" | "tolist" | "astype" | "reshape" | "flatten" | "ravel"
+                )
+            )
+            | ast.Subscript(value=inner, slice=ast.Slice())
+        ):
+            return _kind(inner)
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return kind_of(name)
+    return None

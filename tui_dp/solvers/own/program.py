@@ -1,0 +1,127 @@
+"""The user's own function, from Python or from a file."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections import deque
+from collections.abc import Callable, Generator
+from pathlib import Path
+from typing import Any
+
+from ...base.capture import real_output
+from ...base.errors import InputError
+from ...base.progress import report
+from ...base.text import printable
+from ...model.environment import Environment
+from ..options import TIME_LIMIT
+from .arguments import Arguments
+from .call import Call
+from .child import Job
+from .outline import Outline, outline_of_object
+from .printed import KEPT_LINES, Printed
+from .report import ProgramError, Report
+from .source import Source
+from .workers import Process, Thread, Worker, reports_from
+
+__all__ = ["Program", "ProgramError", "Report"]
+
+
+class Program:
+    """Made from a function, or from "FILE.py" or "FILE.py:FUNCTION", which is read but not run.
+
+    Raises InputError if there is no such file. Any fault in the file is kept as `fault`, and
+    raised by `reports`, so that the app can open on it and wait for a better one.
+    """
+
+    def __init__(self, given: Callable[..., Any] | str | os.PathLike[str], title: str = "") -> None:
+        """`title` is the name under which a plugin has registered the function."""
+        self.given, self.title = given, title
+        self.printed: deque[str] = deque(maxlen=KEPT_LINES)  # the latest lines
+        self.fault: ProgramError | None = None
+        self.path: Path | None = None  # only of a file, which can be read again
+        if callable(given):
+            try:
+                self.outline = outline_of_object(given)
+            except (TypeError, ValueError):
+                raise InputError(f"the parameters of {given!r:.80} cannot be read.") from None
+            return
+        named = re.fullmatch(r"(.+\.py)(?::(.*))?", os.fspath(given), re.IGNORECASE | re.DOTALL)
+        if not named:
+            raise InputError(f"an algorithm's file must end in .py, unlike {os.fspath(given)!r}.")
+        self._source = Source.read(named[1])
+        self.path = self._source.path
+        try:
+            self.outline = self._source.outline(named[2])
+        except ProgramError as fault:
+            self.fault, self.outline = fault, Outline(named[2] or self.path.stem)
+
+    @property
+    def name(self) -> str:
+        """The function's name."""
+        return self.outline.name
+
+    @property
+    def label(self) -> str:
+        """How results name it. For a file or a plugin, --algorithm takes this."""
+        if self.path:
+            return self._source.file if self.fault else f"{self._source.file}:{self.name}"
+        return self.title or self.name
+
+    @property
+    def about(self) -> str:
+        """A few words for the menu."""
+        described = self.title and (self.given.__doc__ or "").strip().partition("\n")[0]
+        return printable(described or "your own function").rstrip(".")
+
+    @property
+    def takes_policy(self) -> bool:
+        return self.outline.parameter("policy") is not None
+
+    @property
+    def evaluates(self) -> bool:
+        """Whether it finds the values of a given policy, and not the optimal ones."""
+        return self.outline.evaluates
+
+    def reloaded(self) -> Program:
+        """The same function, from the file as it is now. Raises InputError if that is gone."""
+        return Program(self.given, self.title)
+
+    def reports(
+        self,
+        env: Environment,
+        gamma: float,
+        *,
+        policy: Any = None,
+        theta: float | None = None,
+        time_limit: float | None = None,
+    ) -> Generator[Report]:
+        """Call the function afresh, and give each yield, and then the return if it has a value.
+
+        There may be no end to them; `close` stops the function. `policy` is in any form that
+        `as_policy` takes. A function that evaluates gets the environment's own by default, or else
+        the uniform one. `time_limit` is in seconds of the function's own running, in all. While it
+        waits, this calls `report`, so it can be cancelled. Raises ProgramError.
+        """
+        if self.fault:
+            raise self.fault
+        if policy is None and self.evaluates:
+            policy = "uniform" if env.policy is None else env.policy
+        arguments, limit = Arguments.of(env, gamma, policy, theta), time_limit or TIME_LIMIT
+        # A function from Python prints where it always did. Other code must keep off our output.
+        printed = Printed(
+            self.printed, None if self.path or self.title else real_output(sys.stdout)
+        )
+        worker: Worker
+        if callable(self.given):
+            inner = getattr(self.given, "func", self.given)
+            path = getattr(getattr(inner, "__code__", None), "co_filename", self.name)
+            call = Call(arguments, self.outline, Path(path).name, path, limit)
+            worker = Thread(call, self.given, printed)
+        else:
+            worker = Process(Job(self._source, self.outline, arguments.pickled(), limit))
+        try:
+            yield from reports_from(worker, printed.write, lambda: report(f"running {self.name}"))
+        finally:
+            printed.finish()

@@ -1,0 +1,42 @@
+"""What comes back from the user's function: its reports, or a fault."""
+
+from typing import Any, NamedTuple
+
+from ...base.arrays import Floats
+from ...base.errors import InputError
+from ...base.text import printable
+
+
+class Report(NamedTuple):
+    """One yield, or the return. Each array is a copy, by position in the model."""
+
+    values: Floats | None = None  # as they were given, even if they are not finite
+    policy: Any = None  # an action for each state (-1 for none), or (S, A) chances if it mixes
+    q: Floats | None = None  # of shape (S, A)
+    returned: bool = False
+
+
+class Place(NamedTuple):
+    """A line of the user's code."""
+
+    file: str
+    line: int | None = None
+    text: str = ""
+
+
+class ProgramError(InputError):
+    """A fault of the user's code. The message has the `file`, `line`, `problem` and `text`."""
+
+    def __init__(self, problem: str, place: Place) -> None:
+        self.problem, self.place = printable(problem), place
+        self.file, self.line, self.text = place.file, place.line, printable(place.text.strip())
+        where = printable(self.file) + (f", line {self.line}" if self.line else "")
+        quoted = f"\n    {self.text:.200}" if self.text else ""
+        super().__init__(f"{where}: {self.problem}{quoted}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.problem, self.place)
+
+
+class TimeLimitError(ProgramError):
+    """The function was still running when its time was up. The line is where it was."""
