@@ -41,6 +41,7 @@ class Process:
         self._job, self._waited = job, Stopwatch()
         self._messages: SimpleQueue[Message] = SimpleQueue()
         self._room = threading.Semaphore(AHEAD)
+        self._ended = False
         self._process = subprocess.Popen(
             [sys.executable, "-c", START, *filter(None, sys.path)],
             stdin=subprocess.PIPE,
@@ -57,7 +58,7 @@ class Process:
             try:
                 pickle.dump(self._job, to_child)
                 to_child.flush()
-                while self._room.acquire():
+                while self._room.acquire() and not self._ended:
                     self._messages.put(pickle.load(from_child))
             except (EOFError, OSError, pickle.UnpicklingError):
                 self._messages.put(self._sudden_end())
@@ -84,7 +85,8 @@ class Process:
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         self._process.wait()
-        self._room.release(2**30)  # The reader goes on to the end of the pipe, and closes it.
+        self._ended = True
+        self._room.release()  # The reader may be waiting for room.
 
 
 class _Ended(BaseException):
