@@ -1,0 +1,1 @@
+"""Following a run of someone's own function, to find its first wrong backup."""
