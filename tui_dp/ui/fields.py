@@ -8,11 +8,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal
 from textual.content import Content
+from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input, OptionList, Select, Static, Switch
 
 from ..base.text import printable
 from ..host.settings import REQUIRED, Setting, spelt
+from ..session.numbers import holds_number
+from . import keys
 
 NAME_ROOM, VALUE_ROOM = 17, 10  # in the narrowest form. Anything longer takes a second row.
 NOT_SET, NEEDED = "not set", "needed"
@@ -28,6 +31,20 @@ class Dropdown(Select[str], inherit_bindings=False):
     """A list that leaves enter, up and down to the form while it is shut."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("space,right", "show_overlay")]
+
+
+class NumberInput(Input):
+    """A line for a number, in which the slider's key is not typed but obeyed."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(keys.ACTIONS["slider"].keys, "slide", priority=True, id="slider")
+    ]
+
+    class SliderWanted(Message):
+        """The user wants a slider for the setting with the focus."""
+
+    def action_slide(self) -> None:
+        self.post_message(self.SliderWanted())
 
 
 class Field(Container):
@@ -90,7 +107,8 @@ class TextField(Field):
 
     def __init__(self, setting: Setting, value: Any) -> None:
         super().__init__(setting, _as_text(value))
-        self.control = Input(self.initial, compact=True)
+        line = NumberInput if holds_number(setting, value) else Input
+        self.control = line(self.initial, compact=True)
         self.show_fallback(None)
 
     @property

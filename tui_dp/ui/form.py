@@ -1,7 +1,7 @@
 """A form for gamma and an environment's settings."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple, Protocol, runtime_checkable
+from typing import Any, ClassVar, NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
@@ -13,18 +13,11 @@ from textual.widgets import Input, Static
 from ..base.errors import InputError
 from ..host.settings import Setting
 from ..model.environment import Environment
+from ..session.numbers import fallbacks
 from .dialogs import text
 from .fields import Field, field_for
 
 GAMMA = Setting("gamma", (float, type(None)), None, "The discount, from 0 to 1.")
-
-
-@runtime_checkable
-class EditorWithRules(Protocol):
-    """What an `Editor` may add, so that the form can show the values that a map's file sets."""
-
-    def rules(self) -> Mapping[str, Any]:
-        """The values in force, by the names of their settings."""
 
 
 class FormValues(NamedTuple):
@@ -86,12 +79,20 @@ class Form(Vertical):
     def show_fallbacks(self, env: Environment) -> None:
         """Show what this environment uses where a setting is not set. The form must be mounted."""
         self.gamma.show_fallback(env.gamma)
-        rules: dict[str, Any] = {"step_limit": env.step_limit, "max_episode_steps": env.step_limit}
-        if isinstance(env.editor, EditorWithRules):
-            rules |= env.editor.rules()
+        rules = fallbacks(env)
         for field in self.fields:
             name = field.setting.name
             field.show_fallback(rules.get(name) if env.settings.get(name) is None else None)
+
+    @property
+    def touched(self) -> bool:
+        """Whether any field holds a change that has not been applied."""
+        return any(field.touched for field in (self.gamma, *self.fields))
+
+    @property
+    def focused_setting(self) -> str | None:
+        """The name of the setting that has the focus. None stands for gamma."""
+        return next((each.setting.name for each in self.fields if each.has_focus_within), None)
 
     def action_submit(self) -> None:
         """Post the values, or show what is wrong with the first bad one."""

@@ -8,7 +8,9 @@ from .keys import GROUPS, shown
 
 LEGEND = (
     "The legend under each picture explains the marks in use. Click to select, or drag along the "
-    "timeline. While editing, 1 to 9 pick a tile and paint it."
+    "timeline. While editing, 1 to 9 pick a tile and paint it. "
+    "On a slider, left and right change the number, the timeline's two keys jump to the next "
+    "switch of the policy, enter keeps the value and escape undoes it."
 )
 
 

@@ -87,6 +87,8 @@ GROUPS = {
         Action("algorithm", "a", "Choose the algorithm"),
         Action("update", "u", "Sync or in-place updates"),
         Action("settings", "s", "Gamma and other settings"),
+        Action("slider", "V", "Slider: vary a number"),
+        Action("range", "colon", "The slider's range"),
         Action("compare", "c", "Compare two runs"),
         Action("edit", "e", "Edit the map"),
         Action("undo", "ctrl+z", "Undo an edit"),

@@ -88,15 +88,24 @@ class Questions:
         gamma: float,
         *,
         then: Callable[[SettingsPanel, FormValues], object],
+        slide: Callable[[str | None], object],
+        slider_key: str,
     ) -> None:
-        """Open the form beside the board. `then` is called each time that changes are submitted."""
+        """Open the form beside the board. `then` is called each time that changes are submitted.
+
+        `slide` gets the name of a setting, or None for gamma, if the user wants a slider for it.
+        """
         from .settings_panel import SettingsPanel
 
         def apply(panel: SettingsPanel, values: FormValues) -> None:
             self._perform(partial(then, panel, values))
 
+        def to_slider(setting: str | None) -> None:
+            self._perform(partial(slide, setting))
+
         self._pause()
-        self._app.push_screen(SettingsPanel(env, gamma, apply, self._make_room))
+        panel = SettingsPanel(env, gamma, apply, self._make_room, to_slider, slider_key)
+        self._app.push_screen(panel)
 
 
 def whole_number(text: str) -> int:

@@ -31,8 +31,10 @@ from .modes.editing import EditingMode
 from .modes.mode import Mode
 from .modes.rollout import RolloutMode
 from .modes.running import RunningMode
+from .modes.sliding import SlidingMode
 from .panes import PaneContents, Panes, ViewPane
 from .questions import Questions
+from .slider_bar import SLIDER_ROWS, SliderBar
 from .state import Notice, ScreenState
 
 TICK_SECONDS = 0.05  # between moves of the progress bar, or of a rollout's agent
@@ -55,6 +57,7 @@ class RunScreen(Screen[None]):
         self.preferences = preferences
         self.header, self.panes = HeaderBar(id="header"), Panes()
         self.timeline_bar = TimelineBar(id="timeline")
+        self.slider_bar = SliderBar(id="slider")  # takes the timeline's place
         self.status_bar, self.key_bar = StatusBar(id="status"), KeyBar(id="keys")
         self.form_columns = 0  # left free for the settings form
 
@@ -66,15 +69,26 @@ class RunScreen(Screen[None]):
         self.running = RunningMode(state, driver, questions)
         self.rollout = RolloutMode(state, driver)
         self.editing = EditingMode(state, driver, questions)
-        self.modes: list[Mode] = [self.editing, self.rollout, self.running]  # The first one wins.
+        searches = Jobs(self, self.failed)
+        self.sliding = SlidingMode(
+            state,
+            driver,
+            questions,
+            registry=workbench.registry,
+            searches=searches,
+            keymap=preferences.keys,
+        )
+        # The first one wins.
+        self.modes: list[Mode] = [self.sliding, self.editing, self.rollout, self.running]
         self.viewing = ViewActions(state, driver, questions, self.panes)
-        self.configuring = ConfigureActions(state, driver, questions, self.editing)
+        self.configuring = ConfigureActions(state, driver, questions, self.editing, self.sliding)
         self.files = FileActions(state, driver, questions)
         drafts = preferences.path.parent / "drafts"
         self.recovery = Recovery(state, driver, questions, folder=drafts, warn=self._warn)
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.panes, self.timeline_bar, self.status_bar, self.key_bar)
+        yield from (self.header, self.panes, self.timeline_bar, self.slider_bar)
+        yield from (self.status_bar, self.key_bar)
 
     def on_mount(self) -> None:
         self.set_interval(TICK_SECONDS, self._tick)
@@ -82,6 +96,7 @@ class RunScreen(Screen[None]):
         self.perform(self.recovery.offer_draft)
 
     def on_unmount(self) -> None:
+        self.sliding.searches.cancel()
         self.driver.close()
 
     def handlers(self) -> keys.Handlers:
@@ -90,7 +105,8 @@ class RunScreen(Screen[None]):
         handlers |= self.viewing.handlers() | self.configuring.handlers() | self.files.handlers()
         for mode in reversed(self.modes):
             handlers |= mode.handlers()
-        handlers["close"] = partial(self._close, otherwise=handlers["close"])
+        if not self.sliding.active:  # A slider breaks off its own work as it is undone.
+            handlers["close"] = partial(self._close, otherwise=handlers["close"])
         return handlers
 
     def action_perform(self, action: str) -> None:
@@ -140,7 +156,8 @@ class RunScreen(Screen[None]):
         self._draw()
 
     def _watch_file(self) -> None:
-        if not self.form_columns:  # A reload would put the form's values out of date.
+        # A reload would put the values of the form or of the slider out of date.
+        if not (self.form_columns or self.sliding.active):
             self.files.reload_if_changed()
 
     def _warn(self, words: str) -> None:
@@ -166,6 +183,12 @@ class RunScreen(Screen[None]):
         if not self.editing.active:
             self.perform(partial(self.running.scrub_to, event.share))
 
+    def on_slider_bar_pointed(self, event: SliderBar.Pointed) -> None:
+        self.perform(partial(self.sliding.point_at, event.share, event.reach))
+
+    def on_slider_bar_scrolled(self, event: SliderBar.Scrolled) -> None:
+        self.perform(partial(self.sliding.move, event.steps))
+
     def on_driver_moved(self, message: Driver.Moved) -> None:
         self.perform(partial(self.state.move_to, message.timeline))
         self.driver.shown()
@@ -189,6 +212,10 @@ class RunScreen(Screen[None]):
         options = state.options
         if self.form_columns:  # The form takes the panels' place, and the board fits the rest.
             options = replace(options, panels=False, zoom=None)
+        strip = self.sliding.strip()
+        self.slider_bar.update(strip)
+        self.timeline_bar.display = strip is None
+        bar_rows = BAR_ROWS + SLIDER_ROWS - 1 if strip else BAR_ROWS
         self.panes.update(
             PaneContents(
                 timeline=state.timeline,
@@ -196,7 +223,7 @@ class RunScreen(Screen[None]):
                 overlay=state.overlay,
                 episode=playback.episode if playback else None,
                 moves=playback.count if playback else 0,
-                room=(max(size.width - self.form_columns, 1), size.height - BAR_ROWS),
+                room=(max(size.width - self.form_columns, 1), size.height - bar_rows),
                 shaded=self.preferences.ascii or self.app.no_color,
             )
         )
@@ -221,4 +248,5 @@ class RunScreen(Screen[None]):
             return Status(state.error, ink=BAD)
         if state.notice and not state.playback:
             return Status(state.notice.headline, detail=state.notice.detail)
-        return self.rollout.status() or self.editing.status() or self.running.status()
+        modes = (self.rollout, self.sliding, self.editing)
+        return next(filter(None, (mode.status() for mode in modes)), None) or self.running.status()

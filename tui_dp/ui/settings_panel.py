@@ -8,11 +8,10 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
 from ..model.environment import Environment
+from .fields import NumberInput
 from .form import Form, FormValues, form_width
 from .jobs import complaint
 from .widgets import CanvasWidget, hints
-
-HINTS = [("enter", "apply"), ("↑↓", "choose"), ("space", "switch or list"), ("escape", "close")]
 
 
 class SettingsPanel(ModalScreen[None]):
@@ -31,10 +30,16 @@ class SettingsPanel(ModalScreen[None]):
         gamma: float,
         apply: Callable[["SettingsPanel", FormValues], object],
         make_room: Callable[[int], object],
+        slide: Callable[[str | None], object],
+        slider_key: str,
     ) -> None:
-        """`apply` calls `begin` and `report`. `make_room` is told how many columns to free."""
+        """`apply` calls `begin` and `report`. `make_room` is told how many columns to free.
+
+        `slide` gets the name of a setting, or None for gamma, once the form has closed for it.
+        """
         super().__init__()
         self.env, self.apply, self.make_room = env, apply, make_room
+        self.slide, self.slider_key = slide, slider_key
         self.form = self._form(gamma)
         self._applying = self._submitted_meanwhile = False
 
@@ -45,7 +50,14 @@ class SettingsPanel(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield self.form
-        yield CanvasWidget(hints(HINTS, always=1), id="keys")
+        offered = [
+            ("enter", "apply"),
+            ("↑↓", "choose"),
+            (self.slider_key, "slide a number"),
+            ("space", "switch or list"),
+            ("escape", "close"),
+        ]
+        yield CanvasWidget(hints(offered, always=1), id="keys")
 
     def on_mount(self) -> None:
         self.form.show_fallbacks(self.env)
@@ -62,6 +74,14 @@ class SettingsPanel(ModalScreen[None]):
             self.apply(self, event.values)
         else:
             self.action_close()
+
+    def on_number_input_slider_wanted(self, event: NumberInput.SliderWanted) -> None:
+        if self.form.touched:
+            self.form.complain("press enter to apply your changes, before you slide a number.")
+        elif self.is_active:
+            setting = self.form.focused_setting
+            self.action_close()
+            self.slide(setting)
 
     def begin(self) -> None:
         """Show that the values are being applied. `report` must follow."""

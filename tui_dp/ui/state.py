@@ -66,11 +66,12 @@ class ViewOptions:
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    """The results of a check or of many episodes, which are drawn over the run."""
+    """The results of a check, a slide or many episodes, which are drawn over the run."""
 
     wrong: Mask | None = None
     visits: Floats | None = None
     returns: Sequence[float] = ()
+    flipped: Mask | None = None  # the states whose best action a slider has just changed
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ...base.errors import InputError
 from ...model.environment import Environment
+from ...session.numbers import Number, numbers_of
 from ...session.workbench import Workbench
 from ...solvers.method import Method
 from .. import menus
@@ -12,6 +14,7 @@ from ..driver import Driver
 from ..jobs import complaint
 from ..keys import Handlers
 from ..modes.editing import EditingMode
+from ..modes.sliding import SlidingMode
 from ..questions import Questions, any_number, whole_number
 from ..state import ScreenState
 
@@ -24,9 +27,15 @@ class ConfigureActions:
     """Each asks a question, and then has the workbench act on the answer."""
 
     def __init__(
-        self, state: ScreenState, driver: Driver, questions: Questions, editing: EditingMode
+        self,
+        state: ScreenState,
+        driver: Driver,
+        questions: Questions,
+        editing: EditingMode,
+        sliding: SlidingMode,
     ) -> None:
         self.state, self.driver, self.questions, self.editing = state, driver, questions, editing
+        self.sliding = sliding
 
     def handlers(self) -> Handlers:
         """What to call for each of these actions."""
@@ -35,6 +44,8 @@ class ConfigureActions:
             "update": self._switch_update,
             "compare": self._compare_or_stop,
             "settings": self._ask_for_settings,
+            "slider": self._ask_what_to_slide,
+            "range": self._ask_what_to_slide,  # There is no range without a slider.
         }
 
     def _choose(self, method: Method) -> None:
@@ -89,7 +100,13 @@ class ConfigureActions:
 
     def _ask_for_settings(self) -> None:
         gamma = self.state.timeline.snapshot.gamma
-        self.questions.settings(self.driver.status.saved, gamma, then=self._apply_settings)
+        self.questions.settings(
+            self.driver.status.saved,
+            gamma,
+            then=self._apply_settings,
+            slide=self._slide,
+            slider_key=self.sliding.key("slider"),
+        )
 
     def _apply_settings(self, panel: SettingsPanel, values: FormValues) -> None:
         def configure(workbench: Workbench) -> Environment | Exception:
@@ -116,3 +133,48 @@ class ConfigureActions:
             self.editing.unless_unsaved("Load it again with these settings", then=apply)
         else:
             apply()
+
+    def _slide(self, setting: str | None) -> None:
+        """Open a slider for this setting, or with None for gamma."""
+        self._choose_among([each for each in self._numbers() if each.setting == setting])
+
+    def _numbers(self) -> list[Number]:
+        if self.editing.active:
+            raise InputError(
+                f"press {self.sliding.key('edit')} to stop editing, before you use a slider."
+            )
+        return numbers_of(self.driver.status.saved, self.state.timeline.snapshot.gamma)
+
+    def _ask_what_to_slide(self) -> None:
+        self._choose_among(self._numbers())
+
+    def _choose_among(self, numbers: list[Number]) -> None:
+        if not numbers:
+            raise InputError("that setting is not a number that can slide.")
+        if len(numbers) == 1:
+            self._start_sliding(numbers[0])
+            return
+        choices = [(number.name, _about(number)) for number in numbers]
+        self.questions.choose(
+            "slide", choices, then=lambda index: self._start_sliding(numbers[index])
+        )
+
+    def _start_sliding(self, number: Number) -> None:
+        def begin() -> None:
+            if number.value is not None:
+                self.sliding.begin(number, number.value)
+                return
+            advice = "It is not set. Give a value to start from."
+            self.questions.text(
+                number.name, advice, then=lambda text: self.sliding.begin(number, number.read(text))
+            )
+
+        if number.setting is None:
+            begin()
+        else:
+            self.editing.unless_unsaved("Slide this setting on the saved map", then=begin)
+
+
+def _about(number: Number) -> str:
+    value = "not set" if number.value is None else f"{number.value:.6g}"
+    return f"{value:<9} {number.help:.36}{'…' if len(number.help) > 36 else ''}"

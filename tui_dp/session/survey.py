@@ -1,0 +1,81 @@
+"""What the search for switches has found along a slider."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from ..base.progress import report
+from .scale import Scale
+
+if TYPE_CHECKING:
+    from ..results.vary_point import Build
+    from ..results.vary_search import Between, Switch
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The findings so far. It never changes, so it can be handed to another thread."""
+
+    scale: Scale
+    switches: tuple[Switch, ...] = ()  # in rising order
+    refused: tuple[tuple[float, float], ...] = ()  # stretches in which every value was refused
+    visited: int = 0  # evenly spaced values, from the low end
+    planned: int = 1
+    between: int = 0  # further solves, between those values
+    complete: bool = True  # False if the search reached its limit, and left places unseen
+
+    @property
+    def done(self) -> bool:
+        return self.visited == self.planned
+
+    def crossed(self, start: float, end: float) -> list[Switch]:
+        """The switches on the way from one value to another, in the order that they are met."""
+        low, high = sorted((start, end))
+        found = [switch for switch in self.switches if low < switch.at <= high]
+        return found if start < end else found[::-1]
+
+    def next_switch(self, value: float, direction: int) -> Switch | None:
+        """The first switch above (1) or below (-1) the value."""
+        ahead = self.crossed(value, self.scale.high if direction > 0 else self.scale.low)
+        return ahead[0] if ahead else None
+
+    def just_past(self, switch: Switch, direction: int) -> float:
+        """A round value just above (1) or below (-1) the switch, and short of the next one."""
+        at, scale = float(switch.at), self.scale
+        if scale.whole:  # The switch is at the first value with the new policy.
+            return at if direction > 0 else at - 1
+        places = [scale.low, *(float(each.at) for each in self.switches), scale.high]
+        if direction > 0:
+            return scale.just_past(at, min((each for each in places if each > at), default=at))
+        return scale.just_past(at, max((each for each in places if each < at), default=at))
+
+
+def surveys(build: Build, scale: Scale, horizon: int | None) -> Iterator[Survey]:
+    """Search the range from its low end, and yield the findings after each value."""
+    # These are imported here because they would slow the app's start.
+    from ..results.vary_point import Refusal
+    from ..results.vary_search import Search
+    from ..results.vary_values import POINTS, spread
+
+    between: Between = "whole numbers" if scale.whole else "numbers"
+    search = Search(build, between, scale.high - scale.low, horizon)
+    values = spread(scale.low, scale.high, POINTS, scale.whole)
+    survey, refused_from = Survey(scale, planned=len(values)), None
+    stretches: dict[float, float] = {}
+    for visited, value in enumerate(values, 1):
+        report("looking for switches")
+        if isinstance(search.visit(value), Refusal):
+            refused_from = value if refused_from is None else refused_from
+            stretches[refused_from] = value
+        else:
+            refused_from = None
+        yield replace(
+            survey,
+            switches=tuple(search.switches),
+            refused=tuple(stretches.items()),
+            visited=visited,
+            between=search.solves,
+            complete=search.complete,
+        )
