@@ -129,7 +129,7 @@ class Arguments:
             role, required = role_of(name), parameter.default is parameter.empty
             if role == "P" and not isinstance(parameter.default, type | dict | list | None):
                 role = None  # as in `p=0.4`
-            if name.startswith("eps") and outline.samples:
+            if name.startswith("eps") and outline.explores:
                 role = None  # It is the chance of exploring.
             if role == "policy" and (required or self.policy):
                 value = self._policy(name, outline)

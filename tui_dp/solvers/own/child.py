@@ -15,9 +15,10 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from .call import Call
+from .old_gym import OldGym
 from .outline import Outline
 from .report import ProgramError
-from .script import OldGym, Script
+from .script import Script
 from .source import Source
 
 TICK = 0.05  # seconds between looks at the clock

@@ -54,7 +54,10 @@ class UntilItEnds(StoppingRule):
             return stop and Stop(fault, failed=True) if fault else CONVERGED
         if stop and (stop.failed or step.kind == "solve"):
             reason = f"{stop.reason}, with values up to {at_most(bound)} from the true ones"
-            return Stop(reason, failed=stop.failed or not self._is_only_rough(step))
+            failed = stop.failed or not self._is_only_rough(step)
+            if failed and self.outline.parameters and not self.outline.parameter("gamma"):
+                reason += " (it has no parameter for gamma, so it may use another)"
+            return Stop(reason, failed=failed)
         return stop
 
     def _reason_to_stop(self, step: Step) -> Stop | None:
@@ -80,6 +83,8 @@ class UntilItEnds(StoppingRule):
         """Whether it may just have stopped early by a rule of its own, as --theta does."""
         if self.options.tolerance or not np.isfinite(step.values).all():
             return False
+        if self.outline.explores:
+            return True
         problem, truth = self.target.problem, self.target.truth().values
         _, change = kernels.sweep_with_change(problem.mdp, step.values, problem.gamma, False)
         return change <= max(ROUGH * largest(truth), self.options.theta or 0)
@@ -94,8 +99,7 @@ class UntilItEnds(StoppingRule):
         except InputError:
             loss = np.inf
         # Values that are within the tolerance can still pick the worse of two near actions.
-        if loss <= max(
-            2 * self.tolerance / max(1 - problem.gamma, 0.01), TOLERANCE * largest(truth)
-        ):
+        allowed = 2 * self.tolerance / max(1 - problem.gamma, 0.01)
+        if loss <= max(allowed, TOLERANCE * largest(truth)):
             return None
         return f"its values are right, but its policy earns up to {at_most(loss)} less"

@@ -26,6 +26,7 @@ class Outline:
     hints: Hints = field(default_factory=dict)
     policy_form: Form | None = None
     samples: bool = False  # It draws at random, so it may stand still for long and then move.
+    explores: bool = False  # It learns from `env.step`, so its values are only estimates.
     returns: bool = False  # It has a `return` with a value.
 
     def parameter(self, role: Role) -> str | None:
@@ -57,6 +58,9 @@ def outline_of(
         hints=_hints(node),
         policy_form=policy_form(node, policy, helpers) if policy else None,
         samples=bool(words & SAMPLING),
+        explores=any(
+            isinstance(each, ast.Attribute) and each.attr == "step" for each in ast.walk(node)
+        ),
         returns=any(isinstance(each, ast.Return) and each.value for each in own_nodes(node)),
     )
 

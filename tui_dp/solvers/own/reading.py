@@ -122,7 +122,7 @@ class Reader:
             by_state = np.zeros((states, *array.shape[2:]), array.dtype)
             by_state[cells[cells >= 0]] = array[cells >= 0]
             return by_state
-        return array.T if array.shape == self.shape[::-1] else None
+        return None
 
     def _listed(self, table: Mapping[Any, Any]) -> list[Any] | None:
         """A dict by state, or by state and action. It may leave out what is 0 or cannot matter."""

@@ -9,16 +9,15 @@ import linecache
 import symtable
 import sys
 import types
-from collections.abc import Callable
-from importlib.util import find_spec
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .names import Role, role_of
 from .outline import own_nodes
 from .source import Source
 
-# A function that reads these from its file is given ours, or it would solve some other problem.
-SHARED: tuple[Role, ...] = ("P", "env", "gamma", "nS", "nA")
+# Code that reads `P` or these from its file is given ours, or it would solve some other problem.
+SHARED: tuple[Role, ...] = ("env", "gamma", "nS", "nA")
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 
@@ -42,6 +41,8 @@ class Statement:
                         self.reads.add(symbol.get_name())
         self.defines = isinstance(node, DEFINITIONS)
         self.imports = isinstance(node, IMPORTS)
+        self.is_code = self.defines or self.imports
+        self.is_constant = isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
 
     @property
     def prepares(self) -> bool:
@@ -49,7 +50,7 @@ class Statement:
         if isinstance(self.node, ast.ImportFrom):
             return self.node.module == "__future__" or self.node.names[0].name == "*"
         attributes = {getattr(each, "attr", "") for each in own_nodes(self.node)}
-        if self.defines or "__name__" in self.reads:
+        if self.defines:
             return False
         if "sys" in self.reads:
             return bool(attributes & {"path", "setrecursionlimit"})
@@ -59,57 +60,41 @@ class Statement:
 class Script:
     def __init__(self, source: Source, function: str) -> None:
         self.source, self.function = source, function
-        self.statements = [Statement(node) for node in source.parsed().body]
-        self.shared: dict[str, Role] = {}
         self.failures: dict[str, Exception] = {}  # of imports, by the name that each was to bind
+        self.shared: dict[str, Role] = {}
         self.needed = {function}
+        statements = [Statement(node) for node in _top_level(source.parsed())]
+        self.statements = _without_experiments(statements, function)
+        self._variables = {name for each in statements if not each.is_code for name in each.binds}
         self._kept = self._needed_statements()
 
     def _needed_statements(self) -> list[Statement]:
-        experiments = self._spread({self.function})
-        code = {
-            name for each in self.statements if each.defines or each.imports for name in each.binds
+        """Those that bind a name that is needed, or that could change what such a name holds."""
+        changeable = {
+            name
+            for each in self.statements
+            if not (each.is_code or each.is_constant)
+            for name in each.binds
         }
-        kept: list[Statement] = []
+        kept: set[Statement] = set()
         while True:
-            data = {name for name in self.needed - code if self._is_bound(name)}
-            touching = self._spread(data)
-            more = [
+            touching = _users_of(self.needed & changeable, self.statements)
+            more = {
                 each
                 for each in self.statements
-                if each not in kept and self._is_needed(each, touching, experiments)
-            ]
-            if not more:
+                if each.binds & self.needed
+                or each.prepares
+                or (each.reads & touching and not each.is_code)
+            }
+            if more <= kept:
                 return [each for each in self.statements if each in kept]
-            kept += more
-            for each in more:
-                for name in each.reads - self.needed:
-                    role = role_of(name)
-                    if role in SHARED and name != "p" and (name not in code) and each.defines:
-                        self.shared[name] = role
-                    elif name not in self.shared:
-                        self.needed.add(name)
-
-    def _is_bound(self, name: str) -> bool:
-        return any(name in each.binds for each in self.statements)
-
-    def _is_needed(self, statement: Statement, touching: set[str], experiments: set[str]) -> bool:
-        if statement.defines or statement.imports or self.function in statement.binds:
-            return bool(statement.binds & self.needed) or statement.prepares
-        if statement.reads & experiments:
-            return False
-        may_change = statement.reads & touching and not isinstance(statement.node, ast.Assert)
-        return bool(statement.binds & self.needed or may_change or statement.prepares)
-
-    def _spread(self, names: set[str]) -> set[str]:
-        """These names, and all the functions and variables that use them or are made from them."""
-        found, count = set(names), -1
-        while count < len(found):
-            count = len(found)
-            for each in self.statements:
-                if each.reads & found or (each.defines and each.binds & found):
-                    found |= each.binds
-        return found
+            kept |= more
+            for name in {name for each in more for name in each.reads}:
+                role = role_of(name) if name in self._variables else None
+                if role and (role in SHARED or name == "P"):
+                    self.shared[name] = role
+                else:
+                    self.needed.add(name)
 
     def load(self, argument: Callable[[Role], Any]) -> Any:
         """Run the statements that are needed, and give the function."""
@@ -121,6 +106,8 @@ class Script:
         module.__file__ = path
         sys.modules[module.__name__] = module  # Dataclasses look their module up.
         shared = {name: argument(role) for name, role in self.shared.items()}
+        if shared:
+            print(f"tui-dp: using this run's {', '.join(sorted(shared))} in place of the file's.")
         for statement in self._kept:
             vars(module).update(shared)
             self._run(statement, vars(module))
@@ -147,25 +134,35 @@ class Script:
                 raise
 
 
-class OldGym:
-    """Lets `import gym` find Gymnasium, where the old package is not installed."""
+def _top_level(tree: ast.Module) -> Iterator[ast.stmt]:
+    """The block for `__main__` counts too, since a function may use what is set there."""
+    for node in tree.body:
+        match node:
+            case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])):
+                yield from node.body
+            case _:
+                yield node
 
-    @classmethod
-    def stand_in(cls) -> None:
-        if find_spec("gym") is None:
-            sys.meta_path.append(cls())
 
-    def find_spec(self, name: str, path: object, target: object = None) -> Any:
-        from importlib.machinery import ModuleSpec
+def _users_of(names: set[str], statements: list[Statement]) -> set[str]:
+    """These names, and all the functions that use them, however indirectly."""
+    found, count = set(names), -1
+    while count < len(found):
+        count = len(found)
+        for each in statements:
+            if each.defines and each.reads & found:
+                found |= each.binds
+    return found
 
-        return ModuleSpec(name, self) if name == "gym" else None  # type: ignore[arg-type]
 
-    def create_module(self, spec: object) -> None:
-        return None
-
-    def exec_module(self, module: object) -> None:
-        import gymnasium
-
-        for name, part in list(sys.modules.items()):
-            if name.partition(".")[0] == gymnasium.__name__:
-                sys.modules[name.replace("gymnasium", "gym", 1)] = part
+def _without_experiments(statements: list[Statement], function: str) -> list[Statement]:
+    """Leave out whatever calls the function, or uses what such a call gave."""
+    callers, results, kept = _users_of({function}, statements), set[str](), []
+    for each in statements:
+        is_experiment = each.reads & callers or (each.reads - each.binds) & results
+        if is_experiment and not (each.is_code or function in each.binds):
+            results |= each.binds
+        else:
+            results -= each.binds
+            kept.append(each)
+    return kept

@@ -8,12 +8,12 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from ...base.errors import InputError, suggest
-from .names import role_of
+from .names import kind_of, role_of
 from .outline import Outline, outline_of, own_nodes, parameters_of
 from .report import Place, ProgramError
 
 MAX_BYTES = 5_000_000
-ALGORITHM = re.compile("iter|policy_?eval|solve|sweep|learn|^[pv]i$", re.IGNORECASE)
+ALGORITHM = re.compile("iter|policy_?(eval|improve)|solve|sweep|learn|^[pv]i$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ class Source:
         """Raises ProgramError if it is not Python."""
         try:
             with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self.data, str(self.path))
+                tree = ast.parse(self.data, str(self.path))
+                compile(tree, str(self.path), "exec", dont_inherit=True)  # It finds further faults.
+                return tree
         except SyntaxError as error:
             place = Place(self.file, error.lineno, error.text or "")
             raise ProgramError(f"{type(error).__name__}: {error.msg}", place) from None
@@ -76,7 +78,7 @@ class Source:
             problem = "it defines no function, such as `def value_iteration(P, gamma):`."
             raise ProgramError(problem, Place(self.file))
         left = list(functions.values())
-        for is_likely in (_takes_model, _yields, _sounds_like_algorithm, _can_be_filled):
+        for is_likely in (_takes_model, _yields, _sounds_like_algorithm, _needs_no_values):
             left = list(filter(is_likely, left)) or left
         called = {
             each.id
@@ -106,6 +108,12 @@ def _yields(node: ast.FunctionDef) -> bool:
 
 def _sounds_like_algorithm(node: ast.FunctionDef) -> bool:
     return bool(ALGORITHM.search(node.name))
+
+
+def _needs_no_values(node: ast.FunctionDef) -> bool:
+    """One that must be given values, as policy improvement must, is a part of an algorithm."""
+    required = [name for name, required in parameters_of(node).items() if required]
+    return not any(kind_of(name) in ("values", "q") for name in required)
 
 
 def _can_be_filled(node: ast.FunctionDef) -> bool:
