@@ -1,18 +1,19 @@
 """The options that the commands share."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any
 
 import click
 
 from ..base.errors import InputError
+from ..base.text import printable
 from ..host.registry import Registry
 from ..model.environment import Environment, checked_gamma
 from ..results.solution import Solution, problem_of, solution_of
-from ..solvers.method import BY_NAME, BY_SHORT_NAME, Method
-from ..solvers.options import EVALUATIONS, UPDATES
+from ..solvers.method import BY_NAME, BY_SHORT_NAME, Method, plugged_names
+from ..solvers.options import EVALUATIONS, TIME_LIMIT, UPDATES
 from .output import say
 
 Command = Callable[..., None]
@@ -28,6 +29,7 @@ with_plugins = click.option(
     type=click.Path(),
     metavar="FILE.py",
     expose_value=False,
+    is_eager=True,  # so that --help can list what they add
     callback=_note_plugins,
     help="Use this file's hooks, with no install. May be repeated.",
 )
@@ -35,11 +37,38 @@ with_plugins = click.option(
 
 def registry() -> Registry:
     """The plugins that are installed, and those that --plugin names."""
-    files = click.get_current_context().meta.get("plugins", ())
-    found = Registry(files)
-    for trouble in found.troubles:
-        say(f"tui-dp: {trouble}", aside=True)
+    meta = click.get_current_context().meta
+    if "registry" not in meta:
+        meta["registry"] = Registry(meta.get("plugins", ()))
+        for trouble in meta["registry"].troubles:
+            say(f"tui-dp: {trouble}", aside=True)
+    found: Registry = meta["registry"]
     return found
+
+
+def plugged() -> dict[str, Callable[..., Any]]:
+    """The algorithms that plugins add."""
+    return registry().algorithms()
+
+
+class AlgorithmOption(click.Option):
+    """Plugins are imported to list their algorithms only when help or completion is asked for."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        with ctx.scope(cleanup=False):
+            names = [*BY_NAME, *map(printable, plugged_names(plugged))]
+        self.help = (
+            f"{', '.join(names)}; or {', '.join(BY_SHORT_NAME)}; or your own function, as FILE.py "
+            "or FILE.py:FUNCTION."
+        )
+        return super().get_help_record(ctx)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        names = [*BY_NAME, *plugged_names(Registry().algorithms)]
+        offers = [CompletionItem(name) for name in names if name.startswith(incomplete)]
+        return offers or [CompletionItem(incomplete, type="file")]
 
 
 def complete_env(ctx: click.Context, param: object, incomplete: str) -> list[Any]:
@@ -57,6 +86,8 @@ class Request:
     settings: dict[str, str]
     gamma: float | None
     options: dict[str, Any]
+    # The app asks for its method from another thread, where the command's context is not at hand.
+    plugged: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
 
     def environment(self, quietly: bool = False) -> Environment:
         env = registry().load(self.name, self.settings)
@@ -70,7 +101,7 @@ class Request:
             from ..checking.answers.actions import read_policy
 
             options["policy"] = read_policy(env, options["policy"])
-        return Method.of(**options, default=default)
+        return Method.of(**options, default=default, plugged=lambda: self.plugged)
 
     def solution(self) -> Solution:
         env = self.environment()
@@ -117,11 +148,7 @@ ENVIRONMENT = [
     with_plugins,
 ]
 METHOD: dict[str, dict[str, Any]] = {
-    "algorithm": {
-        "metavar": "NAME",
-        "help": f"{', '.join(BY_NAME)}; or {', '.join(BY_SHORT_NAME)}.",
-        **_words(*BY_NAME),
-    },
+    "algorithm": {"metavar": "NAME|FILE.py", "cls": AlgorithmOption},
     "update": {
         "metavar": "sync|in-place",
         "help": "Which values a sweep reads. Default: sync.",
@@ -148,6 +175,11 @@ METHOD: dict[str, dict[str, Any]] = {
         "help": "Stop when a sweep changes no value by T or more.",
     },
     "horizon": {"type": int, "metavar": "N", "help": "Plan for N steps, by backward induction."},
+    "time_limit": {
+        "type": float,
+        "metavar": "SECONDS",
+        "help": f"How long your own function may run. Default: {TIME_LIMIT:g}.",
+    },
 }
 as_json = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
 
@@ -159,18 +191,24 @@ def requesting(method: bool = True, required: bool = True) -> Callable[[Command]
         @wraps(command)
         def call(env: str | None, pairs: tuple[str, ...], gamma: float | None, **rest: Any) -> None:
             options = {name: rest.pop(name) for name in METHOD if method}
-            Method.of(**options)  # A slip in these is reported before a large file is read.
+            # A slip in these is reported before a large file is read.
+            program = Method.of(**options, plugged=plugged).program
             command(
                 Request(
                     env,
                     settings_of(pairs),
                     None if gamma is None else checked_gamma(gamma),
                     options,
+                    plugged() if program and program.title else {},
                 ),
                 **rest,
             )
 
-        shared = [click.option(f"--{name}", **how) for name, how in METHOD.items() if method]
+        shared = [
+            click.option(f"--{name.replace('_', '-')}", **how)
+            for name, how in METHOD.items()
+            if method
+        ]
         decorated: Command = call
         for option in reversed([*ENVIRONMENT, *shared]):
             decorated = option(decorated)

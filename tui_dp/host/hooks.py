@@ -16,7 +16,7 @@ Recogniser = Callable[[File], bool | Literal["perhaps"]]
 
 
 class Register(Protocol):
-    """The type of `register` for environments and generators."""
+    """The type of `register` for environments, generators and algorithms."""
 
     def __call__(self, name: str, function: Factory, /) -> None: ...
 
@@ -54,6 +54,11 @@ def register_formats(register: RegisterFormat) -> None:
 @hookspec
 def register_generators(register: Register) -> None:
     """Call `register(kind, function)`, where `function(width, height, seed)` gives a map's text."""
+
+
+@hookspec
+def register_algorithms(register: Register) -> None:
+    """Call `register(name, function)`, with a function such as `--algorithm FILE.py` takes."""
 
 
 @hookspec(firstresult=True)

@@ -19,10 +19,12 @@ from .formats import Format
 from .guard import guarded
 
 BUILT_IN = "built in"  # the source of the plugins that come with tui-dp
+KINDS = ("environments", "formats", "generators", "algorithms")  # of things to register
 HOOKS = (
     "register_environments",
     "register_formats",
     "register_generators",
+    "register_algorithms",
     "resolve_name",
     "adapt",
 )
@@ -41,6 +43,7 @@ class Plugin:
     environments: dict[str, hooks.Factory] = field(default_factory=dict)
     formats: dict[str, Format] = field(default_factory=dict)
     generators: dict[str, hooks.Factory] = field(default_factory=dict)
+    algorithms: dict[str, hooks.Factory] = field(default_factory=dict)
     manager: pluggy.PluginManager = field(default_factory=lambda: pluggy.PluginManager("tui_dp"))
 
     @property
@@ -55,7 +58,9 @@ class Plugin:
             with guarded(f"plugin {self.name!r}", self.warnings):
                 self._register(importer())
         except InputError as error:
-            self.failure, self.environments, self.formats, self.generators = error, {}, {}, {}
+            self.failure = error
+            for kind in KINDS:
+                getattr(self, kind).clear()
 
     def _register(self, module: object) -> None:
         manager = self.manager
@@ -76,6 +81,7 @@ class Plugin:
         manager.hook.register_environments(register=self._adder(self.environments, lambda f: f))
         manager.hook.register_formats(register=self._adder(self.formats, Format))
         manager.hook.register_generators(register=self._adder(self.generators, lambda f: f))
+        manager.hook.register_algorithms(register=self._adder(self.algorithms, lambda f: f))
 
     def _adder(self, entries: dict[str, Any], entry: Callable[..., Any]) -> Callable[..., None]:
         def register(name: str, function: hooks.Factory, *more: Any, **options: Any) -> None:

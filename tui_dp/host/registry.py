@@ -19,7 +19,7 @@ from .files import File, expanded, missing
 from .formats import MAX_TRIED_BYTES, Format, format_of, offered, tried
 from .guard import guarded
 from .hooks import Factory
-from .plugin import BUILT_IN, Plugin, importable, run_file
+from .plugin import BUILT_IN, KINDS, Plugin, importable, run_file
 from .settings import Setting, Signature, docstring
 
 
@@ -93,7 +93,7 @@ class Registry:
 
     def _add(self, plugin: Plugin) -> None:
         for earlier in self.plugins:
-            for kind in ("environments", "formats", "generators"):
+            for kind in KINDS:
                 for name in getattr(plugin, kind).keys() & getattr(earlier, kind).keys():
                     del getattr(plugin, kind)[name]
                     taken = f"plugin {earlier.name!r} has that name already"
@@ -120,6 +120,11 @@ class Registry:
             for plugin in self.load_all().plugins
             for name, function in plugin.environments.items()
         ]
+
+    def algorithms(self) -> dict[str, Factory]:
+        """The functions that plugins have registered as algorithms, by name."""
+        plugins = self.load_all().plugins
+        return {name: f for plugin in plugins for name, f in plugin.algorithms.items()}
 
     def generator(self, kind: str) -> Factory:
         for _ in self._widening():
@@ -205,6 +210,12 @@ class Registry:
 
     def _from_script(self, key: str, file: File, wanted: str | None) -> Source:
         plugin = _scripted(file)
+        if plugin.algorithms and not plugin.environments:
+            first = next(iter(plugin.algorithms))
+            raise file.error(
+                "this plugin registers no environment. To run its algorithm, name one, and add "
+                f"--plugin {file.name} --algorithm {first}."
+            )
         if not plugin.environments:
             raise file.error("this plugin registers no environment.")
         name = wanted or next(iter(plugin.environments))

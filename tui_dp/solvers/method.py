@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
     # A name from the table, "FILE.py[:FUNCTION]", or the user's function
     Given = str | os.PathLike[str] | Callable[..., Any] | Program
+
+Plugged = Callable[[], Mapping[str, Callable[..., Any]]]  # as `Registry.algorithms`
 
 # Menus, --help, completion and validation all derive from this table.
 ALGORITHMS = (
@@ -59,11 +61,13 @@ class Method(Options):
         horizon: int | None = None,
         time_limit: float | None = None,
         default: str = AUTO.name,
+        plugged: Plugged = dict,
     ) -> Method:
         """Check the options, and pick the algorithm that they imply if none is named.
 
-        If they imply none either, it is `default`. Raises InputError for an unknown name, a bad
-        value, or an option that the algorithm cannot take.
+        If they imply none either, it is `default`. `plugged` is asked only for a name that is not
+        in the table. Raises InputError for an unknown name, a bad value, or an option that the
+        algorithm cannot take.
         """
         check_threshold("tolerance", tolerance)
         check_threshold("theta", theta)
@@ -80,7 +84,7 @@ class Method(Options):
             "theta": theta,
             "horizon": horizon,
         }
-        if program := _program(algorithm):
+        if program := _program(algorithm, plugged):
             _check_own(program, update, evaluation, policy, horizon)
             return cls(
                 program.label,
@@ -151,7 +155,10 @@ class Method(Options):
 
     def title(self, brief: bool = False) -> str:
         """The algorithm and its main option, in words; if `brief`, with the name abbreviated."""
-        title = self.algorithm if self.program else self.definition.name.replace("-", " ")
+        title = self.definition.name.replace("-", " ")
+        if self.program:  # A whole path would crowd out the rest of a header.
+            path = self.program.path
+            title = f"{path.name}:{self.program.name}" if path else self.program.label
         if brief and self.definition.abbreviation:
             title = self.definition.abbreviation
         if self.horizon:
@@ -159,12 +166,22 @@ class Method(Options):
         return f"{title} · {self.update}" if self.has_choice_of_update else title
 
 
-def _program(given: Given | None) -> Program | None:
+def plugged_names(plugged: Plugged) -> list[str]:
+    """The names of the plugins' algorithms, but for any that the table has already."""
+    return [name for name in plugged() if name not in BY_NAME | BY_SHORT_NAME]
+
+
+def _program(given: Given | None, plugged: Plugged) -> Program | None:
     """None for a name from the table. The code that runs programs is imported only for one."""
-    if given is None or (isinstance(given, str) and not re.search(r"(?i)\.py(:|$)", given)):
+    if given is None or (isinstance(given, str) and given in ("", *BY_NAME, *BY_SHORT_NAME)):
         return None
     from .own.program import Program
 
+    if isinstance(given, str) and not re.search(r"(?i)\.py(:|$)", given):
+        if function := plugged().get(given):
+            return Program(function, title=given)
+        error = unknown("algorithm", given, [*BY_NAME, *plugged_names(plugged)])
+        raise InputError(f"{error} For your own code, give FILE.py or FILE.py:FUNCTION.")
     if isinstance(given, Program):
         return given
     if not (callable(given) or isinstance(given, str | os.PathLike)):
@@ -185,16 +202,9 @@ def _check_own(program: Program, update: Any, evaluation: Any, policy: Any, hori
 
 def _choose(name: str | None, default: str, given: set[str]) -> Algorithm:
     """Options about sweeps overrule an algorithm that makes none. Later rows are more specific."""
-    named = _named(name or default)
+    named = (BY_NAME | BY_SHORT_NAME)[name or default]
     if given and (not name or named.solve_at_once):
         for algorithm in reversed(ALGORITHMS):
             if given.intersection(algorithm.implied_by):
                 return algorithm
     return named
-
-
-def _named(name: str) -> Algorithm:
-    algorithm = BY_NAME.get(name) or BY_SHORT_NAME.get(name)
-    if algorithm is None:
-        raise unknown("algorithm", name, tuple(BY_NAME))
-    return algorithm
