@@ -17,6 +17,7 @@ from .reading import Reader
 from .report import Place, ProgramError, Report, TimeLimitError
 
 PACKAGE = str(Path(__file__).parents[2])
+LONG_WAIT = 0.2  # seconds; the reader has then stopped reading, as the app does between steps
 LIBRARIES = (PACKAGE, sys.prefix, sys.base_prefix, "<frozen")
 
 
@@ -37,14 +38,15 @@ class Stopwatch:
 
     @contextmanager
     def pausing(self) -> Iterator[None]:
-        """Leave out a wait that is not the function's doing."""
-        was_running = self.is_running
-        self.stop()
-        try:
+        """Leave out a long wait. Short ones count, or a loop that only prints would never end."""
+        if not self.is_running:
             yield
-        finally:
-            if was_running:
-                self.start()
+            return
+        self.stop()
+        began = time.monotonic()
+        yield
+        waited = time.monotonic() - began
+        self._state = (self.seconds + (waited if waited < LONG_WAIT else 0), time.monotonic())
 
     def start(self) -> None:
         self._state = (self.seconds, time.monotonic())

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 Role = Literal["P", "env", "gamma", "nS", "nA", "policy", "theta"]
-Kind = Literal["values", "policy", "q"]
+Kind = Literal["values", "policy", "q", "record"]  # A record of the run is no answer.
 
 # In lower case, and without underscores.
 _COUNT = "(n|num|nb|no|numof|noof|numberof|total)"
@@ -36,7 +36,7 @@ def kind_of(variable: str) -> Kind | None:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", variable).lower()
     words = set(re.split(r"[\W_\d]+", spaced))
     if words & RECORDS:
-        return None
+        return "record"
     if "action" in words and words & WORDS["values"]:
         return "q"
     return next((kind for kind, known in WORDS.items() if words & known), None)

@@ -114,7 +114,9 @@ def _hints(node: ast.FunctionDef) -> Hints:
     hints: Hints = {}
     for each in own_nodes(node):
         if isinstance(each, ast.Return | ast.Yield) and each.value:
-            parts = each.value.elts if isinstance(each.value, ast.Tuple) else [each.value]
+            parts = (
+                each.value.elts if isinstance(each.value, ast.Tuple | ast.List) else [each.value]
+            )
             key = (isinstance(each, ast.Return), len(parts))
             kinds = tuple(map(_kind, parts))
             pairs = zip(hints.get(key, kinds), kinds, strict=True)

@@ -15,6 +15,7 @@ from .outline import Hints
 from .report import Report
 
 NOUNS: dict[Kind, str] = {"values": "values", "policy": "a policy", "q": "a Q-table"}
+MOST_THINGS = 9  # in one tuple
 HOW_TO_SAY = 'Call the variables V, policy and Q, or give a dict such as {"values": ...}.'
 
 
@@ -65,16 +66,24 @@ class Reader:
             given = {name: getattr(given, name) for name in given.__dataclass_fields__}
         if isinstance(given, dict) and given and isinstance(next(iter(given)), str):
             return list(given.values()), [kind_of(str(key)) for key in given]
-        is_several = isinstance(given, tuple) and (returned, len(given)) in self.hints
-        if isinstance(given, tuple | list) and not is_several:
-            is_several = self._array(given) is None and len(given) < 10
-        things = given if is_several else [given]
+        things = given if self._is_several(given, returned) else [given]
         return things, self.hints.get((returned, len(things)), [None] * len(things))
+
+    def _is_several(self, given: Any, returned: bool) -> bool:
+        """In a model of two states and two actions, `V, policy` has the shape of a Q-table."""
+        if not isinstance(given, tuple | list) or len(given) > MOST_THINGS:
+            return False
+        if all(each is None or np.isscalar(each) for each in given):
+            return False
+        is_spelt_out = len(given) > 1 and (returned, len(given)) in self.hints
+        return isinstance(given, tuple) or is_spelt_out or self._array(given) is None
 
     def _part(
         self, thing: Any, name: Kind | None, before: Kind | None, returned: bool
     ) -> Part | None:
         """None for what is no answer, such as a count of sweeps or a list of changes."""
+        if name == "record":
+            return None
         if callable(thing):
             thing, name = [thing(state) for state in range(self.shape[0])], "policy"
         array = self._array(thing)
@@ -198,7 +207,7 @@ def _described(given: Any) -> str:
         return "nothing"
     if isinstance(given, np.ndarray):
         return f"an array of shape {given.shape}"
-    if isinstance(given, tuple) and len(given) < 10:
+    if isinstance(given, tuple) and len(given) <= MOST_THINGS:
         return f"({', '.join(map(_described, given))})"
     size = f" of length {len(given)}" if isinstance(given, list | tuple | dict) else ""
     return f"a value of type {type(given).__name__}{size}"

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats, frozen
 from ...model.environment import Environment
+from ...model.mdp import MDP
 from ...model.policy import Policy, as_policy
 from ..fast.solver import evaluate_exactly
 from ..options import Options
@@ -53,6 +54,11 @@ class Stepper:
         if report.policy is not None and not self.program.evaluates:
             policy = as_policy(self.problem.mdp, report.policy)
         values = self._values(report, policy, before)
+        if policy is None and report.q is not None and self.program.outline.explores:
+            # A learner acts on its own table, and not on a look ahead through the model.
+            mdp = self.problem.mdp
+            by_choice = report.q[mdp.owner, mdp.action]
+            policy = Policy.weighing(mdp, (by_choice == _highest(mdp, by_choice)[mdp.owner]) * 1.0)
         if report.returned:
             step = before.after_solve(values)
         else:
@@ -70,8 +76,7 @@ class Stepper:
                 paid = by_choice[policy.choices] * (1 if policy.chances is None else policy.chances)
                 values = np.bincount(mdp.owner[policy.choices], paid, mdp.n_states).astype(float)
             else:
-                values = np.where(np.diff(mdp.table.first_choice), -np.inf, 0.0)
-                np.maximum.at(values, mdp.owner, by_choice)
+                values = _highest(mdp, by_choice)
         if values is None:
             if policy is None or self.program.evaluates:
                 raise self.error("it takes a policy to evaluate, but gave no values.")
@@ -86,3 +91,10 @@ class Stepper:
 
     def error(self, problem: str) -> ProgramError:
         return ProgramError(problem, Place(self.program.label))
+
+
+def _highest(mdp: MDP, by_choice: Floats) -> Floats:
+    """For each state, the highest among its choices, or 0 if it has none."""
+    highest = np.where(np.diff(mdp.table.first_choice), -np.inf, 0.0)
+    np.maximum.at(highest, mdp.owner, by_choice)
+    return highest
