@@ -1,6 +1,6 @@
 """Watch, debug and trust dynamic programming on Markov decision processes."""
 
-from .api import check, check_environment, load, show, solve, steps, to_gymnasium
+from .api import check, check_environment, load, show, solve, steps, to_gymnasium, vary
 from .base.errors import AmbiguousError, InputError, ModelError, Reading, suggest
 from .base.progress import report
 from .host.files import File
@@ -58,4 +58,5 @@ __all__ = [
     "sweep",
     "to_gymnasium",
     "unpack",
+    "vary",
 ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .checking.audit import Audit
     from .checking.verdict import Verdict
     from .host.registry import Registry
+    from .results.vary import Variation
 
 
 @cache
@@ -43,7 +44,7 @@ def _model(env: object) -> Environment | MDP:
 def solve(
     env: object,
     gamma: float | None = None,
-    algorithm: str = "auto",
+    algorithm: str | Callable[..., Any] = "auto",
     tolerance: float | None = None,
     *,
     update: str | None = None,
@@ -72,7 +73,10 @@ def solve(
 
 
 def steps(
-    env: object, gamma: float | None = None, algorithm: str | None = None, **options: Any
+    env: object,
+    gamma: float | None = None,
+    algorithm: str | Callable[..., Any] | None = None,
+    **options: Any,
 ) -> Iterator[Step]:
     """A textbook algorithm's steps, up to the one that ends it. It takes the options of `solve`."""
     model = as_environment(_model(env))
@@ -81,7 +85,10 @@ def steps(
 
 
 def show(
-    env: object = None, gamma: float | None = None, algorithm: str | None = None, **options: Any
+    env: object = None,
+    gamma: float | None = None,
+    algorithm: str | Callable[..., Any] | None = None,
+    **options: Any,
 ) -> None:
     """Open the app on anything that `load` takes, or on the picker."""
     from .host.terminal import lacks_unicode
@@ -114,6 +121,31 @@ def check(
     model = as_environment(_model(env))
     checker, answer = checker_for(model, values, policy, q_values, gamma, tolerance, **options)
     return checker.verdict(answer)
+
+
+def vary(
+    env: object,
+    name: str,
+    values: Iterable[Any],
+    gamma: float | None = None,
+    algorithm: str | Callable[..., Any] | None = None,
+    *,
+    points: int | None = None,
+    max_solves: int | None = None,
+    **options: Any,
+) -> Variation:
+    """Solve across the values of gamma or of a setting, and find where the policy switches.
+
+    A tuple of two numbers is a range, and anything else a list. The options are those of
+    `tui-dp vary`. Raises InputError for a bad option, or if no value gives an answer.
+    """
+    from .results.vary import variation_of
+    from .results.vary_setting import varied_setting
+    from .results.vary_values import values_to_try
+
+    method = Method.of(algorithm, **options)
+    varied = varied_setting(_registry(), env, {}, name, gamma)
+    return variation_of(varied, values_to_try(varied, values, points), lambda _: method, max_solves)
 
 
 def check_environment(env: object, /, **settings: Any) -> Audit:

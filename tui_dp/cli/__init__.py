@@ -20,6 +20,7 @@ COMMANDS = (
     "solve",
     "rollout",
     "check",
+    "vary",
     "export",
     "generate",
     "plugins",

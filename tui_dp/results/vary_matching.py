@@ -16,23 +16,19 @@ def have_same_choices(one: Environment, other: Environment) -> bool:
     return (
         np.array_equal(first.table.first_choice, second.table.first_choice)
         and np.array_equal(first.action, second.action)
-        and first.actions == second.actions
-        and first.states == second.states
+        and list(first.actions) == list(second.actions)
+        and list(first.states) == list(second.states)
         and (not (one.grid and other.grid) or np.array_equal(one.grid.cells, other.grid.cells))
     )
 
 
 def matching_states(old: Environment, new: Environment) -> Indices:
     """For each state of `old`, its position in `new`, or -1."""
-    if have_same_choices(old, new):
-        return np.arange(old.mdp.n_states)
     return _positions(_identities(old), _identities(new))
 
 
 def carried_over(old: Environment, new: Environment, marked: Mask) -> Mask:
     """Marks the choices of `new` that have the state and the action of one marked in `old`."""
-    if have_same_choices(old, new):
-        return marked
     states = matching_states(old, new)[old.mdp.owner[marked]]
     actions = _positions(old.mdp.actions, new.mdp.actions)[old.mdp.action[marked]]
     shared, width = (states >= 0) & (actions >= 0), new.mdp.n_actions

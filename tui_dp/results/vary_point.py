@@ -18,7 +18,7 @@ from ..solvers.estimate import Estimate
 from ..solvers.fast.solver import evaluate_exactly, optimum
 from ..solvers.method import Method
 from .solution import problem_of, solution_of
-from .vary_matching import have_same_choices
+from .vary_matching import carried_over, have_same_choices, matching_states
 
 # From a value of the setting to the environment and gamma. A gamma of None is the environment's.
 Build = Callable[[Any], tuple[Environment, float | None]]
@@ -48,9 +48,13 @@ class Point:
         self.horizon = horizon
         self._evaluated: dict[bytes, Floats] = {}  # the values of each policy that was tried
         self._picks: Indices | None = None
+        self.ahead: Floats  # the values of the next state
+        self._family = object()  # shared by points that are known to have the same choices
+        if near and have_same_choices(near.env, self.env):
+            self._family = near._family
         if horizon:
-            self.ahead = solution_of(self.env, self.problem, Method.of(horizon=horizon)).ahead
-        elif near and have_same_choices(near.env, self.env):
+            self.ahead = self._with_steps_left(horizon - 1)
+        elif near and near._family is self._family:
             self.ahead = self._solved_from(near)
         else:
             self.ahead = optimum(self.problem).values
@@ -59,12 +63,31 @@ class Point:
     def mdp(self) -> MDP:
         return self.env.mdp
 
+    def is_like(self, other: Point) -> bool:
+        """Whether both have the same choices, so that their arrays can be compared."""
+        return self._family is other._family or have_same_choices(self.env, other.env)
+
+    def marks_for(self, other: Point, choices: Mask) -> Mask:
+        """These marks on the choices, moved to the same choices of the other point."""
+        return choices if self.is_like(other) else carried_over(self.env, other.env, choices)
+
+    def places_in(self, other: Point) -> Indices:
+        """For each state, its position in the other point's model, or -1."""
+        if self.is_like(other):
+            return np.arange(self.mdp.n_states)
+        return matching_states(self.env, other.env)
+
+    def _with_steps_left(self, steps: int) -> Floats:
+        if not steps:
+            return np.zeros(self.mdp.n_states)
+        return solution_of(self.env, self.problem, Method.of(horizon=steps)).values
+
     def _solved_from(self, near: Point) -> Floats:
         """A neighbour's policy is mostly still optimal, which one evaluation proves."""
         criterion = self.problem.criterion
         if criterion.unbounded:
             raise criterion.unbounded
-        picks, values = near.picks, near.ahead
+        picks = near.picks
         for _ in range(WARM_ROUNDS):
             values = self._values_of(picks)
             if not np.isfinite(values).all():

@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,12 +19,8 @@ from ..base.errors import InputError
 from ..base.progress import report
 from ..solvers.kernels import first_of
 from . import vary_guesses as guesses
-from .vary_matching import carried_over, have_same_choices, matching_states
 from .vary_point import Build, Point, Refusal
-from .vary_values import POINTS, spread
-
-# What lies between two neighbouring values, and so can be tried too.
-Between = Literal["numbers", "whole numbers", "nothing"]
+from .vary_values import POINTS, Between, spread
 
 PRECISION = 1e-7  # relative; a digit more than the six that are shown
 NEAR_ZERO = 1e-3  # of the range; nearer to 0 than this, the precision gets no finer
@@ -88,10 +84,11 @@ class Search:
         target = self._solved(value)
         pending = [target]  # the nearest last
         recent, tries = [self._left, target], 0
+        affordable = not self._is_crowded(target)
         while pending:
             right = pending[-1]
             guess = self._next_value(right, recent, tries)
-            if guess is not None and self.solves < self.limit:
+            if guess is not None and affordable and self.solves < self.limit:
                 self.solves, tries = self.solves + 1, tries + 1
                 pending.append(self._solved(guess))
                 recent = [recent[-1], pending[-1]]
@@ -110,6 +107,16 @@ class Search:
             return Refusal(value, error)
         self._largest = max(self._largest, point.mdp.n_outcomes)
         return point
+
+    def _is_crowded(self, right: Point | Refusal) -> bool:
+        """Whether more switches seem to lie ahead than the limit leaves room to locate."""
+        left, room = self._left, (self.limit - self.solves) / SOLVES_A_SWITCH
+        if self.between != "numbers" or not (isinstance(left, Point) and isinstance(right, Point)):
+            return False
+        if not left.is_like(right) or self._lost(left, right).sum() <= room:
+            return False
+        found = guesses.crossings(left, right, self._kept, (left, right))
+        return len(np.unique(np.round(found / self._precision(left.value)))) > room
 
     def _precision(self, value: float) -> float:
         return PRECISION * max(abs(value), NEAR_ZERO * self.span)
@@ -132,7 +139,7 @@ class Search:
         if isinstance(left, Refusal) or isinstance(right, Refusal):
             return middle  # Switches often crowd towards the last value that has an answer.
         lost = self._lost(left, right)
-        if self.between == "whole numbers" or not have_same_choices(left.env, right.env):
+        if self.between == "whole numbers" or not left.is_like(right):
             return middle if lost.any() else None
         if lost.any():
             if guesses.is_barely_past(right, self._kept, lost):
@@ -149,7 +156,7 @@ class Search:
     def _crossing(self, left: Point, right: Point, recent: list[Any]) -> float | None:
         """The first value at which a choice seems to take the lead."""
         first, second = recent
-        if not all(isinstance(p, Point) and have_same_choices(p.env, left.env) for p in recent):
+        if not all(isinstance(p, Point) and p.is_like(left) for p in recent):
             first, second = left, right
         found = guesses.crossings(left, right, self._kept, (first, second))
         slack = self._precision(left.value)
@@ -158,8 +165,8 @@ class Search:
 
     def _lost(self, left: Point, right: Point) -> Mask:
         """Marks the states of `right` that count, and in which no kept choice is still best."""
-        kept = carried_over(left.env, right.env, self._kept)
-        places = matching_states(left.env, right.env)[left.counts]
+        kept = left.marks_for(right, self._kept)
+        places = left.places_in(right)[left.counts]
         counted = np.zeros(right.mdp.n_states, bool)
         counted[places[places >= 0]] = True
         return counted & right.counts & ~right.mdp.states_with(kept & right.best)
@@ -172,12 +179,12 @@ class Search:
         if not isinstance(left, Point):
             self._kept = right.best
             return False
-        if have_same_choices(left.env, right.env):
+        if left.is_like(right):
             self._before = left
         lost = self._lost(left, right)
         if lost.any():
             self._record(self._switch(left, right, lost, located))
-        kept = carried_over(left.env, right.env, self._kept) & right.best
+        kept = left.marks_for(right, self._kept) & right.best
         goes_on = right.mdp.states_with(kept) & right.counts
         self._kept = np.where(goes_on[right.mdp.owner], kept, right.best)
         return bool(lost.any())
@@ -186,12 +193,12 @@ class Search:
         at, low = right.value, left.value
         if self.between == "numbers":
             at = (left.value + right.value) / 2
-            if located and have_same_choices(left.env, right.env):
+            if located and left.is_like(right):
                 at = min(guesses.crossing_between(left, right, self._kept, lost), right.value)
             low = min(low, at)
             at = round(at, 1 - math.floor(math.log10(self._precision(at)))) + 0.0
         states = np.flatnonzero(lost)
-        old_states = matching_states(right.env, left.env)[states]
+        old_states = right.places_in(left)[states]
         changes = map(
             Change,
             [right.mdp.states[state] for state in states.tolist()],

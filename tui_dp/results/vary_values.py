@@ -1,10 +1,112 @@
 """The values at which a setting is tried."""
 
-from typing import Any
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from itertools import islice
+from numbers import Integral, Real
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from ..base.errors import InputError
+from ..base.text import parse_number
+from ..host.settings import spelt
+from .vary_setting import GAMMA, Varied
+
 POINTS = 101  # in a range, unless the user says otherwise; it cuts the range into hundredths
+MAX_POINTS = 10_000
+LARGEST = 1e100  # of a range's ends, and its inverse of a range's length
+
+# What lies between two neighbouring values, and so can be tried too.
+Between = Literal["numbers", "whole numbers", "nothing"]
+
+
+class Values(NamedTuple):
+    listed: list[Any]  # in the order of the rows
+    between: Between
+
+
+def typed_values(varied: Varied, text: str) -> tuple[float, float] | list[str]:
+    """From "LOW:HIGH" or "A,B,C" to a range or a list. Raises InputError."""
+    if ":" not in text or "," in text:
+        return [word.strip() for word in text.split(",")]
+    try:
+        low, high = map(parse_number, text.split(":"))
+    except ValueError:
+        raise InputError(
+            f"a range is two numbers, as in {varied.name}=0:1, not {text!r}. "
+            "--points says how many values it has."
+        ) from None
+    return low, high
+
+
+def values_to_try(varied: Varied, given: Iterable[Any], points: int | None) -> Values:
+    """A tuple of two numbers is a range, and anything else a list. Raises InputError."""
+    if isinstance(given, tuple) and len(given) == 2 and all(map(is_number, given)):
+        return _range(varied, min(given), max(given), POINTS if points is None else points)
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"give a range such as (0, 1), or a list of values, not {given!r}.")
+    if points is not None:
+        raise InputError("a list has its own values. The number of points goes with a range.")
+    words = list(islice(given, MAX_POINTS + 1))
+    if not 1 <= len(words) <= MAX_POINTS:
+        raise InputError(f"a list must have from 1 to {MAX_POINTS:,} values.")
+    if any(isinstance(word, str) and not word for word in words):
+        raise InputError(f"a value of {varied.name} is missing. Give LOW:HIGH or A,B,C.")
+    listed = [varied.read(word.item() if isinstance(word, np.generic) else word) for word in words]
+    if all(map(is_number, listed)) and not varied.setting.choices and len(set(listed)) > 1:
+        _check_size(min(listed), max(listed))
+        if not _is_whole(varied, listed):
+            return Values(listed, "numbers")
+    return Values(listed, "nothing")
+
+
+def _range(varied: Varied, low: float, high: float, points: int) -> Values:
+    setting = varied.setting
+    if not (isinstance(points, Integral) and 2 <= points <= MAX_POINTS):
+        raise InputError(f"points must be a whole number from 2 to {MAX_POINTS:,}, not {points!r}.")
+    if low == high:
+        raise InputError(f"the range of {varied.name} needs two different ends.")
+    _check_size(low, high)
+    if setting.choices:
+        within = [v for v in setting.choices.values() if is_number(v) and low <= v <= high]
+        if not within:
+            listed = ",".join(setting.choices)
+            raise InputError(f"{varied.name} takes a list, such as {varied.name}={listed}.")
+        return Values(sorted(within), "nothing")
+    ends = [int(end) if float(end).is_integer() else float(end) for end in (low, high)]
+    ends = [varied.read(end) for end in ends]
+    if _is_whole(varied, ends):
+        return Values(spread(low, high, points, whole=True), "whole numbers")
+    return Values(spread(low, high, points, whole=False), "numbers")
+
+
+def _check_size(low: float, high: float) -> None:
+    if not (max(abs(low), abs(high)) <= LARGEST and high - low >= 1 / LARGEST):
+        raise InputError(
+            f"values from {spelt(low)} to {spelt(high)} cannot be searched. They must be within "
+            f"{LARGEST:g} of 0, and at least {1 / LARGEST:g} apart."
+        )
+
+
+def _is_whole(varied: Varied, values: list[Any]) -> bool:
+    """Where the setting's type leaves it open, the environment is asked to take a fraction."""
+    if varied.setting is GAMMA or not all(isinstance(value, Integral) for value in values):
+        return False
+    low, high = min(values), max(values)
+    for fraction in (low + 0.5, (low + high) // 2 + 0.5, high - 0.5):
+        try:
+            varied.build(fraction)
+        except InputError:
+            continue
+        return False
+    return True
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def spread(low: float, high: float, points: int, whole: bool) -> list[Any]:
@@ -13,6 +115,6 @@ def spread(low: float, high: float, points: int, whole: bool) -> list[Any]:
         first, length = int(low), int(high) - int(low)
         return sorted({first + length * step // (points - 1) for step in range(points)})
     # Rounding gives 0.3 and 0, where the sums would give 0.30000000000000004 and 1e-17.
-    digits = 12 - int(np.floor(np.log10(high - low))) if high > low else 0
+    digits = 12 - math.floor(math.log10(high - low)) if high > low else 0
     inner = (round(value, digits) + 0.0 for value in np.linspace(low, high, points)[1:-1].tolist())
     return sorted({float(low), *inner, float(high)})

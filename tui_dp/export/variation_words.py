@@ -1,0 +1,132 @@
+"""What `vary` found, as lines of text."""
+
+from collections.abc import Hashable, Iterator
+from itertools import groupby
+from typing import Any
+
+from ..base.text import at_most, counted, printable
+from ..host.settings import spelt
+from ..results.vary import Row, Variation
+from ..results.vary_search import Change, Switch
+from ..views.words import percent
+
+MOST_CHANGES = 3  # on the line of one switch
+DIGITS = 6
+
+
+def heading(variation: Variation) -> str:
+    """One line that names the environment, the method and gamma."""
+    parts = [variation.env.name, str(variation.method)]
+    if variation.gamma is not None:
+        parts.append(f"γ {variation.gamma:g}")
+    return printable(" · ".join(parts))
+
+
+def variation_lines(variation: Variation) -> list[str]:
+    """The table of rows, the switches, and how finely they were searched for."""
+    table = [heading(variation), "", *_table(variation)]
+    if troubles := list(_troubles(variation)):
+        table += ["", *troubles]
+    return [*table, "", *_switch_lines(variation), "", *search_words(variation)]
+
+
+def _table(variation: Variation) -> list[str]:
+    rows = variation.rows
+    columns = [
+        [variation.name, *(_value(row.value) for row in rows)],
+        ["start value", *("no answer" if row.error else f"{row.start_value:.8g}" for row in rows)],
+    ]
+    if variation.env.defines_win:
+        columns.append(["success", *(_chance(row.success_probability) for row in rows)])
+    if any(row.sweeps is not None for row in rows):
+        columns.append(["sweeps", *("" if r.sweeps is None else f"{r.sweeps:,}" for r in rows)])
+    widths = [max(map(len, column)) for column in columns]
+    lines = zip(*columns, strict=True)
+    return ["  ".join(map(str.rjust, cells, widths)).rstrip() for cells in lines]
+
+
+def _chance(chance: float | None) -> str:
+    if chance is None:
+        return ""
+    return percent(chance) if chance >= 0 else "unknown"
+
+
+def _value(value: Any) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else printable(spelt(value))
+
+
+def _troubles(variation: Variation) -> Iterator[str]:
+    """A line for each run of rows that have no answer or fell short, with the first's reason."""
+
+    def trouble(row: Row) -> str:
+        if row.error:
+            return "No answer"
+        return "The algorithm fell short" if row.shortfall else ""
+
+    for words, run in groupby(variation.rows, trouble):
+        first, *rest = run
+        if words:
+            where = f"{variation.name} = {_value(first.value)}"
+            more = f" and the next {counted(len(rest), 'value')}" if rest else ""
+            yield f"{words} at {where}{more}: {first.error or first.shortfall}"
+
+
+def _switch_lines(variation: Variation) -> list[str]:
+    switches = variation.switches
+    if not switches:
+        return ["No switch of the optimal policy was found."]
+    times = "once" if len(switches) == 1 else counted(len(switches), "time")
+    least = "" if all(switch.located for switch in switches) else "at least "
+    places = [_place(variation, switch) for switch in switches]
+    width = max(map(len, places))
+    first_step = " for the first step" if variation.method.horizon else ""
+    lines = [f"The optimal policy{first_step} switches {least}{times}:"]
+    for place, switch in zip(places, switches, strict=True):
+        changes = [change_words(change) for change in switch.changes[:MOST_CHANGES]]
+        if rest := len(switch.changes) - len(changes):
+            changes.append(f"and {rest:,} more")
+        lines.append(f"  {place:>{width}}  {'; '.join(changes)}")
+    return lines
+
+
+def _place(variation: Variation, switch: Switch) -> str:
+    if not switch.located:
+        return f"between {_value(switch.low)} and {_value(switch.high)}"
+    if variation.between != "numbers":
+        return f"from {_value(switch.low)} to {_value(switch.high)}"
+    # Six decimals, or six digits if that is more.
+    words = f"{switch.at:.{DIGITS}f}" if abs(switch.at) >= 0.1 else f"{switch.at:.{DIGITS}g}"
+    if abs(switch.at) >= 10:
+        words = f"{switch.at:.{DIGITS + 1}g}"
+    doubt = switch.high - switch.low
+    if doubt > 10.0**-DIGITS * max(abs(switch.at), variation.spacing or 0):
+        words += f" ± {at_most(doubt)}"
+    return f"at {words}"
+
+
+def change_words(change: Change) -> str:
+    """One state, with its old action and its new one."""
+    return f"state {_name(change.state)}: {_name(change.before)} → {_name(change.after)}"
+
+
+def _name(name: Hashable) -> str:
+    return printable(",".join(map(str, name)) if isinstance(name, tuple) else name)
+
+
+def search_words(variation: Variation) -> list[str]:
+    """How finely the switches were searched for, a sentence to a line."""
+    values = counted(len(variation.rows), "value")
+    if variation.between == "nothing":
+        return [f"Compared {values}, each with the next, and nothing between them."]
+    if variation.between == "whole numbers" and variation.spacing == 1:
+        return [f"Searched all {len(variation.rows):,} whole numbers."]
+    lines = [
+        f"Searched {values} at most {variation.spacing:g} apart, and "
+        f"{variation.extra_solves:,} more between them.",
+        "A switch there and back within one such step may be missed.",
+    ]
+    if not variation.complete:
+        limit = counted(variation.max_solves, "more solve")
+        lines.append(f"The search is not complete, since it needs over {limit}.")
+        lines.append("Narrow the range, or raise --max-solves.")
+    return lines

@@ -1,0 +1,184 @@
+"""Solving across the values of a setting: a row for each value, and the switches between them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Indices
+from ..base.errors import AmbiguousError, InputError
+from ..base.progress import report
+from ..host.settings import spelt
+from ..model.environment import Environment
+from ..solvers.criteria.loops import UnboundedError
+from ..solvers.method import Method
+from ..solvers.problem import Problem
+from ..solvers.stopping import CONVERGED
+from .solution import Solution, solution_of
+from .vary_point import Point, Refusal
+from .vary_search import Search, Switch
+from .vary_setting import Varied
+from .vary_values import Between, Values
+
+MAX_ENTRIES = 200_000_000  # in the policies of all the rows together
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """What `solve` gives at one value. If `error` says why there is no answer, the rest is None."""
+
+    value: Any
+    start_value: float | None = None
+    success_probability: float | None = None
+    sweeps: int | None = None  # None unless an algorithm that sweeps was chosen
+    policy: Indices | None = None  # for each of `states`, a position in `actions`, or -1
+    states: Sequence[Hashable] = ()
+    actions: Sequence[Hashable] = ()
+    error: str | None = None
+    shortfall: str | None = None  # why the algorithm did not reach its aim, if it did not
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Variation:
+    """The rows and the switches, and how finely those were searched for."""
+
+    name: str
+    env: Environment  # at the first value that has an answer
+    gamma: float | None  # None if it varies
+    method: Method
+    rows: list[Row]
+    switches: list[Switch]  # of the optimal policy, whatever the algorithm
+    between: Between  # what was tried between the rows
+    extra_solves: int  # how many such values were tried
+    max_solves: int
+    complete: bool  # False if `max_solves` kept the search from looking somewhere
+
+    def __repr__(self) -> str:
+        return f"Variation({self.name!r}, {len(self.rows)} rows, {len(self.switches)} switches)"
+
+    @property
+    def spacing(self) -> float | None:
+        """The widest step between two rows. None if the values are only compared as listed."""
+        if self.between == "nothing":
+            return None
+        values = sorted(row.value for row in self.rows)
+        return float(f"{max(high - low for low, high in pairwise(values)):.12g}")
+
+
+def variation_of(
+    varied: Varied,
+    values: Values,
+    method_for: Callable[[Environment | None], Method],
+    max_solves: int | None = None,
+) -> Variation:
+    """`method_for` gives the method for an environment, or only its options if there is none.
+
+    Raises InputError if no value has an answer, or the method fails.
+    """
+    if max_solves is not None and not (isinstance(max_solves, Integral) and max_solves >= 0):
+        raise InputError(f"max_solves must be a whole number, 0 or more, not {max_solves!r}.")
+    listed, method = values.listed, method_for(None)
+    order, span = list(range(len(listed))), 0.0
+    if values.between != "nothing" or all(type(value) is int for value in listed):
+        order.sort(key=listed.__getitem__)
+        span = max(listed) - min(listed)
+    search = Search(varied.build, values.between, span, method.horizon, max_solves)
+    maker = _RowMaker(method_for, len(listed))
+    rows: dict[int, Row] = {}
+    for place in order:
+        report(f"{varied.name} = {spelt(listed[place])}", len(rows) / len(listed))
+        rows[place] = maker.row(search.visit(listed[place]))
+    if maker.first is None:
+        error = maker.refusals[0].error
+        if isinstance(error, AmbiguousError):
+            raise error
+        first = f"{varied.name}={spelt(maker.refusals[0].value)}"
+        raise InputError(f"no value has an answer. With {first}: {error}") from error
+    return Variation(
+        name=varied.name,
+        env=maker.first,
+        gamma=maker.gammas.pop() if len(maker.gammas) == 1 else None,
+        method=method,
+        rows=[rows[place] for place in range(len(listed))],
+        switches=search.switches,
+        between=values.between,
+        extra_solves=search.solves,
+        max_solves=search.limit,
+        complete=search.complete,
+    )
+
+
+class _RowMaker:
+    """Makes the rows in turn. What a row shares with the one before is not worked out again."""
+
+    def __init__(self, method_for: Callable[[Environment | None], Method], count: int) -> None:
+        self.method_for, self.count = method_for, count
+        self.first: Environment | None = None
+        self.refusals: list[Refusal] = []
+        self.gammas: set[float] = set()
+        self._last: tuple[Point, Solution, Row] | None = None
+
+    def row(self, point: Point | Refusal) -> Row:
+        if isinstance(point, Refusal):
+            # Its traceback would keep the model alive.
+            self.refusals.append(point._replace(error=point.error.with_traceback(None)))
+            return Row(point.value, error=str(point.error))
+        mdp = point.mdp
+        if self.count * mdp.n_states > MAX_ENTRIES:
+            raise InputError(
+                f"{self.count:,} policies of {mdp.n_states:,} states would pass the limit of "
+                f"{MAX_ENTRIES:,} entries. Try fewer values."
+            )
+        try:
+            solution = self._solution(point)
+        except UnboundedError as error:  # A policy may have no values where the model has.
+            return self.row(Refusal(point.value, error))
+        self.first = self.first or point.env
+        self.gammas.add(solution.gamma)
+        states, actions = mdp.states, mdp.actions
+        if self._last and self._last[0].is_like(point):
+            _, last_solution, last_row = self._last
+            states, actions = last_row.states, last_row.actions
+            if _have_same_odds(last_solution, solution):
+                solution.odds = last_solution.odds
+        row = Row(
+            value=point.value,
+            start_value=solution.start_value,
+            success_probability=solution.success_probability,
+            sweeps=solution.sweeps if solution.step else None,
+            policy=solution.policy,
+            states=states,
+            actions=actions,
+            shortfall=solution.stop.reason if solution.stop.failed else None,
+        )
+        self._last = point, solution, row
+        return row
+
+    def _solution(self, point: Point) -> Solution:
+        method = self.method_for(point.env)
+        if method.definition.solve_at_once is None:
+            # A textbook run starts afresh, so that its sweeps are those of `solve`.
+            return solution_of(point.env, Problem(point.mdp, point.problem.gamma), method)
+        solution = Solution(point.env, point.problem, method, point.ahead, math.inf, CONVERGED)
+        solution.best = point.best
+        return solution
+
+
+def _have_same_odds(one: Solution, other: Solution) -> bool:
+    """The chance of success depends on neither gamma nor the rewards."""
+    if one.schedule is not None or one.evaluated or not np.array_equal(one.picks, other.picks):
+        return False
+    first, second = one.env, other.env
+    return first is second or (
+        first.step_limit == second.step_limit
+        and all(map(np.array_equal, first.mdp.table[:-1], second.mdp.table[:-1]))
+        and np.array_equal(first.mdp.absorbing, second.mdp.absorbing)
+        and np.array_equal(first.start_chances, second.start_chances)
+        and all(map(np.array_equal, first.wins, second.wins))
+    )
