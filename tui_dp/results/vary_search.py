@@ -20,7 +20,8 @@ from ..base.progress import report
 from ..solvers.kernels import first_of
 from . import vary_guesses as guesses
 from .vary_point import Build, Point, Refusal
-from .vary_values import POINTS, Between, spread
+from .vary_values import POINTS, spread
+from .vary_values import Between as Between
 
 PRECISION = 1e-7  # relative; a digit more than the six that are shown
 NEAR_ZERO = 1e-3  # of the range; nearer to 0 than this, the precision gets no finer
