@@ -5,7 +5,7 @@ import linecache
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType
@@ -111,7 +111,7 @@ class Call:
         if not (yielded and (result is None or isinstance(result, int | float | str))):
             yield reader.read(result, returned=True, variables={})
 
-    def _variables(self, generator: Any) -> dict[str, Any]:
+    def _variables(self, generator: Any) -> Mapping[str, Any]:
         """Note where a generator stands, and give its variables."""
         while inspect.isgenerator(getattr(generator, "gi_yieldfrom", None)):
             generator = generator.gi_yieldfrom
@@ -120,7 +120,8 @@ class Call:
             return {}
         if frame.f_code.co_filename == self.path:
             self._line = frame.f_lineno
-        return dict(frame.f_locals)
+        variables: Mapping[str, Any] = frame.f_locals
+        return variables
 
     def fault(self, error: BaseException) -> ProgramError:
         """What the function raised, at the last line of the user's that ran."""

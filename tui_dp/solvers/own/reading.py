@@ -41,6 +41,9 @@ class Reader:
 
     def read(self, given: Any, returned: bool, variables: Mapping[str, Any]) -> Report:
         """`variables` are the function's own, where its source gave no names. Raises Unfit."""
+        is_plain = isinstance(given, np.ndarray) and given.shape == self.shape[:1]
+        if is_plain and given.dtype == float and self.hints.get((returned, 1)) == ("values",):
+            return Report(np.array(given), returned=returned)  # `yield V`, which must be quick
         things, names = self._split(given, returned)
         parts: dict[int, Part] = {}
         for place, (thing, name) in enumerate(zip(things, names, strict=True)):
