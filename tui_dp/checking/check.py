@@ -1,6 +1,6 @@
 """Judging answers to one question."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from .numbers import judge_numbers
 from .policies import judge_policy
 from .reference import Reference
 from .verdict import Verdict
+
+if TYPE_CHECKING:
+    from .following.conclusion import RunVerdict
 
 
 class Checker:
@@ -48,30 +51,59 @@ class Checker:
         return judge_policy(self.finder, [Answer(table.astype(str).astype(object))], given)
 
 
+class ProgramChecker(NamedTuple):
+    """Judges someone's function, on a model or else on the tiny ones."""
+
+    env: Environment | None
+    gamma: float | None
+
+    def verdict(self, method: Method) -> "RunVerdict":
+        """Raises InputError if the function fails, or cannot be judged."""
+        from .following.judge import judge
+        from .following.tiny_set import judge_on_tiny_models
+
+        if self.env is None:
+            return judge_on_tiny_models(method, self.gamma)
+        return judge(self.env, problem_of(self.env, self.gamma).gamma, method)
+
+
 def checker_for(
-    env: Environment,
+    env: Environment | None,
     values: Any = None,
     policy: Any = None,
     q_values: Any = None,
     gamma: float | None = None,
     tolerance: float | None = None,
     **options: Any,
-) -> tuple[Checker, Any]:
+) -> tuple[Checker | ProgramChecker, Any]:
     """The checker for what is given, and that answer.
 
     Beside values or Q-values, a policy is the one that they should belong to. The `options` are
-    those of `solve`, and say which answer is wanted.
+    those of `solve`, and say which answer is wanted. If their algorithm is the user's own function,
+    that is the answer, and it needs no `env`.
     """
     if values is not None and q_values is not None:
         raise InputError("give either values or Q-values, and not both.")
     if tolerance is not None and not 0 <= tolerance < np.inf:
         raise InputError(f"tolerance must be a number from 0, not {tolerance!r}.")
     numbers = q_values if values is None else values
+    algorithm = options.pop("algorithm", None)
+    if program := Method.of(algorithm).program:
+        if numbers is not None:
+            raise InputError("check either your function or a file of values, and not both.")
+        if env and policy is not None:
+            policy = read_policy(env, policy)
+        method = Method.of(program, policy=policy, tolerance=tolerance or None, **options)
+        return ProgramChecker(env, gamma), method
+    if env is None:
+        raise InputError(
+            "name the environment, or give your own function with --algorithm FILE.py."
+        )
     if numbers is None and policy is None:
-        raise InputError("give values, Q-values or a policy to check.")
+        raise InputError("give values, Q-values or a policy to check, or --algorithm FILE.py.")
     kind: Kind = "policy" if numbers is None else "q_values" if values is None else "values"
     evaluated = None if numbers is None or policy is None else read_policy(env, policy)
-    method = Method.of(policy=evaluated, **options)
+    method = Method.of(algorithm, policy=evaluated, **options)
     if kind == "policy" and not method.definition.optimises:
         raise InputError(
             "policy evaluation gives values. Check those, with this policy beside them."

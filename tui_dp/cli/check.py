@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.text import counted, printable
-from ..checking.check import checker_for
+from ..checking.check import ProgramChecker, checker_for
 from ..checking.folder import Graded, graded
 from ..checking.verdict import Verdict
 from ..export.record import finite
@@ -29,7 +29,7 @@ def _with_method(command: Command) -> Command:
 
 
 @click.command("check")
-@requesting(method=False)
+@requesting(method=False, required=False)
 @click.option("--values", type=ANSWER, help="A file with your values, or a folder of such files.")
 @click.option("--q-values", type=ANSWER, help="Likewise, with a Q-table.")
 @click.option(
@@ -44,30 +44,42 @@ def _with_method(command: Command) -> Command:
     help="The whole error allowed in a value. Default: what its digits suggest.",
 )
 @_with_method
+@click.option(
+    "--time-limit",
+    type=float,
+    metavar="SECONDS",
+    help="How long your own function may run. Default: 60, or 10 on each tiny model.",
+)
 @click.option("--out", type=click.Path(path_type=Path), help="A .csv file for a folder's results.")
 @click.option("--force", is_flag=True, help="Replace that file if it exists.")
 @as_json
 def command(request: Request, out: Path | None, force: bool, as_json: bool, **given: Any) -> None:
-    """Check your own values, Q-table or policy, and find why they are wrong.
+    """Check your own values, Q-table, policy or function, and find why they are wrong.
 
-    Exits with 0 if they are right, 1 if not, and 2 if they cannot be read.
+    Exits with 0 if they are right, 1 if not, and 2 if they cannot be read or run. With no ENV, a
+    function is run on tiny models, each made to reveal one mistake.
 
     \b
     Examples:
       tui-dp check FrozenLake-v1 --gamma 0.9 --values V.npy
       tui-dp check small-gridworld --policy uniform --sweeps 3 --values homework/
+      tui-dp check FrozenLake-v1 --algorithm mine.py
+      tui-dp check --algorithm mine.py:policy_iteration
     """
-    checker, answer = checker_for(request.environment(), gamma=request.gamma, **given)
-    folder = expanded(answer)
-    if not os.path.isdir(folder):  # noqa: PTH112
+    if request.settings and not request.name:
+        raise InputError("--set needs an environment.")
+    env = request.environment() if request.name else None
+    checker, answer = checker_for(env, gamma=request.gamma, **given)
+    if isinstance(checker, ProgramChecker) or not os.path.isdir(expanded(answer)):  # noqa: PTH112
         if out:
             raise InputError("--out goes with a folder of answers.")
         verdict = checker.verdict(answer)
         if as_json:
-            say_json(_record(verdict))
+            say_json(_run_record(verdict) if hasattr(verdict, "difference") else _record(verdict))
         else:
             say(verdict)
         raise SystemExit(0 if verdict.right else 1)
+    folder = expanded(answer)
     if out and out.suffix.lower() != ".csv":
         raise InputError("--out takes a .csv file. For JSON, use --json.")
     if out:
@@ -101,6 +113,29 @@ def _record(verdict: Verdict) -> dict[str, Any]:
         "cause": verdict.causes[0]._asdict() if verdict.causes else None,
         "too_few_digits": bool(verdict.lookalikes),
     }
+
+
+def _run_record(verdict: Any) -> dict[str, Any]:
+    """For the verdict on a function, which on the tiny models has a row for each."""
+    record = _record(verdict) | {"first_difference": None}
+    if found := verdict.difference:
+        record["first_difference"] = {
+            "kind": found.kind,
+            "sweep": found.sweep,
+            "state": found.state,
+            "action": found.action,
+            "got": finite(found.got),
+            "expected": finite(found.expected),
+            "arithmetic": found.arithmetic,
+        }
+    if rows := getattr(verdict, "rows", None):
+        record["model"] = verdict.model
+        record["results"] = [
+            {"model": model.name}
+            | ({"right": None, "message": str(fault)} if fault else _run_record(each))
+            for model, each, fault in rows
+        ]
+    return record
 
 
 def _word(row: Graded) -> str:

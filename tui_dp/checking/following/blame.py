@@ -11,7 +11,7 @@ from ...base.arrays import Floats
 from ..hypotheses import Cause
 from .difference import Difference, first_wrong, in_backup
 from .ending import residual_of
-from .path import USUAL_THETA, Break, Path, is_blank
+from .path import Break, Path, is_blank
 from .rules import Rule, mistaken_rules
 from .task import Entry, Task
 from .ways import EXACT, LOOSE, Way
@@ -89,8 +89,8 @@ def _by_a_mistake(task: Task, entries: list[Entry], paths: list[Path]) -> Differ
     right, wrong = max(matches, key=lambda match: match[1].from_zeros)
     alike = [w for r, w in matches if r is right and w.from_zeros == wrong.from_zeros]
     if not is_blank(entries[0]) and not right.from_zeros:
-        is_even = len(np.unique(entries[0].values)) == 1
-        right = replace(right, has_start=is_even and not wrong.from_zeros)
+        is_even = np.ptp(np.asarray(entries[0].values)) == 0
+        right = replace(right, has_start=bool(is_even) and not wrong.from_zeros)
     difference = parting(right, entries, wrong.from_zeros)
     causes = _earned([path.rule for path in alike], entries[-1], task)
     return difference and replace(difference, causes=causes)
@@ -135,7 +135,7 @@ def _belies(held: Floats, values: Floats) -> bool:
 
 def final_mistakes(task: Task, last: Entry, rounding: float) -> tuple[Cause, ...]:
     """The mistakes under which the last values are their own backups."""
-    slack = rounding + (task.theta or USUAL_THETA)
+    slack = rounding + task.threshold
     gap = residual_of(task, Rule(task.backup), last, slack).gaps.max()
     trials = {rule: residual_of(task, rule, last, slack) for rule in mistaken_rules(task)}
     gaps = {rule: trial.gaps.max() for rule, trial in trials.items() if trial.fits}

@@ -13,7 +13,7 @@ from ...base.text import at_most, counted
 from ...model.policy import Policy
 from ..verdict import Verdict, cause_lines, earnings, place_of
 from . import ending
-from .blame import final_backup, final_mistakes, way_in_words, wrong_backup
+from .blame import LEAST_GAIN, final_backup, final_mistakes, way_in_words, wrong_backup
 from .choices import choosing_mistakes, wrong_action
 from .difference import Difference
 from .path import Path
@@ -21,6 +21,8 @@ from .rules import Rule
 from .stops import early_stop, stopping_mistakes
 from .task import Entry, Task
 from .ways import EXACT, Way, ways_for
+
+LEAST_STEPS = 8  # from which it can be told that a run has settled
 
 
 @dataclass(frozen=True)
@@ -64,15 +66,33 @@ def conclusion(record: Record) -> RunVerdict:
         record = _as_if_it_yielded(record)
     path = record.whole_path()
     sweeps = path if path and path.way.order != "solved" else None
-    threshold = ending.threshold_of(task, backups_are_right=sweeps is not None)
-    causes = []
-    if sweeps and task.tolerance is None and not ending.are_exact(task, last.values):
-        causes = stopping_mistakes(task, record.entries, sweeps)
-    if causes or not ending.are_near(task, last, threshold, record.rounding):
+    threshold = ending.loosest_threshold(task) if sweeps else task.threshold
+    is_near = ending.are_near(task, last, threshold, record.rounding)
+    if is_near and task.tolerance is None and not ending.are_exact(task, last.values):
+        is_near = _is_only_rough(record, sweeps)
+    if not is_near:
         return _wrong(record, _first_difference(record, path))
     if difference := _in_the_rest(record, last.values, threshold):
         return _wrong(record, difference)
     return _right(record, path)
+
+
+def _is_only_rough(record: Record, sweeps: Path | None) -> bool:
+    """Whether values that are near the true ones miss them by an early stop, and by no mistake."""
+    task, entries, last = record.task, record.entries, record.last
+    if sweeps:
+        return not (task.theta and stopping_mistakes(task, entries, sweeps))
+    slack = record.rounding + (task.theta or 0)
+    residual = ending.residual_of(task, Rule(task.backup), last, slack)
+    if residual.fits:
+        return True
+    if final_mistakes(task, last, record.rounding):
+        return False
+    if task.improves or len(entries) < LEAST_STEPS:
+        return True
+    # A run that has all but stood still for its last quarter would not have come any nearer.
+    late = np.array([entry.values for entry in (entries[3 * len(entries) // 4], last)])
+    return bool(LEAST_GAIN * np.ptp(late[:, task.judged], axis=0).max() > residual.gaps.max())
 
 
 def _as_if_it_yielded(record: Record) -> Record:
@@ -116,7 +136,7 @@ def _first_difference(record: Record, whole: Path | None) -> Difference | None:
 def _in_improving(record: Record) -> Difference | None:
     """The first new policy that is greedy neither in its own step's values nor in those before."""
     task, entries = record.task, record.entries
-    slack = 2 * (record.rounding + ending.threshold_of(task, backups_are_right=False))
+    slack = 2 * (record.rounding + task.threshold)
     for place, (before, after) in enumerate(pairwise(entries), 1):
         if after.weights is None or before.values is None or after.values is None:
             continue
@@ -175,7 +195,7 @@ def _on_a_policy(record: Record) -> RunVerdict:
     """For a function that gives no values, so that only the true ones can judge it."""
     task, weights = record.task, record.last.weights
     assert weights is not None
-    slack = task.tolerance or 2 * ending.threshold_of(task, backups_are_right=False)
+    slack = task.tolerance or 2 * task.threshold
     difference = wrong_action(task, weights, task.truth, slack, None, "At the end")
     if not difference or (task.tolerance is None and ending.is_greedy_on_the_way(task, weights)):
         return _right(record, None)
@@ -229,7 +249,7 @@ def _wrong(record: Record, difference: Difference | None) -> RunVerdict:
     said = "Wrong: its policy is not the best."
     if values is not None and not (difference and difference.kind == "action" and not wrong.any()):
         said = (
-            f"Wrong: it ends with {values[worst]:.6g} at {place_of(task.env, worst)}, "
+            f"Wrong: it comes to {values[worst]:.6g} at {place_of(task.env, worst)}, "
             f"whose true value is {task.truth[worst]:.6g}."
         )
     if not difference:

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...base.arrays import Floats, Mask
 from ...solvers import bellman
-from .path import USUAL_THETA
 from .rules import Rule
 from .task import Entry, Task, best_of
 from .ways import SINGLE, Trial, Way, trial_of
@@ -42,12 +41,9 @@ def are_exact(task: Task, values: Floats) -> bool:
     return bool(errors_of(task, values).max() <= SINGLE * size_of(task) + 1e-12)
 
 
-def threshold_of(task: Task, backups_are_right: bool) -> float:
-    """The most that one more sweep may change a value of a function that stopped rightly."""
-    theta = task.theta or USUAL_THETA
-    if backups_are_right:
-        return max(theta, min(LOOSEST_THETA, LOOSEST_SHARE * task.reward_size))
-    return theta
+def loosest_threshold(task: Task) -> float:
+    """The change at which a function may stop if all its backups are known to be right."""
+    return max(task.threshold, min(LOOSEST_THETA, LOOSEST_SHARE * task.reward_size))
 
 
 def are_near(task: Task, entry: Entry, threshold: float, rounding: float) -> bool:
@@ -109,7 +105,7 @@ def as_textbook_run(task: Task, last: Entry, rounding: float) -> list[Entry] | N
 
 def is_greedy_on_the_way(task: Task, weights: Floats) -> bool:
     """Whether a right run that stopped at its theta could have given this policy."""
-    threshold = threshold_of(task, backups_are_right=False)
+    threshold = task.threshold
     for in_place in (False, True):
         run = textbook_sweeps(task, in_place)
         for before, after in pairwise(run):

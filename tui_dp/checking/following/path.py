@@ -11,8 +11,6 @@ from .rules import Rule
 from .task import Entry, Task
 from .ways import Trial, Way, trial_of
 
-USUAL_THETA = 1e-3  # for a function in which no threshold is found
-
 
 class Break(NamedTuple):
     """The first step that does not fit."""
@@ -49,7 +47,7 @@ class Path:
     def trial(self, before: Entry, after: Entry) -> Trial:
         slack = self.rounding
         if self.way.order == "solved":
-            slack += self.task.theta or USUAL_THETA
+            slack += self.task.threshold
         trial = trial_of(self.task, self.rule, self.way, before, after, slack)
         if not trial.fits and self.way.actions in ("current", "previous"):
             # Policy iteration may evaluate each policy from zeros.

@@ -10,8 +10,8 @@ from ...base.arrays import Floats
 from ...base.text import counted
 from ..hypotheses import Cause
 from .difference import Difference, first_wrong, in_backup
-from .path import USUAL_THETA, Path
-from .task import Entry, Task
+from .path import Path
+from .task import USUAL_THETA, Entry, Task
 from .ways import Way, trial_of
 
 LAST_STATE = Cause(
@@ -40,7 +40,9 @@ def stopping_mistakes(task: Task, entries: list[Entry], path: Path) -> list[Caus
 
     def stops_there(measured: Floats) -> bool:
         # The function's threshold may be lower than theta, which is only the loosest that it holds.
-        return bool(measured[-1] <= theta and (measured[:-1] > max(measured[-1], 0)).all())
+        return bool(
+            measured[-1] <= theta and (measured[:-1] > max(measured[-1], theta / 1000)).all()
+        )
 
     last = 0 if path.way.order == "reversed" else -1
     judged = changes[:, task.judged]

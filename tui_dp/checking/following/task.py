@@ -17,6 +17,8 @@ from ...solvers.problem import Problem
 from ..backup import Backup
 from ..reference import Reference
 
+USUAL_THETA = 1e-3
+
 
 @dataclass(frozen=True, eq=False)
 class Entry:
@@ -45,6 +47,11 @@ class Task:
     improves: bool = True  # The function may be policy iteration.
     theta: float | None = None  # the loosest threshold at which the function may stop, if known
     tolerance: float | None = None  # the whole error allowed at the end, in place of theta
+
+    @property
+    def threshold(self) -> float:
+        """The change at which it may stop. A count of sweeps can run out before a small theta."""
+        return max(self.theta or 0, USUAL_THETA)
 
     @cached_property
     def reference(self) -> Reference:

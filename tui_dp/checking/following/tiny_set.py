@@ -1,0 +1,143 @@
+"""Running someone's function on all the tiny models."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...base.text import counted
+from ...model.environment import Environment
+from ...solvers.method import Method
+from ...solvers.own.report import ProgramError, TimeLimitError
+from ..verdict import cause_lines
+from .conclusion import RunVerdict
+from .judge import judge
+from .tiny_models import ACTIONS, GAMMA, TINY_MODELS, TinyModel
+
+TIME_LIMIT = 10.0  # seconds on each model
+MIXED = (0.4, 0.3, 0.2, 0.1)  # An even mix would hide weights that are left out.
+
+
+class Row(NamedTuple):
+    model: TinyModel
+    verdict: RunVerdict | None  # None if the function failed
+    fault: ProgramError | None = None
+
+
+@dataclass(frozen=True)
+class SetVerdict(RunVerdict):
+    """Its difference and causes are those of the model that shows the mistake best."""
+
+    rows: tuple[Row, ...] = ()
+    model: str | None = None
+
+
+def judge_on_tiny_models(method: Method, gamma: float | None = None) -> SetVerdict:
+    """Raises ProgramError if the function fails on one, and is wrong on none."""
+    assert method.program
+    if method.policy is not None:
+        raise InputError("the tiny models bring their own policies. Name a model to use --policy.")
+    if method.program.fault:
+        raise method.program.fault
+    if gamma == 1:
+        raise InputError("one of the tiny models never ends, so they need a gamma below 1.")
+    gamma = GAMMA if gamma is None else gamma
+    rows = []
+    for model in TINY_MODELS:
+        env = model.environment()
+        limit = method.time_limit or TIME_LIMIT
+        try:
+            verdict = judge(
+                env, gamma, replace(method, policy=_policy(env, method), time_limit=limit)
+            )
+            rows.append(Row(model, verdict))
+        except ProgramError as fault:
+            rows.append(Row(model, None, fault))
+            if isinstance(fault, TimeLimitError):
+                break  # It would most likely take as long on each of the others.
+    wrong = [
+        (row.model, row.verdict) for row in rows if row.verdict is not None and not row.verdict
+    ]
+    if wrong:
+        return _wrong(rows, wrong, gamma)
+    for model, _, failure in rows:
+        if failure:
+            about = f"on the tiny model '{model.name}', of {len(model.states)} states"
+            raise type(failure)(f"{about}: {failure.problem}", failure.place)
+    lines = [*_table(rows), "", f"Right on all {counted(len(rows), 'tiny model')}."]
+    return SetVerdict(True, lines, np.zeros(0, bool), rows=tuple(rows))
+
+
+def _policy(env: Environment, method: Method) -> object:
+    """The policy to evaluate, in a form that the function can take."""
+    assert method.program
+    if not method.program.evaluates:
+        return None
+    if method.program.outline.policy_form in ("chances", "dicts"):
+        return np.tile(MIXED, (env.mdp.n_states, 1))
+    return (np.arange(env.mdp.n_states) + 1) % ACTIONS
+
+
+def _wrong(rows: list[Row], wrong: list[tuple[TinyModel, RunVerdict]], gamma: float) -> SetVerdict:
+    # Of the mistakes that one model cannot tell apart, the true one shows on the others too.
+    votes = Counter(cause.kind for _, verdict in wrong for cause in verdict.causes)
+    leading = [kind for kind, count in votes.items() if count == max(votes.values())]
+
+    def clarity(verdict: RunVerdict) -> tuple[bool, bool, int]:
+        is_named = any(cause.kind in leading for cause in verdict.causes)
+        return is_named, verdict.difference is not None, -len(verdict.causes)
+
+    model, verdict = max(wrong, key=lambda pair: clarity(pair[1]))
+    causes = [cause for cause in verdict.causes if cause.kind in leading]
+    difference = verdict.difference and replace(verdict.difference, causes=tuple(causes))
+    told = cause_lines(verdict.causes)
+    start = verdict.lines.index(told[0])
+    lines = [
+        *_table(rows),
+        "",
+        f"Wrong on {len(wrong)} of {counted(len(rows), 'tiny model')}. "
+        f"This is '{model.name}', with gamma {gamma:g}:",
+        *_described(model),
+        "",
+        *verdict.lines[:start],
+        *cause_lines(causes),
+        *verdict.lines[start + len(told) :],
+    ]
+    return SetVerdict(
+        right=False,
+        lines=lines,
+        wrong=verdict.wrong,
+        largest_error=verdict.largest_error,
+        state=verdict.state,
+        causes=causes,
+        difference=difference,
+        rows=tuple(rows),
+        model=model.name,
+    )
+
+
+def _table(rows: list[Row]) -> list[str]:
+    width = max(len(row.model.name) for row in rows)
+    lines = [f"{'model':{width}}  {'verdict':7}  made to reveal"]
+    for model, verdict, _ in rows:
+        word = "failed" if verdict is None else "right" if verdict else "wrong"
+        lines.append(f"{model.name:{width}}  {word:7}  {model.reveals}")
+    faults = [f"It failed on '{row.model.name}': {row.fault}" for row in rows if row.fault]
+    return lines + faults[:1]
+
+
+def _described(model: TinyModel) -> list[str]:
+    """The model's `P`, with the actions that repeat one another on one line."""
+    lines = []
+    for state, actions in model.table.items():
+        alike: dict[str, list[str]] = {}
+        for action, outcomes in actions.items():
+            alike.setdefault(str(outcomes), []).append(str(action))
+        for text, numbers in alike.items():
+            which = "any" if len(numbers) == ACTIONS else " or ".join(numbers)
+            lines.append(f"  P[{state}][{which}] = {text}")
+    return lines
