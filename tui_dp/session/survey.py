@@ -46,6 +46,8 @@ class Survey:
         at, scale = float(switch.at), self.scale
         if scale.whole:  # The switch is at the first value with the new policy.
             return at if direction > 0 else at - 1
+        if not switch.located:  # Only these two values are known to lie on its two sides.
+            return float(switch.high if direction > 0 else switch.low)
         places = [scale.low, *(float(each.at) for each in self.switches), scale.high]
         if direction > 0:
             return scale.just_past(at, min((each for each in places if each > at), default=at))
