@@ -4,11 +4,12 @@ import threading
 from pathlib import Path
 
 import pytest
+from textual import events
 from user import using
 
 from tui_dp.session.trial import Trial
 
-# Russell & Norvig's 4x3 world, as a linear program finds them.
+# The values of step_reward at which the policy of Russell & Norvig's 4x3 world changes.
 SWITCHES = [-1.649707, -1.564259, -0.731138, -0.452625, -0.084989, -0.044833, -0.027357, -0.022145]
 
 # Waiting is worth gamma * prize against 1 now, so the policy switches where that product is 1.
@@ -101,7 +102,7 @@ async def test_a_number_stays_within_its_kind(plugin, keys, typed, complaint):
         assert complaint in await user.type(typed)
 
 
-async def test_a_click_moves_the_knob_and_one_on_a_switch_goes_past_it(plugin):
+async def test_the_mouse_moves_the_knob_and_a_click_on_a_switch_goes_past_it(plugin):
     async with using(plugin, size=(105, 30)) as user:  # The track has a column for each hundredth.
         await user.press("V enter")
         await user.pilot.click("#slider", offset=(2 + 25, 1))
@@ -110,6 +111,13 @@ async def test_a_click_moves_the_knob_and_one_on_a_switch_goes_past_it(plugin):
         await user.pilot.click("#slider", offset=(2 + 67, 1))
         await user.settle()
         assert "above switch 1 of 1, at 0.666667" in user.screen
+
+        await user.pilot.mouse_down("#slider", offset=(2 + 50, 1))
+        # The pilot cannot hold a button while it moves. This hand strays far above the track.
+        drag = events.MouseMove(None, 2 + 10, 5, 0, 0, 1, False, False, False, 2 + 10, 5)
+        user.app.post_message(drag)
+        await user.settle()
+        assert shown(user).gamma == 0.1
 
 
 async def test_a_held_key_solves_only_for_the_newest_value(plugin, monkeypatch):

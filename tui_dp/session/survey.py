@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -23,6 +24,7 @@ class Survey:
     refused: tuple[tuple[float, float], ...] = ()  # stretches in which every value was refused
     visited: int = 0  # evenly spaced values, from the low end
     planned: int = 1
+    reached: float = -math.inf  # the last of them
     between: int = 0  # further solves, between those values
     complete: bool = True  # False if the search reached its limit, and left places unseen
 
@@ -37,7 +39,9 @@ class Survey:
         return found if start < end else found[::-1]
 
     def next_switch(self, value: float, direction: int) -> Switch | None:
-        """The first switch above (1) or below (-1) the value."""
+        """The first switch above (1) or below (-1) the value, if that is known yet."""
+        if value > self.reached:  # A nearer one may lie where the search has not been.
+            return None
         ahead = self.crossed(value, self.scale.high if direction > 0 else self.scale.low)
         return ahead[0] if ahead else None
 
@@ -78,6 +82,7 @@ def surveys(build: Build, scale: Scale, horizon: int | None) -> Iterator[Survey]
             switches=tuple(search.switches),
             refused=tuple(stretches.items()),
             visited=visited,
+            reached=value,
             between=search.solves,
             complete=search.complete,
         )

@@ -86,7 +86,7 @@ def _draw_track(canvas: Canvas, strip: Strip, columns: int) -> list[Span]:
     elif survey.done:
         legend.append(("no switch found  ", TEXT))
     if (most := max(counts.values(), default=0)) > 1:
-        legend += [(_sign(most), MARK, BOLD), (" several  ", MUTED)]
+        legend += [(_sign(most), MARK, BOLD), (" together  ", MUTED)]
     if survey.refused:
         legend += [("×", BAD), (" refused  ", MUTED)]
     return legend
@@ -109,6 +109,8 @@ def _search_words(survey: Survey) -> tuple[str, str]:
         share = f"{survey.visited / survey.planned:.0%}"
         return f"searching for switches … {share}", f"searching {share}"
     scale = survey.scale
+    if scale.whole and survey.complete and survey.visited + survey.between > scale.high - scale.low:
+        return "searched every value", "searched all"
     gap = (scale.high - scale.low) / max(survey.planned - 1, 1)
     full = f"searched every {gap:.3g}"
     if survey.between:

@@ -36,7 +36,9 @@ HINTS = (
     Hint("scrub_back", word="switch below"),
     Hint("rollout"),
 )
-ADVICE = (Hint("scrub_back", "for the switch below"), Hint("scrub_on", "for the one above"))
+JUMPS = (Hint("scrub_back", "for the switch below"), Hint("scrub_on", "for the one above"))
+RANGE = Hint("range", "for the range")
+AGENT_KEYS = ("step", "back", "play", "finish")  # A rollout has these while it lasts.
 
 
 class SlidingMode:
@@ -83,10 +85,17 @@ class SlidingMode:
         if self._closing:
             own = dict.fromkeys(own, lambda: None)
         close = self.state.clear if self.state.playback else partial(self._undo, slider)
-        return dict.fromkeys(HELD_BACK, self._hold_back) | own | {"close": close}
+        handlers: Handlers = dict.fromkeys(HELD_BACK, self._hold_back) | own | {"close": close}
+        if self._agent_is_moving:
+            return {action: call for action, call in handlers.items() if action not in AGENT_KEYS}
+        return handlers
+
+    @property
+    def _agent_is_moving(self) -> bool:
+        return self.state.playback is not None and not self.state.playback.over
 
     def hints(self) -> Sequence[Hint]:
-        return HINTS if self.slider else ()
+        return HINTS if self.slider and not self._agent_is_moving else ()
 
     def status(self) -> Status | None:
         slider = self.slider
@@ -101,9 +110,9 @@ class SlidingMode:
         if slider.passed:
             switch, rising = slider.passed
             headline, detail = switch_lines(self.state.env, switch, slider.survey, rising)
-            return Status(headline, detail=detail)
+            return Status(headline, detail=detail, advice=(RANGE,))
         headline = f"the optimal policy at {name} = {written(slider.shown)}"
-        return Status(headline, advice=ADVICE if slider.survey.switches else ())
+        return Status(headline, advice=(*JUMPS, RANGE) if slider.survey.switches else (RANGE,))
 
     def strip(self) -> Strip | None:
         """What the slider's bar shows, or None while there is no slider."""
@@ -170,7 +179,7 @@ class SlidingMode:
             detail = f"Press {self.key('range')} for another range."
             self.state.notice = Notice(f"no switch was found {side} in this range", detail)
         else:
-            self.state.notice = Notice(f"no switch has been found {side} yet")
+            self.state.notice = Notice(f"the search has not yet found the next switch {side}")
 
     def _ask_for_value(self, slider: Slider) -> None:
         def go(text: str) -> None:
