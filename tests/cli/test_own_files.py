@@ -81,6 +81,12 @@ def test_a_fault_is_shown_at_its_line(cli, body, said):
     assert said in result.err
 
 
+def test_a_table_that_failed_to_fill_is_never_used(cli):
+    code = "T = []\nprint(T[0])\nfor i in range(3):\n    T.append(1 / i)\ndef f(P):\n    return T\n"
+    Path("mine.py").write_text(code)
+    assert "line 4: ZeroDivision" in cli("solve", "four-by-three", "--algorithm", "mine.py").err
+
+
 @pytest.mark.parametrize(
     ("body", "said"),
     [("while True: print(1)", "line 2: it was still"), ("sum(range(10**15))", "time limit")],

@@ -92,9 +92,10 @@ class Arguments:
 
             env = ModelEnv(self.env)
             env.reset(seed=0)
-        elif hasattr(env, "action_space"):
-            env.action_space.seed(0)
         core = getattr(env, "unwrapped", env)
+        if hasattr(core, "np_random_seed"):  # A run that is made again should come out the same.
+            core.np_random = np.random.default_rng(0)
+            env.action_space.seed(0)
         shown = {"nS": self.value("nS"), "nA": self.value("nA"), "env": core}
         if self.cells is not None and self.cells.size == shown["nS"]:
             rows, columns = self.cells.shape

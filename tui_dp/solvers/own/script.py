@@ -120,6 +120,14 @@ class Script:
             return None
         return self.failures.get(error.name or "") or self.failures.get("*")
 
+    def _only_looks(self, node: ast.stmt) -> bool:
+        """Whether it is an assertion, or a call to a library such as `plt.plot(table)`."""
+        match node:
+            case ast.Expr(value=ast.Call(func=called)):
+                own = {name for each in self.statements if not each.imports for name in each.binds}
+                return not own & {getattr(each, "id", "") for each in ast.walk(called)}
+        return isinstance(node, ast.Assert)
+
     def _run(self, statement: Statement, names: dict[str, Any]) -> None:
         import __future__
 
@@ -130,7 +138,7 @@ class Script:
         except Exception as error:
             if statement.imports:  # It counts only if the function comes to use the name.
                 self.failures |= dict.fromkeys(statement.binds or ["*"], error)
-            elif statement.binds & self.needed:
+            elif not self._only_looks(statement.node):
                 raise
 
 
