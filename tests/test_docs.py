@@ -20,7 +20,16 @@ BLOCK = re.compile(r"(?:<!-- (\w+): (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "tour.md", "commands.md", "checking.md", "plugins.md", "python.md"]
+    "page",
+    [
+        "README.md",
+        "tour.md",
+        "commands.md",
+        "checking.md",
+        "plugins.md",
+        "own-code.md",
+        "python.md",
+    ],
 )
 def test_the_examples_run(cli, page):
     ran = 0
