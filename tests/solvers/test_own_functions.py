@@ -136,6 +136,15 @@ def test_wrong_answers_do_not_converge():
     assert (lazy.converged, lazy.policy[0], lazy.success_probability) == (False, 0, 0)
 
 
+def test_a_right_policy_does_not_hide_the_wrong_values_before_it():
+    def function(P):
+        yield [0.75, 1.0, 0.0]
+        return POLICY
+
+    solution = tui_dp.solve(line(), algorithm=function)
+    assert (solution.converged, solution.values[0]) == (False, 0.75)
+
+
 def test_a_wrong_function_that_yields_for_ever_is_stopped():
     def flickering(P):
         while True:

@@ -38,7 +38,12 @@ class Stepper:
             time_limit=options.time_limit,
         )
         try:
+            has_values = False
             for report in reports:
+                if report.values is not None or report.q is not None:
+                    has_values = True
+                elif has_values:  # A policy's exact values would hide a mistake in its own.
+                    report = report._replace(values=step.values)
                 step = self._step(step, report)
                 if report.returned:
                     break
