@@ -1,6 +1,8 @@
 """Copying an environment as it is now."""
 
 import copy
+import pickle
+from contextlib import suppress
 from typing import Any
 
 
@@ -9,6 +11,10 @@ def copied(env: Any) -> Any:
     originals = [part for part in _parts(env) if _is_rebuilt(part)]
     # deepcopy takes what its memo holds for the copy, so it never asks these to copy themselves.
     memo: dict[int, Any] = {id(part): object.__new__(type(part)) for part in originals}
+    table = getattr(getattr(env, "unwrapped", env), "__dict__", {}).get("P")
+    if type(table) is dict:
+        with suppress(Exception):  # A plain table is copied several times as fast by pickle.
+            memo[id(table)] = pickle.loads(pickle.dumps(table))
     for original in originals:
         attributes = vars(memo[id(original)])
         for name, value in vars(original).items():
