@@ -2,11 +2,14 @@
 
 import sys
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
 _switching = threading.Lock()
+# `print` keeps no hold on `sys.stdout`, so Python crashes if another thread frees it meanwhile.
+_retired: deque[object] = deque(maxlen=100)
 
 
 class _OutputByThread:
@@ -36,6 +39,7 @@ def capturing(capture: TextIO) -> Iterator[None]:
         with _switching:
             output._captures[thread].pop()
             if not any(output._captures.values()) and sys.stdout is output:
+                _retired.append(output)
                 sys.stdout = output._stream
 
 

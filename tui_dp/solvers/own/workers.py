@@ -125,11 +125,12 @@ class Thread:
     def end(self) -> None:
         self._go_on.put(False)
         for _ in range(ATTEMPTS):
-            if not (self._thread.is_alive() and self._call.stopwatch.is_running):
+            if not self._thread.is_alive() or self._thread is threading.current_thread():
                 return
-            # Python has no other way to stop a loop in another thread.
-            thread = ctypes.c_ulong(self._thread.ident or 0)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Ended))
+            if self._call.stopwatch.is_running:
+                # Python has no other way to stop a loop in another thread.
+                thread = ctypes.c_ulong(self._thread.ident or 0)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Ended))
             self._thread.join(TICK / 10)
 
 
