@@ -39,6 +39,11 @@ def report(task: str, done: float | None = None) -> None:
     _current.watcher(task, done)
 
 
+def current_watcher() -> Watcher:
+    """Who gets this thread's reports, for a new watcher that passes them on."""
+    return _current.watcher
+
+
 @contextmanager
 def watching(watcher: Watcher) -> Iterator[None]:
     """Send this thread's reports to `watcher`."""

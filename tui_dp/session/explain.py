@@ -1,7 +1,7 @@
 """One state, explained: its actions as the board has them, and the backup behind its value."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,12 @@ import numpy as np
 from ..base.arrays import Floats, Indices
 from ..model.mdp import MDP, Outcome
 from ..solvers import kernels
+from .findings import ORDERS, Order
 from .snapshot import Snapshot
 
 MOST_TERMS = 256  # A longer sum keeps only its likeliest terms.
 SAME = 1e-9  # Two sums differ only by rounding if their gap is this share of their largest term.
+SINGLE = 1e-6  # The same for the user's function, which may work in single precision.
 
 
 class Option(NamedTuple):
@@ -44,6 +46,7 @@ class Backup:
     terms: list[Term]
     omitted: int = 0  # terms too unlikely to be among them
     stored: float | None = None  # the state's new value, if the algorithm did not take the result
+    order: Order | None = None  # of the textbook's sweep, if it only stands beside the user's own
 
 
 def look_ahead(snapshot: Snapshot, state: int) -> list[Option]:
@@ -60,9 +63,43 @@ def look_ahead(snapshot: Snapshot, state: int) -> list[Option]:
 
 def explain(snapshot: Snapshot, state: int) -> Backup:
     """The state's backup, with the numbers that the step really used."""
+    others = snapshot.env.mdp.target[_outcomes_of(snapshot.env.mdp, state)]
+    if snapshot.method.program:
+        return _beside_own(snapshot, state, others)
+    return _backup(snapshot, state, *_values_read(snapshot, state, others))
+
+
+def _beside_own(snapshot: Snapshot, state: int, others: Indices) -> Backup:
+    """How the user's function got its number is unknown, so the textbook's backup stands in.
+
+    That is the one which the function is known to get wrong, or one that gives the same number.
+    Otherwise it is the one that the board's values would give.
+    """
+    step, before, findings = snapshot.step, snapshot.before, snapshot.findings
+    ahead = _backup(snapshot, state, snapshot.ahead[others], made=False)
+    if not (before and findings and step.kind == "sweep" and findings.source != "policy"):
+        return ahead
+    if snapshot.method.program and snapshot.method.program.outline.explores:
+        return ahead  # It learns from episodes, and makes no sweeps.
+    fresh = {
+        "sync": np.zeros(len(others), bool),
+        "in-place": others < state,
+        "reversed": others > state,
+    }
+    error = findings.judgement.error
+    missed = error.order if error and error.position <= findings.position else None
+    for order in [missed] if missed else ORDERS:
+        read = np.where(fresh[order], step.values[others], before.values[others])
+        backup = replace(_backup(snapshot, state, read, made=True, same=SINGLE), order=order)
+        if missed or backup.stored is None:
+            return backup
+    return ahead
+
+
+def _backup(snapshot: Snapshot, state: int, read: Floats, made: bool, same: float = SAME) -> Backup:
+    """The backup that gets the value `read` at each of the state's outcomes."""
     mdp = snapshot.env.mdp
     outcomes = _outcomes_of(mdp, state)
-    read, made = _values_read(snapshot, state, mdp.target[outcomes])
     options = _options(snapshot, state, read)
     if not options:
         return Backup(state=state, made=False, result=0.0, used=[], terms=[])
@@ -83,7 +120,7 @@ def explain(snapshot: Snapshot, state: int) -> Backup:
     result = sum((option.chance or 1.0) * option.q for option in used)
     value = float(snapshot.values[state])
     sizes = np.abs(np.concatenate([read, mdp.rewards(outcomes)]))
-    rounding = SAME * sizes[np.isfinite(sizes)].max()
+    rounding = same * sizes[np.isfinite(sizes)].max()
     taken = made and math.isclose(value, result, abs_tol=rounding)
     return Backup(
         state=state,

@@ -11,6 +11,7 @@ from ..base.progress import report
 from ..solvers import kernels
 from ..solvers.run import Run
 from ..solvers.step import Step
+from .findings import Findings
 
 BUDGET = 256 * 2**20
 STEP_OVERHEAD = 1000  # bytes of Python objects
@@ -24,6 +25,7 @@ class History:
 
     def __init__(self, run: Run, budget: int = BUDGET) -> None:
         self.run, self.budget, self.stride = run, budget, 1
+        self.method = run.method  # the very one that was asked for
         self.checkpoints = {0: run.start}
         self.recent: OrderedDict[int, Step] = OrderedDict()
         self.last = run.start
@@ -45,6 +47,15 @@ class History:
     @property
     def finished(self) -> bool:
         return self.last.stop is not None
+
+    @property
+    def wrong_at(self) -> int | None:
+        """The step at which the user's own function is known to go wrong first."""
+        return None
+
+    def findings(self, index: int) -> Findings | None:
+        """What there is to say at this step of the user's own function."""
+        return None
 
     def reach(self, index: int) -> int:
         """Run on to this step if need be. Gives the nearest index that exists."""

@@ -20,6 +20,7 @@ from ..solvers import kernels
 from ..solvers.method import Method
 from ..solvers.problem import Problem
 from ..solvers.target import refusal_of
+from .findings import JudgeFor
 from .history import BUDGET, History
 from .snapshot import Quantity, Snapshot
 
@@ -63,9 +64,16 @@ class Timeline:
 
 class Session:
     def __init__(
-        self, env: Environment, gamma: float | None, method: Method, budget: int = BUDGET
+        self,
+        env: Environment,
+        gamma: float | None,
+        method: Method,
+        budget: int = BUDGET,
+        judge_for: JudgeFor | None = None,
     ) -> None:
-        self.env, self.method, self.budget = env, method, budget
+        """`judge_for` gives the judge for each run of the user's own function."""
+        self.env, self.method, self.budget, self.judge_for = env, method, budget, judge_for
+        self.histories: list[History] = []
         self.problem = problem_of(env, gamma)
         self.rival: tuple[Problem, Method] | None = None
         self.start_over()
@@ -78,28 +86,46 @@ class Session:
             (self.problem, method or self.method),
             *([self.rival] if self.rival and not method else []),
         ]
-        runs = [run_of(self.env, problem, how, values) for problem, how in plans]
-        self.histories = [History(run, self.budget // len(runs)) for run in runs]
+        budget = self.budget // len(plans)
+        histories = [self._history(problem, how, values, budget) for problem, how in plans]
+        self.close()
+        self.histories = histories
         self.position = 0
         self.cursor: int | None = None  # counts the single backups into the present step
         self._solutions: dict[int, Solution] = {}
+
+    def _history(
+        self, problem: Problem, method: Method, values: Floats | None, budget: int
+    ) -> History:
+        if not method.program:
+            return History(run_of(self.env, problem, method, values), budget)
+        from .recording import Recording
+
+        return Recording(self.env, problem, method, budget, self.judge_for)
+
+    def close(self) -> None:
+        """Stop the user's function, if one is running. It is called again if it is needed."""
+        for history in self.histories:
+            history.run.close()
 
     def changed(
         self, env: Environment, gamma: float | None, method: Method, keep_place: bool = True
     ) -> Session:
         """A session on something else, at the same sweep; or at the answer, if this one is."""
-        other = Session(env, gamma, method, self.budget)
+        other = Session(env, gamma, method, self.budget, self.judge_for)
         if env.mdp is self.env.mdp and other.problem.gamma == self.problem.gamma:
             other.problem = self.problem  # It may know the answer already.
             other.start_over()
         step = self.histories[0][self.indices()[0]]
         if keep_place and step.stop:
-            if env.mdp.n_outcomes > QUICK and other.histories[0].run.seeks_optimum:
+            is_slow = env.mdp.n_outcomes > QUICK and not method.program
+            if is_slow and other.histories[0].run.seeks_optimum:
                 other.start_over(method=AUTO)
             while other.forward():
                 pass
         elif keep_place:
             other.go_to_sweep(step.sweep)
+        self.close()
         return other
 
     def compare(self, gamma: float | None, method: Method | None) -> None:
@@ -112,7 +138,8 @@ class Session:
             self.start_over()
         else:
             self.position, self.rival = self.indices()[0], None
-            del self.histories[1:]
+            while len(self.histories) > 1:
+                self.histories.pop().run.close()
 
     def indices(self, position: int | None = None) -> list[int]:
         """Each run's step. The second keeps level in backups, and goes on after the first ends."""
@@ -150,15 +177,17 @@ class Session:
 
     def rewind(self) -> None:
         """Go to the start of the chosen method's run from zeros."""
-        if (
-            self.histories[0].run.method is not self.method
-            or self.histories[0].run.start.values.any()
-        ):
+        lead = self.histories[0]
+        if lead.method is not self.method or lead.run.start.values.any():
             self.start_over()
         self.go(0)
 
     def back_up_one(self) -> None:
-        """Advance by a single state's backup."""
+        """Advance by a single state's backup. Raises InputError for the user's own function."""
+        if self.histories[0].method.program:
+            raise InputError(
+                "a function is stepped from yield to yield. Yield more often for less."
+            )
         cursor = (self.cursor or 0) + 1
         if self.cursor is None and not self.forward():
             return
@@ -179,6 +208,11 @@ class Session:
         while lead.last.sweep < sweep and not lead.finished:
             lead.reach(len(lead))
         self.go(bisect_left(lead.sweeps, sweep))
+
+    @property
+    def wrong_at(self) -> int | None:
+        """The position at which the user's own function is known to go wrong first."""
+        return self.histories[0].wrong_at
 
     @property
     def evaluated(self) -> bool:
@@ -259,13 +293,14 @@ class Session:
         snapshot = Snapshot(
             env=self.env,
             gamma=run.problem.gamma,
-            method=run.method,
+            method=history.method,
             step=step,
             before=before,
             cursor=cursor,
             truth=history.truth,
             solution=solution,
             caveat=run.target.caveat,
+            findings=history.findings(index),
         )
         # The screen's thread must find these ready.
         _ = snapshot.scale(quantity), self.env.leaving, self.env.remarks, self.env.first_layer

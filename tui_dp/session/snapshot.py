@@ -17,6 +17,7 @@ from ..solvers import kernels
 from ..solvers.criteria import criterion_for
 from ..solvers.method import Method
 from ..solvers.step import Step
+from .findings import Findings
 
 Quantity = Literal["policy", "values", "Q-values", "change", "true error"]
 MOST_REMEMBERED = 50_000  # states, which is more than a screen shows
@@ -42,6 +43,7 @@ class Snapshot:
     truth: Floats | None = None
     solution: Solution | None = None  # gives the arrows, at the end of a run
     caveat: str = ""  # says so if there is no `truth` to be had
+    findings: Findings | None = None  # if the run is of the user's own function
     _scales: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     @classmethod
@@ -122,7 +124,14 @@ class Snapshot:
         """Whether the arrows are those of the policy being evaluated, rather than greedy ones."""
         policy = self.step.policy
         own = policy is not None and policy.chances is None
+        if self.method.program:  # Its policy is shown even at the end, since it may be wrong.
+            return own or self.has_own_policy
         return own and not (self.solution and self.solution.evaluated is None)
+
+    @property
+    def has_own_policy(self) -> bool:
+        """Whether the step's policy is one that the user's function has found."""
+        return bool(self.method.program and self.method.definition.optimises and self.step.policy)
 
     @property
     def plays_policy(self) -> bool:
@@ -145,7 +154,7 @@ class Snapshot:
             return marked
 
         def marks_at(step: Step, values: Floats) -> Mask:
-            if step.policy and step.policy.chances is None:
+            if step.policy and (step.policy.chances is None or self.has_own_policy):
                 own = step.policy.choices
                 return own[own.searchsorted(choices).clip(max=len(own) - 1)] == choices  # type: ignore[no-any-return]
             if values is step.values and len(states) <= MOST_REMEMBERED:

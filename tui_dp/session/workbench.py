@@ -6,20 +6,21 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..base.errors import InputError
 from ..host import files
 from ..host.registry import Registry
 from ..model.environment import Editor, Environment
 from ..model.policy import Policy
-from ..solvers.method import Method
+from ..solvers.method import Method, Plugged, plugged_names
 from . import saving
 from .edits import Edits, Stroke
 from .session import AUTO, Session, carried_over
 from .snapshot import Snapshot
 
 EDITS_KEPT = "the file has changed on disk. It was not reloaded, so that your edits are kept."
+BROKEN_OFF = "the file has changed on disk, but reloading it was cancelled. Save it to try again."
 Restart = Literal["solution", "zero", "values"]
 
 
@@ -38,11 +39,39 @@ class WorkbenchStatus:
     unsaved: bool
     unsaved_strokes: tuple[Stroke, ...]
     stale: str  # why the board does not show what the file holds now, if it does not
+    own: Method | None  # the user's own function, even while another algorithm is chosen
+    code_stamp: object  # of its file, when that was read
+    plugged: Plugged
+
+    def offered(self) -> list[Method]:
+        """The algorithms of plugins, and the user's own function. This may import plugins."""
+        names = plugged_names(self.plugged)
+        methods = [Method.of(name, plugged=self.plugged) for name in names]
+        return [*methods, self.own] if self.own else methods
+
+    def code_changed(self) -> bool:
+        """Whether the function's file has been saved since it was read. This looks at the disk."""
+        return _code_stamp(self.own) not in (None, self.code_stamp)
 
     def file_changed(self) -> bool:
         """Whether the file should be read again. This looks at the disk."""
         edits_were_undone = self.stale == EDITS_KEPT and not self.unsaved
         return edits_were_undone or files.stamp(self.saved.path) not in (None, self.stamp)
+
+
+class Place(NamedTuple):
+    """A place in a run that can be found in another version of it."""
+
+    position: int
+    at_end: bool
+
+
+def _has_file(method: Method) -> bool:
+    return bool(method.program and method.program.path)
+
+
+def _code_stamp(method: Method | None) -> object:
+    return files.stamp(method.program.path) if method and method.program else None
 
 
 class Workbench:
@@ -51,8 +80,12 @@ class Workbench:
     Only one thread may use it. A method raises InputError if the new model or run is refused.
     """
 
-    def __init__(self, registry: Registry, session: Session) -> None:
+    def __init__(self, registry: Registry, session: Session, own: Method | None = None) -> None:
+        """`own` is the user's own function, which stays on offer beside the other algorithms."""
         self.registry, self.session = registry, session
+        self.own, self.code_stamp = own, _code_stamp(own)
+        # Where the user was before a save whose code did not get that far, and where it got to
+        self._unreached: tuple[Place, Session, int] | None = None
         self._adopt(session.env)
         self.before_editing: Snapshot | None = None
 
@@ -86,19 +119,21 @@ class Workbench:
         )
 
     def _switch(self, env: Environment, gamma: float | None) -> None:
-        old, method = self.session, self.session.method
-        if isinstance(method.policy, Policy) and env.mdp is not old.env.mdp:
-            # A policy from a file was made for the old model's choices.
-            alike = (
-                env.mdp.n_states == old.env.mdp.n_states
-                and env.mdp.action.tobytes() == old.env.mdp.action.tobytes()
-            )
-            method = method if alike else replace(method, policy=None)
+        old, method = self.session, self._fitted(self.session.method, env)
         session = old.changed(env, gamma, method, keep_place=not self.before_editing)
         if self.before_editing:
             session.start_over(method=AUTO)
             session.forward()
+        self.own = self._fitted(self.own, env) if self.own else None
         self.session = session
+
+    def _fitted(self, method: Method, env: Environment) -> Method:
+        """A policy from a file was made for the old model's choices, and is dropped with them."""
+        old, new = self.env.mdp, env.mdp
+        if not isinstance(method.policy, Policy) or new is old:
+            return method
+        alike = new.n_states == old.n_states and new.action.tobytes() == old.action.tobytes()
+        return method if alike else replace(method, policy=None)
 
     def status(self) -> WorkbenchStatus:
         """The present state of the file and the edits, to hand to another thread."""
@@ -109,12 +144,50 @@ class Workbench:
             unsaved=self.unsaved,
             unsaved_strokes=tuple(self.edits.unsaved_strokes()),
             stale=self.stale,
+            own=self.own,
+            code_stamp=self.code_stamp,
+            plugged=self.registry.algorithms,
         )
+
+    def reload_code(self) -> None:
+        """Read the function's file again. If it is what runs, go to the same place in its run."""
+        if not self.own:
+            return
+        self.code_stamp, old = _code_stamp(self.own), self.session
+        self.own = self.own.reloaded()
+        if not (_has_file(old.method) or (old.rival and _has_file(old.rival[1]))):
+            return
+        place = self._place()
+        method = self.own if _has_file(old.method) else old.method
+        self.session = session = old.changed(self.env, old.problem.gamma, method, keep_place=False)
+        if old.rival:
+            problem, rival = old.rival
+            session.compare(problem.gamma, self.own if _has_file(rival) else rival)
+        if self.before_editing:
+            self._switch(self.env, old.problem.gamma)
+            return
+        try:
+            while (place.at_end or session.position < place.position) and session.forward():
+                pass
+        finally:  # It may be cancelled.
+            fell_short = place.at_end or session.position < place.position
+            self._unreached = (place, session, session.position) if fell_short else None
+        if self.stale == BROKEN_OFF:  # The old code may have hung on the new map.
+            self.reload()
+
+    def _place(self) -> Place:
+        """Where the user is; or was, if they have not moved since a faulty version lost it."""
+        session = self.session
+        if self._unreached and self._unreached[1:] == (session, session.position):
+            return self._unreached[0]
+        snapshot = session.timeline().snapshot
+        failed = snapshot.findings and snapshot.findings.fault
+        return Place(session.position, at_end=bool(snapshot.step.stop and not failed))
 
     def reload(self) -> None:
         """Read the file again. If it is broken, or there are edits, `stale` says so instead."""
         self.stamp = stamp = files.stamp(self.saved.path)
-        gamma, self.stale = self.session.problem.gamma, EDITS_KEPT if self.unsaved else ""
+        gamma, self.stale = self.session.problem.gamma, EDITS_KEPT if self.unsaved else BROKEN_OFF
         try:
             if not self.unsaved:
                 self.configure(self.saved.settings, None if gamma == self.saved.gamma else gamma)
