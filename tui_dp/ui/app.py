@@ -21,6 +21,7 @@ from ..base.signals import end_now, ending_in_order
 from ..base.text import printable
 from ..host.registry import Registry
 from ..model.environment import Environment
+from ..session.findings import Judge
 from ..session.preferences import THEMES, Preferences, default_path
 from ..session.session import Session
 from ..session.workbench import Workbench
@@ -123,7 +124,7 @@ class DPApp(App[None]):
             if self.run_screen is None
             else replace(self.run_screen.driver.status.method, policy=None)
         )
-        session = Session(env, gamma, method, self.preferences.history_mb * 2**20)
+        session = Session(env, gamma, method, self.preferences.history_mb * 2**20, _judge_for)
         timeline = session.timeline()
         if env.path:
             self.preferences.opened(env.path)
@@ -174,11 +175,18 @@ class DPApp(App[None]):
 
         self.push_screen(Readings(doubt, load, partial(self._begin, gamma=gamma)), answered)
 
+    def _own(self, method: Method) -> Method | None:
+        """The user's own function, which stays on offer from one environment to the next."""
+        if method.program and not method.program.title:
+            return method
+        own = self.run_screen.driver.status.own if self.run_screen else None
+        return replace(own, policy=None) if own else None
+
     def _opened(self, opened: Opened | Undecided | None) -> None:
         if isinstance(opened, Undecided):
             self._ask_which_reading(opened)
         elif opened:
-            workbench = Workbench(self.registry, opened.session)
+            workbench = Workbench(self.registry, opened.session, self._own(opened.session.method))
             screen = RunScreen(workbench, opened.timeline, self.preferences)
             if self.run_screen:
                 self.switch_screen(screen)
@@ -215,6 +223,12 @@ class DPApp(App[None]):
         for action in keys.ACTIONS.values():
             key = keys.shown(action.id, self.preferences.keys).replace("[", r"\[")
             yield SystemCommand(action.help, key, partial(screen.run_action, action.call))
+
+
+def _judge_for(env: Environment, gamma: float, method: Method) -> Judge:
+    from ..checking.in_the_app import RunJudge
+
+    return RunJudge(env, gamma, method)
 
 
 def prepared(

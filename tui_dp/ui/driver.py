@@ -127,6 +127,12 @@ class Driver:
         self.pause()
         for jobs in (self.jobs, self.truth_jobs, self.odds_jobs, self.file_jobs):
             jobs.cancel()
+        self.jobs.submit(lambda: self._workbench.session.close())
+
+    @property
+    def runs_own_code(self) -> bool:
+        """Whether the work in hand is stepping on, or waiting for the user's function."""
+        return self.advancing or self.jobs.progress[0].startswith("running ")
 
     def refresh(self) -> None:
         """Ask for a new timeline, without pausing."""
@@ -139,7 +145,10 @@ class Driver:
     def advance(
         self, until: Callable[[Session], bool] = lambda _: False, paced: bool = False
     ) -> None:
-        """Step on until the run ends, `until` holds, or it is stopped; if `paced`, at `speed`."""
+        """Step on until the run ends, `until` holds, or it is stopped; if `paced`, at `speed`.
+
+        It also stops at the first error of the user's own function.
+        """
         self.pause()
         self._halt = halt = threading.Event()
         self.playing = paced
@@ -163,7 +172,14 @@ class Driver:
     ) -> None:
         session, due, next_frame = self._workbench.session, time.monotonic(), 0.0
         frame_seconds = FRAME_SECONDS if paced else 3 * FRAME_SECONDS
-        while not halt.is_set() and session.forward() and not until(session):
+        passed = _passed_error(session)
+        while not halt.is_set() and session.forward():
+            # An error may be known only some steps after it, and then this goes back to it.
+            if (error := _passed_error(session)) not in (None, passed):
+                session.go(error)
+                return
+            if until(session):
+                return
             report("" if paced else f"sweep {session.histories[0].last.sweep:,}")
             # Frames are skipped until the screen catches up, so drawing never slows play.
             if self._shown.is_set() and (now := time.monotonic()) >= next_frame:
@@ -197,3 +213,9 @@ class Driver:
         """On the thread of `truth_jobs`. `history` only says whose true values these are."""
         if not run.target.refusal:
             self._truths.put((history, run.target.truth().values))
+
+
+def _passed_error(session: Session) -> int | None:
+    """The position of the first error of the user's function, if the session has got that far."""
+    error = session.wrong_at
+    return error if error is not None and error <= session.position else None

@@ -1,5 +1,6 @@
 """What the algorithm and compare menus offer."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,14 +15,19 @@ class Entry(NamedTuple):
     method: Method | None  # None needs a further question
 
 
-def algorithms(now: Method) -> list[Entry]:
-    """The algorithm menu. Its methods keep the update, tolerance and policy of the present one."""
+def algorithms(now: Method, offered: Sequence[Method] = ()) -> list[Entry]:
+    """The algorithm menu: the built-in ones, and then the functions that are `offered`.
+
+    The built-in ones keep the update, tolerance and policy of the present method.
+    """
     offers = [(algorithm, offer) for algorithm in ALGORITHMS for offer in algorithm.menu]
     offers.sort(key=lambda pair: pair[1].section)
-    return [
+    built_in = [
         Entry(offer.name, offer.about, _method(algorithm, offer, now))
         for algorithm, offer in offers
     ]
+    functions = [(method.definition.menu[0], method) for method in offered]
+    return built_in + [Entry(offer.name, offer.about, method) for offer, method in functions]
 
 
 def _method(algorithm: Algorithm, offer: MenuEntry, now: Method) -> Method | None:
@@ -58,11 +64,11 @@ def other_update(now: Method) -> Method:
     return replace(now, update="sync" if now.in_place else "in-place")
 
 
-def rivals(now: Method) -> list[Entry]:
+def rivals(now: Method, offered: Sequence[Method] = ()) -> list[Entry]:
     """The compare menu: other ways to reach the optimum step by step."""
     others = [
         entry
-        for entry in algorithms(now)
+        for entry in algorithms(now, offered)
         if entry.method
         and not _is_running(entry, now)
         and entry.method.definition.optimises

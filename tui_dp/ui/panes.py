@@ -11,6 +11,7 @@ from textual.message import Message
 
 from ..results.rollout import Episode
 from ..session.explain import Backup, explain, look_ahead
+from ..session.findings import FirstError
 from ..session.session import RunProgress, Timeline
 from ..session.snapshot import Snapshot
 from ..views.canvas import Canvas
@@ -18,10 +19,11 @@ from ..views.charts import draw_spread
 from ..views.convergence import draw_convergence
 from ..views.inspector import draw_state, rows_wanted
 from ..views.narration import played
+from ..views.own_code import TITLES, draw_error, draw_notes, needs_attention, notes
 from ..views.spec import DrawSpec, Selection
 from ..views.view import Drawing, View
-from ..views.words import RUN_NAMES
-from .arrangement import PANEL_HEIGHT, arrange
+from ..views.words import RUN_NAMES, state_name
+from .arrangement import PANEL_HEIGHT, Arrangement, arrange
 from .state import Overlay, ViewOptions
 from .widgets import CanvasWidget
 
@@ -109,7 +111,10 @@ class Panes(Container):
         self.main, self.rival = ViewPane(margin=1), ViewPane(margin=1, id="rival")
         self.inspector = CanvasWidget(margin=2, id="inspector")
         self.chart = CanvasWidget(margin=2, id="chart")
-        self.panels = Vertical(self.inspector, self.chart, id="panels")
+        self.notes = CanvasWidget(margin=2, id="notes")  # on the user's own function
+        self.panels = Vertical(self.inspector, self.notes, self.chart, id="panels")
+        self._arrangement = Arrangement("folded")
+        self._inspector_rows = 0  # if the panels are beside the view
         self._contents: PaneContents | None = None
         self._arranged: object = None
 
@@ -121,6 +126,7 @@ class Panes(Container):
         """Show these contents."""
         if contents == self._contents:
             return
+        self._select_new_error(contents)
         self._contents = contents
         self._arrange(contents)
         timeline, options, episode = contents.timeline, contents.options, contents.episode
@@ -140,11 +146,25 @@ class Panes(Container):
             visits=contents.overlay.visits,
             shaded=contents.shaded,
         )
+        if error := _error_on(timeline):
+            flagged = np.arange(len(timeline.snapshot.values)) == error.state
+            spec = replace(spec, flagged=flagged, flag_meaning=TITLES[error.kind])
+        explained = error if error and error.state == state and not episode else None
+        if explained:  # Its sum may be for another action than the backup's.
+            spec = replace(spec, successors={})
         if episode and state is not None:
             spec = options.view.with_agent(spec, agent=episode.states[contents.moves], acting=state)
         self._show_runs(contents, spec)
         if self.panels.display:
-            self._show_panels(contents, backup)
+            self._show_panels(contents, backup, explained)
+            self._show_notes(contents)
+
+    def _select_new_error(self, contents: PaneContents) -> None:
+        """On coming to the first error of the user's function, pick its state for them."""
+        error = _error_on(contents.timeline)
+        is_new = error and not (self._contents and error == _error_on(self._contents.timeline))
+        if error and is_new and (selection := contents.options.view.select(error.state)):
+            self.post_message(ViewPane.Picked(selection, dragged=False))
 
     def _show_runs(self, contents: PaneContents, spec: DrawSpec) -> None:
         options, runs = contents.options, contents.timeline.runs
@@ -159,8 +179,13 @@ class Panes(Container):
         )
         self.rival.update(options, second_spec, *_compared_titles(second, RUN_NAMES[1]))
 
-    def _show_panels(self, contents: PaneContents, backup: Backup | None) -> None:
-        if backup:
+    def _show_panels(
+        self, contents: PaneContents, backup: Backup | None, error: FirstError | None
+    ) -> None:
+        if error:
+            title = f"state {state_name(contents.timeline.snapshot.env, error.state)}"
+            self.inspector.show(partial(draw_error, error), f"{TITLES[error.kind]} · {title}")
+        elif backup:
             view, snapshot = contents.options.view, contents.timeline.snapshot
             options = look_ahead(snapshot, backup.state)
             painter = partial(draw_state, view, snapshot, options, backup)
@@ -175,6 +200,23 @@ class Panes(Container):
             painter = partial(draw_convergence, timeline.runs)
             self.chart.show_new(timeline, painter, "convergence · log scale")
 
+    def _show_notes(self, contents: PaneContents) -> None:
+        """The notes share the chart's room, and take all of it if they must."""
+        findings, arrangement = contents.timeline.snapshot.findings, self._arrangement
+        rows, shares = 0, True
+        if findings and not contents.overlay.returns:
+            room = contents.room[1] - self._inspector_rows
+            if arrangement.panels == "beside":
+                most = min(room - LEAST_CHART_ROWS, room // 2) - 2
+                rows = len(notes(findings, arrangement.panel_width - 4, most))
+                shares = rows <= room - LEAST_CHART_ROWS - 2
+            if needs_attention(findings) and not (rows and shares):
+                rows, shares = len(notes(findings, 1, room)), False
+            self.notes.show_new(findings, partial(draw_notes, findings), "your function")
+        self.notes.display, self.chart.display = rows > 0, shares or not rows
+        self.notes.styles.height = rows + 2 if shares else "1fr"
+        self.notes.styles.width = "3fr" if arrangement.panels == "beneath" else "100%"
+
     def _arrange(self, contents: PaneContents) -> None:
         options, runs = contents.options, len(contents.timeline.runs)
         rows = 2 + max(rows_wanted(contents.timeline.snapshot), 3)
@@ -182,7 +224,7 @@ class Panes(Container):
         if inputs == self._arranged:
             return
         self._arranged, (width, height) = inputs, contents.room
-        arrangement = arrange(options, runs, width, height)
+        self._arrangement = arrangement = arrange(options, runs, width, height)
         self.set_class(arrangement.panels == "beneath", "beneath")
         self.set_class(arrangement.stacked, "stacked")
         self.set_class(runs > 1, "pair")
@@ -195,9 +237,15 @@ class Panes(Container):
             pane.styles.max_width = across if arrangement.stacked else across // runs
             pane.styles.max_height = down // runs if arrangement.stacked else down
         if arrangement.panels == "beside":
-            self.inspector.styles.height = min(rows, max(height - LEAST_CHART_ROWS, height // 2))
+            self._inspector_rows = min(rows, max(height - LEAST_CHART_ROWS, height // 2))
+            self.inspector.styles.height = self._inspector_rows
         else:
             self.inspector.styles.height = "100%"
+
+
+def _error_on(timeline: Timeline) -> FirstError | None:
+    findings = timeline.snapshot.findings
+    return findings.error_here if findings else None
 
 
 def _successors(backup: Backup | None) -> dict[int, float]:
@@ -213,7 +261,18 @@ def _title(spec: DrawSpec) -> str:
         return f"visits per episode of {played(spec.snapshot)}"
     if spec.agent is not None:
         return f"{spec.quantity} · rollout of {played(spec.snapshot)}"
-    return spec.quantity + _whose_actions(spec.snapshot)
+    return spec.quantity + _whose_values(spec) + _whose_actions(spec.snapshot)
+
+
+def _whose_values(spec: DrawSpec) -> str:
+    """A title must say so if the numbers are not those that the user's function gave."""
+    findings = spec.snapshot.findings
+    if not findings:
+        return ""
+    if spec.quantity == "Q-values":
+        return " · one step ahead of its values"
+    origins = {"Q-table": " · from its Q-table", "policy": " · solved for its policy"}
+    return origins.get(findings.source, "")
 
 
 def _whose_actions(snapshot: Snapshot) -> str:

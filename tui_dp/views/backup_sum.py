@@ -41,6 +41,10 @@ def _heading(snapshot: Snapshot, backup: Backup) -> str:
     result = number(backup.result, 10)
     if not backup.made:
         return f"a backup would give {result}"
+    if backup.order and backup.stored is None:
+        return f"textbook gets {result} too"
+    if backup.order:
+        return f"textbook gets {result} instead"
     if backup.stored is not None:
         return f"backup {result}, stored as {number(backup.stored, 10)}"
     return f"how sweep {snapshot.step.sweep:,} got {result}"
@@ -48,6 +52,11 @@ def _heading(snapshot: Snapshot, backup: Backup) -> str:
 
 def _source(snapshot: Snapshot, backup: Backup, width: int) -> str:
     """Which action the sum is for, and why that one."""
+    if backup.order:
+        by = "the policy"
+        if len(backup.used) == 1:
+            by = f"action {snapshot.env.mdp.actions[backup.used[0].action]}"
+        return f"{backup.order}, by {by}"
     if len(backup.used) != 1:
         return "by the policy's mix of actions" if width >= 30 else "by the policy's mix"
     name = snapshot.env.mdp.actions[backup.used[0].action]

@@ -13,7 +13,7 @@ from .card_plan import CARD_HEIGHTS, Plan, Planner
 from .legend import Mark, draw_legend
 from .palette import ACCENT, BOLD, GOOD, MARK, MUTED, REVERSE
 from .spec import DrawSpec, Quantity, Selection
-from .state_marks import AGENT, DIFFERS, VISITED, WRONG
+from .state_marks import AGENT, DIFFERS, VISITED, wrong_mark
 from .view import Drawing, View
 
 MOST_CARDS = 32
@@ -161,7 +161,7 @@ def _marks(spec: DrawSpec, used: set[str]) -> list[Mark]:
         "steps": Mark("• 1", MARK, "step made from here", brief="step"),
         "•": VISITED,
         "≠": DIFFERS,
-        "✗": WRONG,
+        "✗": wrong_mark(spec),
         "★": Mark("★", GOOD, f"{whose} action", brief=whose),
         "→": Mark("→", MUTED, "leads to"),
         "next": Mark("◦", ACCENT, "next after the selected", brief="next"),

@@ -11,7 +11,7 @@ from ..base.text import brief
 from ..session.session import Timeline
 from .axes import round_label, round_spacings
 from .canvas import Canvas
-from .palette import ACCENT, BOLD, FAINT, MUTED, TEXT
+from .palette import ACCENT, BAD, BOLD, FAINT, MUTED, TEXT
 
 
 def timeline_width(width: int) -> int:
@@ -25,6 +25,13 @@ def draw_timeline(timeline: Timeline, width: int) -> Canvas:
     knob = round(timeline.position / max(timeline.length, 1) * (length - 1))
     spans = [("━" * knob, ACCENT), ("●", ACCENT, BOLD), ("─" * (length - 1 - knob), FAINT)]
     canvas.line(0, 1, [*spans, ("┤" if timeline.finished else "┄", FAINT)])  # type: ignore[list-item]
+    findings = timeline.snapshot.findings
+    if findings and (error := findings.judgement.error):
+        column = round(error.position / max(timeline.length, 1) * (length - 1))
+        if column != knob or findings.error_here:
+            canvas.write(0, 1 + column, "✗", BAD, BOLD)
+        else:  # It must not be taken for the present step, nor hide the knob.
+            canvas.write(0, 2 + column if error.position > timeline.position else column, "✗", BAD)
     canvas.right(
         0,
         f"step {timeline.position:,} of {timeline.length:,}{'' if timeline.finished else '+'} ",

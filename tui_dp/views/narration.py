@@ -12,6 +12,8 @@ def step_line(snapshot: Snapshot) -> str:
         return _backup_line(snapshot, state)
     if step.stop:
         return _end_line(snapshot, step.stop.reason)
+    if snapshot.method.program:
+        return _own_line(snapshot)
     if step.kind == "start":
         return _start_line(snapshot)
     if step.kind == "improve":
@@ -19,6 +21,20 @@ def step_line(snapshot: Snapshot) -> str:
     if step.kind == "solve":
         return "solved exactly: these are the policy's true values"
     return _sweep_line(snapshot)
+
+
+def _own_line(snapshot: Snapshot) -> str:
+    """Nothing is known of how a function got its numbers, so this says only what it gave."""
+    step, name = snapshot.step, snapshot.method.title(brief=True)
+    if step.kind == "start":
+        return f"{name} has not given anything yet"
+    source = snapshot.findings.source if snapshot.findings else "values"
+    gave = {"values": "these values", "Q-table": "a Q-table", "policy": "a policy"}[source]
+    return f"{name} yielded {gave} · {_change(step.change)}"
+
+
+def _change(change: float) -> str:
+    return f"largest change {brief(change)}" if change else "no value changed"
 
 
 def _start_line(snapshot: Snapshot) -> str:
@@ -47,9 +63,8 @@ def _sweep_line(snapshot: Snapshot) -> str:
         did = "updated every state by the policy"
     else:
         did = "updated every state by its best action"
-    change = f"largest change {brief(step.change)}" if step.change else "no value changed"
     ended = " · the evaluation is over" if step.evaluated else ""
-    return f"sweep {step.sweep:,} {did} · {change}{ended}"
+    return f"sweep {step.sweep:,} {did} · {_change(step.change)}{ended}"
 
 
 def _improvement_line(snapshot: Snapshot) -> str:
@@ -63,6 +78,8 @@ def _improvement_line(snapshot: Snapshot) -> str:
 def _end_line(snapshot: Snapshot, reason: str) -> str:
     if snapshot.caveat or not snapshot.solution:
         return reason
+    if snapshot.method.program and not snapshot.step.converged:
+        return reason  # It has the distance from the true values where that matters.
     off = snapshot.solution.error_bound
     bound = f"no value is off by more than {at_most(off)}" if off else "every value is exact"
     if not snapshot.step.converged:
@@ -73,4 +90,6 @@ def _end_line(snapshot: Snapshot, reason: str) -> str:
 
 def played(snapshot: Snapshot) -> str:
     """The policy that a rollout from here follows."""
+    if snapshot.has_own_policy:
+        return "the function's policy"
     return "the evaluated policy" if snapshot.plays_policy else "the greedy policy"

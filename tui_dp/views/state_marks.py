@@ -2,8 +2,12 @@
 
 from .legend import Mark
 from .palette import BAD, MARK
+from .spec import DrawSpec
 
 AGENT = Mark("●", MARK, "agent")
 VISITED = Mark("•", MARK, "visited")
 DIFFERS = Mark("≠", BAD, "the runs act differently", brief="differ")
-WRONG = Mark("✗", BAD, "your answer is wrong", brief="wrong")
+
+
+def wrong_mark(spec: DrawSpec) -> Mark:
+    return Mark("✗", BAD, spec.flag_meaning, brief="wrong")

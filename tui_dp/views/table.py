@@ -15,7 +15,7 @@ from .legend import Mark, draw_legend
 from .palette import ACCENT, BOLD, GOOD, MUTED, REVERSE, TEXT
 from .short_names import shortened
 from .spec import DrawSpec, Quantity, Selection
-from .state_marks import AGENT, DIFFERS, VISITED, WRONG
+from .state_marks import AGENT, DIFFERS, VISITED, wrong_mark
 from .table_order import Order, by_name, by_number
 from .view import MAX_WHOLE_ROWS, Drawing, View
 from .window import scrolled
@@ -203,7 +203,7 @@ def _row_mark(spec: DrawSpec, state: int, flagged: bool, visited: bool) -> Mark 
     if state == spec.agent:
         return AGENT
     if flagged:
-        return DIFFERS if spec.rival else WRONG
+        return DIFFERS if spec.rival else wrong_mark(spec)
     if visited:
         return VISITED
     if state == spec.selected_state:

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...host.files import ExistsError, expanded
 from ...results.solution import run_of
+from ...session.findings import Findings
 from ...session.saving import CannotHoldError, ChangedError, free_yaml_name, original_of
 from ...session.workbench import Workbench
 from ...solvers.run import Run
+from ...views.own_code import whole_account
 from ..driver import Driver
 from ..keys import Handlers
 from ..questions import Questions
@@ -52,16 +54,31 @@ class FileActions:
         return {"save": self._save, "export": self._export, "check": self._ask_what_to_check}
 
     def reload_if_changed(self) -> None:
-        """Look at the environment's file, if it has one, and reload it if it has been saved."""
+        """Look at the files of the environment and of the user's function, and reload them."""
         driver = self.driver
+        if driver.file_jobs.busy:
+            return
+        if driver.status.own:
+            driver.file_jobs.submit(driver.status.code_changed, then=self._reload_code)
 
         def looked(changed: bool) -> None:
             if changed:
                 driver.do(_reload)
 
-        at_work = driver.file_jobs.busy or (driver.jobs.busy and not driver.playing)
+        at_work = driver.jobs.busy and not driver.playing
         if driver.status.saved.path and not at_work:
             driver.file_jobs.submit(driver.status.file_changed, then=looked)
+
+    def _reload_code(self, changed: bool) -> None:
+        """The old code may be in an endless loop, so a save breaks it off. Other work goes on."""
+        driver = self.driver
+        if not changed or (driver.jobs.busy and not driver.runs_own_code):
+            return
+
+        driver.stop()
+        driver.jobs.cancel()
+        self.state.clear()
+        driver.do(Workbench.reload_code)
 
     @property
     def _stem(self) -> str:
@@ -121,6 +138,11 @@ class FileActions:
         self.driver.write(partial(_attempt, writer, name, overwrite), then=attempted)
 
     def _ask_what_to_check(self) -> None:
+        if self.state.timeline.snapshot.findings:
+            self.driver.stop()
+            self.driver.do(_go_to_error, then=self._tell_of_function)
+            return
+
         def ask_for_file(index: int) -> None:
             kind, (noun, _) = list(ANSWERS.items())[index]
             self.questions.text(
@@ -130,6 +152,10 @@ class FileActions:
             )
 
         self.questions.choose("check", list(ANSWERS.values()), then=ask_for_file)
+
+    def _tell_of_function(self, findings: Findings | None) -> None:
+        if findings:
+            self.questions.tell("your function", whole_account(findings))
 
     def _tell(self, verdict: Verdict) -> None:
         notice = Notice(verdict.lines[0], detail="" if verdict.right else verdict.lines[-1])
@@ -143,6 +169,16 @@ class FileActions:
 def _reload(workbench: Workbench) -> None:
     if workbench.status().file_changed():  # The change may have been the app's own save.
         workbench.reload()
+
+
+def _go_to_error(workbench: Workbench) -> Findings | None:
+    """Go to the first error of the user's function, or else to its end, where it is judged."""
+    session = workbench.session
+    while session.wrong_at is None and session.forward():
+        pass
+    if session.wrong_at is not None:
+        session.go(session.wrong_at)
+    return session.timeline().snapshot.findings
 
 
 def _attempt(writer: Writer, name: str, overwrite: bool, workbench: Workbench) -> Obstacle | None:
@@ -179,10 +215,9 @@ def _export_animation(workbench: Workbench, path: Path, overwrite: bool) -> None
 def _runs(workbench: Workbench) -> list[Run]:
     """The runs on the screen. After a jump to the answer, the one that the user chose."""
     session = workbench.session
-    runs = [history.run for history in session.histories]
-    if runs[0].method is not session.method:
+    if session.histories[0].method is not session.method:
         return [run_of(session.env, session.problem, session.method)]
-    return runs
+    return [history.run for history in session.histories]
 
 
 def _check(kind: Kind, name: str, workbench: Workbench) -> Verdict:

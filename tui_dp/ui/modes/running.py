@@ -6,11 +6,13 @@ from functools import partial
 
 from ...session.session import Session, Timeline
 from ...views.narration import played, step_line
+from ...views.own_code import needs_attention
 from ...views.palette import BAD, TEXT
 from ...views.words import RUN_NAMES
 from ..bars import Status
 from ..driver import SPEEDS, Driver
 from ..keys import Handlers, Hint
+from ..own_status import own_status
 from ..questions import Questions, whole_number
 from ..state import Notice, ScreenState
 
@@ -21,6 +23,8 @@ HINTS = (
     Hint("open"),
     Hint("export"),
 )
+# The user's function makes no single backups, but has a verdict.
+OWN_HINTS = tuple(Hint("check") if hint.action == "backup" else hint for hint in HINTS)
 SCRUBS = 20  # So many presses of a scrubbing key cross the whole timeline.
 
 
@@ -48,12 +52,16 @@ class RunningMode:
         }
 
     def hints(self) -> Sequence[Hint]:
-        return HINTS
+        return OWN_HINTS if self.state.timeline.snapshot.findings else HINTS
 
     def status(self) -> Status:
         if stale := self.driver.status.stale:
             return Status(stale, ink=BAD, detail="This is the last good version.")
         timeline = self.state.timeline
+        advice = (Hint("play", "to pause"),) if self.driver.playing else _advice(timeline)
+        findings = timeline.snapshot.findings
+        if findings and (needs_attention(findings) or not self.state.comparing):
+            return own_status(timeline.snapshot, findings, advice)
         line, stop = step_line(timeline.snapshot), timeline.snapshot.step.stop
         notes = [*dict.fromkeys(run.snapshot.caveat for run in timeline.runs)]
         if self.state.comparing and timeline.position:
@@ -62,7 +70,6 @@ class RunningMode:
         elif stop or not timeline.position:  # In between, they leave their room to the advice.
             notes += self.state.env.remarks
         detail = " · ".join(filter(None, notes))
-        advice = (Hint("play", "to pause"),) if self.driver.playing else _advice(timeline)
         return Status(line, ink=BAD if stop and stop.failed else TEXT, detail=detail, advice=advice)
 
     def scrub_to(self, share: float) -> None:
@@ -114,6 +121,8 @@ def _advice(timeline: Timeline) -> tuple[Hint, ...]:
     snapshot, finish = timeline.snapshot, Hint("finish", "to run to the end")
     step = snapshot.step
     if all(run.snapshot.step.stop for run in timeline.runs):
+        if step.stop and step.stop.failed and snapshot.method.program:
+            return (Hint("back", "to step back"),)
         if step.stop and step.stop.failed:
             return Hint("settings", "to change gamma"), Hint("back", "to step back")
         watch = Hint("rollout", f"to watch an agent play {played(snapshot)}")
@@ -122,6 +131,8 @@ def _advice(timeline: Timeline) -> tuple[Hint, ...]:
         return Hint("step", f"to go on with {RUN_NAMES[1]}"), finish
     if snapshot.cursor is not None:
         return Hint("backup", "for the next backup"), Hint("step", "to finish the sweep")
+    if snapshot.method.program:
+        return Hint("step", "to run to its next yield"), finish
     if snapshot.method.definition.solve_at_once:
         return (Hint("step", "to solve it"),)
     if step.policy and snapshot.method.definition.optimises:
