@@ -8,7 +8,7 @@ from ..base.errors import InputError
 from ..model.environment import Environment
 from ..model.policy import as_policy
 from ..results.solution import problem_of
-from ..solvers.method import Method
+from ..solvers.method import Method, Plugged
 from .answers.actions import is_a_word, read_policy
 from .answers.answer import Answer, Kind
 from .answers.reading import readings_of
@@ -19,7 +19,12 @@ from .reference import Reference
 from .verdict import Verdict
 
 if TYPE_CHECKING:
-    from .following.conclusion import RunVerdict
+    from .following.wording import RunVerdict
+
+TINY_MODELS_TELL_MORE = (
+    "One model can hide a mistake. The tiny models tell more: check the function with no "
+    "environment."
+)
 
 
 class Checker:
@@ -64,7 +69,10 @@ class ProgramChecker(NamedTuple):
 
         if self.env is None:
             return judge_on_tiny_models(method, self.gamma)
-        return judge(self.env, problem_of(self.env, self.gamma).gamma, method)
+        verdict = judge(self.env, problem_of(self.env, self.gamma).gamma, method)
+        if verdict.right or len(verdict.causes) != 1:
+            verdict.lines.append(TINY_MODELS_TELL_MORE)
+        return verdict
 
 
 def checker_for(
@@ -74,6 +82,7 @@ def checker_for(
     q_values: Any = None,
     gamma: float | None = None,
     tolerance: float | None = None,
+    plugged: Plugged = dict,
     **options: Any,
 ) -> tuple[Checker | ProgramChecker, Any]:
     """The checker for what is given, and that answer.
@@ -88,7 +97,7 @@ def checker_for(
         raise InputError(f"tolerance must be a number from 0, not {tolerance!r}.")
     numbers = q_values if values is None else values
     algorithm = options.pop("algorithm", None)
-    if program := Method.of(algorithm).program:
+    if program := Method.of(algorithm, plugged=plugged).program:
         if numbers is not None:
             raise InputError("check either your function or a file of values, and not both.")
         if env and policy is not None:

@@ -142,6 +142,11 @@ def floor_of_zero(b: Backup) -> Backup:
     return b.plus(state=states, action=resign, chance=1.0, next=states, reward=0.0, ends=True)
 
 
+@mistake("first reward", "the reward of each action's first outcome stands for all its outcomes")
+def first_reward(b: Backup) -> Backup:
+    return b.but(reward=b.reward[b.is_first][b.choice])
+
+
 @mistake("last reward lost", "the reward of the step that ends the episode is left out")
 def last_reward_lost(b: Backup) -> Backup:
     return b.but(reward=np.where(b.ends, 0, b.reward))

@@ -15,7 +15,7 @@ from ..checking.verdict import Verdict
 from ..export.record import finite
 from ..export.tables import spreadsheet_text
 from ..host.files import expanded, writing
-from .options import METHOD, Command, Request, as_json, requesting
+from .options import METHOD, Command, Request, as_json, plugged, requesting
 from .output import say, say_json
 
 ANSWER = click.Path(allow_dash=True)
@@ -69,7 +69,7 @@ def command(request: Request, out: Path | None, force: bool, as_json: bool, **gi
     if request.settings and not request.name:
         raise InputError("--set needs an environment.")
     env = request.environment() if request.name else None
-    checker, answer = checker_for(env, gamma=request.gamma, **given)
+    checker, answer = checker_for(env, gamma=request.gamma, plugged=plugged, **given)
     if isinstance(checker, ProgramChecker) or not os.path.isdir(expanded(answer)):  # noqa: PTH112
         if out:
             raise InputError("--out goes with a folder of answers.")

@@ -16,7 +16,7 @@ from .rules import Rule, mistaken_rules
 from .task import Entry, Task
 from .ways import EXACT, LOOSE, Way
 
-MOST_CAUSES = 4  # Numbers that more mistakes would give tell nothing about which was made.
+MOST_CAUSES = 8  # Numbers that more mistakes would give tell nothing about which was made.
 FURTHER = 40  # steps after the first wrong one, which a mistake must reproduce too
 LEAST_GAIN = 20  # Where numbers are inexact, a mistake must come this many times nearer to them.
 
@@ -31,13 +31,13 @@ def wrong_backup(task: Task, entries: list[Entry], paths: list[Path]) -> Differe
         return None
     shown = entries[: (furthest.broken.place if furthest.broken else 0) + FURTHER]
     for group in (exact, [path for path in paths if path.way.order in LOOSE]):
-        if found := _by_a_mistake(task, shown, group):
+        if found := _by_a_mistake(task, shown, group, entries[-1]):
             return found
     if any(path.is_whole and _is_strict(path, entries) for path in paths):
         return None
     if causes := final_mistakes(task, entries[-1], furthest.rounding):
         # Its path is unknown, so an earlier step that differs from the textbook's may be right.
-        return final_backup(task, entries[-1], furthest.rounding, causes, len(entries) - 1)
+        return final_backup(task, entries[-1], furthest.rounding, causes)
     return parting(furthest, entries)
 
 
@@ -70,10 +70,14 @@ def parting(path: Path, entries: list[Entry], from_zeros: bool | None = None) ->
     if path.way.order in ("sync", "in-place", "reversed"):
         when += f" ({path.way.order})"
     spot = first_wrong(broken.trial, path.way.order == "reversed")
-    return replace(in_backup(task, broken.trial, spot, sweep, when), report=broken.place)
+    return replace(
+        in_backup(task, broken.trial, spot, sweep, when), report=entries[broken.place].position
+    )
 
 
-def _by_a_mistake(task: Task, entries: list[Entry], paths: list[Path]) -> Difference | None:
+def _by_a_mistake(
+    task: Task, entries: list[Entry], paths: list[Path], last: Entry
+) -> Difference | None:
     """The difference, if a known mistake reproduces every step in one of these ways."""
     rules = list(mistaken_rules(task))
     matches: list[tuple[Path, Path]] = []
@@ -81,6 +85,10 @@ def _by_a_mistake(task: Task, entries: list[Entry], paths: list[Path]) -> Differ
         if right.is_whole and right.from_zeros:
             continue
         for rule in rules:
+            # Leaving states as they were proves nothing, unless the end is the mistake's too.
+            slack = right.rounding + task.threshold
+            if right.way.order == "some states" and not residual_of(task, rule, last, slack).fits:
+                continue
             wrong = Path(task, rule, right.way, right.rounding).follow(entries)
             if wrong.is_whole and _is_telling(right, wrong, entries):
                 matches.append((right, wrong))
@@ -145,7 +153,7 @@ def final_mistakes(task: Task, last: Entry, rounding: float) -> tuple[Cause, ...
 
 
 def final_backup(
-    task: Task, last: Entry, rounding: float, causes: tuple[Cause, ...], report: int
+    task: Task, last: Entry, rounding: float, causes: tuple[Cause, ...]
 ) -> Difference | None:
     """The last value that is furthest from its own backup."""
     trial = residual_of(task, Rule(task.backup), last, rounding)
@@ -153,7 +161,7 @@ def final_backup(
         return None
     state, column = np.unravel_index(trial.gaps.argmax(), trial.gaps.shape)
     difference = in_backup(task, trial, (int(state), int(column)), None, "At the end")
-    return replace(difference, causes=causes, report=report)
+    return replace(difference, causes=causes, report=last.position)
 
 
 def way_in_words(way: Way) -> str:

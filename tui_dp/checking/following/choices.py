@@ -16,7 +16,8 @@ from .task import Entry, Task
 
 NEVER_IMPROVED = Cause("never improved", "the policy is never improved: it stays as it began")
 FIRST_ACTION = Cause(
-    "never improved", "every state has its first action: the argmax is never stored or improved"
+    "never improved",
+    "every state has its first action: the policy is never improved, or never stored",
 )
 MOST_CAUSES = 2  # A policy that more mistakes would give tells nothing about which was made.
 LEAST_WRONG = 2  # states. One wrong action can match a mistake by luck.
@@ -56,13 +57,16 @@ def choosing_mistakes(
 ) -> tuple[Cause, ...]:
     """The mistakes that turn these values into this policy. `earlier` are the steps up to it."""
     deciding = task.deciding
-    if worse_actions(task, weights, look_ahead(task, values), 0).sum() < LEAST_WRONG:
+    if deciding.sum() < LEAST_WRONG:
         return ()
     policies = [entry.weights[deciding] for entry in earlier if entry.weights is not None]
+    idle: tuple[Cause, ...] = ()
     if len(policies) > 1 and all(np.array_equal(each, weights[deciding]) for each in policies):
-        return (NEVER_IMPROVED,)
-    if (weights[np.arange(len(weights)), task.available.argmax(axis=1)] == 1)[deciding].all():
-        return (FIRST_ACTION,)
+        idle = (NEVER_IMPROVED,)
+    elif (weights[np.arange(len(weights)), task.available.argmax(axis=1)] == 1)[deciding].all():
+        idle = (FIRST_ACTION,)
+    if worse_actions(task, weights, look_ahead(task, values), 0).sum() < LEAST_WRONG:
+        return idle
     found: dict[str, Cause] = {}
     for cause, q in _mistaken_tables(task, values):
         # Any policy is greedy where all actions tie, so the ties must be broken as argmax does.
@@ -71,7 +75,7 @@ def choosing_mistakes(
         if taken[deciding].all() and not worse_actions(task, weights, q, 0).any():
             words = f"in choosing the actions, {cause.words}"
             found.setdefault(cause.kind, cause._replace(words=words))
-    return tuple(found.values()) if len(found) <= MOST_CAUSES else ()
+    return (*idle, *found.values()) if len(found) <= MOST_CAUSES else idle
 
 
 def _mistaken_tables(task: Task, values: Floats) -> Iterator[tuple[Cause, Floats]]:

@@ -14,10 +14,13 @@ from ...solvers.own.names import role_of
 from ...solvers.own.program import Program
 from .ending import LOOSEST_THETA
 
+SIZES = ("abs", "fabs", "absolute", "norm", "allclose", "isclose")
+
 
 class Clues(NamedTuple):
     theta: float | None  # the largest number in it that could be a threshold
     takes_steps: bool  # It calls `step`, as an agent does that learns from samples.
+    uses_abs: bool
 
 
 class _Threshold(NamedTuple):
@@ -34,7 +37,11 @@ def clues_of(program: Program) -> Clues:
         found = list(_in_object(program.given, set()))
     thetas = [each for each in found if isinstance(each, float) and 0 < each <= LOOSEST_THETA]
     thetas += [each.value for each in found if isinstance(each, _Threshold) and each.value > 0]
-    return Clues(max(thetas, default=None), "step" in found and "reset" in found)
+    return Clues(
+        max(thetas, default=None),
+        "step" in found and "reset" in found,
+        any(word in found for word in SIZES),
+    )
 
 
 def _in_file(text: bytes, name: str) -> Iterator[object]:
@@ -58,7 +65,7 @@ def _in_file(text: bytes, name: str) -> Iterator[object]:
                     ast.Constant(10), ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(int() as n))
                 ):
                     yield 10.0 ** -min(n, 300)
-                case ast.Attribute(attr=word):
+                case ast.Attribute(attr=word) | ast.Name(id=word):
                     yield word
                 case ast.arguments(args=parameters, defaults=defaults):
                     for parameter, default in zip(parameters[::-1], defaults[::-1], strict=False):

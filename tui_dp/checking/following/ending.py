@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +11,7 @@ from ...base.arrays import Floats, Mask
 from ...solvers import bellman
 from .rules import Rule
 from .task import Entry, Task, best_of
-from .ways import SINGLE, Trial, Way, trial_of
+from .ways import SINGLE, Order, Trial, Way, trial_of
 
 LOOSEST_THETA = 0.1
 LOOSEST_SHARE = 0.05  # of the largest reward: the change at which a count of sweeps may run out
@@ -78,38 +79,38 @@ def worse_actions(task: Task, weights: Floats, q: Floats, slack: float) -> Mask:
     return np.asarray(task.deciding & (short.any(axis=1) | ~weights.any(axis=1)))
 
 
-def textbook_sweeps(task: Task, in_place: bool) -> list[Floats]:
-    """The values of the textbook's run from zeros, for as long as they move and are cheap."""
-    mdp = task.swept
-    run = [np.zeros(mdp.n_states)]
-    for _ in range(max(MAX_SWEPT_OUTCOMES // (mdp.n_outcomes + SWEEP_COST), 2)):
-        run.append(bellman.sweep(mdp, run[-1], task.gamma, in_place=in_place))
-        if np.abs(run[-1] - run[-2])[task.judged].max(initial=0) < 1e-7:
-            break
-    return run
+def textbook_run(task: Task, order: Order) -> Iterator[Floats]:
+    """The values after each sweep from zeros, for as long as they move and are cheap."""
+    values = np.zeros(task.swept.n_states)
+    for count in range(max(MAX_SWEPT_OUTCOMES // (task.swept.n_outcomes + SWEEP_COST), 2)):
+        in_place = order == "in-place" or (order == "aliased" and count > 0)
+        before, values = values, bellman.sweep(task.swept, values, task.gamma, in_place=in_place)
+        yield values
+        if np.abs(values - before)[task.judged].max() < 1e-7:
+            return
 
 
 def as_textbook_run(task: Task, last: Entry, rounding: float) -> list[Entry] | None:
     """The sweeps of the textbook that end in just these values, if there are any."""
     assert last.values is not None
-    judged = task.judged
-    allowed = rounding / 2 + SINGLE * np.abs(last.values[judged])
-    sync = textbook_sweeps(task, in_place=False)
-    aliased = [*sync[:2], bellman.sweep(task.swept, sync[1], task.gamma, in_place=True)]
-    for run in (sync, textbook_sweeps(task, in_place=True), aliased):
-        for count in range(1, len(run)):
-            if (np.abs(run[count] - last.values)[judged] <= allowed).all():
-                return [Entry(values) for values in run[1 : count + 1]]
+    allowed = rounding / 2 + SINGLE * np.abs(last.values[task.judged])
+    error = errors_of(task, last.values).max()
+    for order in ("sync", "in-place", "aliased"):
+        run = []
+        for values in textbook_run(task, order):
+            run.append(Entry(values))
+            if (np.abs(values - last.values)[task.judged] <= allowed).all():
+                return run
+            if errors_of(task, values).max() < error - allowed.max():
+                break  # No sweep leads away from the true values.
     return None
 
 
 def is_greedy_on_the_way(task: Task, weights: Floats) -> bool:
     """Whether a right run that stopped at its theta could have given this policy."""
-    threshold = task.threshold
-    for in_place in (False, True):
-        run = textbook_sweeps(task, in_place)
-        for before, after in pairwise(run):
-            if np.abs(after - before)[task.judged].max() <= threshold:
+    for order in ("sync", "in-place"):
+        for before, after in pairwise(textbook_run(task, order)):
+            if np.abs(after - before)[task.judged].max() <= task.threshold:
                 tables = (look_ahead(task, values) for values in (before, after))
                 if any(not worse_actions(task, weights, q, 0).any() for q in tables):
                     return True

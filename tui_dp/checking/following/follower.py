@@ -8,13 +8,15 @@ from typing import Any, Protocol
 import numpy as np
 
 from .blame import parting, way_in_words, wrong_backup
-from .conclusion import Record, RunVerdict, conclusion
+from .conclusion import conclusion
 from .difference import Difference
 from .ending import residual_of
 from .path import Path
+from .record import Record
 from .rules import Rule, mistaken_rules
 from .task import Entry, Task
 from .ways import EXACT, rounding_of, ways_for
+from .wording import RunVerdict
 
 KEPT_NUMBERS = 20_000_000  # of the run. Past that, only the latest step is added to them.
 ENTRY_COST = 200  # what a step takes beside its numbers, counted in numbers
@@ -57,12 +59,13 @@ class Follower:
     def see(self, report: Reported) -> Difference | None:
         """Gives `difference`. Raises InputError if the model has no true values."""
         entry = self.task.entry_of(report.values, report.policy, report.q)
+        entry = replace(entry, position=self.yields)
         self.yields += not report.returned
         is_repeated = report.returned and replace(entry, weights=None).same_as(self.last)
         # A policy from an earlier yield is none of the answer, once the values have moved on.
         self.last = entry
         if entry.values is None and report.returned and self._entries:
-            self.last = replace(self._entries[-1], weights=entry.weights)
+            self.last = replace(self._entries[-1], weights=entry.weights, position=entry.position)
         if self._kept_numbers > KEPT_NUMBERS:
             return self.difference
         self.reports.append(entry)

@@ -17,10 +17,10 @@ from ...solvers.method import Method
 from ...solvers.own.program import Program
 from ...solvers.own.report import ProgramError, TimeLimitError
 from .clues import clues_of
-from .conclusion import RunVerdict
 from .ending import are_exact
 from .follower import Follower
 from .task import Entry, Task
+from .wording import RunVerdict
 
 MAX_YIELDS = 100_000
 SPARE_OUTCOMES = 1_000_000  # that a function may go on sweeping, once its verdict seems clear
@@ -41,7 +41,8 @@ def task_of(env: Environment, gamma: float, method: Method) -> Task:
         # A function that takes no policy can only have the random one built in.
         takes_it = given is not None and program.takes_policy
         policy = as_policy(env.mdp, given if takes_it else "uniform")
-    thetas = [theta for theta in (method.theta, clues_of(program).theta) if theta]
+    clues = clues_of(program)
+    thetas = [theta for theta in (method.theta, clues.theta) if theta]
     if method.theta and program.outline.parameter("theta"):
         thetas = [method.theta]
     return Task(
@@ -51,6 +52,7 @@ def task_of(env: Environment, gamma: float, method: Method) -> Task:
         improves=not SWEEPS_ONLY.search(program.name),
         theta=max(thetas, default=None),
         tolerance=method.tolerance,
+        uses_abs=clues.uses_abs,
     )
 
 

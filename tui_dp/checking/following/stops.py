@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..hypotheses import Cause
 from .difference import Difference, first_wrong, in_backup
 from .path import Path
 from .task import USUAL_THETA, Entry, Task
-from .ways import Way, trial_of
+from .ways import Order, Way, trial_of
 
 LAST_STATE = Cause(
     "last change", "the loop stops on the change of the last state, and not on the largest change"
@@ -47,23 +48,28 @@ def stopping_mistakes(task: Task, entries: list[Entry], path: Path) -> list[Caus
     last = 0 if path.way.order == "reversed" else -1
     judged = changes[:, task.judged]
     stops = {
-        ALIASED: (len(changes) == 1 or (len(changes) == 2 and path.way.order != "in-place"))
-        and _may_be_in_place(task, run, path),
+        ALIASED: _is_aliased(task, run, path),
         LAST_STATE: any(stops_there(np.abs(each[:, last])) for each in (changes, judged)),
         NO_ABS: stops_there(changes.max(axis=1)) or stops_there((-changes).max(axis=1)),
         SMALLEST: stops_there(np.abs(changes).min(axis=1)),
     }
     found = [cause for cause, stopped in stops.items() if stopped]
-    if len(changes) == 2 and path.way.order == "sync":
-        found.sort(key=lambda cause: cause == ALIASED)  # Nothing shows a sweep in place.
+    if len(changes) == 2:
+        found.sort(key=lambda cause: cause == ALIASED)  # Its sign is a stop after one sweep.
+    if not task.uses_abs:
+        found.sort(key=lambda cause: cause != NO_ABS)
     # The smallest change is at most any other, so it says nothing beside them.
     return [cause for cause in found if cause != SMALLEST] or found
 
 
-def _may_be_in_place(task: Task, run: list[Floats], path: Path) -> bool:
-    """A sweep that writes to the array that it reads is one in place."""
-    way = Way("reversed" if path.way.order == "reversed" else "in-place", path.way.actions)
-    return trial_of(task, path.rule, way, Entry(run[-2]), Entry(run[-1]), path.rounding).fits
+def _is_aliased(task: Task, run: list[Floats], path: Path) -> bool:
+    """With one array for both, a sweep is in place and is the last. A sync one may come first."""
+    in_place: Order = "reversed" if path.way.order == "reversed" else "in-place"
+    orders: list[Order] = [in_place] if len(run) == 2 else ["sync", in_place]
+    return len(run) <= 3 and all(
+        trial_of(task, path.rule, Way(order, path.way.actions), Entry(old), Entry(new), 0.0).fits
+        for order, (old, new) in zip(orders, pairwise(run), strict=True)
+    )
 
 
 def early_stop(task: Task, entries: list[Entry], path: Path) -> Difference | None:

@@ -28,6 +28,7 @@ class Entry:
     weights: Floats | None = None  # the policy, as the chance of each action
     q: Floats | None = None
     only_q: bool = False  # It gave no values, so these are the Q-table's.
+    position: int = 0  # among all that the function gave
 
     def same_as(self, other: Entry) -> bool:
         pairs = [(self.values, other.values), (self.weights, other.weights), (self.q, other.q)]
@@ -47,6 +48,7 @@ class Task:
     improves: bool = True  # The function may be policy iteration.
     theta: float | None = None  # the loosest threshold at which the function may stop, if known
     tolerance: float | None = None  # the whole error allowed at the end, in place of theta
+    uses_abs: bool = True  # False if its code is known not to
 
     @property
     def threshold(self) -> float:

@@ -14,9 +14,9 @@ from ...model.environment import Environment
 from ...solvers.method import Method
 from ...solvers.own.report import ProgramError, TimeLimitError
 from ..verdict import cause_lines
-from .conclusion import RunVerdict
 from .judge import judge
 from .tiny_models import ACTIONS, GAMMA, TINY_MODELS, TinyModel
+from .wording import RunVerdict
 
 TIME_LIMIT = 10.0  # seconds on each model
 MIXED = (0.4, 0.3, 0.2, 0.1)  # An even mix would hide weights that are left out.

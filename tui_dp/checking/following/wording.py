@@ -1,0 +1,84 @@
+"""The verdict on a function, and the words for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...base.text import at_most, counted
+from ...model.policy import Policy
+from ..verdict import Verdict, cause_lines, earnings, place_of
+from . import ending
+from .blame import way_in_words
+from .difference import Difference
+from .path import Path
+from .record import Record
+
+
+@dataclass(frozen=True)
+class RunVerdict(Verdict):
+    difference: Difference | None = None  # None if the function is right
+
+
+def _policy_lines(record: Record) -> list[str]:
+    """A policy that the textbook's own steps give can still fall short, which is worth knowing."""
+    task, weights = record.task, record.last.weights
+    if weights is None or task.policy:
+        return []
+    mdp = task.env.mdp
+    chances = np.where(task.deciding[:, None], weights, task.available)[mdp.owner, mdp.action]
+    try:
+        earned = earnings(task.reference.problem, Policy.weighing(mdp, chances))
+    except InputError:
+        return []
+    loss = float(np.max(task.truth[task.judged] - earned[task.judged]))
+    if loss <= 1e-6 * ending.size_of(task):
+        return ["Its policy is optimal."]
+    why = "its values are rough"
+    if not ending.worse_actions(task, weights, ending.look_ahead(task, task.truth), 0).any():
+        why = "actions that tie for best go round in circles"
+    return [f"Its policy earns up to {at_most(loss)} less than the best, because {why}."]
+
+
+def right_verdict(record: Record, path: Path | None) -> RunVerdict:
+    task, values = record.task, record.last.values
+    lines, error = ["Right: its policy is among the best."], 0.0
+    if values is not None:
+        error = float(ending.errors_of(task, values).max())
+        wanted = "the policy's values" if task.policy else "the optimal values"
+        lines = [f"Right: it ends within {at_most(error)} of {wanted}."]
+        if error > 1e-3 * ending.size_of(task):
+            lines.append("That is rough, but its stopping rule or its rounding explains it.")
+        if path and (way := way_in_words(path.way)):
+            count = counted(path.number_of(len(record.entries) - 1), "step")
+            lines.append(f"It keeps to the textbook's {way}, for {count}.")
+        elif record.yields > 1:
+            lines.append("It takes another path than the textbook's sweeps, which is no fault.")
+    nowhere = np.zeros(task.env.mdp.n_states, bool)
+    return RunVerdict(True, lines + _policy_lines(record), nowhere, error)
+
+
+def wrong_verdict(record: Record, difference: Difference | None) -> RunVerdict:
+    task, values = record.task, record.last.values
+    errors = np.zeros(task.env.mdp.n_states) if values is None else ending.errors_of(task, values)
+    worst = int(errors.argmax())
+    wrong = errors > max(1e-3 * errors[worst], 1e-6 * ending.size_of(task))
+    said = "Wrong: its policy is not the best."
+    if values is not None and not (difference and difference.kind == "action" and not wrong.any()):
+        said = (
+            f"Wrong: it comes to {values[worst]:.6g} at {place_of(task.env, worst)}, "
+            f"whose true value is {task.truth[worst]:.6g}."
+        )
+    if not difference:
+        return RunVerdict(False, [said, *cause_lines([])], wrong, float(errors[worst]), worst)
+    if not wrong.any():
+        wrong[difference.state], worst = True, difference.state
+        if difference.kind == "backup":
+            said = "Wrong: its values are right, but its Q-table is not."
+    causes = list(difference.causes)
+    lines = [said, *difference.lines, *cause_lines(causes)]
+    return RunVerdict(
+        False, lines, wrong, float(errors[worst]), worst, causes=causes, difference=difference
+    )
