@@ -10,6 +10,7 @@ from ...model.environment import Environment
 from ...model.mdp import MDP
 from ...model.policy import Policy, as_policy
 from ..fast.solver import evaluate_exactly
+from ..kernels import first_of
 from ..options import Options
 from ..problem import Problem
 from ..step import Step
@@ -63,7 +64,8 @@ class Stepper:
             # A learner acts on its own table, and not on a look ahead through the model.
             mdp = self.problem.mdp
             by_choice = report.q[mdp.owner, mdp.action]
-            policy = Policy.weighing(mdp, (by_choice == _highest(mdp, by_choice)[mdp.owner]) * 1.0)
+            best = by_choice == _highest(mdp, by_choice)[mdp.owner]
+            policy = Policy.picking(first_of(mdp, best))
         if report.returned:
             step = before.after_solve(values)
         else:
