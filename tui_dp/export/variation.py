@@ -11,7 +11,8 @@ from ..base.progress import report
 from ..host.files import writing
 from ..host.settings import spelt
 from ..results.vary import Row, Variation
-from ..results.vary_search import PRECISION, Switch
+from ..results.vary_search import PRECISION
+from ..results.vary_switch import Switch
 from ..results.vary_values import is_number
 from .files import PICTURES
 from .record import as_json, finite, names

@@ -7,7 +7,7 @@ from typing import Any
 from ..base.text import at_most, counted, printable
 from ..host.settings import spelt
 from ..results.vary import Row, Variation
-from ..results.vary_search import Change, Switch
+from ..results.vary_switch import Change, Switch
 from ..views.words import percent
 
 MOST_CHANGES = 3  # on the line of one switch
@@ -16,7 +16,7 @@ DIGITS = 6
 
 def heading(variation: Variation) -> str:
     """One line that names the environment, the method and gamma."""
-    parts = [variation.env.name, str(variation.method)]
+    parts = [variation.title, str(variation.method)]
     if variation.gamma is not None:
         parts.append(f"γ {variation.gamma:g}")
     return printable(" · ".join(parts))
@@ -75,7 +75,7 @@ def _switch_lines(variation: Variation) -> list[str]:
     switches = variation.switches
     if not switches:
         return ["No switch of the optimal policy was found."]
-    times = "once" if len(switches) == 1 else counted(len(switches), "time")
+    times = {1: "once", 2: "twice"}.get(len(switches), counted(len(switches), "time"))
     least = "" if all(switch.located for switch in switches) else "at least "
     places = [_place(variation, switch) for switch in switches]
     width = max(map(len, places))
@@ -127,6 +127,6 @@ def search_words(variation: Variation) -> list[str]:
     ]
     if not variation.complete:
         limit = counted(variation.max_solves, "more solve")
-        lines.append(f"The search is not complete, since it needs over {limit}.")
+        lines.append(f"The search is not complete: it would pass its limit of {limit}.")
         lines.append("Narrow the range, or raise --max-solves.")
     return lines

@@ -22,8 +22,9 @@ from ..solvers.problem import Problem
 from ..solvers.stopping import CONVERGED
 from .solution import Solution, solution_of
 from .vary_point import Point, Refusal
-from .vary_search import Search, Switch
+from .vary_search import Search
 from .vary_setting import Varied
+from .vary_switch import Switch
 from .vary_values import Between, Values
 
 MAX_ENTRIES = 200_000_000  # in the policies of all the rows together
@@ -49,6 +50,7 @@ class Variation:
     """The rows and the switches, and how finely those were searched for."""
 
     name: str
+    title: str  # the parts of the environment's name that every value shares
     env: Environment  # at the first value that has an answer
     gamma: float | None  # None if it varies
     method: Method
@@ -102,6 +104,7 @@ def variation_of(
         raise InputError(f"no value has an answer. With {first}: {error}") from error
     return Variation(
         name=varied.name,
+        title=" · ".join(maker.name_parts) or "model",
         env=maker.first,
         gamma=maker.gammas.pop() if len(maker.gammas) == 1 else None,
         method=method,
@@ -120,6 +123,7 @@ class _RowMaker:
     def __init__(self, method_for: Callable[[Environment | None], Method], count: int) -> None:
         self.method_for, self.count = method_for, count
         self.first: Environment | None = None
+        self.name_parts: list[str] = []
         self.refusals: list[Refusal] = []
         self.gammas: set[float] = set()
         self._last: tuple[Point, Solution, Row] | None = None
@@ -139,7 +143,10 @@ class _RowMaker:
             solution = self._solution(point)
         except UnboundedError as error:  # A policy may have no values where the model has.
             return self.row(Refusal(point.value, error))
-        self.first = self.first or point.env
+        parts = point.env.name.split(" · ")
+        if self.first is None:
+            self.first, self.name_parts = point.env, parts
+        self.name_parts = [part for part in self.name_parts if part in parts]
         self.gammas.add(solution.gamma)
         states, actions = mdp.states, mdp.actions
         if self._last and self._last[0].is_like(point):

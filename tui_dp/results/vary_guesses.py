@@ -31,12 +31,19 @@ def crossings(left: Point, right: Point, kept: Mask, recent: tuple[Point, Point]
     return found[np.isfinite(found)]
 
 
-def is_barely_past(right: Point, kept: Mask, lost: Mask) -> bool:
-    """Whether the `lost` states' leads are so small that any nearer value would give a tie."""
+def is_barely_past(left: Point, right: Point, kept: Mask, lost: Mask) -> bool:
+    """Whether the `lost` states tie at `left`, and almost all the way from there to `right`."""
     choices = lost[right.mdp.owner]
+    if not left.best[choices & right.best].all():
+        return False
     with np.errstate(invalid="ignore"):
         leads = _leads(right, right.q, kept)[choices]
     return bool((leads <= 2 * PAST_THE_TIE * right.tie[choices]).all())
+
+
+def only_passes_tie(before: Point | None, right: Point, lost: Mask) -> bool:
+    """Whether the new best choices were behind at `before`, and so did not linger in a tie."""
+    return before is not None and not (before.best & right.best & lost[right.mdp.owner]).any()
 
 
 def crossing_between(left: Point, right: Point, kept: Mask, lost: Mask) -> float:
@@ -49,20 +56,22 @@ def crossing_between(left: Point, right: Point, kept: Mask, lost: Mask) -> float
     return float(np.median(found)) if len(found) else float(left.value + right.value) / 2
 
 
-def dip(before: Point, left: Point, right: Point) -> float | None:
+def dip(third: Point, left: Point, right: Point) -> float | None:
     """A value between `left` and `right` at which a choice that loses at both may be best.
 
-    It is the lowest point of a parabola through that choice's three gaps.
+    It is the lowest point of a parabola through that choice's gaps there and at a `third` point.
     """
-    step, width = left.value - before.value, right.value - left.value
+    step, width = left.value - third.value, right.value - left.value
     with np.errstate(all="ignore"):
         slope = (right.gaps - left.gaps) / width
-        bend = (slope - (left.gaps - before.gaps) / step) / (step + width)
+        bend = (slope - (left.gaps - third.gaps) / step) / (step + width)
         offset = (width - slope / bend) / 2
         lowest = left.gaps - bend * offset**2
         share = lowest / np.minimum(left.gaps, right.gaps)
         suspects = (bend > 0) & (offset > 0) & (offset < width) & (share < DIP)
-    suspects &= ~left.best & ~right.best & right.counts[right.mdp.owner]
+    suspects &= ~left.best & ~right.best
+    if suspects.any():
+        suspects &= right.counts[right.mdp.owner]
     if not suspects.any():
         return None
     return float(left.value + offset[suspects][share[suspects].argmin()])

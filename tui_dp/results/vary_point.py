@@ -24,6 +24,8 @@ from .vary_matching import carried_over, have_same_choices, matching_states
 Build = Callable[[Any], tuple[Environment, float | None]]
 
 WARM_ROUNDS = 3  # of policy iteration from a neighbour's policy, before the fast solver takes over
+# Up to these sizes, evaluating a policy exactly is quicker than sweeping from a neighbour's values.
+FEW_STATES, FEW_OUTCOMES = 150, 20_000
 
 
 class Refusal(NamedTuple):
@@ -48,6 +50,7 @@ class Point:
         self.horizon = horizon
         self._evaluated: dict[bytes, Floats] = {}  # the values of each policy that was tried
         self._picks: Indices | None = None
+        self._under: tuple[Indices, Floats] | None = None  # the last answer of `q_under`
         self.ahead: Floats  # the values of the next state
         self._family = object()  # shared by points that are known to have the same choices
         if near and have_same_choices(near.env, self.env):
@@ -82,8 +85,14 @@ class Point:
             return np.zeros(self.mdp.n_states)
         return solution_of(self.env, self.problem, Method.of(horizon=steps)).values
 
+    @property
+    def _is_small(self) -> bool:
+        return self.mdp.n_states <= FEW_STATES and self.mdp.n_outcomes <= FEW_OUTCOMES
+
     def _solved_from(self, near: Point) -> Floats:
         """A neighbour's policy is mostly still optimal, which one evaluation proves."""
+        if not self._is_small:
+            return optimum(self.problem, _as_start(near.ahead)).values
         criterion = self.problem.criterion
         if criterion.unbounded:
             raise criterion.unbounded
@@ -107,7 +116,11 @@ class Point:
         if key not in self._evaluated:
             if len(self._evaluated) > WARM_ROUNDS:
                 self._evaluated.clear()
-            self._evaluated[key] = evaluate_exactly(self.problem.under(Policy.picking(picks)))
+            chain = self.problem.under(Policy.picking(picks))
+            if self._is_small or chain.gamma == 1:
+                self._evaluated[key] = evaluate_exactly(chain)
+            else:
+                self._evaluated[key] = optimum(chain, self.ahead).values
         return self._evaluated[key]
 
     @property
@@ -126,7 +139,10 @@ class Point:
         """The Q-values if this policy is followed after the first step."""
         if self.horizon or np.array_equal(picks, self.picks):
             return self.q
-        return kernels.choice_q_values(self.mdp, self._values_of(picks), self.problem.gamma)
+        if self._under is None or self._under[0] is not picks:
+            values = self._values_of(picks)
+            self._under = picks, kernels.choice_q_values(self.mdp, values, self.problem.gamma)
+        return self._under[1]
 
     @cached_property
     def gaps(self) -> Floats:
@@ -155,6 +171,10 @@ class Point:
         """The states whose actions matter. If the model names no start, any may be one."""
         matters = ~self.mdp.absorbing
         return matters if self.env.start is None else matters & self.env.numbered
+
+
+def _as_start(values: Floats) -> Floats | None:
+    return values if np.isfinite(values).all() else None
 
 
 def greatest_by_state(mdp: MDP, numbers: Floats) -> Floats:

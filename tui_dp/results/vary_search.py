@@ -8,47 +8,29 @@ is rounding near one.
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from bisect import insort
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Indices, Mask
+from ..base.arrays import Mask
 from ..base.errors import InputError
-from ..base.progress import report
-from ..solvers.kernels import first_of
 from . import vary_guesses as guesses
 from .vary_point import Build, Point, Refusal
-from .vary_values import POINTS, spread
+from .vary_switch import Switch as Switch
+from .vary_switch import coincide, joined, switch_between
 from .vary_values import Between as Between
 
 PRECISION = 1e-7  # relative; a digit more than the six that are shown
 NEAR_ZERO = 1e-3  # of the range; nearer to 0 than this, the precision gets no finer
+SHORT_TIE = 1000  # times the precision; over no more than this, a lead is as good as straight
 PATIENCE = 6  # guesses at one switch, after which every other step halves the interval
-SOLVES_A_SWITCH = 3
-# Unless told otherwise, the search adds as many solves as come to this many outcomes.
-WORK, FEWEST_SOLVES, MOST_SOLVES = 20_000_000, 100, 5000
-
-
-class Change(NamedTuple):
-    """One state's part in a switch, by name."""
-
-    state: Hashable
-    before: Hashable
-    after: Hashable
-
-
-@dataclass(frozen=True)
-class Switch:
-    """A value of the setting at which some states need another action."""
-
-    at: Any  # Unless the setting takes any number, this is the first value with the new policy.
-    low: Any  # The switch lies from `low` to `high`.
-    high: Any
-    states: list[int]  # positions in the model at `high`
-    changes: list[Change]  # one for each of `states`
-    located: bool = True  # If False, the search was at its limit, and this may be many switches.
+SOLVES_A_SWITCH = 4
+BUNCHING = 0.2
+FEW_SWITCHES = 5  # It takes more than these to judge how many the whole range has.
+# Unless told otherwise, the search adds as many solves as come to this many states.
+WORK, FEWEST_SOLVES, MOST_SOLVES = 2_000_000, 100, 5000
 
 
 class Search:
@@ -71,7 +53,9 @@ class Search:
         self._left: Point | Refusal | None = None  # how far the walk has come
         self._before: Point | None = None  # the step before that, if it has the same choices
         self._kept: Mask = np.zeros(0, bool)  # the choices of `_left` that have stayed best
-        self._largest = 1  # the most outcomes that a model has had
+        self._covered = 0.0  # how much of the range lies behind
+        self._seen = 0  # about how many switches do
+        self._largest = 1  # the most states that a model has had
 
     @property
     def limit(self) -> int:
@@ -85,11 +69,13 @@ class Search:
         target = self._solved(value)
         pending = [target]  # the nearest last
         recent, tries = [self._left, target], 0
-        affordable = not self._is_crowded(target)
+        if self._is_crowded(target):
+            self.complete = False
+            self._step_to(target, located=False)
+            return target
         while pending:
-            right = pending[-1]
-            guess = self._next_value(right, recent, tries)
-            if guess is not None and affordable and self.solves < self.limit:
+            guess = self._next_value(pending, recent, tries)
+            if guess is not None and self.solves < self.limit:
                 self.solves, tries = self.solves + 1, tries + 1
                 pending.append(self._solved(guess))
                 recent = [recent[-1], pending[-1]]
@@ -106,25 +92,35 @@ class Search:
             point = Point(value, self.build, near, self.horizon)
         except InputError as error:
             return Refusal(value, error)
-        self._largest = max(self._largest, point.mdp.n_outcomes)
+        self._largest = max(self._largest, point.mdp.n_states)
         return point
 
     def _is_crowded(self, right: Point | Refusal) -> bool:
-        """Whether more switches seem to lie ahead than the limit leaves room to locate."""
-        left, room = self._left, (self.limit - self.solves) / SOLVES_A_SWITCH
+        """Whether there seem to be far more switches than the limit leaves room to locate.
+
+        Locating a few of them would then cost much, and tell little.
+        """
+        left = self._left
         if self.between != "numbers" or not (isinstance(left, Point) and isinstance(right, Point)):
             return False
-        if not left.is_like(right) or self._lost(left, right).sum() <= room:
+        self._covered += right.value - left.value
+        if not left.is_like(right) or not (lost := self._lost(left, right)).any():
             return False
-        found = guesses.crossings(left, right, self._kept, (left, right))
-        return len(np.unique(np.round(found / self._precision(left.value)))) > room
+        if self._seen * SOLVES_A_SWITCH > self.limit:  # Counting with care would be wasted.
+            self._seen += int(lost.sum())
+        else:
+            found = guesses.crossings(left, right, self._kept, (left, right))
+            self._seen += len(np.unique(np.round(found / self._precision(left.value))))
+        # Switches often bunch, so the pace so far is taken to hold for only a part of the range.
+        expected = self._seen * max(1, BUNCHING * self.span / self._covered)
+        return self._seen > FEW_SWITCHES and expected * SOLVES_A_SWITCH > self.limit
 
     def _precision(self, value: float) -> float:
         return PRECISION * max(abs(value), NEAR_ZERO * self.span)
 
-    def _next_value(self, right: Point | Refusal, recent: list[Any], tries: int) -> Any:
-        """A value to try before stepping to `right`, or None if there is no need."""
-        left = self._left
+    def _next_value(self, pending: list[Point | Refusal], recent: list[Any], tries: int) -> Any:
+        """A value to try before stepping to the nearest pending one, or None if none is needed."""
+        left, right = self._left, pending[-1]
         if left is None or self.between == "nothing":
             return None
         if isinstance(left, Refusal) and isinstance(right, Refusal):
@@ -143,13 +139,20 @@ class Search:
         if self.between == "whole numbers" or not left.is_like(right):
             return middle if lost.any() else None
         if lost.any():
-            if guesses.is_barely_past(right, self._kept, lost):
+            passes = guesses.only_passes_tie(self._before, right, lost)
+            if passes and guesses.is_barely_past(left, right, self._kept, lost):
                 return None
             guess = self._crossing(left, right, recent) if tries < PATIENCE or tries % 2 else None
             guess = middle if guess is None else guess
-        elif self._before is None:
-            guess = middle  # It takes three points to see a bend.
-        elif (guess := guesses.dip(self._before, left, right)) is None:
+        else:
+            third = self._before or pending[-2:][0]
+            if third is right:
+                guess = middle  # It takes three points to see a bend.
+            elif isinstance(third, Point) and third.is_like(left):
+                guess = guesses.dip(third, left, right)
+            else:
+                guess = None
+        if guess is None:
             return None
         margin = min(0.9 * self._precision(left.value), middle - left.value)
         return min(max(guess, left.value + margin), right.value - margin)
@@ -166,15 +169,19 @@ class Search:
 
     def _lost(self, left: Point, right: Point) -> Mask:
         """Marks the states of `right` that count, and in which no kept choice is still best."""
-        kept = left.marks_for(right, self._kept)
+        lost = ~right.mdp.states_with(left.marks_for(right, self._kept) & right.best)
+        lost &= right.picks >= 0
+        if not lost.any():
+            return lost
         places = left.places_in(right)[left.counts]
         counted = np.zeros(right.mdp.n_states, bool)
         counted[places[places >= 0]] = True
-        return counted & right.counts & ~right.mdp.states_with(kept & right.best)
+        return lost & counted & right.counts
 
     def _step_to(self, right: Point | Refusal, located: bool) -> bool:
         """Move on, and say whether that passed a switch."""
-        left, self._left, self._before = self._left, right, None
+        before, left = self._before, self._left
+        self._left, self._before = right, None
         if isinstance(right, Refusal):
             return False
         if not isinstance(left, Point):
@@ -183,75 +190,36 @@ class Search:
         if left.is_like(right):
             self._before = left
         lost = self._lost(left, right)
-        if lost.any():
-            self._record(self._switch(left, right, lost, located))
+        if lost.any() and located:
+            self._record(self._switch(before, left, right, lost))
+        elif lost.any():
+            switch = switch_between(left, right, self._kept, lost)
+            at = (left.value + right.value) / 2 if self.between == "numbers" else right.value
+            self._record(replace(switch, at=at, located=False))
         kept = left.marks_for(right, self._kept) & right.best
-        goes_on = right.mdp.states_with(kept) & right.counts
+        goes_on = right.mdp.states_with(kept)
         self._kept = np.where(goes_on[right.mdp.owner], kept, right.best)
         return bool(lost.any())
 
-    def _switch(self, left: Point, right: Point, lost: Mask, located: bool) -> Switch:
-        at, low = right.value, left.value
-        if self.between == "numbers":
-            at = (left.value + right.value) / 2
-            if located and left.is_like(right):
-                at = min(guesses.crossing_between(left, right, self._kept, lost), right.value)
-            low = min(low, at)
-            at = round(at, 1 - math.floor(math.log10(self._precision(at)))) + 0.0
-        states = np.flatnonzero(lost)
-        old_states = right.places_in(left)[states]
-        changes = map(
-            Change,
-            [right.mdp.states[state] for state in states.tolist()],
-            _first_actions(left, self._kept, old_states),
-            _first_actions(right, right.best, states),
-        )
-        return Switch(at, low, right.value, states.tolist(), list(changes), located)
+    def _switch(self, before: Point | None, left: Point, right: Point, lost: Mask) -> Switch:
+        """The switch between two points that are as near together as they need to be."""
+        switch = switch_between(left, right, self._kept, lost)
+        if self.between != "numbers":
+            return switch
+        at, high = (left.value + right.value) / 2, right.value
+        if left.is_like(right):
+            at = min(guesses.crossing_between(left, right, self._kept, lost), right.value)
+            is_short = high - left.value < SHORT_TIE * self._precision(at)
+            if is_short and guesses.only_passes_tie(before, right, lost):
+                high = min(high, at + self._precision(at))
+        decimals = 1 - math.floor(math.log10(self._precision(at)))
+        return replace(switch, at=round(at, decimals) + 0.0, low=min(left.value, at), high=high)
 
     def _record(self, switch: Switch) -> None:
         """States that switch at one value may leave their ties apart. They make one switch."""
-        while self.switches and self._coincide(self.switches[-1], switch):
-            earlier = self.switches.pop()
-            states, changes = earlier.states + switch.states, earlier.changes + switch.changes
-            order = np.argsort(states).tolist()
-            switch = replace(
-                earlier,
-                states=[states[place] for place in order],
-                changes=[changes[place] for place in order],
-            )
-        self.switches.append(switch)
-        if self.between == "numbers":
-            self.switches.sort(key=lambda each: each.at)
-
-    def _coincide(self, earlier: Switch, later: Switch) -> bool:
-        if self.between != "numbers" or not (earlier.located and later.located):
-            return False
-        is_near = abs(later.at - earlier.at) <= self._precision(earlier.at)
-        return is_near and set(earlier.states).isdisjoint(later.states)
-
-
-def _first_actions(point: Point, marked: Mask, states: Indices) -> list[Hashable]:
-    """The name of the first marked action in each of these states."""
-    actions = point.mdp.action[first_of(point.mdp, marked)[states]]
-    return [point.mdp.actions[action] for action in actions.tolist()]
-
-
-def find_switches(
-    build: Build,
-    low: float,
-    high: float,
-    *,
-    whole: bool = False,
-    points: int = POINTS,
-    horizon: int | None = None,
-) -> list[Switch]:
-    """The switches from `low` to `high`, in rising order. With `whole`, `build` gets only integers.
-
-    Values at which `build` raises InputError, or the model has no values, are passed over.
-    """
-    search = Search(build, "whole numbers" if whole else "numbers", high - low, horizon)
-    values = spread(low, high, points, whole)
-    for done, value in enumerate(values):
-        report("looking for switches", done / len(values))
-        search.visit(value)
-    return search.switches
+        if self.between != "numbers":
+            self.switches.append(switch)
+            return
+        if self.switches and coincide(self.switches[-1], switch, self._precision(switch.at)):
+            switch = joined(self.switches.pop(), switch)
+        insort(self.switches, switch, key=lambda each: each.at)

@@ -1,0 +1,73 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+WORLD = "vary", "four-by-three", "step_reward=-1:0.5", "--points", "4"
+
+
+def test_the_table_has_rows_switches_and_how_finely_it_searched(cli):
+    status, out, _ = cli(*WORLD, "--algorithm", "vi", "--ascii")
+    assert status == 0 and out.isascii()
+    assert out.splitlines()[2].split() == ["step_reward", "start", "value", "success", "sweeps"]
+    assert "No answer at step_reward = 0.5" in out and "at most 0.5 apart" in out
+    assert "at -0.731138  state 2,0: right" in out
+
+
+def test_json_has_a_row_for_a_refused_value(cli):
+    data = cli(*WORLD, "--json").json
+    assert [row["value"] for row in data["rows"]] == [-1, -0.5, 0, 0.5]
+    assert data["rows"][2]["start_value"] == pytest.approx(1)
+    assert data["rows"][3]["policy"] is None and "unbounded" in data["rows"][3]["error"]
+    first = data["switches"][0]
+    assert first["at"] == pytest.approx(-0.731138, abs=1e-6)
+    assert [data["states"][state] for state in first["states"]] == ["(2, 0)"]
+
+
+def test_a_list_of_words_keeps_its_order_and_each_row_its_own_states(cli):
+    data = cli("vary", "FrozenLake-v1", "map_name=8x8,4x4", "--json").json
+    assert [row["value"] for row in data["rows"]] == ["8x8", "4x4"]
+    assert (len(data["states"]), len(data["rows"][1]["states"])) == (64, 16)
+    assert [switch["at"] for switch in data["switches"]] == ["4x4"]
+
+
+def test_a_map_from_a_file_is_varied(cli):
+    # Paid to move, one stops heading for the goal.
+    Path("map.txt").write_text("#####\n#S.G#\n#####\n")
+    data = cli("vary", "map.txt", "step_reward=-1:0.9", "--gamma", "0.9", "--json").json
+    assert [switch["at"] for switch in data["switches"]] == [0]
+
+
+def test_csv_tells_rows_from_switches_and_is_not_replaced_unasked(cli):
+    assert cli(*WORLD, "--out", "found.csv").status == 0
+    lines = list(csv.DictReader(Path("found.csv").read_text("utf-8-sig").splitlines()))
+    assert [line["kind"] for line in lines] == ["row"] * 4 + ["switch"] * 6
+    assert float(lines[4]["value"]) == pytest.approx(-0.731138, abs=1e-6)
+    assert "--force" in cli(*WORLD, "--out", "found.csv").err
+
+
+def test_the_figure_explains_its_marks(cli):
+    assert cli(*WORLD, "--out", "found.svg").status == 0
+    text = Path("found.svg").read_text("utf-8")
+    assert all(words in text for words in ("policy switches", "no answer", "chance of success"))
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("four-by-three gamma", "NAME=LOW:HIGH"),
+        ("four-by-three gama=0:1", "Did you mean 'gamma'"),
+        ("four-by-three gamma=0:2", "from 0 to 1"),
+        ("four-by-three gamma=0:1:0.1", "--points"),
+        ("four-by-three gamma=0:1 --points 1", "from 2 to 10,000"),
+        ("four-by-three slip=0:1 --set slip=0", "slip is varied"),
+        ("four-by-three step_reward=1,2", "no value has an answer"),
+        ("four-by-three gamma=0:1 --out a.txt", "unknown kind of file"),
+        ("gambler goal=2.5:9", "a whole number"),
+        ("FrozenLake-v1 is_slippery=0:1", "is_slippery=true,false"),
+        ("- slip=0:1", "only once"),
+    ],
+)
+def test_bad_input_is_refused(cli, words, complaint):
+    status, out, err = cli("vary", *words.split())
+    assert (status, out) == (2, "") and complaint in err
