@@ -27,6 +27,7 @@ def value_iteration(P, gamma):
 """  # noqa: E501
 NO_GAMMA = RIGHT.replace("gamma * ", "")
 IN_PLACE = RIGHT.replace("list(V)", "V")
+HALFWAY = RIGHT.replace("pass", "V = [(new + was) / 2 for new, was in zip(V, old)]")
 CORRIDOR = "S...G\n"  # Each move costs 1.
 
 
@@ -47,6 +48,12 @@ def session_of(text, env="FrozenLake-v1"):
 def mine(text, env="FrozenLake-v1", size=(120, 40)):
     Path("mine.py").write_text(text)
     return using(env, size, gamma=0.9, algorithm="mine.py")
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """A function is judged before its first step is shown, however slow the machine is."""
+    monkeypatch.setattr("tui_dp.session.recording.SCOUTING_SECONDS", 1e6)
 
 
 @pytest.fixture
@@ -123,7 +130,7 @@ def test_the_sum_beside_a_right_function_reads_what_it_read(text, order):
 
 
 def test_no_backup_is_said_to_have_made_a_number_that_it_does_not_give():
-    session = session_of(with_line("V = [(new + was) / 2 for new, was in zip(V, old)]"))
+    session = session_of(HALFWAY)
     session.go(1)
     assert not explain(session.timeline().snapshot, 14).made
     with pytest.raises(tui_dp.InputError, match="from yield to yield"):
@@ -154,3 +161,21 @@ def test_it_runs_again_for_another_gamma_an_edit_and_a_way_back_from_the_menu():
     assert snapshot.values[0] == -1 and snapshot.findings.judgement.right
     workbench.choose(Method.of("pi"))
     assert workbench.status().offered() == [session.method]
+
+
+def test_another_path_is_marked_without_blame_until_it_ends_right(monkeypatch):
+    monkeypatch.setattr("tui_dp.session.recording.SCOUTING_SECONDS", 0)
+    session = session_of(HALFWAY)
+    session.go(4)
+    judgement = session.timeline().snapshot.findings.judgement
+    assert (judgement.right, judgement.error.kind, judgement.error.state) == (None, "parting", 14)
+    session.go(1000)
+    assert session.wrong_at is None and session.timeline().snapshot.findings.judgement.right
+
+
+@pytest.mark.parametrize("env", ["gambler", "Blackjack-v1", "corner-grid"])
+async def test_every_picture_marks_the_state_and_explains_the_mark(env):
+    async with using(env, (80, 24), gamma=0.9, algorithm=function(NO_GAMMA)) as user:
+        screen = await user.press("enter")
+        pane = user.app.screen.panes.main.canvas.text()
+    assert pane.count("✗") >= 2 and "wrong" in pane and "textbook" in screen

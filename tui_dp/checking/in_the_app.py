@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..model.environment import Environment
@@ -20,19 +21,20 @@ class RunJudge:
 
     def __init__(self, env: Environment, gamma: float, method: Method) -> None:
         self._follower = Follower(task_of(env, gamma, method))
-        self._parting: Difference | None = None
+        self._parting: FirstError | None = None
 
     def see(self, report: Report) -> Judgement:
         follower = self._follower
         if difference := follower.see(report):
             return Judgement(_first_error(difference), right=False)
         if way := follower.way:
+            self._parting = None
             return Judgement(lines=(f"So far it keeps to the textbook's {way}.",))
-        self._parting = self._parting or follower.parting
-        if not self._parting:
-            return Judgement()
-        doubt = "It leaves the textbook's path. Only its end can tell whether it is wrong."
-        return Judgement(lines=(doubt, *self._parting.lines))
+        # Later steps can show that it parted sooner, but looking each time would be slow.
+        if not self._parting or follower.yields.bit_count() == 1:
+            parting = follower.parting
+            self._parting = replace(_first_error(parting), kind="parting") if parting else None
+        return Judgement(self._parting)
 
     def finish(self) -> Judgement:
         verdict = self._follower.finish()
@@ -42,14 +44,18 @@ class RunJudge:
 
 def _first_error(difference: Difference) -> FirstError:
     got, expected = apart(difference.got, difference.expected)
-    when = difference.headline.partition(",")[0]
+    place, position = difference.headline.rpartition(": ")[0], difference.report + 1
+    is_backup = difference.kind == "backup"
+    if is_backup and difference.sweep not in (None, position):  # It yields its start too.
+        place += f", in yield {position:,}"
     return FirstError(
-        kind=difference.kind,
-        position=difference.report + 1,
-        order=next((each for each in ORDERS if f"({each})" in when), None),
+        kind="result" if is_backup and not difference.sweep else difference.kind,
+        position=position,
+        order=next((each for each in ORDERS if f"({each})" in place), None),
         state=difference.state,
         got=got,
         expected=expected,
+        place=place,
         headline=difference.headline,
         arithmetic=difference.arithmetic,
         mistakes=tuple(cause.words for cause in difference.causes),

@@ -19,14 +19,19 @@ Source = Literal["values", "Q-table", "policy"]  # what the board's values were 
 
 @dataclass(frozen=True)
 class FirstError:
-    """Where a wrong function first goes wrong."""
+    """Where a function first goes wrong.
 
-    kind: Literal["backup", "action", "stop"]
+    A "result" is a value that is wrong at the end, by a way that is unknown. A "parting" is no
+    verdict: the function leaves the textbook's path there, and may yet be right.
+    """
+
+    kind: Literal["backup", "result", "action", "stop", "parting"]
     position: int  # of the step in which it shows
     order: Order | None  # of the textbook's sweeps, if the run was held against those
     state: int
     got: str  # The two numbers have enough digits to tell them apart.
     expected: str
+    place: str  # the sweep and the state, in words
     headline: str
     arithmetic: str  # the right sum
     mistakes: tuple[str, ...]  # those that reproduce its numbers, the likeliest first

@@ -128,7 +128,7 @@ class Recording(History):
 
         with suppress(_OutOfTime), watching(impatient):
             while self._run_judge and not self.finished and time.monotonic() < deadline:
-                if self._judgement.error:
+                if self._judgement.right is not None:
                     break
                 self._run_on(len(self))
 

@@ -3,7 +3,7 @@
 from ..session.findings import Findings
 from ..session.snapshot import Snapshot
 from ..views.narration import step_line
-from ..views.own_code import TITLES, error_line, mistake_lines
+from ..views.own_code import WORDINGS, error_line, mistake_lines
 from ..views.palette import BAD, GOOD, TEXT
 from ..views.words import state_name
 from .bars import Status
@@ -25,8 +25,8 @@ def own_status(snapshot: Snapshot, findings: Findings, advice: tuple[Hint, ...])
         line = "cancelled before its next yield"
         return Status(line, detail=printed, advice=(Hint("step", "to call it again"),))
     if error := findings.error_here:
-        detail = mistake_lines(error)[0]
-        return Status(error_line(snapshot, error), ink=BAD, detail=detail, advice=(READ_ALL,))
+        ink, detail = WORDINGS[error.kind].ink, mistake_lines(error)[0]
+        return Status(error_line(snapshot, error), ink=ink, detail=detail, advice=(READ_ALL,))
     if stop and judgement.right is not None and judgement.lines:
         line, ink = judgement.lines[0], GOOD if judgement.right else BAD
     else:
@@ -42,7 +42,7 @@ def _standing(snapshot: Snapshot, findings: Findings) -> str:
     judgement = findings.judgement
     if error := judgement.error:
         state = state_name(snapshot.env, error.state)
-        return f"✗ {TITLES[error.kind]}: step {error.position:,}, state {state}"
+        return f"✗ {WORDINGS[error.kind].title}: step {error.position:,}, state {state}"
     if judgement.right is None or not snapshot.step.stop:
         return judgement.lines[0] if judgement.lines else ""
     return judgement.lines[1] if len(judgement.lines) > 1 else ""

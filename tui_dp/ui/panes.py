@@ -19,10 +19,17 @@ from ..views.charts import draw_spread
 from ..views.convergence import draw_convergence
 from ..views.inspector import draw_state, rows_wanted
 from ..views.narration import played
-from ..views.own_code import TITLES, draw_error, draw_notes, needs_attention, notes
+from ..views.own_code import (
+    WORDINGS,
+    draw_error,
+    draw_notes,
+    needs_attention,
+    notes,
+    with_error_marked,
+)
 from ..views.spec import DrawSpec, Selection
 from ..views.view import Drawing, View
-from ..views.words import RUN_NAMES, state_name
+from ..views.words import RUN_NAMES
 from .arrangement import PANEL_HEIGHT, Arrangement, arrange
 from .state import Overlay, ViewOptions
 from .widgets import CanvasWidget
@@ -147,8 +154,7 @@ class Panes(Container):
             shaded=contents.shaded,
         )
         if error := _error_on(timeline):
-            flagged = np.arange(len(timeline.snapshot.values)) == error.state
-            spec = replace(spec, flagged=flagged, flag_meaning=TITLES[error.kind])
+            spec = with_error_marked(spec, error)
         explained = error if error and error.state == state and not episode else None
         if explained:  # Its sum may be for another action than the backup's.
             spec = replace(spec, successors={})
@@ -183,8 +189,7 @@ class Panes(Container):
         self, contents: PaneContents, backup: Backup | None, error: FirstError | None
     ) -> None:
         if error:
-            title = f"state {state_name(contents.timeline.snapshot.env, error.state)}"
-            self.inspector.show(partial(draw_error, error), f"{TITLES[error.kind]} · {title}")
+            self.inspector.show(partial(draw_error, error), WORDINGS[error.kind].title)
         elif backup:
             view, snapshot = contents.options.view, contents.timeline.snapshot
             options = look_ahead(snapshot, backup.state)
@@ -220,6 +225,8 @@ class Panes(Container):
     def _arrange(self, contents: PaneContents) -> None:
         options, runs = contents.options, len(contents.timeline.runs)
         rows = 2 + max(rows_wanted(contents.timeline.snapshot), 3)
+        if options.panels is None and needs_attention(contents.timeline.snapshot.findings):
+            options = replace(options, panels=True)
         inputs = options.view, options.quantity, options.panels, runs, contents.room, rows
         if inputs == self._arranged:
             return

@@ -11,7 +11,8 @@ from ..base.text import brief
 from ..session.session import Timeline
 from .axes import round_label, round_spacings
 from .canvas import Canvas
-from .palette import ACCENT, BAD, BOLD, FAINT, MUTED, TEXT
+from .own_code import WORDINGS
+from .palette import ACCENT, BOLD, FAINT, MUTED, TEXT
 
 
 def timeline_width(width: int) -> int:
@@ -28,10 +29,9 @@ def draw_timeline(timeline: Timeline, width: int) -> Canvas:
     findings = timeline.snapshot.findings
     if findings and (error := findings.judgement.error):
         column = round(error.position / max(timeline.length, 1) * (length - 1))
-        if column != knob or findings.error_here:
-            canvas.write(0, 1 + column, "✗", BAD, BOLD)
-        else:  # It must not be taken for the present step, nor hide the knob.
-            canvas.write(0, 2 + column if error.position > timeline.position else column, "✗", BAD)
+        if column == knob and not findings.error_here:  # It must not hide the knob.
+            column += 1 if error.position > timeline.position else -1
+        canvas.write(0, 1 + column, "✗", WORDINGS[error.kind].ink, BOLD)
     canvas.right(
         0,
         f"step {timeline.position:,} of {timeline.length:,}{'' if timeline.finished else '+'} ",

@@ -47,7 +47,7 @@ def draw_heat(spec: DrawSpec, grid: Grid, window: Window) -> Canvas:
     known = states.clip(0).ravel()
     tints = spec.tints(spec.numbers(known))
     tints[np.isneginf(spec.snapshot.values[known])] = colour.TRAP
-    if spec.flagged is not None or (spec.rival and spec.snapshot.env.mdp.n_states < 10_000):
+    if spec.rival and spec.snapshot.env.mdp.n_states < 10_000:
         tints[spec.flags(known)] = colour.BAD
     pixels = np.full((len(states) + len(states) % 2, states.shape[1]), colour.PAPER, np.uint8)
     pixels[: len(states)] = np.where(fixed, fixed, tints.reshape(states.shape))
@@ -59,6 +59,8 @@ def draw_heat(spec: DrawSpec, grid: Grid, window: Window) -> Canvas:
         )
         return y[inside], x[inside]
 
+    if spec.flagged is not None:  # A pixel shows one of its states, which may be another.
+        pixels[pixel(*grid.places(np.flatnonzero(spec.flagged)))] = colour.BAD
     if len(spec.trail):
         pixels[pixel(*grid.places(np.asarray(spec.trail)))] = colour.MARK
     canvas = (_shades if spec.shaded else _half_blocks)(pixels[::2], pixels[1::2])
@@ -70,7 +72,8 @@ def draw_heat(spec: DrawSpec, grid: Grid, window: Window) -> Canvas:
     if focus:
         for y, x in zip(*pixel(*np.array([focus]).T), strict=True):
             canvas.write(y // 2, x, "+" if spec.agent is None else "●", colour.PAPER, colour.BOLD)
-            canvas.paper[y // 2, x] = colour.TEXT
+            is_flagged = spec.agent is None and spec.selected_is_flagged
+            canvas.paper[y // 2, x] = colour.BAD if is_flagged else colour.TEXT
     return canvas
 
 

@@ -1,25 +1,37 @@
 """The user's own function on the screen: its first error, its fault and its output."""
 
 import textwrap
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from ..session.findings import Findings, FirstError
 from ..session.snapshot import Snapshot
 from .canvas import Canvas
-from .palette import BAD, BOLD, GOOD, MUTED, TEXT
+from .palette import ACCENT, BAD, BOLD, GOOD, MUTED, TEXT
+from .spec import DrawSpec
 from .words import state_name
 
 Line = tuple[str, int, int]  # text, ink and attributes
-TITLES = {
-    "backup": "first wrong backup",
-    "action": "first wrong action",
-    "stop": "stopped too soon",
+
+
+class Wording(NamedTuple):
+    title: str
+    own: str  # what the function's number is
+    right: str  # and the one beside it
+    ink: int = BAD
+    brief: str = "wrong"  # the title in a word
+
+
+WORDINGS = {
+    "backup": Wording("first wrong backup", "yours", "textbook"),
+    "result": Wording("wrong at the end", "yours", "its backup"),
+    "action": Wording("wrong action", "its Q", "best Q"),
+    "stop": Wording("stopped too soon", "yours", "one more sweep"),
+    "parting": Wording("leaves the textbook", "yours", "textbook", ACCENT, "differs"),
 }
-# What the function's number and the right one are, for each kind of error
-LABELS = {
-    "backup": ("yours", "textbook"),
-    "action": ("Q of your action", "Q of the best"),
-    "stop": ("yours", "one more sweep"),
-}
+UNDECIDED = "It may be wrong, or only take another path. Its end will tell."
 NO_VERDICT = (
     "It is not held against the textbook's sweeps. "
     "The plot shows how far it is from the true values, if the model has any."
@@ -29,12 +41,14 @@ NO_MISTAKE = "None of the usual mistakes reproduces your numbers."
 
 def error_line(snapshot: Snapshot, error: FirstError) -> str:
     """The error in a line that fits a narrow screen."""
-    own, right = LABELS[error.kind]
+    title, own, right, *_ = WORDINGS[error.kind]
     state = state_name(snapshot.env, error.state)
-    return f"✗ {TITLES[error.kind]}, state {state}: {own} {error.got}, {right} {error.expected}"
+    return f"✗ {title}, state {state}: {own} {error.got}, {right} {error.expected}"
 
 
 def mistake_lines(error: FirstError) -> list[str]:
+    if error.kind == "parting":
+        return [UNDECIDED]
     if not error.mistakes:
         return [NO_MISTAKE]
     likeliest, *others = error.mistakes
@@ -56,33 +70,37 @@ def whole_account(findings: Findings) -> str:
     return "\n\n".join(parts)
 
 
+def with_error_marked(spec: DrawSpec, error: FirstError) -> DrawSpec:
+    wording, flagged = WORDINGS[error.kind], np.arange(len(spec.snapshot.values)) == error.state
+    return replace(spec, flagged=flagged, flag_meaning=wording.title, flag_brief=wording.brief)
+
+
 def draw_error(error: FirstError, width: int, height: int) -> Canvas:
     """Their number above the right one, and then the right sum, a term to a row."""
-    canvas, (own, right) = Canvas(width, height), LABELS[error.kind]
+    canvas, (_, own, right, ink, _) = Canvas(width, height), WORDINGS[error.kind]
     indent = max(len(own), len(right)) + 2
-    canvas.line(0, 0, [(f"✗ {own}".ljust(indent + 2), BAD), (error.got, BAD, BOLD)])
+    canvas.line(0, 0, [(f"✗ {own}".ljust(indent + 2), ink), (error.got, ink, BOLD)])
     canvas.line(1, 0, [(f"  {right}".ljust(indent + 2), GOOD), (error.expected, GOOD, BOLD)])
     whose, _, terms = error.arithmetic.rpartition(": ")
     rows = f"= {terms.partition(' = ')[0]}".replace(" * ", " × ").replace(") + ", ")\n+ ")
-    lines = [(f"the right sum, for {whose}", MUTED, 0)]
-    lines += [(_fitted(row, width), TEXT, 0) for row in rows.split("\n")]
+    lines = [(f"the right sum, by {whose}", MUTED, 0)]
+    if max(map(len, rows.split("\n"))) > width:
+        rows = rows.replace(" × ", "×")
+    lines += [(row, TEXT, 0) for row in rows.split("\n")]
     lines = _wrapped(lines, width)
-    if len(lines) + 2 < height:
-        lines.insert(0, ("", TEXT, 0))
-    where = _wrapped([("", TEXT, 0), (error.headline, MUTED, 0)], width)
-    if len(lines) + len(where) + 2 <= height:
-        lines += where
+    place = _wrapped([(error.place, TEXT, 0)], width)
+    spare = height - 2 - len(lines) - len(place)
+    if spare >= 2:
+        place = [("", TEXT, 0), *place, ("", TEXT, 0)]
+    if spare >= 0:
+        lines = place + lines
     canvas.paste(2, 0, _draw_lines(lines, width, height - 2))
     return canvas
 
 
-def _fitted(term: str, width: int) -> str:
-    return term if len(term) <= width else term.replace(" × ", "×")
-
-
-def needs_attention(findings: Findings) -> bool:
+def needs_attention(findings: Findings | None) -> bool:
     """Whether the notes matter more than the plot does."""
-    return bool(findings.fault or findings.error_here or findings.cancelled)
+    return bool(findings and (findings.fault or findings.error_here or findings.cancelled))
 
 
 def notes(findings: Findings, width: int, height: int) -> list[Line]:

@@ -13,6 +13,7 @@ from .plot_axis import Stretch
 from .plot_curve import Curve, focus_mark
 from .plot_steps import Steps
 from .spec import DrawSpec
+from .state_marks import wrong_mark
 from .words import state_name
 
 LEGEND_ROWS = 2
@@ -33,7 +34,7 @@ def axis_marks(spec: DrawSpec, steps: Steps) -> list[tuple[Mark, Indices]]:
         differing = steps.states[spec.flags(steps.states, steps.shown)]
         marked.append((Mark("≠", BAD, "the runs act differently"), differing))
     elif spec.flagged is not None:
-        marked.append((Mark("✗", BAD, "wrong"), states[spec.flagged[states]]))
+        marked.append((wrong_mark(spec), states[spec.flagged[states]]))
     marked.append((Mark("━", MARK, "visited"), np.asarray(spec.trail, int)))
     on_top = np.full(stretch.width, -1)
     for place, (_, which) in enumerate(marked):

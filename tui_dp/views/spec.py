@@ -35,6 +35,7 @@ class DrawSpec:
     trail: Sequence[int] | Indices = ()  # the states that it has passed through
     flagged: Mask | None = None  # the states where a checked answer is wrong
     flag_meaning: str = "your answer is wrong"
+    flag_brief: str = "wrong"  # for a narrow legend
     rival: Snapshot | None = None  # a compared run; states where it acts otherwise are flagged
     visits: Floats | None = None  # visits per episode, shown in place of the quantity
     shaded: bool = False  # use shades of one ink, for want of colours or half blocks
@@ -48,6 +49,12 @@ class DrawSpec:
     def selected_cell(self) -> tuple[int, int] | None:
         """The selected row and column, or None if no cell is selected."""
         return self.selection.cell if self.selection else None
+
+    @property
+    def selected_is_flagged(self) -> bool:
+        """If it is, the mark of the selection must not hide the flag."""
+        state = self.selected_state
+        return self.flagged is not None and state is not None and bool(self.flagged[state])
 
     @property
     def focus(self) -> int | None:

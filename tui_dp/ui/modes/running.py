@@ -24,7 +24,7 @@ HINTS = (
     Hint("export"),
 )
 # The user's function makes no single backups, but has a verdict.
-OWN_HINTS = tuple(Hint("check") if hint.action == "backup" else hint for hint in HINTS)
+OWN_HINTS = (*HINTS[:2], Hint("check"), *(hint for hint in HINTS[2:] if hint.action != "backup"))
 SCRUBS = 20  # So many presses of a scrubbing key cross the whole timeline.
 
 
