@@ -14,6 +14,8 @@ BENCHMARKS = {
     "drawing": (),
     "scaling": (),
     "features": (),
+    "vary": (),
+    "own_code": (),
     "race": ("stormpy", "quantecon", "mdpsolver"),
     "published": ("stormpy",),
 }
