@@ -179,7 +179,9 @@ class _RowMaker:
 
 def _have_same_odds(one: Solution, other: Solution) -> bool:
     """The chance of success depends on neither gamma nor the rewards."""
-    if one.schedule is not None or one.evaluated or not np.array_equal(one.picks, other.picks):
+    if any(each.schedule is not None or each.evaluated or each.own_policy for each in (one, other)):
+        return False
+    if not np.array_equal(one.picks, other.picks):
         return False
     first, second = one.env, other.env
     return first is second or (
