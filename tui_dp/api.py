@@ -109,6 +109,7 @@ def check(
     *,
     q_values: Any = None,
     tolerance: float | None = None,
+    algorithm: str | Callable[..., Any] | None = None,
     **options: Any,
 ) -> Verdict:
     """Judge someone's values, Q-table or policy, given as data or as the path of a file.
@@ -119,7 +120,9 @@ def check(
     from .checking.check import checker_for
 
     model = as_environment(_model(env))
-    checker, answer = checker_for(model, values, policy, q_values, gamma, tolerance, **options)
+    checker, answer = checker_for(
+        model, values, policy, q_values, gamma, tolerance, algorithm=algorithm, **options
+    )
     return checker.verdict(answer)
 
 
