@@ -129,6 +129,11 @@ def first_outcome(b: Backup) -> Backup:
     return b.only(b.is_first)
 
 
+@mistake("first outcome", "only the first outcome of each action counts, with its whole reward")
+def first_outcome_paid_in_full(b: Backup) -> Backup:
+    return b.but(reward=b.reward / b.chance).only(b.is_first)
+
+
 @mistake("last outcome", "only the last outcome of each action counts, as if it were sure")
 def last_outcome_as_sure(b: Backup) -> Backup:
     last = b.only(b.is_last)

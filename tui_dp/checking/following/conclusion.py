@@ -86,7 +86,7 @@ def _first_difference(record: Record, whole: Path | None) -> Difference | None:
     evaluating = evaluating_path(record)
     if evaluating and evaluating.is_whole and (found := in_policy_iteration(record, evaluating)):
         # In one set of values, a wrong backup can look like a right evaluation of a poor policy.
-        rivals = causes if len(entries) == 1 else ()
+        rivals = causes if Entry(last.values).same_as(entries[0]) else ()
         if set(rivals).issubset(found.causes):
             return found
         return replace(found, causes=() if len(rivals) > 1 else (*found.causes, *rivals))

@@ -15,7 +15,7 @@ from .path import Path
 from .record import Record
 from .rules import Rule, mistaken_rules
 from .task import Entry, Task
-from .ways import EXACT, rounding_of, ways_for
+from .ways import EXACT, SWEEPING, rounding_of, ways_for
 from .wording import RunVerdict
 
 KEPT_NUMBERS = 20_000_000  # of the run. Past that, only the latest step is added to them.
@@ -62,7 +62,6 @@ class Follower:
         entry = replace(entry, position=self.yields)
         self.yields += not report.returned
         is_repeated = report.returned and replace(entry, weights=None).same_as(self.last)
-        # A policy from an earlier yield is none of the answer, once the values have moved on.
         self.last = entry
         if entry.values is None and report.returned and self._entries:
             self.last = replace(self._entries[-1], weights=entry.weights, position=entry.position)
@@ -85,7 +84,9 @@ class Follower:
         if self.difference or self._whole_path():
             return
         if self._since_parting in LOOKS:
-            found = wrong_backup(self.task, self._entries, self._followed())
+            # The other ways leave so much room that a few steps can fit a mistake by luck.
+            sweeping = [path for path in self._followed() if path.way.order in SWEEPING]
+            found = wrong_backup(self.task, self._entries, sweeping)
             if found and found.sweep and self._cannot_end_right(found):
                 self.difference = found
         self._since_parting += 1

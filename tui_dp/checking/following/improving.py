@@ -34,6 +34,8 @@ def in_policy_iteration(record: Record, path: Path) -> Difference | None:
     """What is wrong with a run whose every evaluation is right."""
     task, last = record.task, record.last
     assert last.values is not None
+    if len(record.entries) == 1 and not path.trial(task.zeros, record.entries[0]).fits:
+        return None  # These are the starting values, and nothing was evaluated.
     found = in_improving(record, path) or in_final_policy(record, last.values, 2 * task.threshold)
     if found or path.way.order != "solved":
         return found

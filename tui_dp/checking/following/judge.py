@@ -114,7 +114,7 @@ def _follow(follower: Follower, program: Program, method: Method) -> str:
             after = f"after {counted(follower.yields, 'yield')}"
             values = follower.last.values
             if values is not None and not (np.abs(values[task.judged]) < HUGE).all():
-                return f"It was stopped {after}, since its values were no longer finite."
+                return f"It was stopped {after}, since its values were out of all bounds."
             # A function that yields after each backup may be still for long, and then move.
             if still >= patience and (still >= 20 * states + patience or _has_rested(follower)):
                 return f"It was stopped {after}, since nothing changed any more."

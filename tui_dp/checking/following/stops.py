@@ -11,6 +11,7 @@ from ...base.arrays import Floats
 from ...base.text import counted
 from ..hypotheses import Cause
 from .difference import Difference, first_wrong, in_backup
+from .ending import residual_of
 from .path import Path
 from .task import USUAL_THETA, Entry, Task
 from .ways import Order, Way, trial_of
@@ -36,7 +37,9 @@ def stopping_mistakes(task: Task, entries: list[Entry], path: Path) -> list[Caus
             return []
         run.insert(0, np.zeros(len(run[0])))
     changes, theta = np.diff(run, axis=0), task.theta or USUAL_THETA
-    if not len(changes) or np.abs(changes[-1]).max() <= theta:
+    # Many right loops leave before they keep the sweep that changed too little.
+    next_sweep = residual_of(task, path.rule, entries[-1], 2 * theta + path.rounding)
+    if not len(changes) or np.abs(changes[-1]).max() <= theta or next_sweep.fits:
         return []
 
     def stops_there(measured: Floats) -> bool:

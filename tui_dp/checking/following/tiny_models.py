@@ -1,7 +1,8 @@
 """Tiny models, each made to reveal a mistake that a larger model may hide.
 
-Their rewards are large, so that no usual theta or rounding can hide a difference. A terminal state
-loops on itself for nothing, as FrozenLake's do, except in the model that is about endings.
+Their rewards are large, so that no usual theta or rounding can hide a difference, and twenty
+sweeps solve them. A terminal state loops on itself for nothing, as FrozenLake's do, except in the
+model that is about endings.
 """
 
 from __future__ import annotations
@@ -101,7 +102,12 @@ TINY_MODELS = (
     TinyModel(
         "roundabout",
         "an aliased copy, or a state left out",
-        [[go(1, 17), go(2, 3)], [go(0, 5), go(2, 11)], [go(0, 29), go(1, 2)]],
+        [
+            [[(0.6, 2, 17, False), (0.4, 1, 17, True)], end(1, 3)],
+            [],
+            [end(1, 5), go(3, 11)],
+            [[(0.5, 0, 29, False), (0.5, 1, 29, True)]],
+        ],
     ),
     TinyModel(
         "long way",

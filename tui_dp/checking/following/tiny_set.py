@@ -43,8 +43,6 @@ def judge_on_tiny_models(method: Method, gamma: float | None = None) -> SetVerdi
         raise InputError("the tiny models bring their own policies. Name a model to use --policy.")
     if method.program.fault:
         raise method.program.fault
-    if gamma == 1:
-        raise InputError("one of the tiny models never ends, so they need a gamma below 1.")
     gamma = GAMMA if gamma is None else gamma
     rows = []
     for model in TINY_MODELS:
@@ -107,6 +105,15 @@ def _wrong(rows: list[Row], wrong: list[tuple[TinyModel, RunVerdict]], gamma: fl
         *cause_lines(causes),
         *verdict.lines[start + len(told) :],
     ]
+    others = [
+        f"'{other.name}'"
+        for other, its in wrong
+        if causes and not any(cause.kind in leading for cause in its.causes)
+    ]
+    if others:
+        lines.append(
+            f"That is not shown to be the cause on {', '.join(others)}. Mend it, and check again."
+        )
     return SetVerdict(
         right=False,
         lines=lines,

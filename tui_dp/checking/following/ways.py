@@ -22,7 +22,8 @@ Order = Literal["sync", "in-place", "reversed", "aliased", "solved", "any order"
 # Whose actions are backed up: the best ones, or those of the policy that is to be evaluated, that
 # came with this step, or that came with the step before.
 Actions = Literal["best", "given", "current", "previous"]
-EXACT: tuple[Order, ...] = ("sync", "in-place", "reversed", "aliased", "solved")
+SWEEPING: tuple[Order, ...] = ("sync", "in-place", "reversed", "aliased")
+EXACT: tuple[Order, ...] = (*SWEEPING, "solved")
 LOOSE: tuple[Order, ...] = ("any order", "some states")
 
 

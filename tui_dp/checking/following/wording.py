@@ -48,7 +48,8 @@ def right_verdict(record: Record, path: Path | None) -> RunVerdict:
     if values is not None:
         error = float(ending.errors_of(task, values).max())
         wanted = "the policy's values" if task.policy else "the optimal values"
-        lines = [f"Right: it ends within {at_most(error)} of {wanted}."]
+        nearness = f"within {at_most(error)} of" if error else "with"
+        lines = [f"Right: it ends {nearness} {wanted}."]
         if error > 1e-3 * ending.size_of(task):
             lines.append("That is rough, but its stopping rule or its rounding explains it.")
         if path and (way := way_in_words(path.way)):
@@ -64,7 +65,7 @@ def wrong_verdict(record: Record, difference: Difference | None) -> RunVerdict:
     task, values = record.task, record.last.values
     errors = np.zeros(task.env.mdp.n_states) if values is None else ending.errors_of(task, values)
     worst = int(errors.argmax())
-    wrong = errors > max(1e-3 * errors[worst], 1e-6 * ending.size_of(task))
+    wrong = np.isinf(errors) | (errors > max(1e-3 * errors[worst], 1e-6 * ending.size_of(task)))
     said = "Wrong: its policy is not the best."
     if values is not None and not (difference and difference.kind == "action" and not wrong.any()):
         said = (
