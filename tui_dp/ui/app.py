@@ -76,6 +76,12 @@ class DPApp(App[None]):
                     if self._told_to_end or self.return_code != 0:
                         self._keep_edits()
 
+    def exit(self, *arguments: Any, **options: Any) -> None:
+        """Work is ended first, since what it printed from now on would land on the terminal."""
+        if self.run_screen:
+            self.run_screen.driver.close()
+        super().exit(*arguments, **options)
+
     def _end_on_signal(self, number: int) -> None:
         self._told_to_end = True
         if self._winding_up:
