@@ -54,6 +54,7 @@ def mine(text, env="FrozenLake-v1", size=(120, 40)):
 def patient(monkeypatch):
     """A function is judged before its first step is shown, however slow the machine is."""
     monkeypatch.setattr("tui_dp.session.recording.SCOUTING_SECONDS", 1e6)
+    monkeypatch.setattr("tui_dp.session.recording.SLOW_SECONDS", 1e6)
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ async def test_it_stops_at_the_first_wrong_backup_and_a_save_mends_it_in_place(c
 
         Path("mine.py").write_text(RIGHT)
         await user.until("textbook gets 0.100 too")
-        assert "step 2 of" in user.screen and "✗" not in user.screen
+        assert "step 2 of" in user.screen and "✗" not in user.screen and "reloaded" in user.screen
         assert "Right: it ends within" in await user.press("enter")
     assert len(children) == 2 and all(child.poll() is not None for child in children)
 

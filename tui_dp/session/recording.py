@@ -14,8 +14,9 @@ from ..base.progress import COMPILING, current_watcher, watching
 from ..model.environment import Environment
 from ..results.solution import run_of
 from ..solvers.method import Method
+from ..solvers.own.ending import MAX_YIELDS, MOST_PATIENCE
 from ..solvers.own.program import Program
-from ..solvers.own.report import ProgramError, Report
+from ..solvers.own.report import Place, ProgramError, Report
 from ..solvers.problem import Problem
 from ..solvers.step import Step, Stop
 from .findings import Findings, JudgeFor, Judgement, Source
@@ -24,6 +25,7 @@ from .history import History
 SHOWN_LINES = 12  # of what it printed, for each step
 SCOUTING_SECONDS = 0.7  # for which the function runs ahead of the user, to be judged
 LAST_STEP_SECONDS = 1.0  # for the step that is under way by then, before it is broken off
+SLOW_SECONDS = 2.0  # A function whose first step takes longer does not run ahead.
 
 
 class _Tap(Program):
@@ -65,7 +67,7 @@ class Recording(History):
         super().__init__(run_of(env, problem, replace(method, program=self._tap)), budget)
         self.method = method
         self._fault: ProgramError | None = None
-        self._cancelled = self._scouted = False
+        self._cancelled = False
         self._printed: list[tuple[str, ...]] = [()]  # for each step
         self._sources: list[Source] = ["values"]
         self._judgement, self._run_judge = Judgement(), None
@@ -96,10 +98,10 @@ class Recording(History):
     def reach(self, index: int) -> int:
         if len(self) <= index and not self.finished:
             self._cancelled = True  # unless this comes to an end
+            is_first, began = len(self) == 1, time.monotonic()
             self._run_on(index)
             self._cancelled = False
-            if not self._scouted:
-                self._scouted = True
+            if is_first and time.monotonic() - began < SLOW_SECONDS:
                 self._scout()
         return max(0, min(index, len(self) - 1))
 
@@ -116,6 +118,8 @@ class Recording(History):
                 super().reach(index)
         except ProgramError as fault:
             self._fail(fault)
+        except InputError as error:  # The model cannot be given to it, or its policy fits none.
+            self._fail(ProgramError(str(error), Place(self._tap.label)))
 
     def _scout(self) -> None:
         """Run ahead for a moment, since only later steps tell a wrong one from another path."""
@@ -155,9 +159,14 @@ class Recording(History):
             self._run_judge, self._judgement = None, Judgement(lines=(f"Not checked: {error}",))
 
     def _ended_by_itself(self, step: Step) -> bool:
-        """A run that --sweeps or --theta cut short cannot be blamed for where it ends."""
-        stop = step.stop
-        return bool(stop and (step.kind == "solve" or stop.converged or stop.failed))
+        """A run that an option or a limit cut short cannot be blamed for where it ends."""
+        if not step.stop:
+            return False
+        if step.kind == "solve" or step.converged or self._judgement.right is False:
+            return True
+        # If it yields after each backup, a large model may stand still for longer than we wait.
+        has_settled = step.sweep < MAX_YIELDS and 2 * len(step.values) <= MOST_PATIENCE
+        return step.stop.failed and has_settled
 
     def _take(self, judgement: Judgement) -> None:
         if (error := judgement.error) and error.position >= len(self):

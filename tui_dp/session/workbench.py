@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from ..base.errors import InputError
 from ..host import files
@@ -16,6 +16,7 @@ from ..model.policy import Policy
 from ..solvers.method import Method, Plugged, plugged_names
 from . import saving
 from .edits import Edits, Stroke
+from .own_function import OwnFunction, stamp_of
 from .session import AUTO, Session, carried_over
 from .snapshot import Snapshot
 
@@ -41,6 +42,7 @@ class WorkbenchStatus:
     stale: str  # why the board does not show what the file holds now, if it does not
     own: Method | None  # the user's own function, even while another algorithm is chosen
     code_stamp: object  # of its file, when that was read
+    reloaded_at: int | None  # the position at which a save of that file has left the user
     plugged: Plugged
 
     def offered(self) -> list[Method]:
@@ -51,27 +53,12 @@ class WorkbenchStatus:
 
     def code_changed(self) -> bool:
         """Whether the function's file has been saved since it was read. This looks at the disk."""
-        return _code_stamp(self.own) not in (None, self.code_stamp)
+        return stamp_of(self.own) not in (None, self.code_stamp)
 
     def file_changed(self) -> bool:
         """Whether the file should be read again. This looks at the disk."""
         edits_were_undone = self.stale == EDITS_KEPT and not self.unsaved
         return edits_were_undone or files.stamp(self.saved.path) not in (None, self.stamp)
-
-
-class Place(NamedTuple):
-    """A place in a run that can be found in another version of it."""
-
-    position: int
-    at_end: bool
-
-
-def _has_file(method: Method) -> bool:
-    return bool(method.program and method.program.path)
-
-
-def _code_stamp(method: Method | None) -> object:
-    return files.stamp(method.program.path) if method and method.program else None
 
 
 class Workbench:
@@ -83,9 +70,7 @@ class Workbench:
     def __init__(self, registry: Registry, session: Session, own: Method | None = None) -> None:
         """`own` is the user's own function, which stays on offer beside the other algorithms."""
         self.registry, self.session = registry, session
-        self.own, self.code_stamp = own, _code_stamp(own)
-        # Where the user was before a save whose code did not get that far, and where it got to
-        self._unreached: tuple[Place, Session, int] | None = None
+        self.own = OwnFunction(own)
         self._adopt(session.env)
         self.before_editing: Snapshot | None = None
 
@@ -124,7 +109,8 @@ class Workbench:
         if self.before_editing:
             session.start_over(method=AUTO)
             session.forward()
-        self.own = self._fitted(self.own, env) if self.own else None
+        if self.own.method:
+            self.own.method = self._fitted(self.own.method, env)
         self.session = session
 
     def _fitted(self, method: Method, env: Environment) -> Method:
@@ -144,45 +130,23 @@ class Workbench:
             unsaved=self.unsaved,
             unsaved_strokes=tuple(self.edits.unsaved_strokes()),
             stale=self.stale,
-            own=self.own,
-            code_stamp=self.code_stamp,
+            own=self.own.method,
+            code_stamp=self.own.stamp,
+            reloaded_at=self.session.position if self.own.just_reloaded(self.session) else None,
             plugged=self.registry.algorithms,
         )
 
     def reload_code(self) -> None:
         """Read the function's file again. If it is what runs, go to the same place in its run."""
-        if not self.own:
+        if not (session := self.own.reload(self.session)):
             return
-        self.code_stamp, old = _code_stamp(self.own), self.session
-        self.own = self.own.reloaded()
-        if not (_has_file(old.method) or (old.rival and _has_file(old.rival[1]))):
-            return
-        place = self._place()
-        method = self.own if _has_file(old.method) else old.method
-        self.session = session = old.changed(self.env, old.problem.gamma, method, keep_place=False)
-        if old.rival:
-            problem, rival = old.rival
-            session.compare(problem.gamma, self.own if _has_file(rival) else rival)
+        self.session = session
         if self.before_editing:
-            self._switch(self.env, old.problem.gamma)
-            return
-        try:
-            while (place.at_end or session.position < place.position) and session.forward():
-                pass
-        finally:  # It may be cancelled.
-            fell_short = place.at_end or session.position < place.position
-            self._unreached = (place, session, session.position) if fell_short else None
+            self._switch(self.env, session.problem.gamma)
+        else:
+            self.own.find_place(session)
         if self.stale == BROKEN_OFF:  # The old code may have hung on the new map.
             self.reload()
-
-    def _place(self) -> Place:
-        """Where the user is; or was, if they have not moved since a faulty version lost it."""
-        session = self.session
-        if self._unreached and self._unreached[1:] == (session, session.position):
-            return self._unreached[0]
-        snapshot = session.timeline().snapshot
-        failed = snapshot.findings and snapshot.findings.fault
-        return Place(session.position, at_end=bool(snapshot.step.stop and not failed))
 
     def reload(self) -> None:
         """Read the file again. If it is broken, or there are edits, `stale` says so instead."""

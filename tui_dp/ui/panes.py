@@ -12,13 +12,11 @@ from textual.message import Message
 from ..results.rollout import Episode
 from ..session.explain import Backup, explain, look_ahead
 from ..session.findings import FirstError
-from ..session.session import RunProgress, Timeline
-from ..session.snapshot import Snapshot
+from ..session.session import Timeline
 from ..views.canvas import Canvas
 from ..views.charts import draw_spread
 from ..views.convergence import draw_convergence
 from ..views.inspector import draw_state, rows_wanted
-from ..views.narration import played
 from ..views.own_code import (
     WORDINGS,
     draw_error,
@@ -28,6 +26,7 @@ from ..views.own_code import (
     with_error_marked,
 )
 from ..views.spec import DrawSpec, Selection
+from ..views.titles import compared_titles, title_of
 from ..views.view import Drawing, View
 from ..views.words import RUN_NAMES
 from .arrangement import PANEL_HEIGHT, Arrangement, arrange
@@ -175,15 +174,15 @@ class Panes(Container):
     def _show_runs(self, contents: PaneContents, spec: DrawSpec) -> None:
         options, runs = contents.options, contents.timeline.runs
         if len(runs) == 1:
-            self.main.update(options, spec, _title(spec), options.view.caption(spec))
+            self.main.update(options, spec, title_of(spec), options.view.caption(spec))
             return
         first, second = runs
         unmarked = replace(spec, successors={}, agent=None, trail=(), flagged=None, visits=None)
         second_spec = replace(unmarked, snapshot=second.snapshot, rival=first.snapshot)
         self.main.update(
-            options, replace(spec, rival=second.snapshot), *_compared_titles(first, RUN_NAMES[0])
+            options, replace(spec, rival=second.snapshot), *compared_titles(first, RUN_NAMES[0])
         )
-        self.rival.update(options, second_spec, *_compared_titles(second, RUN_NAMES[1]))
+        self.rival.update(options, second_spec, *compared_titles(second, RUN_NAMES[1]))
 
     def _show_panels(
         self, contents: PaneContents, backup: Backup | None, error: FirstError | None
@@ -261,41 +260,3 @@ def _successors(backup: Backup | None) -> dict[int, float]:
         for outcome, _ in backup.terms:
             chances[outcome.state] = chances.get(outcome.state, 0) + outcome.probability
     return chances
-
-
-def _title(spec: DrawSpec) -> str:
-    if spec.visits is not None:
-        return f"visits per episode of {played(spec.snapshot)}"
-    if spec.agent is not None:
-        return f"{spec.quantity} · rollout of {played(spec.snapshot)}"
-    return spec.quantity + _whose_values(spec) + _whose_actions(spec.snapshot)
-
-
-def _whose_values(spec: DrawSpec) -> str:
-    """A title must say so if the numbers are not those that the user's function gave."""
-    findings = spec.snapshot.findings
-    if not findings:
-        return ""
-    if spec.quantity == "Q-values":
-        return " · one step ahead of its values"
-    origins = {"Q-table": " · from its Q-table", "policy": " · solved for its policy"}
-    return origins.get(findings.source, "")
-
-
-def _whose_actions(snapshot: Snapshot) -> str:
-    """While a policy is evaluated, a title must say whether the actions shown are its own."""
-    if snapshot.follows_policy:
-        return " · the policy's own actions"
-    if snapshot.step.policy and snapshot.step.policy.chances is not None:
-        return " · greedy actions, not the policy's"
-    return ""
-
-
-def _compared_titles(run: RunProgress, name: str) -> tuple[str, str]:
-    """Which run this is, and how much work it has done."""
-    snapshot = run.snapshot
-    solves = f" + {run.solves} exact" if run.solves else ""
-    return (
-        f"{name}: {snapshot.method} · γ {snapshot.gamma:g}{_whose_actions(snapshot)}",
-        f"{snapshot.step.backups:,} backups{solves} · {snapshot.where}",
-    )

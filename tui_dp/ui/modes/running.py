@@ -61,7 +61,10 @@ class RunningMode:
         advice = (Hint("play", "to pause"),) if self.driver.playing else _advice(timeline)
         findings = timeline.snapshot.findings
         if findings and (needs_attention(findings) or not self.state.comparing):
-            return own_status(timeline.snapshot, findings, advice)
+            status = own_status(timeline.snapshot, findings, advice)
+            if self.driver.status.reloaded_at == timeline.position:
+                return status._replace(headline=f"{status.headline} · reloaded")
+            return status
         line, stop = step_line(timeline.snapshot), timeline.snapshot.step.stop
         notes = [*dict.fromkeys(run.snapshot.caveat for run in timeline.runs)]
         if self.state.comparing and timeline.position:

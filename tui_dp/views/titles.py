@@ -1,0 +1,45 @@
+"""The titles of the panes that show runs."""
+
+from ..session.session import RunProgress
+from ..session.snapshot import Snapshot
+from .narration import played
+from .spec import DrawSpec
+
+
+def title_of(spec: DrawSpec) -> str:
+    """What the pane of a single run shows."""
+    if spec.visits is not None:
+        return f"visits per episode of {played(spec.snapshot)}"
+    if spec.agent is not None:
+        return f"{spec.quantity} · rollout of {played(spec.snapshot)}"
+    return spec.quantity + _whose_values(spec) + _whose_actions(spec.snapshot)
+
+
+def _whose_values(spec: DrawSpec) -> str:
+    """A title must say so if the numbers are not those that the user's function gave."""
+    findings = spec.snapshot.findings
+    if not findings:
+        return ""
+    if spec.quantity == "Q-values":
+        return " · one step ahead of its values"
+    origins = {"Q-table": " · from its Q-table", "policy": " · solved for its policy"}
+    return origins.get(findings.source, "")
+
+
+def _whose_actions(snapshot: Snapshot) -> str:
+    """While a policy is evaluated, a title must say whether the actions shown are its own."""
+    if snapshot.follows_policy:
+        return " · the policy's own actions"
+    if snapshot.step.policy and snapshot.step.policy.chances is not None:
+        return " · greedy actions, not the policy's"
+    return ""
+
+
+def compared_titles(run: RunProgress, name: str) -> tuple[str, str]:
+    """Which run this is, and how much work it has done."""
+    snapshot = run.snapshot
+    solves = f" + {run.solves} exact" if run.solves else ""
+    return (
+        f"{name}: {snapshot.method} · γ {snapshot.gamma:g}{_whose_actions(snapshot)}",
+        f"{snapshot.step.backups:,} backups{solves} · {snapshot.where}",
+    )
