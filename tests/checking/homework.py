@@ -44,6 +44,8 @@ def sutton_value_iteration(env, theta=1e-8, discount_factor=1.0, slip="", order=
         delta = 0
         states = {"forward": range(env.nS), "reversed": range(env.nS)[::-1]}.get(order)
         for s in states or random.permutation(env.nS):
+            if slip == "state left out" and s == env.nS - 1:
+                continue
             v = V[s]
             V[s] = best_value(env.P[s], V, discount_factor, slip)
             if slip == "last change":

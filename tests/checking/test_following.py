@@ -154,6 +154,7 @@ def test_an_early_stop_is_shown_by_the_sweep_that_was_never_made():
             (sutton_value_iteration, {"slip": slip}, slip)
             for slip in ("leak", "floor of zero", "last change", "no abs", "last outcome")
         ),
+        (sutton_value_iteration, {"slip": "state left out"}, "state left out"),
         (stanford_value_iteration, {"slip": "aliased copy"}, "aliased copy"),
         (stanford_value_iteration, {"dtype": int}, "integers"),
         (stanford_value_iteration, {"choosing": "worst action"}, "worst action"),

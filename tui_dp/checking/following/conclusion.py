@@ -87,7 +87,7 @@ def _first_difference(record: Record, whole: Path | None) -> Difference | None:
     if evaluating and evaluating.is_whole and (found := in_policy_iteration(record, evaluating)):
         # In one set of values, a wrong backup can look like a right evaluation of a poor policy.
         rivals = causes if Entry(last.values).same_as(entries[0]) else ()
-        if set(rivals).issubset(found.causes):
+        if {each.kind for each in rivals} <= {each.kind for each in found.causes}:
             return found
         return replace(found, causes=() if len(rivals) > 1 else (*found.causes, *rivals))
     if not record.yields:

@@ -81,6 +81,12 @@ IN_ANY_BACKUP: dict[Cause, Store] = {
         lambda q, new, old: _or_zero(q).sum(axis=1)
     ),
     Cause("mean of actions", "the actions' values are averaged, each at the same weight"): _mean,
+    Cause("state left out", "the loop over the states leaves out the last one"): (
+        lambda q, new, old: np.append(new[:-1], 0.0)
+    ),
+    Cause("state left out", "the loop over the states leaves out the first one"): (
+        lambda q, new, old: np.append(0.0, new[1:])
+    ),
 }
 IN_OPTIMISING: dict[Cause, Store] = {
     Cause("worst action", "the worst action is taken: min in place of max"): _least,
