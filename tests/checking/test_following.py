@@ -172,6 +172,16 @@ def test_the_tiny_models_name_the_mistake(function, options, kind):
     assert verdict.causes[0].kind == kind
 
 
+def test_the_tiny_models_reveal_a_leak_in_evaluating_one_action_a_state():
+    def evaluate(P, policy, gamma):
+        V = np.zeros(len(P))
+        for _ in range(50):
+            V = np.array([sum(p * (r + gamma * V[t]) for p, t, r, _ in P[s][policy[s]]) for s in P])
+        return V
+
+    assert on_tiny_models(evaluate).causes[0].kind == "leak"
+
+
 def test_a_leak_is_right_on_the_lake_but_the_tiny_models_are_offered():
     verdict = check(LAKE, sutton_value_iteration, slip="leak")
     assert verdict.right

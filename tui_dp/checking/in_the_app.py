@@ -58,5 +58,5 @@ def _first_error(difference: Difference) -> FirstError:
         place=place,
         headline=difference.headline,
         arithmetic=difference.arithmetic,
-        mistakes=tuple(cause.words for cause in difference.causes),
+        mistakes=tuple(cause.words for cause in difference.causes[:3]),
     )

@@ -71,7 +71,7 @@ TINY_MODELS = (
     TinyModel(
         "open exit",
         "value that leaks past the end",
-        [[end(3, 19), go(2, 7)], [go(2, 5), end(3, 17)], [end(4, 29)], [go(2, 43)], []],
+        [[end(3, 19), go(2, 7)], [end(3, 17), go(2, 5)], [end(4, 29)], [go(2, 43)], []],
     ),
     TinyModel(
         "toll road",
