@@ -37,6 +37,10 @@ def load(env: object, /, **settings: Any) -> Environment:
     return _registry().load(env, settings)
 
 
+def _plugged() -> dict[str, Callable[..., Any]]:
+    return _registry().algorithms()
+
+
 def _model(env: object) -> Environment | MDP:
     return env if isinstance(env, (MDP, Environment)) else load(env)
 
@@ -53,6 +57,7 @@ def solve(
     sweeps: int | None = None,
     theta: float | None = None,
     horizon: int | None = None,
+    time_limit: float | None = None,
 ) -> Solution:
     """Solve anything that `load` takes. The options are those of `tui-dp solve`.
 
@@ -68,6 +73,8 @@ def solve(
         tolerance=tolerance,
         theta=theta,
         horizon=horizon,
+        time_limit=time_limit,
+        plugged=_plugged,
     )
     return solution_of(model, problem_of(model, gamma), method)
 
@@ -80,7 +87,7 @@ def steps(
 ) -> Iterator[Step]:
     """A textbook algorithm's steps, up to the one that ends it. It takes the options of `solve`."""
     model = as_environment(_model(env))
-    method = Method.of(algorithm, **options, default="value-iteration")
+    method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
     return run_of(model, problem_of(model, gamma), method).steps()
 
 
@@ -95,14 +102,14 @@ def show(
     from .ui.app import prepared
     from .ui.launch import require_terminal, run_until_closed
 
-    method = Method.of(algorithm, **options, default="value-iteration")
+    method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
     require_terminal()
     app = prepared(_registry(), env, {}, gamma, lambda _: method, lacks_unicode(sys.stdout))
     run_until_closed(app)
 
 
 def check(
-    env: object,
+    env: object = None,
     values: Any = None,
     policy: Any = None,
     gamma: float | None = None,
@@ -115,14 +122,14 @@ def check(
     """Judge someone's values, Q-table or policy, given as data or as the path of a file.
 
     Beside values, `policy` is the one that they should belong to. The options are those of
-    `tui-dp check`. Raises InputError if the answer cannot be read.
+    `tui-dp check`. With a function as `algorithm`, that is judged, and with no `env`, on the tiny
+    models. Raises InputError if the answer cannot be read.
     """
     from .checking.check import checker_for
 
-    model = as_environment(_model(env))
-    checker, answer = checker_for(
-        model, values, policy, q_values, gamma, tolerance, algorithm=algorithm, **options
-    )
+    model = None if env is None else as_environment(_model(env))
+    options |= {"algorithm": algorithm, "plugged": _plugged}
+    checker, answer = checker_for(model, values, policy, q_values, gamma, tolerance, **options)
     return checker.verdict(answer)
 
 
@@ -146,7 +153,7 @@ def vary(
     from .results.vary_setting import varied_setting
     from .results.vary_values import values_to_try
 
-    method = Method.of(algorithm, **options)
+    method = Method.of(algorithm, **options, plugged=_plugged)
     varied = varied_setting(_registry(), env, {}, name, gamma)
     return variation_of(varied, values_to_try(varied, values, points), lambda _: method, max_solves)
 
@@ -160,6 +167,6 @@ def check_environment(env: object, /, **settings: Any) -> Audit:
 
 def to_gymnasium(env: object) -> gymnasium.Env[int, int]:
     """Anything that `load` takes, as a Gymnasium environment with a `P` table."""
-    from .results.as_gymnasium import ModelEnv
+    from .model.as_gymnasium import ModelEnv
 
     return ModelEnv(as_environment(_model(env)))
