@@ -180,3 +180,14 @@ async def test_every_picture_marks_the_state_and_explains_the_mark(env):
         screen = await user.press("enter")
         pane = user.app.screen.panes.main.canvas.text()
     assert pane.count("✗") >= 2 and "wrong" in pane and "textbook" in screen
+
+
+async def test_the_menus_offer_a_plugins_algorithm_and_the_way_back_to_your_own(monkeypatch):
+    plugged = {"halfway": function(HALFWAY)}
+    monkeypatch.setattr(Registry, "algorithms", lambda _: plugged)
+    async with using("corner-grid", algorithm=function(RIGHT)) as user:
+        screen = await user.press("a up enter space")
+        # It has -0.5 where the furthest state is worth -(1 - 0.9^6) / 0.1.
+        assert "halfway yielded" in screen and re.search(r"true error +4\.186", screen)
+        assert "value_iteration" in await user.press("c")
+        assert "value_iteration yielded" in await user.press("escape a end enter space")

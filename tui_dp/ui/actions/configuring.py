@@ -53,7 +53,7 @@ class ConfigureActions:
 
     def _ask_for_algorithm(self) -> None:
         method = self.driver.status.method
-        entries = menus.algorithms(method)
+        entries = menus.algorithms(method, self.driver.status.offered())
 
         def chosen(index: int) -> None:
             if choice := entries[index].method:
@@ -83,7 +83,7 @@ class ConfigureActions:
             self._compare(gamma=None, rival=None)
             return
         method = self.driver.status.method
-        entries = menus.rivals(method)
+        entries = menus.rivals(method, self.driver.status.offered())
 
         def chosen(index: int) -> None:
             if rival := entries[index].method:
