@@ -152,6 +152,14 @@ class Panes(Container):
             visits=contents.overlay.visits,
             shaded=contents.shaded,
         )
+        if (flipped := contents.overlay.flipped) is not None:
+            spec = replace(
+                spec,
+                flagged=flipped,
+                flag_sign="≠",
+                flag_meaning="flipped at the switch",
+                flag_brief="flipped",
+            )
         if error := _error_on(timeline):
             spec = with_error_marked(spec, error)
         explained = error if error and error.state == state and not episode else None

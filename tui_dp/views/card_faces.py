@@ -74,7 +74,7 @@ class Faces:
         if state == spec.agent:
             marks.append(("●", MARK, BOLD))
         if self.flagged[state]:
-            marks.append(("≠" if spec.rival else "✗", BAD, BOLD))
+            marks.append(("≠" if spec.rival else spec.flag_sign, BAD, BOLD))
         self.used.update(mark[0] for mark in marks)
         return marks
 

@@ -160,7 +160,7 @@ def _marks(spec: DrawSpec, used: set[str]) -> list[Mark]:
         "●": AGENT,
         "steps": Mark("• 1", MARK, "step made from here", brief="step"),
         "•": VISITED,
-        "≠": DIFFERS,
+        "≠": DIFFERS if spec.rival else wrong_mark(spec),
         "✗": wrong_mark(spec),
         "★": Mark("★", GOOD, f"{whose} action", brief=whose),
         "→": Mark("→", MUTED, "leads to"),

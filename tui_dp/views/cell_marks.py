@@ -122,7 +122,7 @@ def flag_mark(spec: DrawSpec) -> Mark:
     ink = int(spec.palette.ink_on[colour.BAD])
     if spec.rival:
         return Mark("≠", ink, "the runs act differently", colour.BAD, brief="differ")
-    return Mark("✗", ink, spec.flag_meaning, colour.BAD, brief=spec.flag_brief)
+    return Mark(spec.flag_sign, ink, spec.flag_meaning, colour.BAD, brief=spec.flag_brief)
 
 
 def _put_successors(cells: Cells, spare: bool) -> None:

@@ -31,7 +31,7 @@ class MapMarks:
             differing = states[spec.flags(states, shown)]
             self._stamp(differing, badge(self.spec, "≠", "the runs differ", colour.BAD))
         elif spec.flagged is not None:
-            mark = badge(self.spec, "✗", spec.flag_meaning, colour.BAD)
+            mark = badge(self.spec, spec.flag_sign, spec.flag_meaning, colour.BAD)
             self._stamp(np.flatnonzero(spec.flagged), mark)
         if spec.agent is not None:
             self._put_agent(spec.agent)
@@ -106,7 +106,7 @@ class MapMarks:
         line = canvas.chars[box][size.height // 2]
         if size.shrink:
             self._clear(box)
-            glyph = "✗" if self.spec.selected_is_flagged else "+"
+            glyph = self.spec.flag_sign if self.spec.selected_is_flagged else "+"
             line[len(line) // 2] = ord(glyph)
             self.marks.insert(0, SELECTED._replace(glyph=glyph))
         elif len(line) >= 3 and line[0] == line[-1] == ord(" "):

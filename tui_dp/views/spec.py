@@ -34,6 +34,7 @@ class DrawSpec:
     agent: int | None = None  # the state that a rollout has reached
     trail: Sequence[int] | Indices = ()  # the states that it has passed through
     flagged: Mask | None = None  # the states where a checked answer is wrong
+    flag_sign: str = "✗"
     flag_meaning: str = "your answer is wrong"
     flag_brief: str = "wrong"  # for a narrow legend
     rival: Snapshot | None = None  # a compared run; states where it acts otherwise are flagged

@@ -10,4 +10,4 @@ DIFFERS = Mark("≠", BAD, "the runs act differently", brief="differ")
 
 
 def wrong_mark(spec: DrawSpec) -> Mark:
-    return Mark("✗", BAD, spec.flag_meaning, brief=spec.flag_brief)
+    return Mark(spec.flag_sign, BAD, spec.flag_meaning, brief=spec.flag_brief)

@@ -17,8 +17,8 @@ from ..questions import Questions, whole_number
 from ..state import Notice, ScreenState
 
 HINTS = (
-    *map(Hint, ("step", "finish", "rollout", "play", "back", "algorithm", "settings", "view")),
-    *map(Hint, ("backup", "compare", "table", "edit", "episodes")),
+    *map(Hint, ("step", "finish", "rollout", "play", "back", "algorithm", "settings", "slider")),
+    *map(Hint, ("view", "backup", "compare", "table", "edit", "episodes")),
     Hint("zoom_in", word="zoom"),
     Hint("open"),
     Hint("export"),
