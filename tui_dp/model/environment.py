@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ..base.arrays import Floats, Indices, Mask, frozen
 from ..base.errors import InputError, ModelError
 from . import graph
+from .initial_values import as_initial_values
 from .layout import Grid, Plot
 from .mdp import MDP
 from .table import ROUNDING, SUM_TOLERANCE
@@ -77,14 +78,21 @@ class Environment:
     settings: Mapping[str, Any] = field(default_factory=dict)
     form: Mapping[str, Any] = field(default_factory=dict)  # describes each possible setting
     path: Path | None = None  # the file behind it
+    costs: bool = False  # The model's rewards are costs, so less is better.
+    horizon: int | None = None  # how many steps count, unless the user says otherwise
+    initial_values: Any = None  # where sweeps start; with a horizon, what is paid at its end
+    approximation: str = ""  # If the model only stands in for the real thing, a few words on how.
 
     def __post_init__(self) -> None:
         if not isinstance(self.mdp, MDP):
             raise InputError(f"an Environment needs an MDP, not {type(self.mdp).__name__}.")
+        if self.costs or self.mdp.costs:
+            object.__setattr__(self, "mdp", self.mdp.as_costs())
+            object.__setattr__(self, "costs", True)
         checked_gamma(self.gamma)
-        limit = self.step_limit
-        if limit is not None and not (isinstance(limit, Integral) and limit > 0):
-            raise InputError(f"the step limit must be a whole number above 0, not {limit!r}.")
+        for what, count in (("step limit", self.step_limit), ("horizon", self.horizon)):
+            if count is not None and not (isinstance(count, Integral) and count > 0):
+                raise InputError(f"the {what} must be a whole number above 0, not {count!r}.")
         if self.layout is not None and not isinstance(self.layout, Grid | Plot):
             raise InputError(
                 f"a layout must be a Grid or a Plot, not {type(self.layout).__name__}."
@@ -100,6 +108,7 @@ class Environment:
             raise ModelError(faults)
         if self.start is not None:
             _ = self.start_chances
+        _ = self.starting_values
 
     def __repr__(self) -> str:
         return f"Environment({self.name!r}, {self.mdp!r}, gamma={self.gamma})"
@@ -131,6 +140,12 @@ class Environment:
             raise ModelError([f"the chances of the start {said}"])
         chances /= chances.sum()
         return frozen(chances)
+
+    @cached_property
+    def starting_values(self) -> Floats | None:
+        """`initial_values` as the solvers take them."""
+        given = self.initial_values
+        return None if given is None else as_initial_values(self.mdp, given)
 
     @cached_property
     def first_state(self) -> int:
@@ -216,7 +231,8 @@ class Environment:
         if isinstance(self.success, np.ndarray):
             is_win = self.success.astype(bool)
             return Wins(endings[is_win[mdp.target[endings]]], starts[is_win[starts]])
-        lasts = zip(mdp.target[endings].tolist(), mdp.rewards(endings).tolist(), strict=True)
+        amounts = mdp.for_user(mdp.rewards(endings))
+        lasts = zip(mdp.target[endings].tolist(), amounts.tolist(), strict=True)
         won = [self.success(mdp.states[state], paid) for state, paid in lasts]
         won_at_once = [self.success(mdp.states[state], 0.0) for state in starts.tolist()]
         return Wins(endings[np.array(won, bool)], starts[np.array(won_at_once, bool)])

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isclose
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +22,8 @@ from . import builders, matrices, structure
 from .components import Components, strong_components
 from .subset import Labels, subset
 from .table import Outcomes, Table, check_names, checked_table
+
+Amount = TypeVar("Amount", float, Floats)
 
 
 class Outcome(NamedTuple):
@@ -48,6 +50,7 @@ class MDP:
     outcome_reward: Floats | None  # None where all outcomes of a choice pay the same
     has_ends: bool  # If False, no outcome ends the episode: each successor is its target.
     ascending: bool = False  # whether each choice lists its successors once each, in order
+    costs: bool = False  # The user speaks of costs, which are held here as negative rewards.
 
     @classmethod
     def from_outcomes(cls, outcomes: Outcomes) -> MDP:
@@ -272,6 +275,22 @@ class MDP:
     def _certain(self) -> bool:
         is_plain = self.n_outcomes == self.n_choices and self.outcome_reward is None
         return is_plain and bool((self.table.probability == 1).all())
+
+    def as_costs(self) -> MDP:
+        """The model in which what was given as a reward is a cost. Doing this twice is harmless."""
+        if self.costs:
+            return self
+        table = Table.of(*self.table[:-1], 0.0 - self.table.reward)
+        itemised = None if self.outcome_reward is None else frozen(0.0 - self.outcome_reward)
+        return replace(self, table=table, outcome_reward=itemised, costs=True)
+
+    def for_user(self, amount: Amount) -> Amount:
+        """Rewards or values as the user speaks of them. A cost of 0 is never -0."""
+        return 0.0 - amount if self.costs else amount
+
+    def from_user(self, amount: Amount) -> Amount:
+        """The reverse of `for_user`."""
+        return self.for_user(amount)
 
     def paying(self, reward: Floats) -> MDP:
         """The same moves with other rewards, one for each choice."""

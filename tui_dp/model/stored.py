@@ -12,25 +12,28 @@ from .layout import Axis, Grid, Plot, Tile
 from .mdp import MDP
 from .table import Outcomes
 
-VERSION = 1
+# Format 2 adds parts that change the answer: costs, a horizon, initial values and an approximation.
+# A model without them is written in format 1, which every release reads.
+VERSION = 2
 
 
 def pack(env: Environment, gamma: float | None = None) -> dict[str, Any]:
     """Each entry is a NumPy array, except "about", which holds only what JSON can."""
     mdp, grid = env.mdp, env.grid
+    reward = mdp.table.reward if mdp.outcome_reward is None else mdp.outcome_reward
     arrays: dict[str, Any] = {
         "choice_counts": np.diff(mdp.table.first_choice),
         "action": mdp.action,
         "outcome_counts": np.diff(mdp.table.first_outcome),
         "probability": mdp.table.probability,
         "target": mdp.target,
-        "reward": mdp.table.reward if mdp.outcome_reward is None else mdp.outcome_reward,
+        "cost" if env.costs else "reward": mdp.for_user(reward),
         "ends": mdp.table.successor == mdp.n_states,
         "start": env.start_chances,
         "successes": env.successes,
     }
     about: dict[str, Any] = {
-        "tui_dp_model": VERSION,
+        "tui_dp_model": 1,
         "name": env.name,
         "gamma": env.gamma if gamma is None else gamma,
         "step_limit": env.step_limit and int(env.step_limit),
@@ -39,6 +42,12 @@ def pack(env: Environment, gamma: float | None = None) -> dict[str, Any]:
         "actions": _names(mdp.actions),
         "plot": env.layout if isinstance(env.layout, Plot) else None,
     }
+    if env.starting_values is not None:
+        arrays["initial_values"] = mdp.for_user(env.starting_values)
+    if env.costs or env.horizon or env.approximation or "initial_values" in arrays:
+        about["tui_dp_model"] = VERSION
+        about["horizon"] = env.horizon and int(env.horizon)
+        about["approximation"] = env.approximation
     if len(env.wins.starts):
         arrays["winning_starts"] = env.wins.starts
     if env.policy is not None:
@@ -81,7 +90,7 @@ def unpack(stored: Mapping[str, Any]) -> Environment:
     """The reverse of `pack`. The arrays may have become lists."""
     try:
         about = stored["about"]
-        if about["tui_dp_model"] != VERSION:
+        if about["tui_dp_model"] not in range(1, VERSION + 1):
             raise InputError(
                 f"this model has format {about['tui_dp_model']}; upgrade tui-dp to read it."
             )
@@ -104,7 +113,8 @@ def _unpack(about: Mapping[str, Any], stored: Mapping[str, Any]) -> Environment:
         for names in (about["states"], about["actions"])
     )
     counts = (column(key, int) for key in ("choice_counts", "action", "outcome_counts"))
-    kinds = {"probability": float, "target": int, "reward": float, "ends": bool}
+    amount = "cost" if "cost" in stored else "reward"
+    kinds = {"probability": float, "target": int, amount: float, "ends": bool}
     mdp = MDP.from_outcomes(Outcomes(states, actions, *counts, *map(column, kinds, kinds.values())))
     layout: Grid | Plot | None = about["plot"] and Plot(*about["plot"])
     if grid := about.get("grid"):
@@ -133,6 +143,10 @@ def _unpack(about: Mapping[str, Any], stored: Mapping[str, Any]) -> Environment:
         layout=layout,
         policy=array("policy", float),
         name=str(about["name"]),
+        costs=amount == "cost",
+        horizon=about.get("horizon"),
+        initial_values=array("initial_values", float),
+        approximation=str(about.get("approximation", "")),
     )
     defines_win = about["defines_win"] if "defines_win" in about else _shows_win(env, wins)
     return replace(env, success=wins) if defines_win else env
