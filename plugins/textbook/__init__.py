@@ -4,7 +4,17 @@ from collections.abc import Callable
 
 import tui_dp
 
-from . import car_rental, gambler, grids, lakes
+from . import (
+    car_rental,
+    forest,
+    gambler,
+    grids,
+    inventory,
+    lakes,
+    recycling_robot,
+    river_swim,
+    student,
+)
 
 ENVIRONMENTS: dict[str, Callable[..., tui_dp.Environment]] = {
     "frozen-lake": lakes.frozen_lake,
@@ -15,6 +25,11 @@ ENVIRONMENTS: dict[str, Callable[..., tui_dp.Environment]] = {
     "four-by-three": grids.four_by_three,
     "gambler": gambler.gambler,
     "car-rental": car_rental.car_rental,
+    "student": student.student,
+    "recycling-robot": recycling_robot.recycling_robot,
+    "river-swim": river_swim.river_swim,
+    "forest": forest.forest,
+    "inventory": inventory.inventory,
 }
 
 
