@@ -10,6 +10,8 @@ import numpy as np
 
 import tui_dp
 
+from .amounts import MIXED, mdp_of_costs
+
 MAX_UNPACKED = 4 * 2**30
 ALIASES = {
     "transitions": "P",
@@ -18,9 +20,12 @@ ALIASES = {
     "rewards": "R",
     "reward": "R",
     "r": "R",
+    "costs": "C",
+    "cost": "C",
+    "c": "C",
     "discount": "gamma",
 }
-KEYS = ("P", "R", "terminal", "available", "gamma", "start")
+KEYS = ("P", "R", "C", "terminal", "available", "gamma", "start", "horizon", "initial_values")
 
 
 def read(file: tui_dp.File, order: Literal["SAS", "ASS"] | None) -> tuple[tui_dp.Environment, str]:
@@ -34,14 +39,8 @@ def read(file: tui_dp.File, order: Literal["SAS", "ASS"] | None) -> tuple[tui_dp
         raise file.error("this holds a result. To export the model itself, add --model.")
     if arrays.keys() == {"arr_0", "arr_1"}:
         arrays = {"P": arrays["arr_0"], "R": arrays["arr_1"]}
-    arrays = {ALIASES.get(key.lower(), key): array for key, array in arrays.items()}
-    for key in arrays.keys() - set(KEYS):
-        raise file.error(
-            f"unknown array {key!r}.{tui_dp.suggest(key, KEYS)} The arrays are {', '.join(KEYS)}."
-        )
-    if not {"P", "R"} <= arrays.keys():
-        raise file.error("expected the arrays P and R, as from np.savez(path, P=P, R=R).")
-    P, R = arrays["P"], arrays["R"]
+    arrays = _by_usual_names(file, arrays)
+    P = arrays["P"]
     if not order and P.ndim == 3 and P.shape[0] == P.shape[1] == P.shape[2] > 1:
         readings = [
             tui_dp.Reading({"order": "SAS"}, "State, action, next state."),
@@ -50,16 +49,44 @@ def read(file: tui_dp.File, order: Literal["SAS", "ASS"] | None) -> tuple[tui_dp
         question = "with as many actions as states, the shape of P does not tell its order."
         raise file.doubt(question, readings)
     options: dict[str, Any] = {}
-    if "gamma" in arrays:
-        options["gamma"] = (
-            arrays["gamma"].item() if arrays["gamma"].size == 1 else arrays["gamma"].tolist()
-        )
+    for key in arrays.keys() & {"gamma", "horizon"}:
+        options[key] = arrays[key].item() if arrays[key].size == 1 else arrays[key].tolist()
+    if isinstance(horizon := options.get("horizon"), float) and horizon.is_integer():
+        options["horizon"] = int(horizon)
+    options["initial_values"] = arrays.get("initial_values")
     if "start" in arrays:
         options["start"] = arrays["start"] if arrays["start"].ndim else arrays["start"].item()
-    mdp = tui_dp.MDP.from_arrays(P, R, arrays.get("terminal"), arrays.get("available"), order)
+
+    def paying(R: Any) -> tui_dp.MDP:
+        return tui_dp.MDP.from_arrays(P, R, arrays.get("terminal"), arrays.get("available"), order)
+
+    mdp = mdp_of_costs(paying, arrays["C"]) if "C" in arrays else paying(arrays["R"])
     actions_first = order == "ASS" or len(P) != mdp.n_states
     axes = "action, state" if actions_first else "state, action"
     return tui_dp.Environment(mdp, **options), f"arrays in the order ({axes}, next state)"
+
+
+def _by_usual_names(file: tui_dp.File, arrays: dict[str, Any]) -> dict[str, Any]:
+    """Raises InputError unless the arrays are those of one model."""
+    named: dict[str, Any] = {}
+    for given, array in arrays.items():
+        key = ALIASES.get(given.lower(), given)
+        if key not in KEYS:
+            known = f"{tui_dp.suggest(key, KEYS)} The arrays are {', '.join(KEYS)}."
+            raise file.error(f"unknown array {key!r}.{known}")
+        if key in named:
+            raise file.error(f"two arrays stand for {key}. Leave one out.")
+        named[key] = array
+    if {"R", "C"} <= named.keys():
+        raise file.error(MIXED)
+    if "P" not in named or not {"R", "C"} & named.keys():
+        raise file.error(
+            "expected the arrays P and R, as from np.savez(path, P=P, R=R). For costs, C takes "
+            "the place of R."
+        )
+    if "C" in named and named["C"].dtype.kind not in "biuf":
+        raise file.error("C must be an array of numbers.")
+    return named
 
 
 def _loaded(file: tui_dp.File) -> dict[str, Any]:

@@ -14,15 +14,18 @@ SPELLINGS = {
     "transprob probabilities",
     "reward": "reward r rew rewards payoff rt rt1 immediatereward expectedreward",
     "ends": "ends done terminal terminated isterminal isdone",
-    "cost": "cost c costs",
+    "cost": "cost c costs immediatecost expectedcost",
     "success": "success",
     "start_chance": "startchance",
     "gamma": "gamma discount",
     "step_limit": "steplimit",
+    "horizon": "horizon",
+    "initial_value": "initialvalue initialvalues finalvalue",
+    "approximation": "approximation",
     "note": "note notes comment comments description remark remarks index unnamed0",
 }
 MEANINGS = {word: column for column, words in SPELLINGS.items() for word in words.split()}
-ESSENTIAL = ("state", "action", "next", "probability", "reward")
+ESSENTIAL = ("state", "action", "next", "probability", "reward", "cost")
 # For tables with no header. The commonest come first.
 USUAL_ORDERS = (
     "state,action,next,probability,reward",

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 import tui_dp
 from tui_dp import Row
 
+from .amounts import forbidding
 from .columns import ESSENTIAL
 
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
@@ -40,6 +41,8 @@ class Table:
         cells, values = self.cells(column), {}
         for cell in dict.fromkeys(cells):
             values[cell] = number_in(cell) if cell else empty
+            if values[cell] is None and column in ("reward", "cost"):
+                values[cell] = forbidding(cell, costs=column == "cost")
             if values[cell] is None:
                 raise self.error(column, cell, "is not a clear number.")
         return np.array([values[cell] for cell in cells], float)
@@ -58,8 +61,15 @@ class Table:
             raise self.file.error(f"the column {column} holds several different numbers.")
         return float(values[0]) if len(values) else None
 
+    def remark(self, column: str) -> str:
+        """The one text in a column that speaks of the whole model."""
+        texts = set(self.cells(column)) - {""} if self.has(column) else set()
+        if len(texts) > 1:
+            raise self.file.error(f"the column {column} holds several different texts.")
+        return texts.pop().removeprefix("'") if texts else ""
+
     def without_actionless_rows(self) -> Table:
-        """A row with no action, next state, chance or reward only says that its state exists."""
+        """A row with no action, next state, chance or amount only says that its state exists."""
         places = [self.columns.index(column) for column in ESSENTIAL[1:] if self.has(column)]
         action = places[0]
         rows = [r for r in self.rows if r.cells[action] or any(r.cells[place] for place in places)]

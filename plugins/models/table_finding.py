@@ -9,7 +9,8 @@ import tui_dp
 from tui_dp import Line, Reading, Row
 
 from ..reading.prose import is_prose, without_comment
-from .columns import ESSENTIAL, SPELLINGS, USUAL_ORDERS, columns_named, is_header
+from .amounts import MIXED
+from .columns import SPELLINGS, USUAL_ORDERS, columns_named, is_header
 from .table import Table, number_in
 
 SEPARATORS = "\t;,|"
@@ -141,15 +142,15 @@ def _checked_columns(file: tui_dp.File, headings: Sequence[str], line: int) -> l
         if column is None:
             raise file.error(
                 f"unknown column {heading[:30]!r}.{tui_dp.suggest(heading, SPELLINGS)} "
-                f"The columns are {', '.join(ESSENTIAL)}, ends and note.",
+                "The columns are state, action, next, probability, reward or cost, ends and note.",
                 line,
             )
         if column in columns and column != "note":
             raise file.error(f"two columns are called {column}.", line)
         columns.append(column)
-    if "cost" in columns:
-        raise file.error("a table holds rewards. Write each cost as a negative reward.", line)
-    for column in ("state", "action", "next", "reward"):
+    if "cost" in columns and "reward" in columns:
+        raise file.error(MIXED, line)
+    for column in ("state", "action", "next", "cost" if "cost" in columns else "reward"):
         if column not in columns:
             raise file.error(f"this table of transitions has no {column} column. Add one.", line)
     return columns

@@ -68,7 +68,7 @@ def _environment(file: tui_dp.File, said: dict[str, Row], rows: list[Row]) -> tu
         action=action[acts],
         target=target[acts],
         probability=numbers[acts, 4],
-        reward=numbers[acts, 3],
+        amount=numbers[acts, 3],
     )
     start = stated("start", n_states)[0] if "start" in said else None
     return tui_dp.Environment(mdp, start, float(_numbers(file, [said["discount"]], 1)[0, 0]))

@@ -1,6 +1,7 @@
 """YAML models: named states, each with its actions and their outcomes."""
 
 import re
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -10,7 +11,11 @@ from ..reading.yaml_nodes import Node, has_key
 from .listing import listed_mdp
 from .yaml_outcomes import state_at, transitions
 
-KEYS = ("name", "description", "gamma", "start", "step_limit", "success", "states")
+KEYS = (
+    "name", "description", "gamma", "start", "step_limit", "horizon", "initial_values", "success",
+    "states",
+)  # fmt: skip
+READERS = {"name": Node.text, "gamma": Node.chance, "step_limit": Node.whole, "horizon": Node.whole}
 
 
 def recognise(file: tui_dp.File) -> bool:
@@ -41,23 +46,40 @@ def _environment(root: Node) -> tui_dp.Environment:
     if "states" not in top:
         raise root.error("expected the key 'states' for a model, or 'map' for a map.")
     states = top["states"].mapping()
-    actions, columns = transitions(top["states"])
+    actions, columns, costs = transitions(top["states"])
     options: dict[str, Any] = {}
-    for key, reader in (("name", Node.text), ("gamma", Node.chance), ("step_limit", Node.whole)):
+    for key, reader in READERS.items():
         if key in top:
             options[key] = reader(top[key])
     if (start := top.get("start")) and isinstance(start.value, dict):
-        chances = start.entries().items()
-        options["start"] = {
-            state_at(node._replace(value=name), states): node.chance() for name, node in chances
-        }
+        options["start"] = _by_state(start, states, Node.chance)
     elif start:
         options["start"] = [state_at(node, states) for node in _listed(start)]
+    if "initial_values" in top:
+        options["initial_values"] = _initial_values(top["initial_values"], states)
     if "success" in top:
         goals = {state_at(node, states) for node in _listed(top["success"])}
         options["success"] = lambda state, reward: state in goals
-    mdp = listed_mdp(range(len(states)), tuple(range(len(actions))), **columns)
-    return tui_dp.Environment(mdp.named(list(states), actions), **options)
+    mdp = listed_mdp(list(states), actions, costs=costs, **columns)
+    return tui_dp.Environment(mdp, **options)
+
+
+def _by_state(
+    node: Node, states: Collection[str], read: Callable[[Node], float]
+) -> dict[str, float]:
+    entries = node.entries().items()
+    return {state_at(each._replace(value=name), states): read(each) for name, each in entries}
+
+
+def _initial_values(node: Node, states: Collection[str]) -> Any:
+    """A number for some states by name, for all in their order, or one number that all share."""
+    if isinstance(node.value, dict):
+        return _by_state(node, states, Node.number)
+    if not isinstance(node.value, list):
+        return node.number()
+    if len(node.value) != len(states):
+        raise node.error(f"expected a number for each of the {len(states):,} states.")
+    return [each.number() for each in node.items()]
 
 
 def _listed(node: Node) -> list[Node]:

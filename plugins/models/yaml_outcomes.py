@@ -1,6 +1,7 @@
 """The outcomes of a YAML model, read a column at a time, since there can be very many."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
@@ -9,9 +10,10 @@ import numpy as np
 import tui_dp
 
 from ..reading.yaml_nodes import NOTHING, TRUTHS, Node
+from .amounts import INFINITY, MIXED, forbidding
 from .listing import Array
 
-KEYS = ("to", "p", "reward", "ends")
+KEYS = ("to", "p", "reward", "cost", "ends")
 SUM_TOLERANCE = 1e-6  # as for every model, but checked here so that the fault has a line
 
 
@@ -20,6 +22,7 @@ class Transitions(NamedTuple):
 
     actions: list[str]
     columns: dict[str, Array]
+    costs: bool
 
 
 def state_at(node: Node, states: Collection[str]) -> str:
@@ -49,6 +52,9 @@ def _in_columns(states: dict[str, Any]) -> tuple[Transitions, Array]:
     outcomes = list(chain.from_iterable(choices))
     if not (given := set(chain.from_iterable(outcomes))) <= set(KEYS):
         raise KeyError
+    costs = "cost" in given
+    if costs and "reward" in given:
+        raise KeyError
 
     def column(key: str, default: str | None, read: Callable[[Any], Any], kind: type) -> Array:
         if key not in given and outcomes:
@@ -65,13 +71,17 @@ def _in_columns(states: dict[str, Any]) -> tuple[Transitions, Array]:
         "action": np.array([actions[name] for name in names], int)[choice],
         "target": column("to", None, positions.__getitem__, int),
         "probability": column("p", "1", tui_dp.parse_number, float),
-        "reward": column("reward", "0", tui_dp.parse_number, float),
+        "amount": column("cost" if costs else "reward", "0", partial(_amount, costs=costs), float),
         "ends": column("ends", "false", lambda text: TRUTHS[text.lower()], bool),
     }
     if np.any((columns["probability"] < 0) | (columns["probability"] > 1)):
         raise ValueError
     totals = np.bincount(choice, columns["probability"], len(choices))
-    return Transitions(list(actions), columns), totals
+    return Transitions(list(actions), columns, costs), totals
+
+
+def _amount(text: str, costs: bool) -> float:
+    return forbidding(text, costs) or tui_dp.parse_number(text)
 
 
 def _as_list(choice: Any) -> list[Any]:
@@ -97,10 +107,21 @@ def _check_totals(states: Node, totals: Array) -> None:
 
 
 def _raise_first_fault(states: Node) -> None:
+    first_lines: dict[str, int] = {}  # of the keys reward and cost
     for row in states.entries().values():
         for choice in row.entries().values():
             for outcome in [choice] if isinstance(choice.value, dict) else choice.items():
                 _check_outcome(outcome, states.mapping())
+                _check_unmixed(outcome, first_lines)
+
+
+def _check_unmixed(outcome: Node, first_lines: dict[str, int]) -> None:
+    for key, node in outcome.entries().items():
+        if key in ("reward", "cost"):
+            first_lines.setdefault(key, node.line)
+        if len(first_lines) > 1:
+            other, line = next(iter(first_lines.items()))
+            raise node.error(f"this is a {key}, but line {line} has a {other}; {MIXED}")
 
 
 def _check_outcome(outcome: Node, states: Collection[str]) -> None:
@@ -109,8 +130,16 @@ def _check_outcome(outcome: Node, states: Collection[str]) -> None:
         raise outcome.error("an outcome needs the key 'to'.")
     if "p" in keys:
         keys["p"].chance()
-    if "reward" in keys:
-        keys["reward"].number()
+    for key in keys.keys() & {"reward", "cost"}:
+        _check_amount(keys[key], key)
     state_at(keys["to"], states)
     if "ends" in keys:
         keys["ends"].truth()
+
+
+def _check_amount(node: Node, kind: str) -> None:
+    if not (isinstance(node.value, str) and INFINITY.fullmatch(node.value)):
+        node.number()
+    elif not forbidding(node.value, costs=kind == "cost"):
+        right = "inf" if kind == "cost" else "-inf"
+        raise node.error(f"a {kind} cannot be {node.value}. To forbid the action, write {right}.")

@@ -23,14 +23,20 @@ def write_transitions(stream: IO[bytes], env: Environment, gamma: float, separat
     """
     states, actions = _spelt(env.mdp.states, "states"), _spelt(env.mdp.actions, "actions")
     # What holds for the whole model stands once, in the first row.
-    rules = {"gamma": gamma} | ({"step_limit": env.step_limit} if env.step_limit else {})
-    headings = ["state", "action", "next_state", "probability", "reward", "ends"]
+    note = env.approximation and _spelt([env.approximation], "notes")[0]
+    optional = {"step_limit": env.step_limit, "horizon": env.horizon, "approximation": note}
+    rules = {"gamma": gamma} | {name: rule for name, rule in optional.items() if rule}
+    amount = "cost" if env.costs else "reward"
+    headings = ["state", "action", "next_state", "probability", amount, "ends"]
     headings += ["success"] if env.defines_win else []
+    headings += (
+        ["start_chance"] if env.starting_values is None else ["start_chance", "initial_value"]
+    )
     text = io.TextIOWrapper(stream, "utf-8", newline="")
-    if not "".join(states + actions).isascii():
+    if not "".join([*states, *actions, note]).isascii():
         text.write("\ufeff")  # Without this mark, Excel takes the file for a legacy encoding.
     writer = csv.writer(text, delimiter=separator)
-    writer.writerow([*headings, "start_chance", *rules])
+    writer.writerow([*headings, *rules])
     rows, blanks = _rows(env, states, actions), [""] * len(rules)
     writer.writerow([*next(rows), *rules.values()])
     writer.writerows([*row, *blanks] for row in rows)
@@ -61,7 +67,7 @@ def _rows(env: Environment, states: list[str], actions: list[str]) -> Iterator[l
             [actions[action] for action in mdp.action[mdp.choice_of(outcomes)].tolist()],
             [states[state] for state in mdp.target[outcomes].tolist()],
             table.probability[outcomes].tolist(),
-            mdp.rewards(outcomes).tolist(),
+            mdp.for_user(mdp.rewards(outcomes)).tolist(),
             (table.successor[outcomes] == mdp.n_states).astype(int).tolist(),
             won[outcomes].astype(int).tolist(),
         ]
@@ -69,9 +75,12 @@ def _rows(env: Environment, states: list[str], actions: list[str]) -> Iterator[l
         cells = zip(*columns[:width], strict=True)
         counts = np.diff(first_outcome[block.start : block.stop + 1]).tolist()
         for state, count in zip(block, counts, strict=True):
-            chance = env.start_chances[state].item() or ""
+            # What holds for a state stands once, in its first row.
+            own = [env.start_chances[state].item() or ""]
+            if env.starting_values is not None:
+                own.append(mdp.for_user(env.starting_values[state].item()))
             if not count:
-                yield [states[state], *["", "", "", "", 1, 0][:width], chance]
+                yield [states[state], *["", "", "", "", 1, 0][:width], *own]
             for _ in range(count):
-                yield [states[state], *next(cells), chance]
-                chance = ""
+                yield [states[state], *next(cells), *own]
+                own = [""] * len(own)

@@ -113,6 +113,8 @@ def _unpack(about: Mapping[str, Any], stored: Mapping[str, Any]) -> Environment:
         for names in (about["states"], about["actions"])
     )
     counts = (column(key, int) for key in ("choice_counts", "action", "outcome_counts"))
+    if "cost" in stored and "reward" in stored:
+        raise InputError("this stored model is damaged: it has both rewards and costs.")
     amount = "cost" if "cost" in stored else "reward"
     kinds = {"probability": float, "target": int, amount: float, "ends": bool}
     mdp = MDP.from_outcomes(Outcomes(states, actions, *counts, *map(column, kinds, kinds.values())))
