@@ -54,6 +54,7 @@ class Algorithm:
     updates: tuple[str, ...] = ("sync",)  # With `UPDATES`, it must obey `options.in_place`.
     takes_policy: bool = False  # and with it, the option `evaluation`
     with_horizon: Algorithm | None = None  # what runs in its place if a horizon is given
+    with_average: Algorithm | None = None  # likewise, for average reward
     needs_horizon: bool = False  # Then it is chosen by giving one, and not by its name.
     # The options that choose it if no algorithm is named. No two rows may claim the same one.
     implied_by: tuple[str, ...] = ()

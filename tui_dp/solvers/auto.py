@@ -1,6 +1,7 @@
 """`auto`: the fast solver, as an algorithm with a single step."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .algorithm import Algorithm, MenuEntry, Section
 from .estimate import TOLERANCE, Estimate
@@ -19,11 +20,11 @@ def solve_at_once(problem: Problem, options: Options) -> Estimate:
 def jump_to_optimum(problem: Problem, options: Options, step: Step) -> Iterator[Step]:
     """The same as a step, for the app."""
     while True:
-        step = step.after_solve(optimum(problem).values)
+        step = step.after_estimate(optimum(problem))
         yield step
 
 
-AUTO = Algorithm(
+_AUTO = Algorithm(
     name="auto",
     steps=jump_to_optimum,
     menu=(MenuEntry("auto", "the answer in one step", Section.FAST),),
@@ -31,3 +32,4 @@ AUTO = Algorithm(
     updates=(),
     solve_at_once=solve_at_once,
 )
+AUTO = replace(_AUTO, with_average=_AUTO)

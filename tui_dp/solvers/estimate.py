@@ -16,6 +16,8 @@ class Estimate(NamedTuple):
     error_bound: float
     final: bool = False  # known to be as near as floating point gets, tiny values included
     solved_by: str | None = None  # the fast solver's method, if one found these values
+    gain: float | None = None  # under average reward; the bound is then on this
+    end_value: float = 0.0  # under average reward, the relative value of an episode's end
 
 
 def meets(estimate: Estimate, tolerance: float | None) -> bool:

@@ -12,7 +12,7 @@ from ..base.progress import Result, interruptibly
 from ..model import graph
 from ..model.mdp import MDP
 from . import kernels
-from .elimination import eliminate, solve_components
+from .elimination import HUGE, eliminate, solve_components
 from .kernels import EXTRA_ROUNDINGS
 
 DENSE_STATES = 600  # Up to here NumPy is quicker than importing SciPy.
@@ -96,6 +96,44 @@ def _solve_together(
         order = states[np.argsort(_rank(system))].astype(np.uint32)
         work = min(len(states) ** 3 // 3, 2 * LONG)  # At worst, since the fill is not known.
         eliminate(work, chain.table, gamma, order, np.full(len(values), -1), values, steps)
+
+
+def visits(chain: MDP, gamma: float, start: Floats) -> Floats:
+    """How often the chain acts in each state on average, discounted, given where it starts.
+
+    At gamma 1 it must be sure to end.
+    """
+    found = np.zeros(chain.n_states)
+    states = np.flatnonzero(
+        graph.reachable(chain, start > 0) & (np.diff(chain.table.first_choice) > 0)
+    )
+    if not len(states):
+        return found
+    system = _System.of(chain, gamma, states)
+    if len(states) <= DENSE_STATES:
+        found[states] = _visits_by_elimination(system, start[states])
+        return found
+    # Visits flow along the moves, where values flow against them.
+    arriving = np.bincount(system.column, system.chance, len(states))
+    backward = _System(system.column, system.row, system.chance, system.diagonal - arriving)
+    found[states] = _with_solver(backward, lambda solve: backward.refined(solve, start[states], 3))
+    return found
+
+
+def _visits_by_elimination(system: "_System", start: Floats) -> Floats:
+    """As in `elimination.py`, nothing is subtracted, so even the rarest visits are accurate."""
+    size = len(start)
+    moves = np.zeros((size + 1, size + 1))  # Row 0 is the start, and column 0 the end.
+    np.add.at(moves, (system.row + 1, system.column + 1), system.chance)
+    moves[0, 1:], moves[1:, 0] = start, system.leak
+    leaves, found = np.ones((2, size + 1))
+    for last in range(size, 0, -1):
+        leaves[last] = max(moves[last, :last].sum(), kernels.TINY)
+        into = np.flatnonzero(moves[:last, last])
+        moves[into, :last] += np.outer(moves[into, last], moves[last, :last] / leaves[last])
+    for state in range(1, size + 1):
+        found[state] = min(found[:state] @ moves[:state, state] / leaves[state], HUGE)
+    return found[1:]
 
 
 def error_of(chain: MDP, values: Floats) -> float:

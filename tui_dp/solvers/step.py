@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Floats, Indices, Mask, frozen
 from ..model.policy import Policy
 from .criteria.criterion import Improvement
+from .estimate import Estimate
 
 
 class Stop(NamedTuple):
@@ -45,6 +46,11 @@ class Step:
     note: str = ""
     log: BackupLog | None = None  # None if a sweep took every state once, in order
     stop: Stop | None = None  # on the last step
+
+    # Only under average reward, where the values are relative to the first state's
+    gain: float | None = None  # the reward a step, once there is an estimate of it
+    span: float = np.inf  # between the least and the most that this sweep's backups added
+    end_value: float = 0.0  # the relative value of an episode's end; see `with_end_value`
 
     @property
     def converged(self) -> bool:
@@ -104,6 +110,10 @@ class Step:
             note="solved exactly",
         )
 
+    def after_estimate(self, found: Estimate) -> Step:
+        """Like `after_solve`, and with the gain if there is one."""
+        return replace(self.after_solve(found.values), gain=found.gain, end_value=found.end_value)
+
     def after_improvement(self, improvement: Improvement) -> Step:
         """The next step, in which the policy was improved."""
         return Step(
@@ -117,6 +127,9 @@ class Step:
             switched=improvement.switched,
             stable=not improvement.switched and not improvement.note,
             note=improvement.note,
+            gain=self.gain,
+            span=self.span,
+            end_value=self.end_value,
         )
 
     @property

@@ -5,6 +5,7 @@ import numpy as np
 from ..base.arrays import EPSILON, Floats
 from ..base.errors import InputError
 from . import kernels
+from .criteria.average import gain_bound
 from .estimate import Estimate
 from .fast.solver import optimum
 from .problem import Problem
@@ -52,9 +53,13 @@ class Target:
         return optimum(problem)
 
     def error_bound(self, step: Step) -> float:
-        """The most that any of the step's values can differ from the truth."""
+        """The most that any of the step's values, or else its gain, can differ from the truth."""
         if self.refusal:
             return np.inf
+        if self.problem.average:
+            if step.gain is None:
+                return np.inf
+            return gain_bound(self.problem.mdp, step.values, step.gain, step.end_value)
         if not self.problem.optimum:
             bound = self.problem.criterion.bound_after(step.sweep, step.values)
             if bound is not None:

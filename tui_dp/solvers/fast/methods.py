@@ -11,6 +11,7 @@ from ...model.mdp import MDP
 from .. import kernels, linear
 from ..estimate import NEAR_ENOUGH, Estimate, largest
 from ..problem import Problem
+from .average import iterate_gains
 from .bracket import bracket
 from .collapsing import collapsed
 from .dijkstra import dijkstra
@@ -127,9 +128,14 @@ def _by_policy_iteration(
     return Estimate(frozen(best.values), bound, final=bool(np.isfinite(best.values).all()))
 
 
+def _by_gains(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    return iterate_gains(problem.mdp, start)
+
+
 # Those that suit a model are tried in this order. Some make a smaller model, and solve that by this
 # table again. "stages" comes early since it needs no search of the whole model's loops.
 METHODS = (
+    FastMethod("multichain", lambda problem: problem.average, _by_gains, decides=True),
     FastMethod("zeros", lambda problem: not problem.mdp.n_choices, _by_zeros),
     FastMethod("stages", _is_worth_splitting, _by_stages),
     FastMethod("without traps", _has_traps, _without_traps, decides=True),

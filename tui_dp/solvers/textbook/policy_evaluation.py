@@ -17,6 +17,8 @@ from ..options import UPDATES, Options
 from ..problem import Problem
 from ..step import Step
 from ..stopping import Signs, UntilConverged
+from .average_policy_iteration import average_policy_evaluation
+from .average_stopping import UntilGainIsProven
 from .backward_induction import BACKWARD_INDUCTION
 
 # By sweeps alone, a random policy can take tens of thousands. So by default a linear solve ends
@@ -87,6 +89,15 @@ POLICY_EVALUATION = Algorithm(
     updates=UPDATES,
     implied_by=("policy",),
     optimises=False,
+    with_average=Algorithm(
+        name="policy-evaluation",
+        abbreviation="evaluation",
+        steps=average_policy_evaluation,
+        menu=(),
+        stopping_rule=UntilGainIsProven,
+        takes_policy=True,
+        optimises=False,
+    ),
     # Under a horizon, it is backward induction on the policy's chain.
     with_horizon=replace(
         BACKWARD_INDUCTION,

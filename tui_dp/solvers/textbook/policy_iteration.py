@@ -7,6 +7,8 @@ from ..options import UPDATES, Options
 from ..problem import Problem
 from ..step import Step
 from ..stopping import Signs, UntilConverged
+from .average_policy_iteration import average_policy_iteration
+from .average_stopping import UntilGainIsStable
 from .policy_evaluation import evaluation_step
 
 
@@ -71,4 +73,13 @@ POLICY_ITERATION = Algorithm(
     takes_policy=True,
     updates=UPDATES,
     implied_by=("evaluation",),
+    with_average=Algorithm(
+        name="policy-iteration",
+        abbreviation="PI",
+        steps=average_policy_iteration,
+        menu=(),
+        stopping_rule=UntilGainIsStable,
+        describe_step=describe_step,
+        takes_policy=True,
+    ),
 )

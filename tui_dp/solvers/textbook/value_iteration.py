@@ -8,6 +8,7 @@ from ..options import UPDATES, Options
 from ..problem import Problem
 from ..step import Step
 from .backward_induction import BACKWARD_INDUCTION
+from .relative_value_iteration import RELATIVE_VALUE_ITERATION
 
 
 def value_iteration(problem: Problem, options: Options, step: Step) -> Iterator[Step]:
@@ -26,6 +27,7 @@ VALUE_ITERATION = Algorithm(
     steps=value_iteration,
     menu=(MenuEntry("value iteration", "back up the best action"),),
     with_horizon=BACKWARD_INDUCTION,
+    with_average=RELATIVE_VALUE_ITERATION,
     updates=UPDATES,
     implied_by=("update", "sweeps", "theta", "horizon"),
 )

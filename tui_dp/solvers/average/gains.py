@@ -1,0 +1,116 @@
+"""A policy's gain and bias in each state, and the improvement that they show.
+
+This is the multichain form of both steps (Puterman, section 9.2), since a policy on the way to
+the best may split the states into several classes even if the best does not.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Floats, Indices, Mask, frozen
+from ...model.mdp import MDP
+from .. import kernels, linear
+from ..estimate import Estimate, largest
+from .classes import Classes, classes_of
+
+LONG_ROUND = 100  # steps for each state, past which the anchors may have been badly chosen
+SAME_GAIN = 1e-12  # Gains this near, beside the rewards that make them up, differ by rounding.
+
+
+class Gains(NamedTuple):
+    """After an ending, the gain and the bias are both 0."""
+
+    gain: Floats  # the reward a step in the long run, from each state
+    bias: Floats  # how much more than that is earned in all
+
+    def relative(self, mdp: MDP) -> Estimate:
+        """The first state's gain, and the values relative to that state, as yet with no bound."""
+        end_value = 0.0 - float(self.bias[0]) if mdp.has_ends else 0.0
+        if mdp.has_ends and self.gain.min() > 0:
+            end_value = -np.inf  # No reward makes up for losing the gain for ever.
+        values = frozen(self.bias - self.bias[0])
+        return Estimate(values, np.inf, gain=float(self.gain[0]), end_value=end_value)
+
+
+def gains_of(chain: MDP) -> Gains:
+    """Solve gain = P gain and gain + bias = reward + P bias, with a mean bias of 0 in each class.
+
+    A class's gain is the reward of a round from its anchor, over the steps that the round takes.
+    """
+    for carefully in (False, True):
+        classes = classes_of(chain, carefully)
+        steps = _until_anchor(classes, np.ones(chain.n_choices))
+        if steps[classes.recurrent].max(initial=0) < LONG_ROUND * chain.n_states:
+            break
+
+    def long_run_mean(reward: Floats) -> Floats:
+        in_class = np.zeros(chain.n_states)
+        in_class[classes.recurrent] = reward[chain.table.first_choice[classes.recurrent]]
+        totals = _until_anchor(classes, in_class[chain.owner])
+        return totals[classes.anchors] / steps[classes.anchors]
+
+    reward = chain.table.reward
+    noise = SAME_GAIN * largest(reward[chain.table.first_choice[classes.recurrent]])
+    gain = _merged(_spread(chain, classes, _merged(long_run_mean(reward), noise)), noise / 100)
+    bias = _until_anchor(classes, reward - gain[chain.owner])
+    bias[classes.anchors] = 0
+    if _has_several_fates(chain, classes):
+        bias -= _spread(chain, classes, long_run_mean(bias[chain.owner]))
+    return Gains(gain, bias)
+
+
+def _until_anchor(classes: Classes, reward: Floats) -> Floats:
+    return linear.evaluate(classes.rounds.paying(reward), 1.0).values
+
+
+def _has_several_fates(chain: MDP, classes: Classes) -> bool:
+    may_end = chain.has_ends or chain.n_choices < chain.n_states
+    return len(classes.anchors) + may_end > 1
+
+
+def _spread(chain: MDP, classes: Classes, of_class: Floats) -> Floats:
+    """For each state, the mean of a number that depends on the class in which the chain settles."""
+    if not _has_several_fates(chain, classes):
+        return np.full(chain.n_states, of_class.sum())
+    at_anchor = np.zeros(chain.n_states)
+    at_anchor[classes.anchors] = of_class
+    on_arrival = kernels.choice_q_values(chain.paying(np.zeros(chain.n_choices)), at_anchor, 1.0)
+    spread = _until_anchor(classes, on_arrival)
+    spread[classes.recurrent] = of_class[classes.number]
+    return spread
+
+
+def _merged(gains: Floats, noise: float) -> Floats:
+    """Make gains equal, to each other or to 0, where only rounding keeps them apart."""
+    levels, place = np.unique(np.where(np.abs(gains) <= noise, 0.0, gains), return_inverse=True)
+    is_new = np.diff(levels, prepend=-np.inf) > noise
+    return levels[is_new][np.cumsum(is_new) - 1][place]
+
+
+def improved(mdp: MDP, picks: Indices, gains: Gains) -> Indices:
+    """Each state's best choice: first by the gain that it leads to, and then by reward and bias.
+
+    The choice in `picks` stays unless another beats it beyond rounding.
+    """
+    behind = _loses_gain(mdp, gains.gain)
+    allowed = mdp.paying(np.where(behind, -np.inf, mdp.table.reward)) if behind.any() else mdp
+    noise = kernels.NOISE * largest(gains.gain) + kernels.TINY
+    best = kernels.best_choices(allowed, gains.bias, 1.0, tie=kernels.NOISE, margin=noise)
+    return kernels.first_of(mdp, best, picks)
+
+
+def _loses_gain(mdp: MDP, gain: Floats) -> Mask:
+    """Marks the choices that lead to less gain than another of their state does."""
+    if np.ptp(gain) == 0 and (gain[0] == 0 or not mdp.has_ends):
+        return np.zeros(mdp.n_choices, bool)
+    # Summing differences shows even a tiny chance of a better class.
+    starts = mdp.table.first_outcome
+    here = np.repeat(gain[mdp.owner], np.diff(starts))
+    terms = mdp.table.probability * (kernels.padded(gain)[mdp.table.successor] - here)
+    rise = np.add.reduceat(terms, starts[:-1])
+    moves = np.add.reduceat(mdp.table.probability * (terms != 0), starts[:-1])
+    doubt = SAME_GAIN * largest(gain) * moves
+    surely = np.full(mdp.n_states, -np.inf)
+    np.maximum.at(surely, mdp.owner, rise - doubt)
+    return rise + doubt < surely[mdp.owner]
