@@ -56,7 +56,9 @@ def solve(
     policy: Any = None,
     sweeps: int | None = None,
     theta: float | None = None,
-    horizon: int | None = None,
+    horizon: int | str | None = None,
+    average: bool = False,
+    initial_values: Any = None,
     time_limit: float | None = None,
 ) -> Solution:
     """Solve anything that `load` takes. The options are those of `tui-dp solve`.
@@ -73,9 +75,12 @@ def solve(
         tolerance=tolerance,
         theta=theta,
         horizon=horizon,
+        average=average,
+        initial_values=initial_values,
         time_limit=time_limit,
         plugged=_plugged,
     )
+    method.check_gamma(gamma)
     return solution_of(model, problem_of(model, gamma), method)
 
 
@@ -88,6 +93,7 @@ def steps(
     """A textbook algorithm's steps, up to the one that ends it. It takes the options of `solve`."""
     model = as_environment(_model(env))
     method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
+    method.check_gamma(gamma)
     return run_of(model, problem_of(model, gamma), method).steps()
 
 
@@ -103,6 +109,7 @@ def show(
     from .ui.launch import require_terminal, run_until_closed
 
     method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
+    method.check_gamma(gamma)
     require_terminal()
     app = prepared(_registry(), env, {}, gamma, lambda _: method, lacks_unicode(sys.stdout))
     run_until_closed(app)
@@ -154,6 +161,7 @@ def vary(
     from .results.vary_values import values_to_try
 
     method = Method.of(algorithm, **options, plugged=_plugged)
+    method.check_gamma(gamma)
     varied = varied_setting(_registry(), env, {}, name, gamma)
     return variation_of(varied, values_to_try(varied, values, points), lambda _: method, max_solves)
 

@@ -13,7 +13,7 @@ from ..host.registry import Registry
 from ..model.environment import Environment, checked_gamma
 from ..results.solution import Solution, problem_of, solution_of
 from ..solvers.method import BY_NAME, BY_SHORT_NAME, Method, plugged_names
-from ..solvers.options import EVALUATIONS, TIME_LIMIT, UPDATES
+from ..solvers.options import EVALUATIONS, NO_HORIZON, TIME_LIMIT, UPDATES
 from .output import say
 
 Command = Callable[..., None]
@@ -101,6 +101,10 @@ class Request:
             from ..checking.answers.actions import read_policy
 
             options["policy"] = read_policy(env, options["policy"])
+        if env and options.get("initial_values") is not None:
+            from .initial_values import read_initial_values
+
+            options["initial_values"] = read_initial_values(env, options["initial_values"])
         return Method.of(**options, default=default, plugged=lambda: self.plugged)
 
     def solution(self) -> Solution:
@@ -122,6 +126,14 @@ def _words(*words: str) -> dict[str, Any]:
             word for word in words if word.startswith(begun)
         ]
     }
+
+
+def _steps_or_word(text: str) -> int | str:
+    """Leaves the checking to `Method`."""
+    try:
+        return int(text)
+    except ValueError:
+        return text.lower()
 
 
 ENVIRONMENT = [
@@ -174,7 +186,22 @@ METHOD: dict[str, dict[str, Any]] = {
         "metavar": "T",
         "help": "Stop when a sweep changes no value by T or more.",
     },
-    "horizon": {"type": int, "metavar": "N", "help": "Plan for N steps, by backward induction."},
+    "horizon": {
+        "type": _steps_or_word,
+        "metavar": f"N|{NO_HORIZON}",
+        "help": "Plan for N steps, by backward induction. Default: the environment's own horizon, "
+        f"which {NO_HORIZON} turns off.",
+    },
+    "initial_values": {
+        "metavar": "FILE|NUMBER",
+        "help": "Where sweeps start; with a horizon, what is paid at its end. Default: the "
+        "environment's own, or 0.",
+    },
+    "average": {
+        "is_flag": True,
+        "default": None,
+        "help": "Seek the best average reward, or cost, a step.",
+    },
     "time_limit": {
         "type": float,
         "metavar": "SECONDS",
@@ -192,7 +219,9 @@ def requesting(method: bool = True, required: bool = True) -> Callable[[Command]
         def call(env: str | None, pairs: tuple[str, ...], gamma: float | None, **rest: Any) -> None:
             options = {name: rest.pop(name) for name in METHOD if method}
             # A slip in these is reported before a large file is read.
-            program = Method.of(**options, plugged=plugged).program
+            chosen = Method.of(**options, plugged=plugged)
+            chosen.check_gamma(gamma)
+            program = chosen.program
             command(
                 Request(
                     env,

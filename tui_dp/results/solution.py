@@ -2,49 +2,53 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask, frozen
 from ..base.errors import InputError
-from ..base.progress import report
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import bellman, kernels
-from ..solvers.estimate import TOLERANCE, Estimate, meets, unreachable
+from ..solvers.criteria.finite_horizon import final_payment
+from ..solvers.estimate import meets, unreachable
 from ..solvers.fast import ties
-from ..solvers.fast.solver import optimum
 from ..solvers.method import Method
 from ..solvers.problem import Problem
 from ..solvers.run import Run
 from ..solvers.step import Step, Stop
 from ..solvers.stopping import CONVERGED
+from .choices import likeliest_choices, optimal_choices
 from .figure import figure_spec
 from .odds import Odds, Plan
+from .periods import Periods
+from .running import as_environment, last_step, problem_of, reporting, run_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from .rollout import Episode
 
-QUICK_TO_REFINE = 2000  # outcomes up to which refining the values beats looking for near ties
-FEW_CONTENDERS = 0.25  # Copying a larger share of the choices costs more than it saves.
+__all__ = ["Solution", "as_environment", "problem_of", "reporting", "run_of", "solution_of"]
 
 
 @dataclass(eq=False, repr=False)
 class Solution:
-    """Values and their bound. All else is worked out when it is first read."""
+    """Values and their bound. All else is worked out when it is first read.
+
+    For a model of costs, every number is a cost, except for `solver_values`, `ahead` and `step`.
+    """
 
     model: Environment | MDP
     problem: Problem
     method: Method
-    values: Floats
+    solver_values: Floats  # in rewards
     error_bound: float
     stop: Stop
     sweeps: int = 0  # of a textbook run; auto counts none
@@ -60,7 +64,7 @@ class Solution:
             model=env,
             problem=run.problem,
             method=run.method,
-            values=step.values,
+            solver_values=step.values,
             error_bound=run.target.error_bound(step),
             stop=stop,
             sweeps=step.sweep,
@@ -84,6 +88,30 @@ class Solution:
         return self.stop.converged
 
     @property
+    def costs(self) -> bool:
+        """Whether the values are costs, so that less is better."""
+        return self.problem.mdp.costs
+
+    @property
+    def approximation(self) -> str:
+        """If the model only stands in for the real thing, a few words on how."""
+        return self.env.approximation
+
+    @cached_property
+    def values(self) -> Floats:
+        return frozen(self.problem.mdp.for_user(self.solver_values))
+
+    @property
+    def gain(self) -> float | None:
+        """The average reward or cost a step, if that was sought."""
+        return None
+
+    @cached_property
+    def long_run(self) -> Floats | None:
+        """The share of time in each state under `plan`, if the average was sought."""
+        return None
+
+    @property
     def start_value(self) -> float:
         return self.env.at_start(self.values)
 
@@ -102,10 +130,24 @@ class Solution:
     def ahead(self) -> Floats:
         """The values of the next state: with a horizon, those with one step less to go."""
         if self.problem.criterion.stationary or not self.sweeps:
+            return self.solver_values
+        return self._periods.values_at(self.sweeps - 1)
+
+    @cached_property
+    def _periods(self) -> Periods:
+        problem = self.problem.under(self.evaluated) if self.evaluated else self.problem
+        return Periods(problem, final_payment(self.problem.criterion), self.sweeps)
+
+    def values_at(self, steps_left: int) -> Floats:
+        """The values with that many steps to go, from 0. Only with a horizon do they differ."""
+        if self.problem.criterion.stationary:
             return self.values
-        return _last(
-            run_of(self.env, self.problem, replace(self.method, sweeps=self.sweeps - 1))
-        ).values
+        self._check_steps_left(steps_left, least=0)
+        return frozen(self.problem.mdp.for_user(self._periods.values_at(steps_left)))
+
+    def _check_steps_left(self, steps_left: int, least: int) -> None:
+        if not (isinstance(steps_left, Integral) and least <= steps_left <= self.sweeps):
+            raise InputError(f"steps_left must be from {least} to {self.sweeps}.")
 
     @property
     def _optimal(self) -> bool:
@@ -117,29 +159,9 @@ class Solution:
     @cached_property
     def best(self) -> Mask:
         """Marks the choices that tie for best."""
-        mdp, gamma = self.problem.mdp, self.gamma
-        if not self._optimal:
-            return frozen(kernels.best_choices(mdp, self.ahead, gamma))
-        if not self.problem.optimum and mdp.n_outcomes > QUICK_TO_REFINE:
-            # Values that are a little off cannot settle a near tie, but often there is none.
-            near = kernels.best_choices(mdp, self.values, gamma, margin=2 * self.error_bound)
-            if near.sum() == np.count_nonzero(np.diff(mdp.table.first_choice)):
-                return frozen(near)
-            if gamma < 1 and near.sum() < FEW_CONTENDERS * mdp.n_choices:
-                return frozen(self._best_among(np.flatnonzero(near)))
-        return frozen(kernels.best_choices(mdp, self._refined(self.problem).values, gamma))
-
-    def _refined(self, problem: Problem) -> Estimate:
-        # A value within its bound of 0 may be many digits too large, which is slow to wear off.
-        return optimum(problem, np.where(np.abs(self.values) > self.error_bound, self.values, 0.0))
-
-    def _best_among(self, contenders: Indices) -> Mask:
-        """No other choice can be best, so a model of these alone has the same optimal values."""
-        narrowed = Problem(self.problem.mdp.keeping(contenders), self.gamma)
-        self.problem.optimum = refined = self._refined(narrowed)
-        best = np.zeros(self.problem.mdp.n_choices, bool)
-        best[contenders] = kernels.best_choices(narrowed.mdp, refined.values, self.gamma)
-        return best
+        if self._optimal:
+            return frozen(optimal_choices(self.problem, self.solver_values, self.error_bound))
+        return frozen(kernels.best_choices(self.problem.mdp, self.ahead, self.gamma))
 
     @cached_property
     def picks(self) -> Indices:
@@ -147,7 +169,7 @@ class Solution:
         if self.schedule is not None:
             return np.asarray(self.schedule[-1])
         if own := self.own_policy:
-            return _likeliest(self.problem.mdp, own)
+            return likeliest_choices(self.problem.mdp, own)
         best = self.best
         if self._optimal and self.problem.optimum:
             return ties.decisive(self.env, self.problem, self.problem.optimum.values, best)
@@ -168,8 +190,7 @@ class Solution:
         """The policy with that many steps to go. Only with a horizon does it depend on them."""
         if self.schedule is None:
             return self.policy
-        if not 1 <= steps_left <= len(self.schedule):
-            raise InputError(f"steps_left must be from 1 to {len(self.schedule)}.")
+        self._check_steps_left(steps_left, least=1)
         return self._actions(self.schedule[steps_left - 1])
 
     def value_of(self, state: Hashable) -> float:
@@ -207,8 +228,9 @@ class Solution:
 
     @cached_property
     def q_values(self) -> Floats:
-        """Of shape (states, actions). An action that a state lacks gets minus infinity."""
-        return frozen(bellman.q_table(self.problem.mdp, self.ahead, self.gamma))
+        """Of shape (states, actions). An action that a state lacks is infinitely bad."""
+        mdp = self.problem.mdp
+        return frozen(mdp.for_user(bellman.q_table(mdp, self.ahead, self.gamma)))
 
     @cached_property
     def plan(self) -> Plan:
@@ -266,39 +288,16 @@ class Solution:
         return picture_file(figure_spec(self), "png", SCREEN_DPI)
 
 
-def _likeliest(mdp: MDP, policy: Policy) -> Indices:
-    """Each state's first choice among those to which the policy gives the highest chance."""
-    chances, highest = np.zeros(mdp.n_choices), np.zeros(mdp.n_states)
-    chances[policy.choices] = 1 if policy.chances is None else policy.chances
-    np.maximum.at(highest, mdp.owner, chances)
-    return kernels.first_of(mdp, chances == highest[mdp.owner])
-
-
-def as_environment(model: Environment | MDP) -> Environment:
-    """An environment as it is, or a bare model with the default settings."""
-    return model if isinstance(model, Environment) else Environment(model)
-
-
-def problem_of(model: Environment | MDP, gamma: float | None) -> Problem:
-    """The model at this gamma, or else at its own. Raises InputError for a bad gamma."""
-    if isinstance(model, Environment):
-        return Problem(model.mdp, model.gamma if gamma is None else gamma)
-    return Problem(model, Environment.gamma if gamma is None else gamma)
-
-
-def run_of(env: Environment, problem: Problem, method: Method, values: Floats | None = None) -> Run:
-    """A run that knows the environment's own starting policy. Raises InputError as `Run` does."""
-    return Run(problem, method, values, env)
-
-
 def solution_of(model: Environment | MDP, problem: Problem, method: Method) -> Solution:
     """Run a method to its end. Raises InputError if it could never get there."""
+    if isinstance(model, Environment):
+        method = method.for_environment(model)
     solve_at_once = method.definition.solve_at_once
     if solve_at_once is None:
         env = as_environment(model)
         run = run_of(env, problem, method)
         run.require_an_end()
-        return Solution.at(env, run, _last(run))
+        return Solution.at(env, run, last_step(run))
     estimate = solve_at_once(problem, method)
     stop = CONVERGED
     if not meets(estimate, method.tolerance):
@@ -309,29 +308,8 @@ def solution_of(model: Environment | MDP, problem: Problem, method: Method) -> S
         model=model,
         problem=problem,
         method=method,
-        values=estimate.values,
+        solver_values=estimate.values,
         error_bound=estimate.error_bound,
         stop=stop,
         solved_by=estimate.solved_by,
     )
-
-
-def _last(run: Run) -> Step:
-    step = run.start
-    for step in reporting(run, run.steps()):  # noqa: B007
-        pass
-    return step
-
-
-def reporting(run: Run, steps: Iterator[Step]) -> Iterator[Step]:
-    """Pass steps on, and report how far the run has come."""
-    method, first = run.method, 0.0
-    total, aim = method.sweeps or method.horizon, method.theta or method.tolerance or TOLERANCE
-    for step in steps:
-        done = step.sweep / total if total else None
-        first = first or step.change
-        if not total and step.policy is None and aim < step.change < first < math.inf:
-            # The change shrinks by about the same factor in each sweep.
-            done = math.log(first / step.change) / math.log(first / aim)
-        report(f"sweep {step.sweep:,}", done)
-        yield step

@@ -83,7 +83,7 @@ class Point:
     def _with_steps_left(self, steps: int) -> Floats:
         if not steps:
             return np.zeros(self.mdp.n_states)
-        return solution_of(self.env, self.problem, Method.of(horizon=steps)).values
+        return solution_of(self.env, self.problem, Method.of(horizon=steps)).solver_values
 
     @property
     def _is_small(self) -> bool:

@@ -7,7 +7,8 @@ An outcome that ends the episode pays its reward and nothing more. The loops tha
 are in `kernels.py`.
 
 The first four functions take a model, a value for each state (a list or an array), and gamma.
-They change none of these, and raise InputError if one does not fit.
+They change none of these, and raise InputError if one does not fit. For a model of costs they take
+and give costs, and the best action is the cheapest. All else here is in rewards.
 """
 
 import numpy as np
@@ -26,9 +27,12 @@ MAX_BLANKS = 100_000_000  # in a table of states by actions; they alone would ta
 
 
 def q_values(mdp: MDP, values: ArrayLike, gamma: float) -> Floats:
-    """Q(s, a) as an (S, A) array, with minus infinity where a state lacks an action."""
+    """Q(s, a) as an (S, A) array, with minus infinity where a state lacks an action.
+
+    In a model of costs, such an entry is plus infinity.
+    """
     values, gamma = _checked(mdp, values), checked_gamma(gamma)
-    return q_table(mdp, values, gamma)
+    return mdp.for_user(q_table(mdp, values, gamma))
 
 
 def greedy(mdp: MDP, values: ArrayLike, gamma: float) -> Indices:
@@ -46,7 +50,7 @@ def sweep(mdp: MDP, values: ArrayLike, gamma: float, *, in_place: bool = False) 
     """
     values, gamma = _checked(mdp, values), checked_gamma(gamma)
     new_values, _ = sweep_with_change(mdp, values, gamma, in_place=in_place)
-    return new_values.copy()  # The caller may write to it.
+    return mdp.for_user(new_values).copy()  # The caller may write to it.
 
 
 def residual(mdp: MDP, values: ArrayLike, gamma: float) -> float:
@@ -65,7 +69,7 @@ def greedy_choices(mdp: MDP, values: Floats, gamma: float, keep: Indices | None)
 
 
 def q_table(mdp: MDP, values: Floats, gamma: float) -> Floats:
-    """`q_values` for values that need no checking. Raises InputError if it is too large."""
+    """`q_values` in rewards, with no checks. Raises InputError if it is too large."""
     if mdp.n_states * mdp.n_actions - mdp.n_choices > MAX_BLANKS:
         raise InputError(
             f"a table of Q-values for {mdp.n_states:,} states and {mdp.n_actions:,} actions "
@@ -78,7 +82,7 @@ def q_table(mdp: MDP, values: Floats, gamma: float) -> Floats:
 
 
 def _checked(mdp: MDP, values: ArrayLike) -> Floats:
-    """The values as an array. Minus infinity is allowed, since a trapped state has that value."""
+    """The values as rewards. Minus infinity is allowed, since a trapped state has that value."""
     if not isinstance(mdp, MDP):
         raise InputError(
             f"expected an MDP, not {type(mdp).__name__}. Pass tui_dp.load(...).mdp, "
@@ -91,10 +95,11 @@ def _checked(mdp: MDP, values: ArrayLike) -> Floats:
         raise InputError(f"{wanted}, in a list or an array.") from None
     if array.shape != (mdp.n_states,):
         raise InputError(f"{wanted}, not of shape {array.shape}.")
-    if (faulty := np.flatnonzero(~(array < np.inf))).size:
+    rewards = mdp.from_user(array)
+    if (faulty := np.flatnonzero(~(rewards < np.inf))).size:
         state = int(faulty[0])
         raise InputError(
             f"state {mdp.states[state]!r}: its value is {array[state]}; "
-            "it must be a number or minus infinity."
+            f"it must be a number or {'plus' if mdp.costs else 'minus'} infinity."
         )
-    return array
+    return rewards

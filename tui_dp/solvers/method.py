@@ -12,7 +12,14 @@ from typing import TYPE_CHECKING, Any
 from ..base.errors import InputError, unknown
 from .algorithm import Algorithm
 from .auto import AUTO
-from .options import Options, check_count, check_threshold, check_update, checked_evaluation
+from .options import (
+    Options,
+    check_count,
+    check_threshold,
+    check_update,
+    checked_evaluation,
+    checked_horizon,
+)
 from .textbook.backward_induction import BACKWARD_INDUCTION
 from .textbook.policy_evaluation import POLICY_EVALUATION
 from .textbook.policy_iteration import POLICY_ITERATION
@@ -20,6 +27,7 @@ from .textbook.prioritized_sweeping import PRIORITIZED_SWEEPING
 from .textbook.value_iteration import VALUE_ITERATION
 
 if TYPE_CHECKING:
+    from ..model.environment import Environment
     from .own.program import Program
 
     # A name from the table, "FILE.py[:FUNCTION]", or the user's function
@@ -58,7 +66,9 @@ class Method(Options):
         sweeps: int | None = None,
         tolerance: float | None = None,
         theta: float | None = None,
-        horizon: int | None = None,
+        horizon: int | str | None = None,
+        average: bool | None = False,
+        initial_values: Any = None,
         time_limit: float | None = None,
         default: str = AUTO.name,
         plugged: Plugged = dict,
@@ -74,7 +84,13 @@ class Method(Options):
         check_threshold("the time limit", time_limit)
         check_update(update)
         check_count("sweeps", sweeps, least=0)
-        check_count("horizon", horizon, least=1)
+        no_horizon = isinstance(horizon, str)
+        horizon = checked_horizon(horizon)
+        if average and horizon:
+            raise InputError(
+                "--average is for a task that goes on for ever, and --horizon for one that stops. "
+                "Leave one of them out."
+            )
         evaluation = checked_evaluation(evaluation)
         given = {
             "update": update,
@@ -85,7 +101,14 @@ class Method(Options):
             "horizon": horizon,
         }
         if program := _program(algorithm, plugged):
-            _check_own(program, update, evaluation, policy, horizon)
+            built_in_only = {
+                "update": update,
+                "evaluation": evaluation,
+                "horizon": horizon,
+                "average": average or None,
+                "initial-values": initial_values,
+            }
+            _check_own(program, policy, built_in_only)
             return cls(
                 program.label,
                 program,
@@ -93,6 +116,7 @@ class Method(Options):
                 sweeps=sweeps,
                 tolerance=tolerance,
                 theta=theta,
+                no_horizon=no_horizon,
                 time_limit=time_limit,
             )
         if time_limit:
@@ -100,6 +124,8 @@ class Method(Options):
         chosen = _choose(
             str(algorithm or ""), default, {name for name in given if given[name] is not None}
         )
+        if chosen.solve_at_once and initial_values is not None:
+            chosen = VALUE_ITERATION  # Only sweeps start from values.
 
         if update == "in-place" and update not in chosen.updates:
             raise InputError(f"{chosen.name} makes no in-place sweeps.")
@@ -121,7 +147,61 @@ class Method(Options):
             tolerance=tolerance,
             theta=theta,
             horizon=horizon,
+            no_horizon=no_horizon,
+            average=bool(average),
+            initial_values=initial_values,
         )
+
+    def for_environment(self, env: Environment) -> Method:
+        """This method with the environment's own horizon and initial values, where it has none.
+
+        Doing this twice is harmless. Raises InputError if it cannot plan for that horizon.
+        """
+        method = self
+        if env.horizon and not (self.horizon or self.no_horizon or self.average):
+            method = self._with_own_horizon(env.horizon)
+        # What an environment pays at its horizon means nothing once that is turned off.
+        applies = not self.program and (method.horizon or not env.horizon)
+        if applies and self.initial_values is None and env.initial_values is not None:
+            method = replace(method, initial_values=env.initial_values)
+        return method
+
+    def _with_own_horizon(self, horizon: int) -> Method:
+        try:
+            return Method.of(
+                self.program or self.algorithm,
+                update=self.update if self.update != "sync" else None,
+                evaluation=self.evaluation if self.evaluation != "sweeps" else None,
+                policy=self.policy,
+                sweeps=self.sweeps,
+                tolerance=self.tolerance,
+                theta=self.theta,
+                horizon=horizon,
+                initial_values=self.initial_values,
+            )
+        except InputError as error:
+            raise InputError(
+                f"this environment has a horizon of {horizon:,}, and {error} "
+                "To plan without end, add --horizon none."
+            ) from None
+
+    def fastest(self) -> Method:
+        """The quickest way to the optimum under the same horizon, final payment or average."""
+        return Method(
+            VALUE_ITERATION.name if self.horizon else AUTO.name,
+            horizon=self.horizon,
+            no_horizon=self.no_horizon,
+            average=self.average,
+            initial_values=self.initial_values,
+        )
+
+    def check_gamma(self, gamma: float | None) -> None:
+        """Raises InputError if the user gave a gamma that this method cannot obey."""
+        if self.average and gamma is not None and gamma != 1:
+            raise InputError(
+                f"--average counts every step alike, so it cannot have a gamma of {gamma}. "
+                "Leave one of them out."
+            )
 
     def reloaded(self) -> Method:
         """The same method, with its file as it is now. Raises InputError if that is gone."""
@@ -192,8 +272,8 @@ def _program(given: Given | None, plugged: Plugged) -> Program | None:
     return Program(given)
 
 
-def _check_own(program: Program, update: Any, evaluation: Any, policy: Any, horizon: Any) -> None:
-    for name, option in (("update", update), ("evaluation", evaluation), ("horizon", horizon)):
+def _check_own(program: Program, policy: Any, built_in_only: Mapping[str, Any]) -> None:
+    for name, option in built_in_only.items():
         if option is not None:
             raise InputError(f"--{name} is for the built-in algorithms, not for {program.label}.")
     if policy is not None and not (program.takes_policy or program.fault):

@@ -7,8 +7,10 @@ import numpy as np
 
 from ..base.arrays import Floats, frozen
 from ..model.environment import Environment
+from ..model.initial_values import as_initial_values
 from ..model.mdp import MDP
 from ..model.policy import Policy, as_policy
+from .criteria.finite_horizon import FiniteHorizon
 from .method import Method
 from .problem import Problem
 from .step import Step
@@ -23,7 +25,7 @@ def starting_policy(mdp: MDP, method: Method, default: object) -> Policy:
 
 
 class Run:
-    """Starts from `values`, or from zeros.
+    """Starts from `values`, or else from the method's initial values, or from zeros.
 
     Raises InputError if the policy does not fit the model, the horizon is too long, or the method
     must solve exactly for values that do not exist.
@@ -43,6 +45,8 @@ class Run:
         program, policy = method.program, None
         if program.evaluates if program else self.algorithm.takes_policy:
             policy = starting_policy(mdp, method, env.policy if env else None)
+        if values is None and method.initial_values is not None:
+            values = as_initial_values(env.mdp if env else mdp, method.initial_values)
         if program:
             values = None  # It sets its own.
         values = np.zeros(mdp.n_states) if values is None else np.where(np.isinf(values), 0, values)
@@ -52,6 +56,9 @@ class Run:
             self.target = Target(self.problem.under(policy), values)
         else:
             self.target = Target(self.problem, values)
+        for each in (self.problem, self.target.problem):
+            if isinstance(each.criterion, FiniteHorizon):
+                each.criterion.pay_at_end(self.start.values)
         if self.target.refusal and (self.algorithm.solve_at_once or method.evaluation == "exact"):
             raise self.target.refusal
         if method.sweeps == 0:

@@ -1,4 +1,6 @@
-"""A horizon: only the rewards of the next so many steps count."""
+"""A horizon: only the rewards of the next so many steps count, and what is paid after them."""
+
+import numpy as np
 
 from ...base.arrays import EPSILON, Floats
 from ...base.errors import InputError
@@ -21,6 +23,7 @@ class FiniteHorizon(Criterion):
     def __init__(self, mdp: MDP, gamma: float, horizon: int) -> None:
         super().__init__(mdp, gamma, horizon)
         self.horizon = horizon
+        self.final: Floats = np.zeros(mdp.n_states)  # the values with no steps left
         if horizon > MAX_HORIZON or horizon * mdp.n_states > MAX_ENTRIES:
             raise InputError(
                 f"a horizon of {horizon:,} is too long: the limits are {MAX_HORIZON:,} steps, and "
@@ -30,6 +33,10 @@ class FiniteHorizon(Criterion):
     @staticmethod
     def applies(gamma: float, horizon: int | None) -> bool:
         return horizon is not None
+
+    def pay_at_end(self, final: Floats) -> None:
+        """Set what each state pays once the time is up. A run does so before its first step."""
+        self.final = final
 
     def bound_after(self, sweeps: int, values: Floats) -> float | None:
         return self._rounding() if sweeps == self.horizon else None
@@ -45,4 +52,12 @@ class FiniteHorizon(Criterion):
         """Each of the steps that count adds the rounding of one backup of the largest value."""
         steps = min(self.horizon, 1 / (1 - self.gamma)) if self.gamma < 1 else self.horizon
         roundings = self.mdp.width + EXTRA_ROUNDINGS
-        return float(roundings * EPSILON * steps * steps * largest(self.mdp.table.reward))
+        largest_value = steps * largest(self.mdp.table.reward) + largest(self.final)
+        return float(roundings * EPSILON * steps * largest_value)
+
+
+def final_payment(criterion: Criterion) -> Floats:
+    """What each state pays once the time is up, which is nothing if there is no horizon."""
+    if isinstance(criterion, FiniteHorizon):
+        return criterion.final
+    return np.zeros(criterion.mdp.n_states)

@@ -8,6 +8,7 @@ from ...base.arrays import Indices
 from ...base.progress import report
 from ..algorithm import Algorithm, MenuEntry, Section
 from ..bellman import greedy_choices, sweep_with_change
+from ..criteria.finite_horizon import final_payment
 from ..options import Options
 from ..problem import Problem
 from ..step import Step, Stop
@@ -27,7 +28,7 @@ def schedule(problem: Problem, horizon: int) -> Indices:
     """The best policy for each time. Row k holds each state's choice with k + 1 steps left."""
     mdp, gamma = problem.mdp, problem.gamma
     rows = np.empty((horizon, mdp.n_states), np.int32)
-    values, picks = np.zeros(mdp.n_states), None
+    values, picks = final_payment(problem.criterion), None
     for row in range(horizon):
         report("backward induction", row / horizon)
         # On a tie, act as with less time left. That arrives early; the first best action may not.

@@ -1,0 +1,53 @@
+"""From an environment to a problem and a run, and through a run to its end."""
+
+import math
+from collections.abc import Iterator
+
+from ..base.arrays import Floats
+from ..base.progress import report
+from ..model.environment import Environment
+from ..model.mdp import MDP
+from ..solvers.estimate import TOLERANCE
+from ..solvers.method import Method
+from ..solvers.problem import Problem
+from ..solvers.run import Run
+from ..solvers.step import Step
+
+
+def as_environment(model: Environment | MDP) -> Environment:
+    """An environment as it is, or a bare model with the default settings."""
+    return model if isinstance(model, Environment) else Environment(model)
+
+
+def problem_of(model: Environment | MDP, gamma: float | None) -> Problem:
+    """The model at this gamma, or else at its own. Raises InputError for a bad gamma."""
+    if isinstance(model, Environment):
+        return Problem(model.mdp, model.gamma if gamma is None else gamma)
+    return Problem(model, Environment.gamma if gamma is None else gamma)
+
+
+def run_of(env: Environment, problem: Problem, method: Method, values: Floats | None = None) -> Run:
+    """A run with the environment's own policy, horizon and initial values. Raises InputError."""
+    return Run(problem, method.for_environment(env), values, env)
+
+
+def last_step(run: Run) -> Step:
+    """Run to the end."""
+    step = run.start
+    for step in reporting(run, run.steps()):  # noqa: B007
+        pass
+    return step
+
+
+def reporting(run: Run, steps: Iterator[Step]) -> Iterator[Step]:
+    """Pass steps on, and report how far the run has come."""
+    method, first = run.method, 0.0
+    total, aim = method.sweeps or method.horizon, method.theta or method.tolerance or TOLERANCE
+    for step in steps:
+        done = step.sweep / total if total else None
+        first = first or step.change
+        if not total and step.policy is None and aim < step.change < first < math.inf:
+            # The change shrinks by about the same factor in each sweep.
+            done = math.log(first / step.change) / math.log(first / aim)
+        report(f"sweep {step.sweep:,}", done)
+        yield step
