@@ -75,7 +75,7 @@ def _initial_values(table: Table, places: dict[str, int], count: int) -> NDArray
             complaint = f"the state {names[row][:30]!r} has two different initial values."
             raise table.file.error(complaint, table.rows[row].line)
         values[state] = numbers[row]
-    return np.nan_to_num(values)
+    return np.where(np.isnan(values), 0.0, values)
 
 
 def _sure(moves: Table) -> NDArray[np.float64]:
