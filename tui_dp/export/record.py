@@ -50,12 +50,16 @@ def about(solution: Solution) -> dict[str, Any]:
         "tolerance": method.tolerance,
         "theta": method.theta,
         "horizon": method.horizon,
+        "average": method.average,
         "gamma": solution.gamma,
+        "costs": solution.costs,
+        "approximation": solution.approximation,
         "converged": solution.converged,
         "stopped": solution.stop.reason,
         "sweeps": solution.sweeps,
         "error_bound": finite(float(solution.error_bound)),
         "start_value": finite(solution.start_value),
+        **({"gain": solution.gain} if method.average else {}),
     }
 
 
@@ -72,6 +76,7 @@ def record(solution: Solution) -> dict[str, Any]:
         "values": finite(solution.values),
         "policy": [None if action < 0 else action for action in solution.policy.tolist()],
         "best_actions": solution.best_actions,
+        **({} if solution.long_run is None else {"long_run": finite(solution.long_run)}),
         **({} if grid is None else {"value_grid": finite(grid)}),
     }
 

@@ -6,11 +6,14 @@ from ..base.arrays import Floats, Indices, Mask
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import kernels
+from ..solvers.criteria.average import with_end_value
+from ..solvers.estimate import Estimate, largest
 from ..solvers.fast.solver import optimum
 from ..solvers.problem import Problem
 
 QUICK_TO_REFINE = 2000  # outcomes up to which refining the values beats looking for near ties
 FEW_CONTENDERS = 0.25  # Copying a larger share of the choices costs more than it saves.
+SAME_VALUES = 1e-6  # Relative values that are this near, for their size, are the same solution.
 
 
 def optimal_choices(problem: Problem, values: Floats, error_bound: float) -> Mask:
@@ -35,6 +38,16 @@ def _best_among(problem: Problem, contenders: Indices, start: Floats) -> Mask:
     best = np.zeros(problem.mdp.n_choices, bool)
     best[contenders] = kernels.best_choices(narrowed.mdp, refined.values, problem.gamma)
     return best
+
+
+def best_on_average(problem: Problem, found: Estimate, is_optimal: bool) -> Mask:
+    """Marks the choices that tie for best by these relative values."""
+    if is_optimal and (problem.optimum or problem.mdp.n_outcomes <= QUICK_TO_REFINE):
+        # Finer values settle the ties, unless they are another of several right sets.
+        refined = optimum(problem, found.values)
+        if kernels.distance(found.values, refined.values) <= SAME_VALUES * largest(found.values):
+            found = refined
+    return kernels.best_choices(with_end_value(problem.mdp, found.end_value), found.values, 1.0)
 
 
 def likeliest_choices(mdp: MDP, policy: Policy) -> Indices:

@@ -16,15 +16,16 @@ from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import bellman, kernels
+from ..solvers.criteria.average import with_end_value
 from ..solvers.criteria.finite_horizon import final_payment
-from ..solvers.estimate import meets, unreachable
+from ..solvers.estimate import Estimate, meets, unreachable
 from ..solvers.fast import ties
 from ..solvers.method import Method
 from ..solvers.problem import Problem
 from ..solvers.run import Run
 from ..solvers.step import Step, Stop
 from ..solvers.stopping import CONVERGED
-from .choices import likeliest_choices, optimal_choices
+from .choices import best_on_average, likeliest_choices, optimal_choices
 from .figure import figure_spec
 from .odds import Odds, Plan
 from .periods import Periods
@@ -42,7 +43,7 @@ __all__ = ["Solution", "as_environment", "problem_of", "reporting", "run_of", "s
 class Solution:
     """Values and their bound. All else is worked out when it is first read.
 
-    For a model of costs, every number is a cost, except for `solver_values`, `ahead` and `step`.
+    For a model of costs, every number is a cost, except the fields and `ahead`: those are rewards.
     """
 
     model: Environment | MDP
@@ -55,6 +56,8 @@ class Solution:
     step: Step | None = None  # a textbook run's last
     caveat: str = ""  # says so if the sweeps have no true values to reach
     solved_by: str | None = None  # the method with which the fast solver found the values
+    solver_gain: float | None = None  # under average reward; `error_bound` is then on this
+    end_value: float = 0.0  # under average reward, the relative value of an episode's end
 
     @classmethod
     def at(cls, env: Environment, run: Run, step: Step) -> Solution:
@@ -70,6 +73,8 @@ class Solution:
             sweeps=step.sweep,
             step=step,
             caveat=run.target.caveat,
+            solver_gain=step.gain,
+            end_value=step.end_value,
         )
 
     def __repr__(self) -> str:
@@ -104,12 +109,18 @@ class Solution:
     @property
     def gain(self) -> float | None:
         """The average reward or cost a step, if that was sought."""
-        return None
+        gain = self.solver_gain
+        return None if gain is None else self.problem.mdp.for_user(float(gain))
 
     @cached_property
     def long_run(self) -> Floats | None:
-        """The share of time in each state under `plan`, if the average was sought."""
-        return None
+        """The share of time in each state under the policy, if the average was sought."""
+        if not self.problem.average:
+            return None
+        from ..solvers.average.long_run import long_run
+
+        policy = self.evaluated or Policy.picking(self.picks)
+        return long_run(self.problem.mdp, policy, self.env.start_chances)
 
     @property
     def start_value(self) -> float:
@@ -159,6 +170,9 @@ class Solution:
     @cached_property
     def best(self) -> Mask:
         """Marks the choices that tie for best."""
+        if self.problem.average:
+            found = Estimate(self.solver_values, self.error_bound, end_value=self.end_value)
+            return frozen(best_on_average(self.problem, found, self._optimal))
         if self._optimal:
             return frozen(optimal_choices(self.problem, self.solver_values, self.error_bound))
         return frozen(kernels.best_choices(self.problem.mdp, self.ahead, self.gamma))
@@ -171,7 +185,7 @@ class Solution:
         if own := self.own_policy:
             return likeliest_choices(self.problem.mdp, own)
         best = self.best
-        if self._optimal and self.problem.optimum:
+        if self._optimal and self.problem.optimum and not self.problem.average:
             return ties.decisive(self.env, self.problem, self.problem.optimum.values, best)
         return kernels.first_of(self.problem.mdp, best)
 
@@ -228,9 +242,15 @@ class Solution:
 
     @cached_property
     def q_values(self) -> Floats:
-        """Of shape (states, actions). An action that a state lacks is infinitely bad."""
-        mdp = self.problem.mdp
-        return frozen(mdp.for_user(bellman.q_table(mdp, self.ahead, self.gamma)))
+        """Of shape (states, actions). An action that a state lacks is infinitely bad.
+
+        Under the average, the gain is taken off, so that a state's best is its relative value.
+        """
+        mdp = with_end_value(self.problem.mdp, self.end_value)
+        table = bellman.q_table(mdp, self.ahead, self.gamma)
+        if self.solver_gain:
+            table -= self.solver_gain
+        return frozen(mdp.for_user(table))
 
     @cached_property
     def plan(self) -> Plan:
@@ -298,6 +318,7 @@ def solution_of(model: Environment | MDP, problem: Problem, method: Method) -> S
         run = run_of(env, problem, method)
         run.require_an_end()
         return Solution.at(env, run, last_step(run))
+    problem = problem.with_average(method.average)
     estimate = solve_at_once(problem, method)
     stop = CONVERGED
     if not meets(estimate, method.tolerance):
@@ -312,4 +333,6 @@ def solution_of(model: Environment | MDP, problem: Problem, method: Method) -> S
         error_bound=estimate.error_bound,
         stop=stop,
         solved_by=estimate.solved_by,
+        solver_gain=estimate.gain,
+        end_value=estimate.end_value,
     )

@@ -127,6 +127,8 @@ class Method(Options):
         if chosen.solve_at_once and initial_values is not None:
             chosen = VALUE_ITERATION  # Only sweeps start from values.
 
+        if average:
+            _check_average(chosen, update)
         if update == "in-place" and update not in chosen.updates:
             raise InputError(f"{chosen.name} makes no in-place sweeps.")
         if not chosen.takes_policy and (policy is not None or evaluation):
@@ -212,12 +214,14 @@ class Method(Options):
 
     @cached_property
     def definition(self) -> Algorithm:
-        """The algorithm that runs: the named one, or what stands in for it under a horizon."""
+        """The algorithm that runs: the named one, or what stands in for it under its criterion."""
         if self.program:
             from .own.algorithm import algorithm_of
 
             return algorithm_of(self.program)
         named = BY_NAME[self.algorithm]
+        if self.average and named.with_average:
+            return named.with_average
         return named.with_horizon if self.horizon and named.with_horizon else named
 
     @property
@@ -241,6 +245,8 @@ class Method(Options):
             title = f"{path.name}:{self.program.name}" if path else self.program.label
         if brief and self.definition.abbreviation:
             title = self.definition.abbreviation
+        if self.average:
+            return f"{title} · average"
         if self.horizon:
             return f"{title} · horizon {self.horizon}"
         return f"{title} · {self.update}" if self.has_choice_of_update else title
@@ -278,6 +284,14 @@ def _check_own(program: Program, policy: Any, built_in_only: Mapping[str, Any]) 
             raise InputError(f"--{name} is for the built-in algorithms, not for {program.label}.")
     if policy is not None and not (program.takes_policy or program.fault):
         raise InputError(f"{program.label} has no parameter called `policy`, to take --policy.")
+
+
+def _check_average(algorithm: Algorithm, update: str | None) -> None:
+    if not algorithm.with_average:
+        others = ", ".join(each.name for each in ALGORITHMS if each.with_average)
+        raise InputError(f"{algorithm.name} cannot find an average. Use one of {others}.")
+    if update == "in-place" and update not in algorithm.with_average.updates:
+        raise InputError("--average needs sync sweeps. Leave out --update in-place.")
 
 
 def _choose(name: str | None, default: str, given: set[str]) -> Algorithm:

@@ -38,7 +38,7 @@ class Run:
         values: Floats | None = None,
         env: Environment | None = None,
     ) -> None:
-        self.problem = problem.with_horizon(method.horizon)
+        self.problem = problem.with_horizon(method.horizon).with_average(method.average)
         self.method = method
         self.algorithm = method.definition
         mdp = problem.mdp
