@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from .model.environment import Environment
 from .model.mdp import MDP
-from .results.solution import Solution, as_environment, problem_of, run_of, solution_of
+from .results.running import as_environment, problem_of, run_of, step_for_user
+from .results.solution import Solution, solution_of
 from .solvers.method import Method
 from .solvers.step import Step
 
@@ -94,7 +95,8 @@ def steps(
     model = as_environment(_model(env))
     method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
     method.check_gamma(gamma)
-    return run_of(model, problem_of(model, gamma), method).steps()
+    run = run_of(model, problem_of(model, gamma), method)
+    return (step_for_user(model.mdp, step) for step in run.steps())
 
 
 def show(

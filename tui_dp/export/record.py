@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Indices
 from ..host.settings import spelt
 from ..model.environment import Environment
+from ..model.initial_values import as_initial_values
 from ..results.solution import Solution
 
 VERSION = 1
+MAX_PERIOD_ENTRIES = 5_000_000  # steps times states; as lists they take about 500 MB
 
 
 def names(items: Iterable[Hashable]) -> list[str]:
@@ -51,6 +53,7 @@ def about(solution: Solution) -> dict[str, Any]:
         "theta": method.theta,
         "horizon": method.horizon,
         "average": method.average,
+        "initial_values": _initial_values(solution),
         "gamma": solution.gamma,
         "costs": solution.costs,
         "approximation": solution.approximation,
@@ -58,6 +61,7 @@ def about(solution: Solution) -> dict[str, Any]:
         "stopped": solution.stop.reason,
         "sweeps": solution.sweeps,
         "error_bound": finite(float(solution.error_bound)),
+        "error_bound_for": "the grid's model" if solution.approximation else "the model",
         "start_value": finite(solution.start_value),
         **({"gain": solution.gain} if method.average else {}),
     }
@@ -68,17 +72,44 @@ def record(solution: Solution) -> dict[str, Any]:
     env, odds, grid = solution.env, solution.odds, on_grid(solution.env, solution.values)
     return about(solution) | {
         "step_limit": odds.step_limit if solution.method.horizon else env.step_limit,
-        "success_probability": finite(odds.success),
-        "ending_probability": finite(odds.ending),
+        "success_probability": finite(solution.success_probability),
+        "ending_probability": finite(solution.ending_probability),
         "defines_win": env.defines_win,
         "states": names(env.mdp.states),
         "actions": names(env.mdp.actions),
         "values": finite(solution.values),
-        "policy": [None if action < 0 else action for action in solution.policy.tolist()],
+        "policy": _actions(solution.policy),
         "best_actions": solution.best_actions,
         **({} if solution.long_run is None else {"long_run": finite(solution.long_run)}),
+        **(_periods(solution) if solution.method.horizon else {}),
         **({} if grid is None else {"value_grid": finite(grid)}),
     }
+
+
+def has_too_many_periods(solution: Solution) -> bool:
+    """Whether `record` has to leave the periods out."""
+    entries = solution.sweeps * solution.env.mdp.n_states
+    return bool(solution.method.horizon) and entries > MAX_PERIOD_ENTRIES
+
+
+def _periods(solution: Solution) -> dict[str, Any]:
+    """Row k is for k + 1 steps left. A policy that was only evaluated has no rows."""
+    values = policies = None
+    if not has_too_many_periods(solution):
+        times = range(1, solution.sweeps + 1)
+        values = [finite(solution.values_at(steps_left)) for steps_left in times]
+        if solution.schedule is not None:
+            policies = [_actions(solution.policy_at(steps_left)) for steps_left in times]
+    return {"values_by_steps_left": values, "policy_by_steps_left": policies}
+
+
+def _actions(policy: Indices) -> list[int | None]:
+    return [None if action < 0 else action for action in policy.tolist()]
+
+
+def _initial_values(solution: Solution) -> Any:
+    given, mdp = solution.method.initial_values, solution.env.mdp
+    return None if given is None else finite(mdp.for_user(as_initial_values(mdp, given)))
 
 
 def as_json(data: Any) -> str:

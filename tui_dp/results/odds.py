@@ -38,6 +38,13 @@ class Plan:
     env: Environment
     policy: Policy | Indices  # or a schedule: row k has the choices with k + 1 steps left
     horizon: int | None = None
+    final: Floats | None = None  # the reward in each state once the horizon is reached
+
+    @property
+    def paid_at_end(self) -> Floats | None:
+        """`final`, unless it is all 0 or the step limit cuts every episode off before it."""
+        is_paid = self.final is not None and self.limit == self.horizon and self.final.any()
+        return self.final if is_paid else None
 
     @property
     def limit(self) -> int | None:
@@ -95,8 +102,16 @@ class Odds:
 
     @cached_property
     def expected_return(self) -> float:
-        """Undiscounted. Infinite, or NaN, if the policy may collect rewards for ever."""
+        """Undiscounted, with the final payment; in a model of costs, the expected cost.
+
+        Infinite, or NaN, if the policy may collect rewards for ever.
+        """
+        return self.plan.env.mdp.for_user(self._expected_reward())
+
+    def _expected_reward(self) -> float:
         env = self.plan.env
+        if (final := self.plan.paid_at_end) is not None:
+            return self._at_start(_with_final_payment(self.plan, final))
         differs = env.mdp.states_with(env.mdp.table.reward != self._winning.table.reward)
         if self.start is None and not (differs & env.acting).any():
             return self._won_by_moving
@@ -135,7 +150,7 @@ class Odds:
         if limit is None:
             return self._at_start(self._without_limit(mdp, chance))
         if isinstance(policy, np.ndarray):
-            return self._at_start(_on_schedule(mdp, policy, limit))
+            return self._at_start(_on_schedule(mdp, policy, limit, np.zeros(mdp.n_states)))
         # Values that are out of reach might keep changing after the rest have settled.
         return self._within_limit(self._within_reach(mdp), limit)
 
@@ -218,8 +233,18 @@ class _Sweeps:
         return self.left == 0
 
 
-def _on_schedule(mdp: MDP, schedule: Indices, limit: int) -> Floats:
-    values = np.zeros(mdp.n_states)
+def _with_final_payment(plan: Plan, final: Floats) -> Floats:
+    assert plan.horizon
+    if not isinstance(plan.policy, Policy):
+        return _on_schedule(plan.env.mdp, plan.policy, plan.horizon, final)
+    sweeps = _Sweeps(plan.policy.chain(plan.env.mdp), plan.horizon)
+    sweeps.values = final
+    sweeps.finish(plan.horizon)
+    return sweeps.values
+
+
+def _on_schedule(mdp: MDP, schedule: Indices, limit: int, final: Floats) -> Floats:
+    values = final
     for done, picks in enumerate(schedule[len(schedule) - limit :]):
         report(many_steps.TASK, done / limit)
         values = np.append(kernels.choice_q_values(mdp, values, 1.0), 0.0)[picks]

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, frozen
 from ..base.progress import report
 from ..model.environment import Environment
 from ..model.mdp import MDP
@@ -29,6 +30,19 @@ def problem_of(model: Environment | MDP, gamma: float | None) -> Problem:
 def run_of(env: Environment, problem: Problem, method: Method, values: Floats | None = None) -> Run:
     """A run with the environment's own policy, horizon and initial values. Raises InputError."""
     return Run(problem, method.for_environment(env), values, env)
+
+
+def step_for_user(mdp: MDP, step: Step) -> Step:
+    """The step with its numbers as costs, if the model has costs. No run can go on from that."""
+    if not mdp.costs:
+        return step
+    return replace(
+        step,
+        values=frozen(mdp.for_user(step.values)),
+        gain=None if step.gain is None else mdp.for_user(step.gain),
+        end_value=mdp.for_user(step.end_value),
+        log=step.log and step.log._replace(values=mdp.for_user(step.log.values)),
+    )
 
 
 def last_step(run: Run) -> Step:

@@ -78,7 +78,8 @@ class Solution:
         )
 
     def __repr__(self) -> str:
-        return f"Solution({self.stop.reason}, error_bound={self.error_bound:.2g})"
+        whose = " for the grid's model" if self.approximation else ""
+        return f"Solution({self.stop.reason}, error_bound={self.error_bound:.2g}{whose})"
 
     @cached_property
     def env(self) -> Environment:
@@ -256,11 +257,12 @@ class Solution:
     def plan(self) -> Plan:
         """What a rollout follows: the policy that was given to be evaluated, or else `policy`."""
         limit = self.method.horizon and (self.sweeps or self.method.horizon)
+        final = final_payment(self.problem.criterion) if limit else None
         if self.schedule is not None:
-            return Plan(self.env, self.schedule, limit)
+            return Plan(self.env, self.schedule, limit, final)
         given = self.evaluated if self.method.policy is not None else None
         given = given or self.own_policy
-        return Plan(self.env, given or Policy.picking(self.picks), limit)
+        return Plan(self.env, given or Policy.picking(self.picks), limit, final)
 
     @cached_property
     def odds(self) -> Odds:
@@ -268,11 +270,12 @@ class Solution:
 
     @property
     def success_probability(self) -> float:
-        return self.odds.success
+        """NaN for an approximation, whose real odds only rollouts can tell."""
+        return np.nan if self.approximation else self.odds.success
 
     @property
     def ending_probability(self) -> float:
-        return self.odds.ending
+        return np.nan if self.approximation else self.odds.ending
 
     def rollout(
         self,
