@@ -9,26 +9,43 @@ from typing import Any, Literal
 
 import tui_dp
 
+GRID_SETTINGS = ("bins", "ranges", "actions", "wrap", "names", "state", "samples")
+
 
 def make(id: str, /, **options: Any) -> tui_dp.Environment:
     """A Gymnasium environment. Its settings go to gymnasium.make.
 
     Without a table, `seed` and `reset_options` go to reset(), and fix the layout that is explored.
+    A continuous one gets a grid, by `bins`, `ranges`, `actions`, `wrap`, `names`, `state` and
+    `samples`.
     """
     import gymnasium
 
     from .adapter import adapted
 
     for_reset = {"seed": options.pop("seed", 0), "options": options.pop("reset_options", None)}
+    grid = {name: options.pop(name) for name in _for_the_grid(id, options)}
     try:
         env = gymnasium.make(id, **options)
     except TypeError as error:
         if not (wrong := re.search(r"unexpected keyword argument '(\w+)'", str(error))):
             raise
         raise tui_dp.InputError(f"unknown setting {wrong[1]!r} for {id}.") from error
-    return replace(
-        adapted(env, for_reset, own=True), name=" · ".join([id, *_traits(env.unwrapped, options)])
-    )
+    name = " · ".join([id, *_traits(env.unwrapped, options)])
+    return replace(adapted(env, for_reset, own=True, grid=grid), name=name)
+
+
+def _for_the_grid(id: str, options: dict[str, Any]) -> list[str]:
+    """The settings of a grid among the options. An environment keeps those that it names itself."""
+    import inspect
+
+    from gymnasium.envs.registration import load_env_creator, spec
+
+    if not (given := [name for name in GRID_SETTINGS if name in options]):
+        return []
+    creator: Any = spec(id).entry_point
+    creator = load_env_creator(creator) if isinstance(creator, str) else creator
+    return [name for name in given if name not in inspect.signature(creator).parameters]
 
 
 def _traits(env: Any, options: dict[str, Any]) -> list[str]:
@@ -129,6 +146,31 @@ def blackjack(id: str, /, sab: bool = True, natural: bool = False) -> tui_dp.Env
     return env
 
 
+def control_task(
+    id: str,
+    /,
+    bins: Any = None,
+    ranges: Any = None,
+    actions: Any = None,
+    max_episode_steps: int | None = None,
+    **options: Any,
+) -> tui_dp.Environment:
+    """One of Gymnasium's control tasks, approximated on a grid.
+
+    bins: How many points lie along each part of the state, such as 50, or 80,40.
+    ranges: How far the grid reaches in each part, such as -1.2:0.6,-0.07:0.07.
+    actions: The actions to keep, such as 0,2. Of a continuous action, also a number of levels.
+    max_episode_steps: The step limit, in place of Gymnasium's; -1 for none.
+    """
+    grid = {"bins": bins, "ranges": ranges, "actions": actions}
+    return make(id, **grid, max_episode_steps=max_episode_steps, **options)
+
+
+CONTROL_TASKS = {
+    "MountainCar-v0": "Gymnasium's weak car, which must swing to climb a hill. On a grid.",
+    "CartPole-v1": "Gymnasium's pole, to be balanced on a cart. On a grid.",
+    "Pendulum-v1": "Gymnasium's pendulum, to be swung up and held. On a grid.",
+}
 STOCK = {
     "FrozenLake-v1": partial(frozen_lake, "FrozenLake-v1"),
     "FrozenLake8x8-v1": partial(frozen_lake, "FrozenLake8x8-v1", map_name="8x8"),
@@ -139,6 +181,9 @@ STOCK = {
 }
 STOCK["FrozenLake8x8-v1"].__doc__ = "Gymnasium's larger slippery lake, with 200 steps to cross it."
 STOCK["CliffWalkingSlippery-v1"].__doc__ = "Gymnasium's walk along a cliff, on slippery ground."
+for task, summary in CONTROL_TASKS.items():
+    STOCK[task] = partial(control_task, task)
+    STOCK[task].__doc__ = summary
 
 
 @tui_dp.hookimpl
@@ -198,11 +243,26 @@ def _noting(function: partial[tui_dp.Environment], note: str) -> Any:
 @tui_dp.hookimpl
 def adapt(candidate: object) -> tui_dp.Environment | None:
     """An Environment for an object with a table `P` or with `step`; else None."""
-    if not (
-        hasattr(candidate, "P")
-        or (hasattr(candidate, "step") and hasattr(candidate, "action_space"))
-    ):
-        return None
+    return _from_object(candidate) if hasattr(candidate, "P") or _can_step(candidate) else None
+
+
+@tui_dp.hookimpl
+def resolve_object(candidate: object) -> Any:
+    """The function that takes the settings of a grid, for an object with `step`; else None."""
+    return partial(_from_object, candidate) if _can_step(candidate) else None
+
+
+def _can_step(candidate: object) -> bool:
+    return hasattr(candidate, "step") and hasattr(candidate, "action_space")
+
+
+def _from_object(env: object, /, **grid: Any) -> tui_dp.Environment:
     from .adapter import adapted
 
-    return adapted(candidate, {"seed": 0, "options": None}, own=False)
+    for name in grid:
+        if name not in GRID_SETTINGS:
+            raise tui_dp.InputError(
+                f"unknown setting {name!r}.{tui_dp.suggest(name, GRID_SETTINGS)} An object that is "
+                f"built takes only the settings of a grid: {', '.join(GRID_SETTINGS)}."
+            )
+    return adapted(env, {"seed": 0, "options": None}, own=False, grid=grid)

@@ -23,8 +23,13 @@ TRIAL_STEPS = 3000
 RENUMBERS = "it renumbers the states, so policy[observation] would be wrong"
 
 
-def adapted(env: Any, for_reset: Mapping[str, Any], own: bool) -> tui_dp.Environment:
-    """If the environment is not our `own`, only a copy of it is ever stepped."""
+def adapted(
+    env: Any, for_reset: Mapping[str, Any], own: bool, grid: Mapping[str, Any]
+) -> tui_dp.Environment:
+    """If the environment is not our `own`, only a copy of it is ever stepped.
+
+    `grid` has the settings that the user gave for a continuous environment.
+    """
     if hasattr(env, "num_envs"):
         raise tui_dp.InputError("this is a vector of environments. Pass a single one.")
     *wrappers, core = real.layers(env)
@@ -43,6 +48,17 @@ def adapted(env: Any, for_reset: Mapping[str, Any], own: bool) -> tui_dp.Environ
         return env
 
     holder = next((layer for layer in (*wrappers, core) if "P" in dir(layer)), None)
+    name = getattr(getattr(core, "spec", None), "id", None) or type(core).__name__
+    limit = _declared_limit(wrappers, core)
+    if holder is None and (_is_continuous(env) or (grid and _is_continuous(core))):
+        from .control.grid import on_a_grid
+
+        return replace(on_a_grid(env, for_reset["options"], limit, **grid), name=name)
+    if grid:
+        raise tui_dp.InputError(
+            f"unknown setting {next(iter(grid))!r} for {name}: only a continuous environment with "
+            "no table gets a grid."
+        )
     if holder is not None:
         outside = [
             layer for layer in wrappers[: [*wrappers, core].index(holder)] if layer in changing
@@ -60,11 +76,21 @@ def adapted(env: Any, for_reset: Mapping[str, Any], own: bool) -> tui_dp.Environ
             raise refusal(changing, RENUMBERS)
     if isinstance(found.simulator, real.Real) and is_finite(getattr(env, "action_space", None)):
         found = named_after(found, found.simulator.actions)
-    limit = _declared_limit(wrappers, core)
     if isinstance(found.simulator, real.Real):
         limit = found.simulator.clock.settle(limit)
-    name = getattr(getattr(core, "spec", None), "id", None) or type(core).__name__
     return replace(found, step_limit=limit, name=name)
+
+
+def _is_continuous(env: Any) -> bool:
+    """Whether the actions or the observations cannot be listed."""
+    return not is_finite(env.action_space) or _has_floats(env.observation_space)
+
+
+def _has_floats(space: Any) -> bool:
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        parts = space.spaces.values() if isinstance(space, spaces.Dict) else space.spaces
+        return any(map(_has_floats, parts))
+    return isinstance(space, spaces.Box) and space.dtype.kind == "f"
 
 
 def _declared_limit(wrappers: list[Any], core: Any) -> int | None:

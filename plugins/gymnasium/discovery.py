@@ -13,7 +13,7 @@ from gymnasium import spaces
 import tui_dp
 
 from . import real
-from .actions import actions_in, is_finite
+from .actions import actions_in
 from .clock import Clock, TruncationError
 from .copies import copied
 from .layouts import dressed
@@ -26,10 +26,8 @@ NEEDS = "Dynamic programming needs finitely many states and actions, and the cha
 
 
 def discovered(env: Any, for_reset: Mapping[str, Any]) -> tui_dp.Environment:
-    """Raises InputError if the environment is continuous, random, too large or hides its state."""
+    """Raises InputError if the environment is random, too large or hides its state."""
     name = type(real.core(env)).__name__
-    if not is_finite(env.action_space) or _is_continuous(env.observation_space):
-        raise tui_dp.InputError(f"{name} is continuous and has no table P. {NEEDS}.")
     seeds = range(for_reset["seed"], for_reset["seed"] + RESETS)
     options, stepped = for_reset["options"], f"{name} has no table, so it was explored"
     # One with a digest hides its state because its map changes with the seed.
@@ -114,13 +112,6 @@ def _cut_short(name: str, clock: Clock, trouble: str) -> TruncationError:
         f"{name} truncates at step {clock.limit}, before all its states are found, and {trouble}. "
         "Give it a table P, or return terminated=True where its task is over."
     )
-
-
-def _is_continuous(space: Any) -> bool:
-    if isinstance(space, spaces.Dict | spaces.Tuple):
-        parts = space.spaces.values() if isinstance(space, spaces.Dict) else space.spaces
-        return any(map(_is_continuous, parts))
-    return isinstance(space, spaces.Box) and space.dtype.kind == "f"
 
 
 def _key(env: Any, observation: Any) -> Hashable:

@@ -109,7 +109,7 @@ def test_a_large_map_gets_a_summary(cli):
         ("solve Taxi-v4 --set fickle_passenger=true", "hidden"),
         ("solve Taxi-v4 --tolerance 0", "above 0"),
         ("solve teleport-gridworld --gamma 1", "unbounded"),
-        ("solve CartPole-v1", "finitely many states"),
+        ("solve CartPole-v1 --set bins=1000", "Give fewer bins"),
         ("solve nowhere:Thing-v0", "cannot be imported"),
         ("generate maze --size 99999x99999", "limit"),
         ("Taxi-v4", "use `tui-dp solve Taxi-v4`"),

@@ -69,3 +69,8 @@ def resolve_name(name: str) -> Factory | None:
 @hookspec(firstresult=True)
 def adapt(candidate: object) -> Environment | None:
     """Turn a foreign object into an Environment, or give None."""
+
+
+@hookspec(firstresult=True)
+def resolve_object(candidate: object) -> Factory | None:
+    """For a foreign object that is loaded with settings, give the function that takes them."""

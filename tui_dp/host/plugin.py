@@ -27,6 +27,7 @@ HOOKS = (
     "register_algorithms",
     "resolve_name",
     "adapt",
+    "resolve_object",
 )
 
 

@@ -137,11 +137,18 @@ class Registry:
         if isinstance(what, str | os.PathLike):
             return self._load_named(os.fspath(what), settings)
         if callable(what):
-            name = getattr(what, "__name__", "model")
-            return replace(Source(self, name, name, what).build(settings), source=None, form={})
-        if settings:
-            raise InputError("settings go with a name or a file, not with an object that is built.")
-        return self.adapted(what, "cannot load")
+            return self._built(getattr(what, "__name__", "model"), what, settings)
+        if not settings:
+            return self.adapted(what, "cannot load")
+        for _ in self._widening():
+            for plugin in self.plugins:
+                if function := plugin.ask("resolve_object", candidate=what):
+                    return self._built(type(what).__name__, function, settings)
+        raise InputError("settings go with a name or a file, not with an object that is built.")
+
+    def _built(self, name: str, function: Factory, settings: Mapping[str, Any]) -> Environment:
+        """What a function gives. No name can load it again, so it has no source and no form."""
+        return replace(Source(self, name, name, function).build(settings), source=None, form={})
 
     def _load_named(self, name: str, settings: Mapping[str, Any]) -> Environment:
         source = self.find(name, settings)

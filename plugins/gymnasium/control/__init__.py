@@ -1,0 +1,1 @@
+"""Continuous environments, approximated on a grid over their state."""

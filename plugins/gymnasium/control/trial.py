@@ -1,0 +1,116 @@
+"""Seeing that the state alone decides a step, as a model needs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import tui_dp
+
+from .. import real
+from ..clock import Clock
+from .lattice import Floats, Lattice
+from .settable import Result, Settable
+
+WALKING_STEPS = 600  # in episodes as they come. The first may run on, to find the step limit.
+LONGEST_WALK = 2000
+OTHER_RESETS, PLACES_A_RESET = 8, 40
+PLACES_AN_EDGE = 10
+
+
+class Trial:
+    """Compares steps in episodes of `live` with those that `probe` makes from the same state."""
+
+    def __init__(
+        self, live: Settable, probe: Settable, lattice: Lattice, actions: Sequence[Any]
+    ) -> None:
+        self.live, self.probe, self.lattice, self.actions = live, probe, lattice, actions
+        self.luck = np.random.default_rng(0)
+        self.clock = Clock()
+
+    def run(self) -> None:
+        """Raises InputError if anything but the state, the action and `np_random` has a say."""
+        self._walk()
+        self._jump_about()
+        self._go_round()
+
+    def _walk(self) -> None:
+        """This shows up what builds up over an episode, such as fuel or a count of steps."""
+        seed = total = 0
+        while total < WALKING_STEPS:
+            seed += 1
+            self.live.reset(seed)
+            for count in range(1, LONGEST_WALK + 1):
+                total += 1
+                result = self._compared_step()
+                if not result.ended:
+                    self.clock.watch(count, result.truncated)
+                if result.ended or result.truncated:
+                    break
+
+    def _jump_about(self) -> None:
+        """This shows up what a reset draws beside the state, such as a goal."""
+        for seed in range(1, OTHER_RESETS + 1):
+            for _ in range(PLACES_A_RESET):
+                self.live.reset(seed)
+                self.live.put(self._anywhere())
+                self._compared_step()
+
+    def _go_round(self) -> None:
+        """Both ends of a range that wraps must be the same place."""
+        for index, part in enumerate(self.lattice.parts):
+            for _ in range(PLACES_AN_EDGE if part.wraps else 0):
+                state, action, results = self._anywhere(), self._any_action(), []
+                for end in (part.low, part.high):
+                    state[index] = end
+                    self._share_luck()
+                    results.append(self.probe.step_from(state, action))
+                if self._difference(results[0], results[1], tolerance=1e-2):
+                    raise tui_dp.InputError(
+                        f"{part.name} does not wrap from {part.high:g} to {part.low:g}: steps from "
+                        "the two differ. Give it a whole turn as its range, such as -pi:pi, or "
+                        "leave it out of `wrap`. For no wrapping at all, --set wrap=false."
+                    )
+
+    def _anywhere(self) -> Floats:
+        return self.luck.uniform(self.lattice.low, self.lattice.high)
+
+    def _any_action(self) -> Any:
+        return self.actions[int(self.luck.integers(len(self.actions)))]
+
+    def _share_luck(self) -> None:
+        ours, theirs = (getattr(each.core, "np_random", None) for each in (self.probe, self.live))
+        if isinstance(ours, np.random.Generator) and isinstance(theirs, np.random.Generator):
+            ours.bit_generator.state = theirs.bit_generator.state
+
+    def _compared_step(self) -> Result:
+        state, action = self.live.state, self._any_action()
+        self._share_luck()
+        expected, seen = self.probe.step_from(state, action), self.live.step(action)
+        if difference := self._difference(expected, seen, tolerance=1e-4):
+            held = ", ".join(self.live.attributes)
+            raise tui_dp.InputError(
+                f"setting `{held}` does not decide a step of {self.live.name}: from "
+                f"{spelt(state)}, action {real.hashable(action)!r} {difference}. If it "
+                "remembers more, name all the attributes, as in --set state=x,speed. If it is "
+                "random, let it draw from self.np_random. A wrapper must remember nothing."
+            )
+        return seen
+
+    def _difference(self, one: Result, other: Result, tolerance: float) -> str:
+        """Words for how two results differ, or none. The tolerance allows for single precision."""
+        apart = self.lattice.difference(one.state, other.state)
+        scale = np.maximum(self.lattice.gaps, 0.01 * np.abs(one.state))
+        if (apart > tolerance * scale).any():
+            return f"led once to {spelt(one.state)} and once to {spelt(other.state)}"
+        if abs(one.reward - other.reward) > tolerance * max(abs(one.reward), 0.01):
+            return f"paid once {one.reward:g} and once {other.reward:g}"
+        # Many environments raise both flags when time is up.
+        if one.ended != other.ended and not other.truncated:
+            return "ended the episode once, and once did not"
+        return ""
+
+
+def spelt(state: Floats) -> str:
+    """A state for a message."""
+    return "(" + ", ".join(f"{number:.6g}" for number in state) + ")"
