@@ -5,16 +5,18 @@ from collections import Counter
 import click
 import numpy as np
 
-from ..base.text import at_most, brief, counted, number
+from ..base.text import brief, number
 from ..results.solution import Solution
 from ..session.snapshot import Snapshot
 from ..views.kinds import view_for
 from ..views.listing import MOST_LISTED, draw_listing, ranges_lines
 from ..views.palette import palette
 from ..views.spec import DrawSpec
-from ..views.words import odds_line, state_name
+from ..views.words import state_name
 from .options import Request, as_json, finish, requesting
 from .output import paint, say, say_json
+from .solve_over_time import long_run_lines, schedule_lines
+from .solve_words import heading, odds_lines, summary_lines
 
 PIPED_WIDTH = 200
 
@@ -29,12 +31,20 @@ def command(request: Request, as_json: bool) -> None:
     Examples:
       tui-dp solve FrozenLake-v1 --set map_name=8x8 --gamma 0.9
       tui-dp solve small-gridworld --policy uniform --sweeps 3
+      tui-dp solve inventory --horizon 12
+      tui-dp solve river-swim --average
     """
     solution = request.solution()
     if as_json:
-        from ..export.record import record
+        from ..export.record import MAX_PERIOD_ENTRIES, has_too_many_periods, record
 
         say_json(record(solution))
+        if has_too_many_periods(solution):
+            say(
+                f"tui-dp: the periods are left out, since steps times states pass "
+                f"{MAX_PERIOD_ENTRIES:,}. Use `export` with a .csv or .npz file.",
+                aside=True,
+            )
     else:
         _print(solution)
     finish(solution)
@@ -42,7 +52,7 @@ def command(request: Request, as_json: bool) -> None:
 
 def _print(solution: Solution) -> None:
     env, snapshot = solution.env, Snapshot.of(solution)
-    say(f"{env.name} · {solution.method} · γ {solution.gamma:g} · {snapshot.where}")
+    say(heading(solution, snapshot.where))
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPED_WIDTH
     pictures = _print_pictures(snapshot, width)
     drawn = bool(pictures)
@@ -50,26 +60,21 @@ def _print(solution: Solution) -> None:
         say("")
         paint(listing)
         drawn = True
-    if ranges := ranges_lines(solution, width):
-        say("\n".join(["", *ranges]))
+    for lines in (
+        ranges_lines(solution, width),
+        schedule_lines(solution, width),
+        long_run_lines(solution),
+    ):
+        if lines:
+            say("\n".join(["", *lines]))
     if not drawn:
-        low, high = snapshot.scale("values")
+        low, high = sorted(map(env.mdp.for_user, snapshot.scale("values")))
+        what = "costs" if solution.costs else "values"
         say(
-            f"\n{env.mdp.n_states:,} states, with values from {brief(low)} to {brief(high)}. See "
+            f"\n{env.mdp.n_states:,} states, with {what} from {brief(low)} to {brief(high)}. See "
             "them all with --json or `export`."
         )
-    bound = at_most(solution.error_bound)
-    convention = " · reward on leaving" if env.leaving else ""
-    say(f"\nstart value {solution.start_value:.8g} · error at most {bound}{convention}")
-    if solution.caveat:
-        say(solution.stop.reason)
-    if trapped := int(np.isneginf(solution.values).sum()):
-        say(f"{counted(trapped, 'state')} trapped: no sure way to an end, so worth -inf")
-    if drawn:
-        whose = (
-            "the given policy" if solution.plan.policy is solution.evaluated else "the policy shown"
-        )
-        say(f"{whose}: {odds_line(solution.odds, with_best=False)}")
+    say("\n".join(["", *summary_lines(solution), *odds_lines(solution, drawn)]))
 
 
 def _print_pictures(snapshot: Snapshot, width: int) -> str:

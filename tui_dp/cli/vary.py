@@ -57,8 +57,9 @@ def command(
     options = request.method(None)
 
     def method_for(env: Environment | None) -> Method:
-        # Only a policy has to be read anew for each model.
-        return options if options.policy is None else request.method(env)
+        # Only a policy and initial values have to be read anew for each model.
+        reads = options.policy is not None or options.initial_values is not None
+        return request.method(env) if reads else options
 
     def find() -> Variation:
         varied = varied_setting(registry(), request.name, request.settings, name, request.gamma)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from numbers import Integral
 from typing import Any
@@ -17,13 +17,14 @@ from ..base.progress import report
 from ..host.settings import spelt
 from ..model.environment import Environment
 from ..solvers.criteria.loops import UnboundedError
+from ..solvers.fast.solver import optimum
 from ..solvers.method import Method
 from ..solvers.problem import Problem
 from ..solvers.stopping import CONVERGED
 from .solution import Solution, solution_of
 from .vary_point import Point, Refusal
 from .vary_search import Search
-from .vary_setting import Varied
+from .vary_setting import GAMMA, Varied
 from .vary_switch import Switch
 from .vary_values import Between, Values
 
@@ -32,7 +33,10 @@ MAX_ENTRIES = 200_000_000  # in the policies of all the rows together
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """What `solve` gives at one value. If `error` says why there is no answer, the rest is None."""
+    """What `solve` gives at one value. If `error` says why there is no answer, the rest is None.
+
+    For a model of costs, the start value and the gain are costs.
+    """
 
     value: Any
     start_value: float | None = None
@@ -43,6 +47,7 @@ class Row:
     actions: Sequence[Hashable] = ()
     error: str | None = None
     shortfall: str | None = None  # why the algorithm did not reach its aim, if it did not
+    gain: float | None = None  # the average reward or cost a step, if that was sought
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,7 +95,11 @@ def variation_of(
     if values.between != "nothing" or all(type(value) is int for value in listed):
         order.sort(key=listed.__getitem__)
         span = max(listed) - min(listed)
-    search = Search(varied.build, values.between, span, method.horizon, max_solves)
+    if method.average and varied.setting is GAMMA:
+        raise InputError("--average has no gamma to vary. Vary a setting, or leave --average out.")
+    # Initial values may have to be read anew for each model.
+    objective = method if method.initial_values is None else method_for
+    search = Search(varied.build, values.between, span, objective, max_solves)
     maker = _RowMaker(method_for, len(listed))
     rows: dict[int, Row] = {}
     for place in order:
@@ -107,7 +116,7 @@ def variation_of(
         title=" · ".join(maker.name_parts) or "model",
         env=maker.first,
         gamma=maker.gammas.pop() if len(maker.gammas) == 1 else None,
-        method=method,
+        method=maker.shared_method(method),
         rows=[rows[place] for place in range(len(listed))],
         switches=search.switches,
         between=values.between,
@@ -126,6 +135,7 @@ class _RowMaker:
         self.name_parts: list[str] = []
         self.refusals: list[Refusal] = []
         self.gammas: set[float] = set()
+        self.horizons: set[int | None] = set()
         self._last: tuple[Point, Solution, Row] | None = None
 
     def row(self, point: Point | Refusal) -> Row:
@@ -148,6 +158,7 @@ class _RowMaker:
             self.first, self.name_parts = point.env, parts
         self.name_parts = [part for part in self.name_parts if part in parts]
         self.gammas.add(solution.gamma)
+        self.horizons.add(solution.method.horizon)
         states, actions = mdp.states, mdp.actions
         if self._last and self._last[0].is_like(point):
             _, last_solution, last_row = self._last
@@ -163,16 +174,26 @@ class _RowMaker:
             states=states,
             actions=actions,
             shortfall=solution.stop.reason if solution.stop.failed else None,
+            gain=solution.gain,
         )
         self._last = point, solution, row
         return row
 
+    def shared_method(self, method: Method) -> Method:
+        """The method with the environment's own horizon, unless that differs between rows."""
+        assert self.first
+        own = method.for_environment(self.first)
+        return own if len(self.horizons) == 1 else replace(own, horizon=None)
+
     def _solution(self, point: Point) -> Solution:
-        method = self.method_for(point.env)
+        method = self.method_for(point.env).for_environment(point.env)
         if method.definition.solve_at_once is None:
             # A textbook run starts afresh, so that its sweeps are those of `solve`.
             return solution_of(point.env, Problem(point.mdp, point.problem.gamma), method)
         solution = Solution(point.env, point.problem, method, point.ahead, math.inf, CONVERGED)
+        if method.average:
+            found = optimum(point.problem)
+            solution.solver_gain, solution.end_value = found.gain, found.end_value
         solution.best = point.best
         return solution
 

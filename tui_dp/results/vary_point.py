@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,14 +15,17 @@ from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import kernels
+from ..solvers.criteria.average import with_end_value
 from ..solvers.estimate import Estimate
 from ..solvers.fast.solver import evaluate_exactly, optimum
 from ..solvers.method import Method
-from .solution import problem_of, solution_of
+from .running import last_step, problem_of, run_of
 from .vary_matching import carried_over, have_same_choices, matching_states
 
 # From a value of the setting to the environment and gamma. A gamma of None is the environment's.
 Build = Callable[[Any], tuple[Environment, float | None]]
+# Gives a method for an environment. Only its horizon, final payment and average are read.
+Objective = Callable[[Environment], Method]
 
 WARM_ROUNDS = 3  # of policy iteration from a neighbour's policy, before the fast solver takes over
 # Up to these sizes, evaluating a policy exactly is quicker than sweeping from a neighbour's values.
@@ -41,13 +45,13 @@ class Point:
     With a horizon, they are those of the first step.
     """
 
-    def __init__(
-        self, value: Any, build: Build, near: Point | None, horizon: int | None = None
-    ) -> None:
+    def __init__(self, value: Any, build: Build, near: Point | None, objective: Objective) -> None:
         self.value = value
         self.env, gamma = build(value)
-        self.problem = problem_of(self.env, gamma)
-        self.horizon = horizon
+        method = objective(self.env).fastest().for_environment(self.env)
+        self.problem = problem_of(self.env, gamma).with_average(method.average)
+        self.horizon = method.horizon
+        self._judged = self.mdp  # the model whose Q-values rank the choices
         self._evaluated: dict[bytes, Floats] = {}  # the values of each policy that was tried
         self._picks: Indices | None = None
         self._under: tuple[Indices, Floats] | None = None  # the last answer of `q_under`
@@ -55,8 +59,12 @@ class Point:
         self._family = object()  # shared by points that are known to have the same choices
         if near and have_same_choices(near.env, self.env):
             self._family = near._family
-        if horizon:
-            self.ahead = self._with_steps_left(horizon - 1)
+        if self.horizon:
+            run = run_of(self.env, self.problem, replace(method, sweeps=self.horizon - 1))
+            self.ahead = last_step(run).values
+        elif method.average:
+            found = optimum(self.problem)
+            self.ahead, self._judged = found.values, with_end_value(self.mdp, found.end_value)
         elif near and near._family is self._family:
             self.ahead = self._solved_from(near)
         else:
@@ -79,11 +87,6 @@ class Point:
         if self.is_like(other):
             return np.arange(self.mdp.n_states)
         return matching_states(self.env, other.env)
-
-    def _with_steps_left(self, steps: int) -> Floats:
-        if not steps:
-            return np.zeros(self.mdp.n_states)
-        return solution_of(self.env, self.problem, Method.of(horizon=steps)).solver_values
 
     @property
     def _is_small(self) -> bool:
@@ -133,11 +136,11 @@ class Point:
     @cached_property
     def q(self) -> Floats:
         """The Q-value of each choice."""
-        return kernels.choice_q_values(self.mdp, self.ahead, self.problem.gamma)
+        return kernels.choice_q_values(self._judged, self.ahead, self.problem.gamma)
 
     def q_under(self, picks: Indices) -> Floats:
         """The Q-values if this policy is followed after the first step."""
-        if self.horizon or np.array_equal(picks, self.picks):
+        if self.horizon or self.problem.average or np.array_equal(picks, self.picks):
             return self.q
         if self._under is None or self._under[0] is not picks:
             values = self._values_of(picks)
@@ -153,7 +156,7 @@ class Point:
     @cached_property
     def best(self) -> Mask:
         """Marks the choices that tie for best."""
-        return kernels.best_choices(self.mdp, self.ahead, self.problem.gamma)
+        return kernels.best_choices(self._judged, self.ahead, self.problem.gamma)
 
     @cached_property
     def tie(self) -> Floats:

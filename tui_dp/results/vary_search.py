@@ -16,8 +16,9 @@ import numpy as np
 
 from ..base.arrays import Mask
 from ..base.errors import InputError
+from ..solvers.method import Method
 from . import vary_guesses as guesses
-from .vary_point import Build, Point, Refusal
+from .vary_point import Build, Objective, Point, Refusal
 from .vary_switch import Switch as Switch
 from .vary_switch import coincide, joined, switch_between
 from .vary_values import Between as Between
@@ -41,11 +42,17 @@ class Search:
         build: Build,
         between: Between,
         span: float = 0.0,
-        horizon: int | None = None,
+        objective: Objective | Method | int | None = None,
         max_solves: int | None = None,
     ) -> None:
-        """`span` is the length of the range. `max_solves` limits the solves between visits."""
-        self.build, self.between, self.span, self.horizon = build, between, span, horizon
+        """`span` is the length of the range. `max_solves` limits the solves between visits.
+
+        `objective` may be one method for every value, or just a horizon.
+        """
+        self.build, self.between, self.span = build, between, span
+        if objective is None or isinstance(objective, int):
+            objective = Method(horizon=objective, no_horizon=objective is None)
+        self.objective = (lambda env: objective) if isinstance(objective, Method) else objective
         self.max_solves = max_solves
         self.switches: list[Switch] = []
         self.solves = 0  # between the values that were visited
@@ -89,7 +96,7 @@ class Search:
     def _solved(self, value: Any) -> Point | Refusal:
         near = self._left if isinstance(self._left, Point) else None
         try:
-            point = Point(value, self.build, near, self.horizon)
+            point = Point(value, self.build, near, self.objective)
         except InputError as error:
             return Refusal(value, error)
         self._largest = max(self._largest, point.mdp.n_states)

@@ -86,6 +86,8 @@ def _origin(registry: Registry, env: Environment) -> tuple[str | None, dict[str,
         all(map(np.array_equal, env.mdp.table, again.mdp.table))
         and np.array_equal(env.start_chances, again.start_chances)
         and (env.gamma, env.step_limit) == (again.gamma, again.step_limit)
+        and (env.costs, env.horizon) == (again.costs, again.horizon)
+        and np.array_equal(np.asarray(env.starting_values), np.asarray(again.starting_values))
     )
     if not is_same:
         raise InputError(
