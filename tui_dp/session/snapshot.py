@@ -98,16 +98,26 @@ class Snapshot:
         )
 
     def numbers(self, quantity: Quantity, states: Indices | slice) -> Floats:
-        """This quantity for these states. NaN where that is not known yet."""
+        """This quantity for these states, in the user's terms. NaN where it is not known yet."""
         values = self.values[states]
         if quantity not in ("change", "true error"):
-            return values
+            return self.env.mdp.for_user(values)
         other = self.previous if quantity == "change" else self.truth
         if other is None:
             return np.full(len(values), np.nan)
         with np.errstate(invalid="ignore"):
             gap = np.where(values == other[states], 0.0, values - other[states])
-        return gap if quantity == "change" else np.abs(gap)
+        return self.env.mdp.for_user(gap) if quantity == "change" else np.abs(gap)
+
+    def old_and_new(self, state: int) -> tuple[float, float]:
+        """The state's value before and after the last step, in the user's terms."""
+        mdp = self.env.mdp
+        return mdp.for_user(float(self.previous[state])), mdp.for_user(float(self.values[state]))
+
+    def q_values(self, choices: Indices) -> Floats:
+        """What these choices are worth by the values `ahead`, in the user's terms."""
+        mdp = self.env.mdp
+        return mdp.for_user(kernels.choice_q_values(mdp, self.ahead, self.gamma, choices))
 
     def scale(self, quantity: Quantity) -> tuple[float, float]:
         """The range that the colours span. Terminal states have no say in it."""

@@ -9,6 +9,7 @@ from ..session.snapshot import Snapshot
 from .branches import Branch, likeliest_first, ranked
 from .canvas import Canvas
 from .card_names import Names, short_percent
+from .nouns import nouns
 from .palette import ACCENT, BOLD, FAINT, GOOD, MUTED, TEXT
 
 FRAME_COLUMNS, FRAME_ROWS = 4, 2
@@ -36,7 +37,7 @@ def draw_diagram(
         tree.canvas.write(0, 0, "The episode is over here.", MUTED)
     else:
         tree.draw(branches)
-    note = f"Q = sum of chance × (reward + {snapshot.gamma:g} × value)"
+    note = f"Q = sum of chance × ({nouns(snapshot.env).reward} + {snapshot.gamma:g} × value)"
     if not snapshot.stationary:
         note = "these values are for one step fewer than the cards'"
     if len(note) + 6 > width or snapshot.env.mdp.absorbing[state]:
@@ -84,13 +85,13 @@ class _Tree:
         for x, heading in (
             (self.q_at, "Q".rjust(NUMBER)),
             (self.chance_at, "chance"),
-            (self.reward_at, "reward".rjust(NUMBER)),
+            (self.reward_at, nouns(self.snapshot.env).reward.rjust(NUMBER)),
             (self.next_at, "next"),
             (self.value_at, "value".rjust(NUMBER)),
         ):
             canvas.write(0, x, heading, MUTED)
         room = canvas.height - 1
-        kept = ranked(branches)
+        kept = ranked(mdp, branches)
         # The first action keeps a few of its outcomes, even at the cost of the other actions.
         first_rows = min(len(mdp.outcomes(kept[0].choice)), 3)
         if first_rows + len(kept) - 1 > room and len(kept) > 2:
@@ -131,12 +132,14 @@ class _Tree:
                 self._draw_outcome(y + row, outcomes[row], TEXT if branch.shown else MUTED)
 
     def _draw_outcome(self, y: int, outcome: Outcome, ink: int) -> None:
-        reward = brief(outcome.reward)
+        mdp = self.snapshot.env.mdp
+        amount = mdp.for_user(outcome.reward)
+        reward = brief(amount)
         if len(reward) >= NUMBER:
-            reward = number(outcome.reward, NUMBER - 1)
-        if outcome.reward > 0:
+            reward = number(amount, NUMBER - 1)
+        if amount > 0 and not mdp.costs:
             reward = f"+{reward}"
-        value = number(float(self.snapshot.ahead[outcome.state]), NUMBER)
+        value = number(mdp.for_user(float(self.snapshot.ahead[outcome.state])), NUMBER)
         for x, text in (
             (self.chance_at, short_percent(outcome.probability).rjust(6)),
             (self.reward_at, reward.rjust(NUMBER)),

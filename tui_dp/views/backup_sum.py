@@ -6,6 +6,7 @@ from ..base.text import brief, number
 from ..session.explain import Backup, Term
 from ..session.snapshot import Snapshot
 from .canvas import Canvas, spread
+from .nouns import nouns
 from .palette import BOLD, FAINT, MUTED, TEXT, UNDERLINE
 from .words import state_name
 
@@ -26,7 +27,8 @@ def draw_sum(snapshot: Snapshot, backup: Backup, width: int, height: int) -> Can
     if spare > 0:
         canvas.write(1, 0, _source(snapshot, backup, width), MUTED)
     if spare > 1:
-        parts = "reward + γ × old value" if backup.made else "reward + γ × value"
+        value = "old value" if backup.made else "value"
+        parts = f"{nouns(snapshot.env).reward} + γ × {value}"
         if len(backup.terms) > 1:
             parts = f"chance × ({parts})"
         end = canvas.write(2, 2, parts if len(parts) + 2 <= width else _tight(parts), MUTED)
@@ -38,7 +40,8 @@ def draw_sum(snapshot: Snapshot, backup: Backup, width: int, height: int) -> Can
 
 
 def _heading(snapshot: Snapshot, backup: Backup) -> str:
-    result = number(backup.result, 10)
+    mdp = snapshot.env.mdp
+    result = number(mdp.for_user(backup.result), 10)
     if not backup.made:
         return f"a backup would give {result}"
     if backup.order and backup.stored is None:
@@ -46,7 +49,7 @@ def _heading(snapshot: Snapshot, backup: Backup) -> str:
     if backup.order:
         return f"textbook gets {result} instead"
     if backup.stored is not None:
-        return f"backup {result}, stored as {number(backup.stored, 10)}"
+        return f"backup {result}, stored as {number(mdp.for_user(backup.stored), 10)}"
     return f"how sweep {snapshot.step.sweep:,} got {result}"
 
 
@@ -73,7 +76,7 @@ def _draw_terms(snapshot: Snapshot, backup: Backup, width: int, height: int) -> 
     count = len(terms) + backup.omitted
     if count > height:
         terms = sorted(terms, key=lambda term: -term.outcome.probability)[: max(height - 1, 1)]
-    texts = [_term_text(term, snapshot.gamma) for term in terms]
+    texts = [_term_text(snapshot, term) for term in terms]
     names = [state_name(snapshot.env, term.outcome.state) for term in terms]
     widest_name = min(max((len(spread(name)) for name in names), default=0), 12)
     if any(len(text) + widest_name + 3 > width for text in texts):
@@ -89,10 +92,11 @@ def _draw_terms(snapshot: Snapshot, backup: Backup, width: int, height: int) -> 
     return canvas
 
 
-def _term_text(term: Term, gamma: float) -> str:
-    outcome = term.outcome
-    rest = ", episode ends" if outcome.ends else f" + {gamma:g} × {number(term.value)}"
-    inner = brief(outcome.reward) + rest
+def _term_text(snapshot: Snapshot, term: Term) -> str:
+    mdp, outcome = snapshot.env.mdp, term.outcome
+    value = number(mdp.for_user(term.value))
+    rest = ", episode ends" if outcome.ends else f" + {snapshot.gamma:g} × {value}"
+    inner = brief(mdp.for_user(outcome.reward)) + rest
     if abs(outcome.probability - 1) < 1e-12:
         return inner
     return f"{chance(outcome.probability)} × ({inner})"

@@ -23,6 +23,7 @@ from .cells import Cells
 from .grid import GridView
 from .heat import SHADES, draw_heat, heat_marks
 from .legend import STEPS, Mark, draw_legend
+from .nouns import nouns
 from .scenery import draw_scenery
 from .spec import DrawSpec, Quantity
 from .view import MAX_WHOLE_ROWS, Drawing
@@ -40,7 +41,7 @@ class BoardView(GridView):
 
     def __init__(self, env: Environment) -> None:
         super().__init__(env)
-        self.legend_note = f"reward on {'leaving' if env.leaving else 'entering'} "
+        self.legend_note = f"{nouns(env).reward} on {'leaving' if env.leaving else 'entering'} "
 
     @staticmethod
     def suits(env: Environment) -> bool:

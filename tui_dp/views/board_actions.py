@@ -8,7 +8,6 @@ from ..base.arrays import Indices, Mask, entries_of
 from ..base.text import number
 from ..model.layout import MOVES
 from ..session.snapshot import Arrows
-from ..solvers import kernels
 from .canvas import clipped
 from .cells import Cells
 from .large_type import TURNS, large_arrow
@@ -122,9 +121,7 @@ def put_q_values(cells: Cells, which: Mask, shown: Mask) -> None:
     snapshot, mdp = cells.spec.snapshot, cells.spec.snapshot.env.mdp
     choices, counts = entries_of(mdp.table.first_choice, cells.known)
     q = np.full(shown.shape, np.nan)
-    q[np.repeat(np.arange(len(q)), counts), mdp.action[choices]] = kernels.choice_q_values(
-        mdp, snapshot.ahead, snapshot.gamma, choices
-    )
+    q[np.repeat(np.arange(len(q)), counts), mdp.action[choices]] = snapshot.q_values(choices)
     half = min((cells.width - 1) // 2, 8)
     for action, name in enumerate(mdp.actions):
         glyph = cells.grid.glyph(name)

@@ -5,13 +5,14 @@ from collections import defaultdict
 import numpy as np
 
 from ..base.arrays import Floats, Mask
-from ..base.text import parse_number
+from ..base.text import brief, parse_number
 from ..model.exits import signed
 from ..model.layout import Tile
 from .canvas import clipped, spread
 from .cells import Cells
 from .large_type import large_text
 from .legend import Mark
+from .nouns import nouns
 from .palette import BOLD, GOAL, TEXT, TRAP
 
 MOST_NAMES = 3  # that the legend lists for one sign
@@ -48,12 +49,21 @@ def explain_pays(cells: Cells, pays: Floats) -> None:
     """Say what the bare number on an exit is, with the greatest as the example."""
     paying = cells.exits & ~np.isnan(pays)
     if paying.any():
-        example = signed(float(pays[paying].max()))
-        cells.marks.append(Mark(example, TEXT, "what an exit pays", flags=BOLD, brief="paid"))
+        env = cells.spec.snapshot.env
+        example, meaning = _amount(cells, pays[paying].max()), f"what an exit {nouns(env).pays}"
+        word = "cost" if env.costs else "paid"
+        cells.marks.append(Mark(example, TEXT, meaning, flags=BOLD, brief=word))
+
+
+def _amount(cells: Cells, reward: float) -> str:
+    """What is written on an exit. A cost needs no plus sign."""
+    mdp = cells.spec.snapshot.env.mdp
+    return brief(mdp.for_user(reward)) if mdp.costs else signed(reward)
 
 
 def _label_trapped(cells: Cells) -> None:
-    label = "trapped" if cells.width >= 7 else "-inf" if cells.window.size.has_numbers else "✗"
+    value = nouns(cells.spec.snapshot.env).trapped
+    label = "trapped" if cells.width >= 7 else value if cells.window.size.has_numbers else "✗"
     cells.put(cells.trapped, cells.middle, 0, cells.centred(label))
     cells.explain(cells.trapped, cells.swatch(label, TRAP, "may never get out", brief="stuck"))
 
@@ -70,7 +80,9 @@ def _label_floor(cells: Cells, tile: Tile, here: Mask) -> list[tuple[str, str]]:
     if not label.strip():
         return []
     if _is_number(tile.name):
-        return [(label[0], "pays a reward" if label == tile.name else f"pays {tile.name}")]
+        words = nouns(cells.spec.snapshot.env)
+        meaning = f"pays a {words.reward}" if label == tile.name else f"{words.pays} {tile.name}"
+        return [(label[0], meaning)]
     return [] if label == spread(tile.name) else [(tile.glyph, tile.name)]
 
 
@@ -82,7 +94,7 @@ def _label_exits(
     name = tile.name if len(spread(tile.name)) <= cells.width else tile.glyph or tile.name
     label = _decorated(name, tile, cells.width) if wordy else name
     signs = []
-    for pay, group in _by_pay(here, None if _is_number(tile.name) else pays):
+    for pay, group in _by_pay(cells, here, None if _is_number(tile.name) else pays):
         meaning = f"{tile.name} {pay}".strip()
         if pay and wordy and cells.height == 1 and len(pay) + 2 <= cells.width:
             cells.put(
@@ -106,26 +118,29 @@ def _label_exits(
 
 def _put_exit(cells: Cells, which: Mask, label: str, pay: str, tile: Tile) -> None:
     """Write the label with the pay beneath it, in large type if the cells have that."""
+    words = nouns(cells.spec.snapshot.env)
     if pay and cells.font:
         cells.put(which, cells.above, 0, cells.centred(label), BOLD)
         cells.put_lines(which, large_text(cells.font, pay, cells.width), BOLD)
-        cells.put(which, cells.below, 0, cells.centred("reward"))
+        cells.put(which, cells.below, 0, cells.centred(words.reward))
     elif pay and pay != tile.name and len(pay) <= cells.width:
         top = cells.above if cells.height >= 5 else cells.middle
-        worded = f"pays {pay}" if cells.roomy and len(pay) + 7 <= cells.width else pay
+        worded = f"{words.pays} {pay}"
+        if not cells.roomy or len(worded) + 2 > cells.width:
+            worded = pay
         cells.put(which, top, 0, cells.centred(label), BOLD)
         cells.put(which, max(top + 1, cells.middle), 0, cells.centred(worded), BOLD)
     else:
         cells.put(which, cells.middle, 0, cells.centred(label), BOLD)
 
 
-def _by_pay(here: Mask, pays: Floats | None) -> list[tuple[str, Mask]]:
+def _by_pay(cells: Cells, here: Mask, pays: Floats | None) -> list[tuple[str, Mask]]:
     """The cells in groups that pay the same. The text is empty where that is not one number."""
     if pays is None:
         return [("", here)]
     unknown = here & np.isnan(pays)
     rewards = sorted(set(pays[here & ~unknown].tolist()))
-    groups = [(signed(reward), here & (pays == reward)) for reward in rewards]
+    groups = [(_amount(cells, reward), here & (pays == reward)) for reward in rewards]
     return [*groups, ("", unknown)] if unknown.any() else groups
 
 

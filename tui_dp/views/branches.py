@@ -8,7 +8,6 @@ import numpy as np
 from ..base.arrays import Indices, entries_of
 from ..model.mdp import MDP, Outcome
 from ..session.snapshot import Arrows, Snapshot
-from ..solvers import kernels
 
 
 class Branch(NamedTuple):
@@ -16,7 +15,7 @@ class Branch(NamedTuple):
 
     choice: int
     action: int
-    q: float
+    q: float  # in the user's terms
     shown: bool  # It is best, or else it is the action of the policy that is being evaluated.
     taken: bool  # The converged policy takes it.
 
@@ -26,7 +25,7 @@ def branches_of(snapshot: Snapshot, states: Indices, arrows: Arrows) -> list[lis
     mdp = snapshot.env.mdp
     choices, counts = entries_of(mdp.table.first_choice, states)
     rows, actions = np.repeat(np.arange(len(states)), counts), mdp.action[choices]
-    q_values = kernels.choice_q_values(mdp, snapshot.ahead, snapshot.gamma, choices)
+    q_values = snapshot.q_values(choices)
     shown, taken = arrows.shown[rows, actions], arrows.taken[rows, actions]
     fields = (field.tolist() for field in (choices, actions, q_values, shown, taken))
     branches: list[list[Branch]] = [[] for _ in states]
@@ -35,12 +34,12 @@ def branches_of(snapshot: Snapshot, states: Indices, arrows: Arrows) -> list[lis
     return branches
 
 
-def ranked(branches: list[Branch]) -> list[Branch]:
+def ranked(mdp: MDP, branches: list[Branch]) -> list[Branch]:
     """The action that is taken, then the others that are shown, then the rest from the best."""
     shown = [branch for branch in branches if branch.shown]
     rest = [branch for branch in branches if not branch.shown]
     shown.sort(key=lambda branch: not branch.taken)
-    rest.sort(key=lambda branch: -branch.q)
+    rest.sort(key=lambda branch: -mdp.from_user(branch.q))
     return shown + rest
 
 

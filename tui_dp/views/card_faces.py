@@ -65,7 +65,7 @@ class Faces:
         all_tie = self.arrows.all_tie[state] and not self.arrows.taken[state].any()
         if all_tie or self.mdp.absorbing[state] or self.spec.snapshot.values[state] == -np.inf:
             return []
-        return [branch for branch in ranked(self.branches[state]) if branch.shown]
+        return [branch for branch in ranked(self.mdp, self.branches[state]) if branch.shown]
 
     def _marks(self, state: int) -> Line:
         """The signs of a rollout, a comparison and a check."""
@@ -188,7 +188,7 @@ class Faces:
         return lines
 
     def _q_lines(self, state: int, width: int, room: int) -> list[Line]:
-        branches = ranked(self.branches[state])
+        branches = ranked(self.mdp, self.branches[state])
         texts = [number(branch.q, min(width // 2, 10)) for branch in branches[:room]]
         number_width = max(map(len, texts))
         name_width = min(self.names.action_width, width - number_width - 3)

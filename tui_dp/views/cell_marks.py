@@ -105,14 +105,13 @@ def put_edges(cells: Cells, papers: Indices) -> None:
 
 def put_marks(cells: Cells, flagged: Mask) -> None:
     """Mark the successors, the trail, the `flagged` cells and the agent."""
-    spec, roomy = cells.spec, cells.roomy
+    spec = cells.spec
     spare = cells.height > 1 and cells.width >= 5
     if spec.agent is None and len(spec.successors) <= 16 and spec.quantity != "Q-values":
-        _put_successors(cells, spare)
+        _put_successors(cells, spare, flagged)
     put_path(cells)
     flag = flag_mark(spec)
-    x = cells.width - 1 - roomy if spare else 0
-    cells.badge(flagged, cells.corner[0], x, flag.glyph, flag.paper)
+    cells.badge(flagged, cells.corner[0], _corner_column(cells, spare), flag.glyph, flag.paper)
     cells.explain(flagged, flag, first=True)
     put_agent(cells)
 
@@ -125,7 +124,11 @@ def flag_mark(spec: DrawSpec) -> Mark:
     return Mark(spec.flag_sign, ink, spec.flag_meaning, colour.BAD, brief=spec.flag_brief)
 
 
-def _put_successors(cells: Cells, spare: bool) -> None:
+def _corner_column(cells: Cells, spare: bool) -> int:
+    return cells.width - 1 - cells.roomy if spare else 0
+
+
+def _put_successors(cells: Cells, spare: bool, flagged: Mask) -> None:
     """Mark the cells that the selected state's backup read, with their chances if those fit."""
     sign = "%" if cells.roomy and cells.width >= 11 else "◦" if spare else " "
     read = np.zeros_like(cells.open)
@@ -133,9 +136,11 @@ def _put_successors(cells: Cells, spare: bool) -> None:
         here = cells.open & (cells.states == state)
         read |= here
         if sign == "%":
-            cells.put(here, 0, cells.width - 5, f"{chance:4.0%}", UNDERLINE)
+            cells.put(here & ~flagged, 0, cells.width - 5, f"{chance:4.0%}", UNDERLINE)
+            # A flag has that corner, so the chance moves to the other one.
+            cells.put(here & flagged, 0, 1, f"{chance:.0%}", UNDERLINE)
     if sign == "◦":
-        cells.put(read, cells.corner[0], cells.width - 1 - cells.roomy, sign, UNDERLINE)
+        cells.put(read, cells.corner[0], _corner_column(cells, spare), sign, UNDERLINE)
     elif sign == " ":
         cells.flags[read] |= UNDERLINE
     meaning = "read by the backup, at this chance" if sign == "%" else "read by the backup"

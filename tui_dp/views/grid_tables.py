@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..base.text import number
 from ..model.layout import MOVES, Grid
 from ..results.solution import Solution
+from .nouns import nouns
 from .view import Table
 
 
@@ -26,7 +27,7 @@ def grid_tables(
             if not env.pays_on_leaving[state]:
                 values[state] = tile.name
     for layer in sorted(range(len(grid.cells)), key=lambda layer: layer != env.first_layer):
-        for title, texts in (("values", values), ("best actions", arrows)):
+        for title, texts in ((nouns(env).values, values), ("best actions", arrows)):
             table = [["", *column_labels]]
             for label, row in zip(row_labels, grid.cells[layer].tolist(), strict=True):
                 table.append([label, *(texts[s] if s >= 0 else empty_cell for s in row)])

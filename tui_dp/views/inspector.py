@@ -10,11 +10,12 @@ from ..session.explain import Backup, Option
 from ..session.snapshot import Snapshot
 from .backup_sum import draw_sum
 from .canvas import Canvas, clipped, spread
+from .nouns import nouns
 from .palette import ACCENT, BOLD, FAINT, GOOD, MUTED, TEXT
 from .view import View
 
 MOST_BARS = 11
-SHORTEST_BAR = 0.2  # the worst action's, as a share of the best one's
+SHORTEST_BAR = 0.2  # as a share of the longest
 SIDE_BY_SIDE = 68  # columns from which a low panel has the sum beside the bars
 
 
@@ -59,8 +60,8 @@ def draw_state(
 
 
 def _write_value(canvas: Canvas, snapshot: Snapshot, state: int) -> int:
-    old, new = number(snapshot.previous[state], 10), number(snapshot.values[state], 10)
-    text = "-inf, trapped" if snapshot.values[state] == -math.inf else new
+    old, new = (number(value, 10) for value in snapshot.old_and_new(state))
+    text = f"{new}, trapped" if snapshot.values[state] == -math.inf else new
     change = [(old, TEXT), (" → ", MUTED)] if old != new else []
     return canvas.line(0, 0, [("V  ", MUTED), *change, (text, ACCENT, BOLD)])
 
@@ -74,7 +75,7 @@ def _draw_actions(
     height: int,
 ) -> Canvas:
     """The bars, under as many of the value, an empty row and their heading as there is room for."""
-    canvas = Canvas(width, height)
+    canvas, loss = Canvas(width, height), nouns(snapshot.env).loss
     above = max(0, min(height - min(len(options), MOST_BARS), 3))
     if height > 4:
         above = max(above, 2 if height > 6 else 1)
@@ -83,11 +84,11 @@ def _draw_actions(
         remark = "no episode acts here"
         if not snapshot.env.acting[state] and end + len(remark) < width:
             canvas.right(0, remark, MUTED)
-        elif above == 1 and end + 10 < width:
-            canvas.right(0, "Q · loss", MUTED)
+        elif above == 1 and end + len(loss) + 6 < width:
+            canvas.right(0, f"Q · {loss}", MUTED)
     if above > 1:
-        canvas.write(above - 1, 0, _heading(snapshot, width - 5), MUTED)
-        canvas.right(above - 1, "loss", MUTED)
+        canvas.write(above - 1, 0, _heading(snapshot, width - len(loss) - 1), MUTED)
+        canvas.right(above - 1, loss, MUTED)
     canvas.paste(above, 0, _draw_bars(view, snapshot, options, width, height - above))
     return canvas
 
@@ -95,6 +96,9 @@ def _draw_actions(
 def _heading(snapshot: Snapshot, width: int) -> str:
     if not snapshot.stationary:
         return f"Q with {counted(max(snapshot.step.sweep, 1), 'step')} left"
+    if snapshot.env.costs:
+        full = "Q as costs: the lowest is best"
+        return full if len(full) <= width else "Q: lowest is best"
     full = "Q, one step ahead of the board"
     return full if len(full) <= width else "Q, one step ahead"
 
@@ -102,8 +106,8 @@ def _heading(snapshot: Snapshot, width: int) -> str:
 def _draw_bars(
     view: View[Any], snapshot: Snapshot, options: list[Option], width: int, height: int
 ) -> Canvas:
-    """A row for each action, or for those that matter most. A bar falls short by its loss."""
-    canvas, listed = Canvas(width, height), options
+    """A row for each action, or for those that matter most."""
+    canvas, listed, mdp = Canvas(width, height), options, snapshot.env.mdp
     if len(options) > height:
         ranked = sorted(options, key=lambda option: (not option.shown, not option.best, -option.q))
         listed = sorted(ranked[: max(height - 1, 1)])
@@ -112,7 +116,7 @@ def _draw_bars(
     losses = [0.0 if option.best else top - option.q for option in listed]
     worst = max(filter(math.isfinite, losses), default=0.0) or 1.0
     tags = _tags(listed, losses, snapshot.follows_policy, roomy=width >= 36)
-    texts = [number(option.q) for option in listed]
+    texts = [number(mdp.for_user(option.q)) for option in listed]
     labels = [view.action_label(option.action) for option in listed]
     numbers_width = max(map(len, texts)) + max(map(len, tags)) + 2
     label_width = _label_width(labels, width - numbers_width)
@@ -123,7 +127,7 @@ def _draw_bars(
         canvas.write(y, 0, clipped(labels[y], label_width), *look)
         canvas.write(y, x - 1 - len(texts[y]), texts[y], *look)
         if room > 2:
-            length = room if option.best else _shortened(room, losses[y] / worst)
+            length = _bar_length(room, option.best, losses[y] / worst, mdp.costs)
             end = canvas.write(y, x, "▆" * length, GOOD if option.shown else MUTED)
             canvas.write(y, end, "·" * (room - length), FAINT)
         canvas.right(y, tags[y], GOOD if option.shown else TEXT)
@@ -139,11 +143,12 @@ def _label_width(labels: list[str], room: int) -> int:
     return width
 
 
-def _shortened(room: int, share_of_worst: float) -> int:
-    """The length of a bar that is not the best. Even the least loss takes a column off it."""
+def _bar_length(room: int, best: bool, share_of_worst: float, costs: bool) -> int:
+    """A loss shortens a bar of reward, and lengthens one of cost. Even the least loss shows."""
     if not math.isfinite(share_of_worst):
-        return 0
-    return min(round(room * (1 - share_of_worst * (1 - SHORTEST_BAR))), room - 1)
+        return room if costs else 0
+    gap = 0 if best else max(round(room * share_of_worst * (1 - SHORTEST_BAR)), 1)
+    return room - round(room * (1 - SHORTEST_BAR)) + gap if costs else room - gap
 
 
 def _tags(

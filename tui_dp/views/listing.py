@@ -11,6 +11,7 @@ from ..model.mdp import MDP
 from ..model.number_line import number_line
 from ..results.solution import Solution
 from .canvas import Canvas, spread
+from .nouns import nouns
 from .palette import GOOD, MUTED, TEXT
 from .plot_axis import StateLine
 from .ranges import axis_names, policy_ranges
@@ -40,7 +41,7 @@ def ranges_lines(solution: Solution, width: int) -> list[str]:
         return []
     line, (heading, actions) = StateLine(env.mdp), shown_actions(solution)
     states = line.order[: line.length]
-    acting = ~env.mdp.absorbing[states] & (solution.values[states] > -np.inf)
+    acting = ~env.mdp.absorbing[states] & np.isfinite(solution.values[states])
     if not acting.any():
         return []
     ranges = policy_ranges(env, states, np.where(acting, actions[states], -1), MOST_RANGES)
@@ -62,7 +63,7 @@ def draw_listing(solution: Solution, width: int) -> Canvas | None:
     if env.mdp.n_states > MOST_LISTED:
         return None
     names, (heading, actions) = axis_names(env), shown_actions(solution)
-    rows = [(names.states, "value", names.actions if heading == "policy" else heading)]
+    rows = [(names.states, nouns(env).value, names.actions if heading == "policy" else heading)]
     for state in _in_order(env.mdp):
         value = float(solution.values[state])
         words = _action_words(solution, state, int(actions[state]))
@@ -97,7 +98,7 @@ def _action_words(solution: Solution, state: int, action: int) -> str:
     mdp = solution.env.mdp
     if action < 0 or mdp.absorbing[state]:
         return "(terminal)"
-    if solution.values[state] == -np.inf:
+    if np.isinf(solution.values[state]):
         return "(trapped)"
     best = solution.best_actions[state] if solution.evaluated is None else []
     ties = [str(mdp.actions[other]) for other in best if other != action]

@@ -12,6 +12,7 @@ from . import palette as colour
 from .action_signs import Signs
 from .canvas import Canvas, clipped
 from .legend import Mark
+from .nouns import trapped_meaning
 from .palette import BOLD, UNDERLINE
 from .spec import DrawSpec
 from .window import Window, flipped, sampled
@@ -19,7 +20,6 @@ from .window import Window, flipped, sampled
 SHADES = "·░▒▓█"
 TIE = Mark("·", colour.TEXT, "all actions tie", colour.FAINT)
 END = Mark("■", colour.MUTED, "an end", colour.FAINT)
-TRAPPED = Mark("×", colour.BAD, "trapped: worth -inf", colour.TRAP)
 READ = Mark("_", colour.TEXT, "read by the backup")
 CHANGED = Mark("bold", colour.TEXT, "just changed", flags=BOLD)
 
@@ -91,7 +91,9 @@ class MapCells:
 
     def _choose_exceptions(self, states: Indices) -> None:
         """Trapped states and exits have looks of their own."""
-        self._replace(self._where(np.isneginf(self.spec.snapshot.values[states])), TRAPPED)
+        snapshot = self.spec.snapshot
+        trapped = Mark("×", colour.BAD, trapped_meaning(snapshot.env), colour.TRAP)
+        self._replace(self._where(np.isneginf(snapshot.values[states])), trapped)
         if self.grid.tiles is None:
             return
         tiles = self.grid.tiles[self.window.layer][self.shown]

@@ -2,6 +2,7 @@
 
 from ..base.text import at_most, brief, counted, number
 from ..session.snapshot import Snapshot
+from .nouns import nouns
 from .words import state_name
 
 
@@ -46,11 +47,12 @@ def _start_line(snapshot: Snapshot) -> str:
 
 
 def _backup_line(snapshot: Snapshot, state: int) -> str:
-    old, new = snapshot.previous[state], snapshot.values[state]
+    value = nouns(snapshot.env).value
+    old, new = snapshot.old_and_new(state)
     moved = (
         f"stayed at {number(new)}" if old == new else f"went from {number(old)} to {number(new)}"
     )
-    return f"backed up state {state_name(snapshot.env, state)} alone: its value {moved}"
+    return f"backed up state {state_name(snapshot.env, state)} alone: its {value} {moved}"
 
 
 def _sweep_line(snapshot: Snapshot) -> str:
@@ -62,7 +64,7 @@ def _sweep_line(snapshot: Snapshot) -> str:
     elif step.policy:
         did = "updated every state by the policy"
     else:
-        did = "updated every state by its best action"
+        did = f"updated every state by its {'cheapest' if snapshot.env.costs else 'best'} action"
     ended = " · the evaluation is over" if step.evaluated else ""
     return f"sweep {step.sweep:,} {did} · {_change(step.change)}{ended}"
 
@@ -85,7 +87,7 @@ def _end_line(snapshot: Snapshot, reason: str) -> str:
     if not snapshot.step.converged:
         return f"{reason.rstrip('.')} · {bound}"
     whose = "the policy's" if snapshot.solution.evaluated else "the optimal"
-    return f"these are {whose} values · {bound}"
+    return f"these are {whose} {nouns(snapshot.env).values} · {bound}"
 
 
 def played(snapshot: Snapshot) -> str:

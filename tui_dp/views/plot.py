@@ -9,6 +9,7 @@ from ..model.environment import Environment
 from ..model.layout import Plot
 from ..model.number_line import number_line
 from .canvas import Canvas, spread
+from .nouns import nouns
 from .palette import ACCENT, BOLD, FAINT, GOOD, MARK, MUTED, REVERSE, TEXT
 from .plot_axis import StateLine, Stretch
 from .plot_curve import Curve
@@ -142,7 +143,7 @@ class PlotView(View[PlotViewport]):
 
     def _write_curve_heading(self, canvas: Canvas, spec: DrawSpec, curve: Curve) -> None:
         """What the line shows, and then the agent's path or how much of the model is in sight."""
-        quantity = "value" if spec.quantity == "values" else spec.quantity
+        quantity = nouns(self.env).value if spec.quantity == "values" else spec.quantity
         x = canvas.write(0, 1, quantity if spec.visits is None else "visits", ACCENT, BOLD) + 2
         if curve.is_empty and spec.quantity == "true error":
             canvas.write(0, x, "not known", MUTED)

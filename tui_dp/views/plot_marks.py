@@ -8,6 +8,7 @@ from ..base.arrays import Indices
 from .axes import Tick, ticks_across, write_across
 from .canvas import Canvas, spread
 from .legend import Mark
+from .nouns import trapped_meaning
 from .palette import ACCENT, BAD, BOLD, FAINT, GOOD, MARK, MUTED, REVERSE, TEXT
 from .plot_axis import Stretch
 from .plot_curve import Curve, focus_mark
@@ -26,7 +27,7 @@ def axis_marks(spec: DrawSpec, steps: Steps) -> list[tuple[Mark, Indices]]:
     states, ends = stretch.states, stretch.line.mdp.absorbing
     marked: list[tuple[Mark, Indices]] = [
         (Mark("■", MUTED, "terminal"), np.flatnonzero(ends)),
-        (Mark("!", BAD, "trapped: worth -inf"), np.flatnonzero(snapshot.values == -np.inf)),
+        (Mark("!", BAD, trapped_meaning(snapshot.env)), np.flatnonzero(snapshot.values == -np.inf)),
     ]
     if spec.agent is None:
         marked.append((Mark("◦", TEXT, "read by the backup"), np.array([*spec.successors], int)))

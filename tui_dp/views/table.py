@@ -9,9 +9,9 @@ from ..base.arrays import Indices, Mask, entries_of
 from ..base.text import number
 from ..model.environment import Environment
 from ..session.snapshot import Snapshot
-from ..solvers import kernels
 from .canvas import Canvas, bar, spread
 from .legend import Mark, draw_legend
+from .nouns import nouns
 from .palette import ACCENT, BOLD, GOOD, MUTED, REVERSE, TEXT
 from .short_names import shortened
 from .spec import DrawSpec, Quantity, Selection
@@ -125,7 +125,8 @@ def _order_of_run(snapshot: Snapshot, quantity: Quantity, highest_first: bool) -
 
 def _headings(spec: DrawSpec) -> tuple[str, str]:
     """The heading of the numbers, and that of the actions."""
-    numbers = "value" if spec.quantity in ("values", "Q-values") else spec.quantity
+    value = nouns(spec.snapshot.env).value
+    numbers = value if spec.quantity in ("values", "Q-values") else spec.quantity
     actions = "policy" if spec.snapshot.follows_policy else "best actions"
     return (
         "visits" if spec.visits is not None else numbers,
@@ -136,7 +137,7 @@ def _headings(spec: DrawSpec) -> tuple[str, str]:
 def _write_q_values(canvas: Canvas, y: int, x: int, spec: DrawSpec, state: int, best: Mask) -> None:
     snapshot, mdp = spec.snapshot, spec.snapshot.env.mdp
     choices = entries_of(mdp.table.first_choice, np.array([state]))[0][:MOST_ACTIONS]
-    q_values = kernels.choice_q_values(mdp, snapshot.ahead, snapshot.gamma, choices)
+    q_values = snapshot.q_values(choices)
     for action, q in zip(mdp.action[choices], q_values, strict=True):
         text = f"{mdp.actions[action]} {number(q)}"
         if best[action]:
@@ -189,7 +190,7 @@ def _draw_rows(canvas: Canvas, spec: DrawSpec, states: Indices, sorting: Sorting
             _write_q_values(canvas, y, x, spec, state, shown)
         elif not shown.any() or (arrows.all_tie[row] and not arrows.taken[row].any()):
             canvas.write(y, x, "·" if shown.any() else "end", MUTED)
-        elif value != -np.inf:
+        elif snapshot.values[state] != -np.inf:
             _write_actions(canvas, y, x, spec, shown, arrows.taken[row], arrows.changed[row])
     if spec.quantity == "Q-values":
         used.append(Mark("*", GOOD, "the policy" if snapshot.follows_policy else "best"))

@@ -3,6 +3,7 @@
 from ..session.session import RunProgress
 from ..session.snapshot import Snapshot
 from .narration import played
+from .nouns import nouns
 from .spec import DrawSpec
 
 
@@ -11,8 +12,16 @@ def title_of(spec: DrawSpec) -> str:
     if spec.visits is not None:
         return f"visits per episode of {played(spec.snapshot)}"
     if spec.agent is not None:
-        return f"{spec.quantity} · rollout of {played(spec.snapshot)}"
-    return spec.quantity + _whose_values(spec) + _whose_actions(spec.snapshot)
+        return f"{_quantity_name(spec)} · rollout of {played(spec.snapshot)}"
+    return _quantity_name(spec) + _whose_values(spec) + _whose_actions(spec.snapshot)
+
+
+def _quantity_name(spec: DrawSpec) -> str:
+    env = spec.snapshot.env
+    name = nouns(env).values if spec.quantity == "values" else spec.quantity
+    if env.costs and spec.quantity in ("values", "Q-values") and spec.agent is None:
+        return f"{name}, the lowest is best"
+    return name
 
 
 def _whose_values(spec: DrawSpec) -> str:

@@ -13,6 +13,7 @@ from ..base.text import number
 from ..model.environment import Environment
 from ..results.solution import Solution
 from .canvas import Canvas
+from .nouns import nouns
 from .spec import DrawSpec, Quantity, Selection
 from .words import state_name
 
@@ -65,12 +66,12 @@ class View(ABC, Generic[Viewport]):
     def tables(self, solution: Solution) -> Iterator[tuple[str, Table]]:
         """The solution as titled tables of text, for a document. Row 0 holds the headings."""
         mdp = self.env.mdp
-        rows = [["state", "value", "best actions"]]
+        rows = [["state", nouns(self.env).value, "best actions"]]
         columns = mdp.states, solution.values.tolist(), solution.best_actions
         for state, value, best in zip(*columns, strict=True):
             actions = ", ".join(str(mdp.actions[action]) for action in best)
             rows.append([str(state), number(value, 12), actions])
-        yield "values and best actions", rows
+        yield f"{nouns(self.env).values} and best actions", rows
 
     def detail(self, quantity: Quantity, width: int, height: int, tallest: int) -> int:
         """A score for how much this size can show. Panels give way if that raises the score.

@@ -1,0 +1,44 @@
+"""What the amounts of a model are called, which depends on whether they are rewards or costs."""
+
+from typing import NamedTuple
+
+from ..model.environment import Environment
+
+
+class Nouns(NamedTuple):
+    reward: str  # of one step
+    value: str  # of a state, as a heading
+    values: str
+    total: str  # of an episode
+    loss: str  # how much worse an action is than the best
+    pays: str  # what an exit does
+    trapped: str  # the value of a state with no sure way to an end
+
+
+REWARDS = Nouns(
+    reward="reward",
+    value="value",
+    values="values",
+    total="return",
+    loss="loss",
+    pays="pays",
+    trapped="-inf",
+)
+COSTS = Nouns(
+    reward="cost",
+    value="cost to go",
+    values="costs to go",
+    total="total cost",
+    loss="extra",
+    pays="costs",
+    trapped="inf",
+)
+
+
+def nouns(env: Environment) -> Nouns:
+    return COSTS if env.costs else REWARDS
+
+
+def trapped_meaning(env: Environment) -> str:
+    """For a legend."""
+    return "trapped: costs inf" if env.costs else "trapped: worth -inf"
