@@ -9,6 +9,8 @@ import numpy as np
 from ..base.arrays import Floats, Indices
 from ..model.mdp import MDP, Outcome
 from ..solvers import kernels
+from ..solvers.step import Step
+from ..solvers.textbook.relative_value_iteration import STALLED
 from .findings import ORDERS, Order
 from .snapshot import Snapshot
 
@@ -47,12 +49,18 @@ class Backup:
     omitted: int = 0  # terms too unlikely to be among them
     stored: float | None = None  # the state's new value, if the algorithm did not take the result
     order: Order | None = None  # of the textbook's sweep, if it only stands beside the user's own
+    # Only under the average, where the result is the terms' sum after both of these
+    half_way_from: float | None = None  # the old value, if the sweep went only half way
+    less: float | None = None  # the gain, or in a sweep whatever keeps the first state at 0
 
 
 def look_ahead(snapshot: Snapshot, state: int) -> list[Option]:
     """The state's actions, judged as the board's arrows are."""
     mdp, solution = snapshot.env.mdp, snapshot.solution
-    options = _options(snapshot, state, snapshot.ahead[mdp.target[_outcomes_of(mdp, state)]])
+    read = snapshot.ahead[mdp.target[_outcomes_of(mdp, state)]]
+    options = _options(snapshot, state, _with_ends(snapshot, state, read, snapshot.step))
+    if gain := snapshot.step.gain:  # With it taken off, the best Q-value ends at the state's value.
+        options = [option._replace(q=option.q - gain) for option in options]
     if solution and not snapshot.follows_policy:  # It has settled the near ties.
         tops = solution.best[[option.choice for option in options]].tolist()
         return [
@@ -100,6 +108,8 @@ def _backup(snapshot: Snapshot, state: int, read: Floats, made: bool, same: floa
     """The backup that gets the value `read` at each of the state's outcomes."""
     mdp = snapshot.env.mdp
     outcomes = _outcomes_of(mdp, state)
+    read_from = snapshot.before if made and snapshot.before else snapshot.step
+    read = _with_ends(snapshot, state, read, read_from)
     options = _options(snapshot, state, read)
     if not options:
         return Backup(state=state, made=False, result=0.0, used=[], terms=[])
@@ -122,7 +132,7 @@ def _backup(snapshot: Snapshot, state: int, read: Floats, made: bool, same: floa
     sizes = np.abs(np.concatenate([read, mdp.rewards(outcomes)]))
     rounding = same * sizes[np.isfinite(sizes)].max()
     taken = made and math.isclose(value, result, abs_tol=rounding)
-    return Backup(
+    backup = Backup(
         state=state,
         made=made,
         result=value if taken else result,
@@ -131,6 +141,27 @@ def _backup(snapshot: Snapshot, state: int, read: Floats, made: bool, same: floa
         terms=_terms(mdp, outcomes[kept], chances[kept], read[kept], len(kept) == len(possible)),
         omitted=len(possible) - len(kept),
     )
+    return _relative(snapshot, backup, result) if snapshot.method.average else backup
+
+
+def _relative(snapshot: Snapshot, backup: Backup, total: float) -> Backup:
+    """The backup under the average, given the `total` of its terms."""
+    step, before = snapshot.step, snapshot.before
+    if not (backup.made and before):
+        return replace(backup, result=total - (step.gain or 0.0), less=step.gain)
+    if step.span > STALLED * before.span:
+        old = float(before.values[backup.state])
+        backup, total = replace(backup, half_way_from=old), (old + total) / 2
+    value = float(snapshot.values[backup.state])
+    less = 0.0 if math.isclose(total, value, rel_tol=SAME) else total - value
+    return replace(backup, result=value, stored=None, less=less)
+
+
+def _with_ends(snapshot: Snapshot, state: int, read: Floats, step: Step) -> Floats:
+    """What is read at each outcome, once those that end the episode have the end's value."""
+    mdp = snapshot.env.mdp
+    ends = mdp.table.successor[_outcomes_of(mdp, state)] == mdp.n_states
+    return np.where(ends, step.end_value, read)
 
 
 def _outcomes_of(mdp: MDP, state: int) -> Indices:
@@ -144,8 +175,7 @@ def _options(snapshot: Snapshot, state: int, read: Floats) -> list[Option]:
     choices = mdp.choices(state)
     if not choices:
         return []
-    ends = mdp.table.successor[_outcomes_of(mdp, state)] == mdp.n_states
-    q, best = kernels.look_ahead_from(mdp, state, snapshot.gamma, np.where(ends, 0.0, read))
+    q, best = kernels.look_ahead_from(mdp, state, snapshot.gamma, read)
     options = []
     for choice, value, top in zip(choices, q.tolist(), best.tolist(), strict=True):
         chance = policy.chance_of(choice) if policy else None
@@ -158,7 +188,7 @@ def _options(snapshot: Snapshot, state: int, read: Floats) -> list[Option]:
 def _terms(mdp: MDP, outcomes: Indices, chances: Floats, read: Floats, whole: bool) -> list[Term]:
     """The outcomes as terms. In a `whole` sum, those that differ only in their chance are added."""
     ends = mdp.table.successor[outcomes] == mdp.n_states
-    columns = (chances, mdp.target[outcomes], mdp.rewards(outcomes), ends, np.where(ends, 0, read))
+    columns = (chances, mdp.target[outcomes], mdp.rewards(outcomes), ends, read)
     terms: dict[object, Term] = {}
     for chance, state, reward, end, value in zip(*(each.tolist() for each in columns), strict=True):
         key = (state, reward, end) if whole else len(terms)

@@ -12,14 +12,17 @@ from ..base.arrays import Floats, Indices, Mask, entries_of, frozen
 from ..base.kernel import Kernel
 from ..model.environment import Environment
 from ..model.mdp import MDP
+from ..model.policy import Policy
 from ..results.solution import Solution
 from ..solvers import kernels
 from ..solvers.criteria import criterion_for
+from ..solvers.criteria.average import with_end_value
 from ..solvers.method import Method
 from ..solvers.step import Step
 from .findings import Findings
+from .time_left import TimeLeft, has_time_left, time_left
 
-Quantity = Literal["policy", "values", "Q-values", "change", "true error"]
+Quantity = Literal["policy", "values", "Q-values", "change", "true error", "long run", "time left"]
 MOST_REMEMBERED = 50_000  # states, which is more than a screen shows
 
 
@@ -50,7 +53,13 @@ class Snapshot:
     def of(cls, solution: Solution) -> Snapshot:
         """The snapshot of a finished result."""
         step = solution.step or Step(
-            kind="solve", sweep=0, values=solution.values, change=0.0, stop=solution.stop
+            kind="solve",
+            sweep=0,
+            values=solution.solver_values,
+            change=0.0,
+            stop=solution.stop,
+            gain=solution.solver_gain,
+            end_value=solution.end_value,
         )
         return cls(solution.env, solution.gamma, solution.method, step, solution=solution)
 
@@ -58,6 +67,43 @@ class Snapshot:
     def stationary(self) -> bool:
         """False if the best actions depend on the time left, and so look at the step before."""
         return criterion_for(self.gamma, self.method.horizon).stationary
+
+    def offers(self, quantity: Quantity) -> bool:
+        """The long run needs the average as the criterion, and the time left needs a horizon."""
+        if quantity == "long run":
+            return self.method.average
+        return quantity != "time left" or has_time_left(self.env, self.method)
+
+    @property
+    def gain(self) -> float | None:
+        """The average reward or cost a step, in the user's terms, once there is an estimate."""
+        return None if self.step.gain is None else self.env.mdp.for_user(self.step.gain)
+
+    @cached_property
+    def policy(self) -> Policy:
+        """What a rollout from here follows, if that does not depend on the time left."""
+        if self.plays_policy and self.step.policy:
+            return self.step.policy
+        if self.solution:
+            return Policy.picking(self.solution.picks)
+        best = kernels.best_choices(self._judged(self.step), self.values, self.gamma)
+        return Policy.picking(kernels.first_of(self.env.mdp, best))
+
+    @cached_property
+    def long_run(self) -> Floats:
+        """The share of time that `policy` spends in each state, from the start."""
+        from ..solvers.average.long_run import long_run
+
+        return long_run(self.env.mdp, self.policy, self.env.start_chances)
+
+    @property
+    def time_left(self) -> TimeLeft:
+        """The policy for each number of steps left, if the snapshot `offers` that."""
+        return time_left(self.env, self.gamma, self.method)
+
+    def _judged(self, step: Step) -> MDP:
+        """The model by which the step judges actions. Under the average, an end has a value."""
+        return with_end_value(self.env.mdp, step.end_value)
 
     @cached_property
     def values(self) -> Floats:
@@ -99,6 +145,8 @@ class Snapshot:
 
     def numbers(self, quantity: Quantity, states: Indices | slice) -> Floats:
         """This quantity for these states, in the user's terms. NaN where it is not known yet."""
+        if quantity == "long run":
+            return self.long_run[states]
         values = self.values[states]
         if quantity not in ("change", "true error"):
             return self.env.mdp.for_user(values)
@@ -115,13 +163,15 @@ class Snapshot:
         return mdp.for_user(float(self.previous[state])), mdp.for_user(float(self.values[state]))
 
     def q_values(self, choices: Indices) -> Floats:
-        """What these choices are worth by the values `ahead`, in the user's terms."""
-        mdp = self.env.mdp
-        return mdp.for_user(kernels.choice_q_values(mdp, self.ahead, self.gamma, choices))
+        """These choices judged by the values `ahead`, less any gain, in the user's terms."""
+        q_values = kernels.choice_q_values(self._judged(self.step), self.ahead, self.gamma, choices)
+        return self.env.mdp.for_user(q_values - (self.step.gain or 0.0))
 
     def scale(self, quantity: Quantity) -> tuple[float, float]:
         """The range that the colours span. Terminal states have no say in it."""
-        quantity = quantity if quantity in ("change", "true error") else "values"
+        if self.offers("time left"):  # The arrows read it, and the screen must find it ready.
+            _ = self.time_left
+        quantity = quantity if quantity in ("change", "true error", "long run") else "values"
         if quantity not in self._scales:
             numbers = self.numbers(quantity, slice(None))
             numbers = numbers if quantity == "values" else np.abs(numbers)
@@ -169,7 +219,7 @@ class Snapshot:
                 return own[own.searchsorted(choices).clip(max=len(own) - 1)] == choices  # type: ignore[no-any-return]
             if values is step.values and len(states) <= MOST_REMEMBERED:
                 return _best_at_step(mdp, self.gamma, step, states.astype(np.int64).tobytes())
-            return _best(mdp, self.gamma, values, states)
+            return _best(self._judged(step), self.gamma, values, states)
 
         taken = np.zeros((len(states), mdp.n_actions), bool)
         changed = np.zeros(len(states), bool)
@@ -182,6 +232,9 @@ class Snapshot:
             if self.before and self.stationary:
                 earlier = self.before if self.cursor is None else self.step
                 changed[rows[marks != marks_at(earlier, self.previous)]] = True
+        if self.before and self.step.sweep > 1 and self.offers("time left"):
+            earlier_actions, actions = self.time_left.actions[self.step.sweep - 2 :][:2, states]
+            changed = actions != earlier_actions
         all_tie = counts > 1
         all_tie[rows[~marks]] = False
         return Arrows(table(marks), taken, all_tie, changed)
@@ -206,7 +259,8 @@ def _best(mdp: MDP, gamma: float, values: Floats, states: Indices) -> Mask:
 
 @lru_cache(maxsize=6)  # Each step is compared with the one before, which has just been drawn.
 def _best_at_step(mdp: MDP, gamma: float, step: Step, states: bytes) -> Mask:
-    return frozen(_best(mdp, gamma, step.values, np.frombuffer(states, np.int64)))
+    judged = with_end_value(mdp, step.end_value)
+    return frozen(_best(judged, gamma, step.values, np.frombuffer(states, np.int64)))
 
 
 @Kernel

@@ -26,18 +26,18 @@ class Signs(NamedTuple):
     numeric: bool  # whether each action is a number, and is its own sign
 
 
-def action_signs(actions: Sequence[Any], grid: Grid) -> Signs:
+def action_signs(actions: Sequence[Any], grid: Grid | None = None) -> Signs:
     """Numbers stand for themselves, on the ramp. Any other action gets a letter and a hue."""
     numbers = [float(a) for a in actions if isinstance(a, Real) and not isinstance(a, bool)]
     texts = [f"{number:g}" for number in numbers]
     numeric = (
-        not grid.glyphs
+        not (grid and grid.glyphs)
         and 0 < len(set(texts)) == len(actions)
         and max(map(len, texts)) <= LONGEST_NUMBER
         and all(map(math.isfinite, numbers))
     )
     if not numeric:
-        texts = _letters([grid.glyph(action) for action in actions])
+        texts = _letters([grid.glyph(action) if grid else str(action) for action in actions])
         numbers = list(range(len(actions)))
     if len(actions) <= (2 if numeric else HUES):
         return Signs(texts, ACTION + np.arange(len(actions)), numeric)

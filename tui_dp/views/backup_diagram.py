@@ -38,6 +38,9 @@ def draw_diagram(
     else:
         tree.draw(branches)
     note = f"Q = sum of chance × ({nouns(snapshot.env).reward} + {snapshot.gamma:g} × value)"
+    if snapshot.gain is not None:
+        words = nouns(snapshot.env)
+        note = f"Q = sum of chance × ({words.reward} + value) − {words.gain} {brief(snapshot.gain)}"
     if not snapshot.stationary:
         note = "these values are for one step fewer than the cards'"
     if len(note) + 6 > width or snapshot.env.mdp.absorbing[state]:
@@ -140,10 +143,13 @@ class _Tree:
         if amount > 0 and not mdp.costs:
             reward = f"+{reward}"
         value = number(mdp.for_user(float(self.snapshot.ahead[outcome.state])), NUMBER)
+        if outcome.ends:  # Under the average, an end has a relative value of its own.
+            end_value = mdp.for_user(self.snapshot.step.end_value)
+            value = f"end {number(end_value, NUMBER - 4)}" if end_value else "ends"
         for x, text in (
             (self.chance_at, short_percent(outcome.probability).rjust(6)),
             (self.reward_at, reward.rjust(NUMBER)),
             (self.next_at, self.names.state(outcome.state, self.state_width)),
-            (self.value_at, ("ends" if outcome.ends else value).rjust(NUMBER)),
+            (self.value_at, value.rjust(NUMBER)),
         ):
             self.canvas.write(y, x, text, ink)

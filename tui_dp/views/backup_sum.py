@@ -23,20 +23,37 @@ def draw_sum(snapshot: Snapshot, backup: Backup, width: int, height: int) -> Can
     canvas = Canvas(width, height)
     end = canvas.write(0, 0, _heading(snapshot, backup), TEXT, BOLD)
     canvas.write(0, end + 1, "─" * (width - end - 1), FAINT)
-    spare = min(height - 1 - min(len(backup.terms), 3), 2)
+    closing = _closing_lines(snapshot, backup)[: max(height - 2, 0)]
+    spare = min(height - 1 - len(closing) - min(len(backup.terms), 3), 2)
     if spare > 0:
         canvas.write(1, 0, _source(snapshot, backup, width), MUTED)
     if spare > 1:
+        discount = "" if snapshot.method.average else "γ × "
         value = "old value" if backup.made else "value"
-        parts = f"{nouns(snapshot.env).reward} + γ × {value}"
+        parts = f"{nouns(snapshot.env).reward} + {discount}{value}"
         if len(backup.terms) > 1:
             parts = f"chance × ({parts})"
         end = canvas.write(2, 2, parts if len(parts) + 2 <= width else _tight(parts), MUTED)
         if end + len("state") < width:
             canvas.right(2, "state", MUTED)
     top = 1 + max(spare, 0)
-    canvas.paste(top, 0, _draw_terms(snapshot, backup, width, height - top))
+    rows = min(height - top - len(closing), len(backup.terms) + backup.omitted)
+    canvas.paste(top, 0, _draw_terms(snapshot, backup, width, rows))
+    for y, (text, meaning) in enumerate(closing, top + rows):
+        canvas.line(y, 0, [(text, TEXT), (f" {meaning}", MUTED)])
     return canvas
+
+
+def _closing_lines(snapshot: Snapshot, backup: Backup) -> list[tuple[str, str]]:
+    """What the average does to the sum, each with its meaning."""
+    env, lines = snapshot.env, []
+    if backup.half_way_from is not None:
+        lines.append((f"averaged with {number(env.mdp.for_user(backup.half_way_from))}", "old V"))
+    if backup.less is not None:
+        less = env.mdp.for_user(backup.less)
+        meaning = f"keeps {state_name(env, 0)} at 0" if backup.made else f"the {nouns(env).gain}"
+        lines.append((f"{'+' if less < 0 else '−'} {number(abs(less))}", meaning))
+    return lines
 
 
 def _heading(snapshot: Snapshot, backup: Backup) -> str:
@@ -95,7 +112,9 @@ def _draw_terms(snapshot: Snapshot, backup: Backup, width: int, height: int) -> 
 def _term_text(snapshot: Snapshot, term: Term) -> str:
     mdp, outcome = snapshot.env.mdp, term.outcome
     value = number(mdp.for_user(term.value))
-    rest = ", episode ends" if outcome.ends else f" + {snapshot.gamma:g} × {value}"
+    rest = f" + {value}" if snapshot.method.average else f" + {snapshot.gamma:g} × {value}"
+    if outcome.ends:
+        rest = f"{rest}, ends" if term.value else ", episode ends"
     inner = brief(mdp.for_user(outcome.reward)) + rest
     if abs(outcome.probability - 1) < 1e-12:
         return inner

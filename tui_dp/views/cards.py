@@ -14,6 +14,7 @@ from .legend import Mark, draw_legend
 from .palette import ACCENT, BOLD, GOOD, MARK, MUTED, REVERSE
 from .spec import DrawSpec, Quantity, Selection
 from .state_marks import AGENT, DIFFERS, VISITED, wrong_mark
+from .table import Rows, TableView
 from .view import Drawing, View
 
 MOST_CARDS = 32
@@ -27,12 +28,18 @@ class Sheet(NamedTuple):
     top: int  # the first row of the layout that is drawn
 
 
-class CardsView(View[Sheet]):
+Viewport = Sheet | Rows
+
+
+class CardsView(View[Viewport]):
     """For a few states with no layout. They stand in columns, by their distance from the start."""
+
+    extras = ("long run", "time left")
 
     def __init__(self, env: Environment) -> None:
         super().__init__(env)
         self._names = Names(env)
+        self._table = TableView(env)  # It draws the time left, which needs a row for each state.
         self._planner = Planner(env, self._names)
         self._fitting = lru_cache(maxsize=32)(self._planner.fitting)  # It tries many layouts.
 
@@ -47,15 +54,19 @@ class CardsView(View[Sheet]):
         width: int,
         height: int,
         zoom: int | None = None,
-        previous: Sheet | None = None,
-    ) -> Drawing[Sheet]:
+        previous: Viewport | None = None,
+    ) -> Drawing[Viewport]:
+        if spec.shows_time_left:
+            rows = previous if isinstance(previous, Rows) else None
+            table = self._table.draw(spec, width, height, previous=rows)
+            return Drawing(table.canvas, table.viewport)
         canvas, room = Canvas(width, height), _above_legend(height)
         if zoom is None:
             plan = self._fitting(width, room)
         else:
             plan = self._planner.zoomed(zoom, width, room)
         faces, area = Faces(spec, self._names), plan.cards
-        top = _scrolled(plan, previous.top if previous else 0, spec.focus)
+        top = _scrolled(plan, previous.top if isinstance(previous, Sheet) else 0, spec.focus)
         cards = _draw_cards(faces, plan.layout)
         in_sight = Canvas(area.width, area.height)
         for ours, theirs in zip(in_sight.planes, cards.planes, strict=True):
@@ -72,6 +83,8 @@ class CardsView(View[Sheet]):
         return Drawing(canvas, Sheet(plan, top))
 
     def draw_whole(self, spec: DrawSpec, width: int) -> Canvas | None:
+        if spec.shows_time_left:
+            return self._table.draw_whole(spec, width)
         faces, width = Faces(spec, self._names), min(width, 120)
         card_width = self._planner.printed(width, card_height=4).card_width
         return _draw_cards(faces, self._planner.printed(width, faces.height_needed(card_width)))
@@ -84,9 +97,9 @@ class CardsView(View[Sheet]):
         return 1 + 2 * (plan.layout.card_height > 1) + (plan.diagram is not None)
 
     def move(
-        self, selection: Selection, down: int, right: int, drawing: Drawing[Sheet] | None
+        self, selection: Selection, down: int, right: int, drawing: Drawing[Viewport] | None
     ) -> Selection:
-        if not drawing:
+        if not drawing or isinstance(drawing.viewport, Rows):
             return super().move(selection, down, right, drawing)
         layout, state = drawing.viewport.plan.layout, self.nearest(selection).state or 0
         if state not in layout.places:  # The model has grown since it was drawn.
@@ -98,13 +111,19 @@ class CardsView(View[Sheet]):
         return self.nearest(Selection(state=state))
 
     def page(
-        self, selection: Selection, down: int, right: int, drawing: Drawing[Sheet]
+        self, selection: Selection, down: int, right: int, drawing: Drawing[Viewport]
     ) -> Selection:
+        if isinstance(drawing.viewport, Rows):
+            return self._table.page(
+                selection, down, right, Drawing(drawing.canvas, drawing.viewport)
+            )
         plan = drawing.viewport.plan
         cards_down = max(plan.cards.height // plan.layout.card_height - 1, 1)
         return super().page(selection, down * cards_down, right, drawing)
 
-    def hit(self, drawing: Drawing[Sheet], x: int, y: int) -> Selection | None:
+    def hit(self, drawing: Drawing[Viewport], x: int, y: int) -> Selection | None:
+        if isinstance(drawing.viewport, Rows):
+            return self._table.hit(Drawing(drawing.canvas, drawing.viewport), x, y)
         plan, top = drawing.viewport
         if not 0 <= y - plan.cards.y < plan.cards.height:
             return None
@@ -112,7 +131,7 @@ class CardsView(View[Sheet]):
         return None if state is None else Selection(state=state)
 
     def zoomed(
-        self, zoom: int | None, step: int, quantity: Quantity, drawing: Drawing[Sheet]
+        self, zoom: int | None, step: int, quantity: Quantity, drawing: Drawing[Viewport]
     ) -> int | None:
         canvas = drawing.canvas
         layout = self._fitting(canvas.width, _above_legend(canvas.height)).layout

@@ -29,7 +29,8 @@ def rows_wanted(snapshot: Snapshot) -> int:
     terms = int(np.diff(starts).max(initial=1))
     if snapshot.method.definition.takes_policy:
         terms = max(terms, mdp.n_actions)
-    return 7 + min(mdp.n_actions, MOST_BARS) + min(terms, 8)
+    closing = 2 if snapshot.method.average else 0
+    return 7 + closing + min(mdp.n_actions, MOST_BARS) + min(terms, 8)
 
 
 def draw_state(
@@ -47,6 +48,7 @@ def draw_state(
         canvas.write(2, 0, "The episode is over here.", MUTED)
         return canvas
     bars, sums = min(len(options), MOST_BARS), 1 + min(len(backup.terms), 3)
+    sums += (backup.less is not None) + (backup.half_way_from is not None)
     if width >= SIDE_BY_SIDE and height < 2 + bars + sums:
         half = width // 2
         canvas.paste(0, 0, _draw_actions(view, snapshot, options, backup.state, half - 2, height))
@@ -96,6 +98,8 @@ def _draw_actions(
 def _heading(snapshot: Snapshot, width: int) -> str:
     if not snapshot.stationary:
         return f"Q with {counted(max(snapshot.step.sweep, 1), 'step')} left"
+    if snapshot.gain is not None:
+        return f"Q, less the {nouns(snapshot.env).gain}"
     if snapshot.env.costs:
         full = "Q as costs: the lowest is best"
         return full if len(full) <= width else "Q: lowest is best"

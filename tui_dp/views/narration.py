@@ -20,8 +20,18 @@ def step_line(snapshot: Snapshot) -> str:
     if step.kind == "improve":
         return _improvement_line(snapshot)
     if step.kind == "solve":
+        if snapshot.gain is not None:
+            return f"solved exactly: the policy has {_gain_words(snapshot)}{_note(snapshot)}"
         return "solved exactly: these are the policy's true values"
     return _sweep_line(snapshot)
+
+
+def _gain_words(snapshot: Snapshot) -> str:
+    return f"{nouns(snapshot.env).gain} {snapshot.gain:.6g} a step"
+
+
+def _note(snapshot: Snapshot) -> str:
+    return f" · {snapshot.step.note}" if snapshot.step.note else ""
 
 
 def _own_line(snapshot: Snapshot) -> str:
@@ -40,7 +50,8 @@ def _change(change: float) -> str:
 
 def _start_line(snapshot: Snapshot) -> str:
     if not snapshot.stationary:
-        return "no steps left: all values are 0"
+        final = "these are paid at the end" if snapshot.values.any() else "all values are 0"
+        return f"no steps left: {final}"
     if snapshot.values.any():
         return "starting from these values"
     return "every value starts at 0"
@@ -57,6 +68,10 @@ def _backup_line(snapshot: Snapshot, state: int) -> str:
 
 def _sweep_line(snapshot: Snapshot) -> str:
     step = snapshot.step
+    if snapshot.gain is not None:
+        # The gain is the middle of the span, in which the true one lies.
+        bound = f", within {at_most(step.span / 2)}" if step.span else ""
+        return f"sweep {step.sweep:,}: {_gain_words(snapshot)}{bound}{_note(snapshot)}"
     if not snapshot.stationary:
         did = f"found the values with {counted(step.sweep, 'step')} left"
     elif step.log:
@@ -84,9 +99,16 @@ def _end_line(snapshot: Snapshot, reason: str) -> str:
         return reason  # It has the distance from the true values where that matters.
     off = snapshot.solution.error_bound
     bound = f"no value is off by more than {at_most(off)}" if off else "every value is exact"
+    if snapshot.env.approximation:
+        bound = f"within {at_most(off)} of the grid's model, not the real task"
+    if snapshot.gain is not None:
+        where = " in the grid's model" if snapshot.env.approximation else ""
+        bound = f"{_gain_words(snapshot)}, within {at_most(off)}{where}"
     if not snapshot.step.converged:
         return f"{reason.rstrip('.')} · {bound}"
     whose = "the policy's" if snapshot.solution.evaluated else "the optimal"
+    if snapshot.gain is not None:
+        return f"{whose} {bound}"
     return f"these are {whose} {nouns(snapshot.env).values} · {bound}"
 
 

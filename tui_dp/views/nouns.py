@@ -10,6 +10,7 @@ class Nouns(NamedTuple):
     value: str  # of a state, as a heading
     values: str
     total: str  # of an episode
+    gain: str  # the average a step
     loss: str  # how much worse an action is than the best
     pays: str  # what an exit does
     trapped: str  # the value of a state with no sure way to an end
@@ -20,6 +21,7 @@ REWARDS = Nouns(
     value="value",
     values="values",
     total="return",
+    gain="gain",
     loss="loss",
     pays="pays",
     trapped="-inf",
@@ -29,6 +31,7 @@ COSTS = Nouns(
     value="cost to go",
     values="costs to go",
     total="total cost",
+    gain="average cost",
     loss="extra",
     pays="costs",
     trapped="inf",

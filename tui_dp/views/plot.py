@@ -9,6 +9,7 @@ from ..model.environment import Environment
 from ..model.layout import Plot
 from ..model.number_line import number_line
 from .canvas import Canvas, spread
+from .map_key import draw_key
 from .nouns import nouns
 from .palette import ACCENT, BOLD, FAINT, GOOD, MARK, MUTED, REVERSE, TEXT
 from .plot_axis import StateLine, Stretch
@@ -17,12 +18,14 @@ from .plot_marks import LEGEND_ROWS, axis_marks, draw_axis, draw_signs, signs_in
 from .plot_steps import Steps, steps_of
 from .ranges import axis_names, policy_ranges
 from .spec import DrawSpec, Quantity, Selection
+from .time_picture import TimePicture
 from .view import Drawing, View
 from .window import scrolled
 from .words import state_name
 
 LABEL_WIDTH = 6  # the least room for the labels at the left, so that the axis seldom moves
 TEXT_ROWS = 5  # two headings, the axis, its labels and its title
+TIME_X = LABEL_WIDTH + 2  # the column where the picture of the time left begins
 SMALLEST = (16, TEXT_ROWS + 2)  # the columns and rows below which nothing is drawn
 
 
@@ -39,6 +42,7 @@ class PlotView(View[PlotViewport]):
     """For states that are numbers, and for any environment whose layout is a `Plot`."""
 
     quantities = ("values", "change", "true error")
+    extras = ("long run", "time left")
 
     @staticmethod
     def suits(env: Environment) -> bool:
@@ -61,6 +65,10 @@ class PlotView(View[PlotViewport]):
         canvas, (first, stop) = Canvas(width, height), self._ranks(spec, zoom, previous)
         if width < SMALLEST[0] or height < SMALLEST[1]:
             return Drawing(canvas, PlotViewport(Stretch(self.line, first, stop, width=1)))
+        if spec.shows_time_left:
+            return self._draw_time_left(
+                canvas, spec, Stretch(self.line, first, stop, width - TIME_X)
+            )
         # What is drawn decides the labels, and they decide how many columns are left for it.
         widest = Stretch(self.line, first, stop, width)
         curve, steps = Curve.of(spec, widest), steps_of(spec.snapshot, widest)
@@ -89,6 +97,28 @@ class PlotView(View[PlotViewport]):
         signs[1:1] = [sign for sign, _ in reversed(marks)]
         canvas.paste(room + TEXT_ROWS, 1, draw_signs(signs, width - 1))
         return Drawing(canvas, PlotViewport(stretch, x, ends))
+
+    def _draw_time_left(
+        self, canvas: Canvas, spec: DrawSpec, stretch: Stretch
+    ) -> Drawing[PlotViewport]:
+        """The states across as ever, and the steps left upwards."""
+        picture = TimePicture(spec, canvas.height - TEXT_ROWS - 1, thickest=5)
+        foot = picture.length
+        states = np.array([stretch.state_at(column) for column in range(stretch.width)])
+        middles = range((picture.thickness - 1) // 2, foot, picture.thickness)
+        canvas.write(0, 1, "steps left", ACCENT, BOLD)
+        canvas.paste(1, TIME_X, picture.paint(picture.actions(states)[::-1], middles))
+        for y in range(1, foot + 2):
+            canvas.write(y, TIME_X - 1, "│" if y <= foot else "└", FAINT)
+        for tick in picture.ticks(apart=1 if picture.count <= 12 else 2):
+            label = [(tick.label.rjust(TIME_X - 2), MUTED), (" ┤", FAINT)]
+            canvas.line(foot - tick.cell, 0, label)
+        marks = axis_marks(spec, steps_of(spec.snapshot, stretch))
+        canvas.paste(foot + 1, TIME_X, draw_axis(spec, stretch, marks))
+        ends = self._write_axis_title(canvas, foot + 3, TIME_X, spec)
+        key = draw_key(spec, picture.signs, [sign for sign, _ in marks], canvas.width, LEGEND_ROWS)
+        canvas.paste(foot + 4, 0, key)
+        return Drawing(canvas, PlotViewport(stretch, TIME_X, ends))
 
     def draw_whole(self, spec: DrawSpec, width: int) -> Canvas | None:
         drawn = self.draw(spec, min(width, 110), 28).canvas
@@ -143,7 +173,8 @@ class PlotView(View[PlotViewport]):
 
     def _write_curve_heading(self, canvas: Canvas, spec: DrawSpec, curve: Curve) -> None:
         """What the line shows, and then the agent's path or how much of the model is in sight."""
-        quantity = nouns(self.env).value if spec.quantity == "values" else spec.quantity
+        names = {"values": nouns(self.env).value, "long run": "share of time"}
+        quantity = names.get(spec.quantity, spec.quantity)
         x = canvas.write(0, 1, quantity if spec.visits is None else "visits", ACCENT, BOLD) + 2
         if curve.is_empty and spec.quantity == "true error":
             canvas.write(0, x, "not known", MUTED)

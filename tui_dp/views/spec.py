@@ -62,6 +62,12 @@ class DrawSpec:
         """The state to keep in sight: the agent's, or else the selected one."""
         return self.selected_state if self.agent is None else self.agent
 
+    @property
+    def shows_time_left(self) -> bool:
+        """Of two compared runs, only one may have a horizon. The other then shows its values."""
+        wanted = self.quantity == "time left" and self.visits is None
+        return wanted and self.snapshot.offers("time left")
+
     def numbers(self, states: Indices) -> Floats:
         """The number to show for each of the states."""
         return (

@@ -9,14 +9,18 @@ from ..base.arrays import Indices, Mask, entries_of
 from ..base.text import number
 from ..model.environment import Environment
 from ..session.snapshot import Snapshot
+from .action_signs import action_signs
+from .axes import write_across
 from .canvas import Canvas, bar, spread
 from .legend import Mark, draw_legend
+from .map_key import draw_key
 from .nouns import nouns
 from .palette import ACCENT, BOLD, GOOD, MUTED, REVERSE, TEXT
 from .short_names import shortened
 from .spec import DrawSpec, Quantity, Selection
 from .state_marks import AGENT, DIFFERS, VISITED, wrong_mark
 from .table_order import Order, by_name, by_number
+from .time_picture import TimePicture
 from .view import MAX_WHOLE_ROWS, Drawing, View
 from .window import scrolled
 from .words import state_name
@@ -38,6 +42,7 @@ class Rows(NamedTuple):
 class TableView(View[Rows]):
     """For any environment."""
 
+    extras = ("long run", "time left")
     wheel_step = 3
 
     def __init__(self, env: Environment, sorting: Sorting = SORTINGS[0]) -> None:
@@ -63,7 +68,11 @@ class TableView(View[Rows]):
         states = order.states_at(top, shown)
         canvas = Canvas(width, height)
         marks = _draw_rows(canvas, spec, states, self.sorting)
-        canvas.paste(shown + 1, 0, draw_legend(spec, width, marks=marks, needs_ramp=False))
+        if spec.shows_time_left:
+            key = draw_key(spec, action_signs(self.env.mdp.actions), marks, width, rows=1)
+        else:
+            key = draw_legend(spec, width, marks=marks, needs_ramp=False)
+        canvas.paste(shown + 1, 0, key)
         return Drawing(canvas, Rows(order, top, states))
 
     def draw_whole(self, spec: DrawSpec, width: int) -> Canvas | None:
@@ -126,7 +135,7 @@ def _order_of_run(snapshot: Snapshot, quantity: Quantity, highest_first: bool) -
 def _headings(spec: DrawSpec) -> tuple[str, str]:
     """The heading of the numbers, and that of the actions."""
     value = nouns(spec.snapshot.env).value
-    numbers = value if spec.quantity in ("values", "Q-values") else spec.quantity
+    numbers = value if spec.quantity in ("values", "Q-values", "time left") else spec.quantity
     actions = "policy" if spec.snapshot.follows_policy else "best actions"
     return (
         "visits" if spec.visits is not None else numbers,
@@ -157,7 +166,8 @@ def _draw_rows(canvas: Canvas, spec: DrawSpec, states: Indices, sorting: Sorting
     numbers_heading, actions_heading = _headings(spec)
     canvas.write(0, 2, "state", MUTED)
     canvas.write(0, value_at, numbers_heading.rjust(10), MUTED)
-    canvas.write(0, actions_at, actions_heading, MUTED)
+    if not spec.shows_time_left:
+        canvas.write(0, actions_at, actions_heading, MUTED)
     if sorting == "by name":
         canvas.write(0, 2, "state ↑", ACCENT, BOLD)
     elif sorting != "in the model's order":
@@ -182,6 +192,8 @@ def _draw_rows(canvas: Canvas, spec: DrawSpec, states: Indices, sorting: Sorting
         if snapshot.values[state] == -np.inf:
             text = "trapped"
         canvas.write(y, value_at, text.rjust(10), TEXT, BOLD if moved else 0)
+        if spec.shows_time_left:
+            continue
         if high > low and np.isfinite(value):
             share = ((abs(value) if spec.quantity == "change" else value) - low) / (high - low)
             canvas.write(y, value_at + 11, bar(max(share, 0.02), bar_width), int(tints[row]))
@@ -192,11 +204,23 @@ def _draw_rows(canvas: Canvas, spec: DrawSpec, states: Indices, sorting: Sorting
             canvas.write(y, x, "·" if shown.any() else "end", MUTED)
         elif snapshot.values[state] != -np.inf:
             _write_actions(canvas, y, x, spec, shown, arrows.taken[row], arrows.changed[row])
-    if spec.quantity == "Q-values":
+    if spec.shows_time_left:
+        _draw_time_left(canvas, value_at + 13, spec, states)
+    elif spec.quantity == "Q-values":
         used.append(Mark("*", GOOD, "the policy" if snapshot.follows_policy else "best"))
     elif (arrows.all_tie & ~arrows.taken.any(axis=1)).any():
         used.append(Mark("·", MUTED, "all actions tie"))
     return list(dict.fromkeys(used))
+
+
+def _draw_time_left(canvas: Canvas, x: int, spec: DrawSpec, states: Indices) -> None:
+    """Each state's actions along its row, from 1 step left at column `x`."""
+    title = " steps left"
+    picture = TimePicture(spec, canvas.width - x - len(title), thickest=8)
+    ticks = picture.ticks(apart=len(str(picture.count)) + 1)
+    write_across(canvas, 0, x, picture.length, ticks, MUTED)
+    canvas.write(0, x + picture.length, title, MUTED)
+    canvas.paste(1, x, picture.paint(picture.actions(states).T))
 
 
 def _row_mark(spec: DrawSpec, state: int, flagged: bool, visited: bool) -> Mark | None:

@@ -5,6 +5,7 @@ from ..session.snapshot import Snapshot
 from .narration import played
 from .nouns import nouns
 from .spec import DrawSpec
+from .time_picture import time_remark
 
 
 def title_of(spec: DrawSpec) -> str:
@@ -18,7 +19,13 @@ def title_of(spec: DrawSpec) -> str:
 
 def _quantity_name(spec: DrawSpec) -> str:
     env = spec.snapshot.env
+    if spec.shows_time_left:
+        return " · ".join(filter(None, ["policy by time left", time_remark(spec.snapshot)]))
+    if spec.quantity == "long run":
+        return f"long run: share of time under {played(spec.snapshot)}"
     name = nouns(env).values if spec.quantity == "values" else spec.quantity
+    if spec.snapshot.method.average and spec.quantity == "values":
+        name = "relative costs" if env.costs else "relative values"
     if env.costs and spec.quantity in ("values", "Q-values") and spec.agent is None:
         return f"{name}, the lowest is best"
     return name

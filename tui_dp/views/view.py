@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from ..base.text import number
 from ..model.environment import Environment
 from ..results.solution import Solution
+from ..session.snapshot import Snapshot
 from .canvas import Canvas
 from .nouns import nouns
 from .spec import DrawSpec, Quantity, Selection
@@ -35,6 +36,8 @@ class View(ABC, Generic[Viewport]):
 
     # What the user can cycle through. The first is shown at the start.
     quantities: ClassVar[tuple[Quantity, ...]] = ("values", "Q-values", "change", "true error")
+    # These follow them, in the runs that have them.
+    extras: ClassVar[tuple[Quantity, ...]] = ("long run",)
     wheel_step: ClassVar[int] = 1  # how many moves a notch of the mouse wheel makes
 
     def __init__(self, env: Environment) -> None:
@@ -44,6 +47,10 @@ class View(ABC, Generic[Viewport]):
     @abstractmethod
     def suits(env: Environment) -> bool:
         """Whether this view can draw the environment."""
+
+    def offered(self, snapshot: Snapshot) -> tuple[Quantity, ...]:
+        """The quantities that the user can cycle through in this run."""
+        return (*self.quantities, *filter(snapshot.offers, self.extras))
 
     @abstractmethod
     def draw(

@@ -36,14 +36,18 @@ def odds_line(odds: Odds, with_best: bool = True) -> str:
     left out.
     """
     limit = f" within {counted(odds.step_limit, 'step')}" if odds.step_limit else ""
-    parts = []
+    env, parts = odds.plan.env, []
+    expected = "expected cost" if env.costs else "expected return"
     if chance := _chance_words(odds, limit, with_best):
         parts.append(chance)
     if not math.isnan(odds.expected_return):
-        parts.append(f"expected return {brief(odds.expected_return)}{'' if chance else limit}")
+        parts.append(f"{expected} {brief(odds.expected_return)}{'' if chance else limit}")
     elif not limit:
-        parts.append("expected return undefined")
-    return " · ".join(parts) or f"the odds{limit} would take too long to work out"
+        parts.append(f"{expected} undefined")
+    if not parts:
+        return f"the odds{limit} would take too long to work out"
+    where = "in the grid's model, " if env.approximation else ""
+    return where + " · ".join(parts)
 
 
 def _chance_words(odds: Odds, limit: str, with_best: bool) -> str:

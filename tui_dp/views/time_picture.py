@@ -1,0 +1,77 @@
+"""The policy against the time left: a block of colour for each state and number of steps."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from ..base.arrays import Indices
+from ..base.text import counted
+from ..session.snapshot import Snapshot
+from .action_signs import Signs, action_signs
+from .axes import Tick, round_spacings
+from .canvas import Canvas
+from .palette import PAPER
+from .spec import DrawSpec
+from .window import sampled
+
+
+class TimePicture:
+    """Spreads the steps left over `length` rows or columns, with 1 in the first.
+
+    A horizon that is longer than that is drawn only as far as the policy changes.
+    """
+
+    def __init__(self, spec: DrawSpec, length: int, thickest: int) -> None:
+        self.spec, self.table = spec, spec.snapshot.time_left
+        self.signs: Signs = action_signs(spec.snapshot.env.mdp.actions)
+        horizon, length = len(self.table.actions), max(length, 1)
+        self.count = min(horizon, max(length, self.table.last_change + 1))
+        self.thickness = max(min(length // self.count, thickest), 1)
+        self.length = min(length, self.count * self.thickness)
+        self.steps_at = 1 + sampled(np.arange(self.length), self.count, self.length)
+
+    def actions(self, states: Indices) -> Indices:
+        """A row for each place along the time, and a column a state. -1 is blank."""
+        actions = self.table.actions[np.ix_(self.steps_at - 1, states)]
+        return np.where(self.steps_at[:, None] <= self.spec.snapshot.step.sweep, actions, -1)
+
+    def ticks(self, apart: int) -> list[Tick]:
+        """Round numbers of steps, at least so many rows or columns apart."""
+        least = max(apart * self.count / self.length, 1)
+        spacing = next(int(each) for each in round_spacings(least) if each == int(each))
+        steps = range(spacing, self.count + 1, spacing)
+        return [Tick(k, str(k), (2 * k - 1) * self.length // (2 * self.count)) for k in steps]
+
+    def paint(self, actions: Indices, signed_rows: range | None = None) -> Canvas:
+        """A character for each entry. Each run of one action along a row gets its sign."""
+        canvas, signs = Canvas(actions.shape[1], actions.shape[0]), self.signs
+        canvas.paper[:] = np.append(signs.papers, PAPER)[actions]
+        canvas.ink[:] = self.spec.palette.ink_on[canvas.paper]
+        for y in signed_rows or range(canvas.height):
+            starts = np.flatnonzero(np.diff(actions[y], prepend=-2)).tolist()
+            for left, right in pairwise([*starts, canvas.width]):
+                if actions[y, left] >= 0:
+                    text = self._run_text(signs.texts[actions[y, left]], right - left)
+                    canvas.write(y, left, text, int(canvas.ink[y, left]))
+        return canvas
+
+    def _run_text(self, sign: str, width: int) -> str:
+        """With no colours, a bracket shows how far the run goes."""
+        if self.spec.shaded and len(sign) + 2 <= width:
+            return f"├{sign.center(width - 2, '─')}┤"
+        if self.spec.shaded and len(sign) == 1:
+            return sign * width
+        # Numbers that touched would read as one.
+        return sign.center(width) if len(sign) + self.signs.numeric <= width else ""
+
+
+def time_remark(snapshot: Snapshot) -> str:
+    """What the picture shows so far, in a few words."""
+    found, last_change = snapshot.step.sweep, snapshot.time_left.last_change
+    if not found:
+        return "each sweep adds one step"
+    if found < len(snapshot.time_left.actions):
+        return f"found up to {counted(found, 'step')} left"
+    if last_change == 1:
+        return "the time left makes no difference"
+    return f"the same from {last_change:,} steps left on" if last_change < found else ""
