@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -59,7 +60,7 @@ def command(
     if every_sweep and suffix == ANIMATION:
         raise InputError("a GIF picks its own sweeps. Leave out --every-sweep.")
     if model:
-        export_model(request.environment(), request.gamma, out, force)
+        export_model(_model(request), request.gamma, out, force)
     elif figure == "convergence":
         from ..export.figures import export_convergence
 
@@ -76,6 +77,23 @@ def command(
         if solution.caveat:
             say(f"tui-dp: {solution.stop.reason}", aside=True)
         finish(solution)
+
+
+def _model(request: Request) -> Environment:
+    """The environment, with the horizon and the initial values that the options give."""
+    if request.options.get("average"):
+        raise InputError(
+            "a model file cannot hold --average. Leave it out here, and give it when you solve."
+        )
+    env = request.environment()
+    method = request.method(env)
+    initial_values = env.initial_values
+    if method.no_horizon and env.horizon:
+        initial_values = None  # They were what is paid at that horizon.
+    if method.initial_values is not None:
+        initial_values = method.initial_values
+    horizon = None if method.no_horizon else method.horizon or env.horizon
+    return replace(env, horizon=horizon, initial_values=initial_values)
 
 
 def _run(request: Request) -> tuple[Environment, Run]:

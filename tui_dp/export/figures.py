@@ -19,7 +19,8 @@ from ..figures.sheet import picture_file
 from ..figures.style import plain
 from ..host.files import writing
 from ..model.environment import Environment
-from ..results.figure import figure_spec
+from ..results.captions import quantity
+from ..results.figure import criterion_words, figure_spec, figure_title
 from ..results.rollout import episodes_of
 from ..results.solution import Solution
 from ..session.history import History
@@ -58,7 +59,7 @@ def export_convergence(
     """
     with writing(path, overwrite) as stream:
         histories = [_whole(run, measured=True) for run in runs]
-        names = [f"γ = {run.problem.gamma:g} · {run.method}" for run in runs]
+        names = [f"{criterion_words(env, run.problem, run.method)} · {run.method}" for run in runs]
         curves = [
             Curves(
                 name, np.array(each.changes, float), np.array(each.errors, float), each.optimal_from
@@ -66,10 +67,11 @@ def export_convergence(
             for name, each in zip(names, histories, strict=True)
         ]
         only_sweeps = all(each.last.sweep == len(each) - 1 for each in histories)
-        title = plain(env.name) if len(runs) > 1 else f"{plain(env.name)}\n{names[0]}"
+        title = figure_title(env, "", names if len(runs) == 1 else [])
         report("drawing the figure")
         unit, kind = "sweep" if only_sweeps else "step", path.suffix.lower()[1:]
-        stream.write(convergence_file(curves, title, unit, kind))
+        what = quantity(env, runs[0].method.average)
+        stream.write(convergence_file(curves, title, unit, what, kind))
     return Solution.at(env, runs[0], histories[0].last)
 
 
@@ -107,25 +109,30 @@ def _frames(history: History, solution: Solution) -> Iterator[Frame]:
         indices = (np.arange(RUN_FRAMES - 1) + curve).clip(max=last - 1).tolist()
     for done, index in enumerate(indices):
         report("drawing the run", done / len(indices))
-        spec = figure_spec(Solution.at(solution.env, history.run, history[index]))
+        spec = figure_spec(Solution.at(solution.env, history.run, history[index]), brief=True)
         yield Frame(replace(spec, final_values=solution.values), STEP_SECONDS)
-    yield Frame(figure_spec(solution), PAUSE_SECONDS)
-    yield from _rollout_frames(solution)
+    yield Frame(figure_spec(solution, brief=True), PAUSE_SECONDS)
+    yield from _rollout_frames(history, solution)
 
 
-def _rollout_frames(solution: Solution) -> Iterator[Frame]:
-    spec = figure_spec(solution)
+def _rollout_frames(history: History, solution: Solution) -> Iterator[Frame]:
+    env, spec = solution.env, figure_spec(solution, brief=True)
     (episode,) = episodes_of(solution.plan, count=1, seed=0, stop_loops=True)
-    headline = spec.title.partition("\n")[0]
+    criterion = criterion_words(env, solution.problem, solution.method)
     times = np.linspace(0, episode.steps, min(episode.steps + 1, ROLLOUT_FRAMES)).round()
     what = "rollout" if solution.evaluated is None else "rollout of the policy"
     for done, time in enumerate(times.astype(int).tolist()):
         report("drawing the rollout", done / len(times))
         over = time == episode.steps
-        parts = [what, counted(time, "step"), f"return {brief(sum(episode.rewards[:time]))}"]
+        total = brief(env.mdp.for_user(float(sum(episode.rewards[:time]))))
+        parts = [what, counted(time, "step"), f"cost {total}" if env.costs else f"return {total}"]
         if over:
             judged = solution.env.defines_win or not episode.ended
             parts.append(episode.outcome if judged else "ended")
-        title = f"{headline}\n{' · '.join(parts)}"
+        if solution.schedule is not None:  # The agent acts by the time that is left.
+            step = history[max(solution.sweeps - time, 1)]
+            spec = figure_spec(Solution.at(env, history.run, step), brief=True)
+            spec = replace(spec, final_values=solution.values)
+        title = figure_title(env, criterion, [" · ".join(parts)])
         frame = replace(spec, title=title, path=episode.states[: time + 1])
         yield Frame(frame, PAUSE_SECONDS if over else MOVE_SECONDS)

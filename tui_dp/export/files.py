@@ -13,8 +13,9 @@ from ..model.environment import Environment
 from ..model.stored import pack
 from ..results.solution import Solution, reporting
 from ..solvers.run import Run
-from .record import about, as_json, finite, names, record
-from .tables import write_csv, write_latex, write_markdown
+from .record import about, as_json, finite, has_too_many_periods, names, record
+from .state_rows import write_csv
+from .tables import write_latex, write_markdown
 from .transitions import write_transitions
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -93,6 +94,7 @@ def _write_json(stream: IO[bytes], results: Iterable[Solution], every: bool) -> 
                     "change": change,
                     "values": values,
                 }
+                | ({} if solution.gain is None else {"gain": finite(solution.gain)})
             )
     data = (
         record(solution)
@@ -107,6 +109,20 @@ def _timed(solution: Solution) -> dict[str, Any]:
     if solution.schedule is None:
         return {}
     return {"policy_by_steps_left": np.append(solution.env.mdp.action, -1)[solution.schedule]}
+
+
+def _objective(solution: Solution) -> dict[str, Any]:
+    """What the values mean, and what comes with them."""
+    parts: dict[str, Any] = {
+        "costs": solution.costs,
+        "gain": solution.gain,
+        "long_run": solution.long_run,
+        "approximation": solution.approximation or None,
+    }
+    if solution.method.horizon and not has_too_many_periods(solution):
+        times = range(1, solution.sweeps + 1)
+        parts["values_by_steps_left"] = [solution.values_at(steps_left) for steps_left in times]
+    return {name: part for name, part in parts.items() if part is not None}
 
 
 def _write_npz(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
@@ -129,6 +145,7 @@ def _write_npz(stream: IO[bytes], results: Iterable[Solution], every: bool) -> N
         actions=names(mdp.actions),
         settings=json.dumps(about(solution)),
         **_timed(solution),
+        **_objective(solution),
         **{"step_values": values, "step_sweeps": sweeps} if every else {},  # type: ignore[arg-type]
     )
 

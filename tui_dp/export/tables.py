@@ -1,16 +1,12 @@
-"""Results as tables: CSV, Markdown and LaTeX. Names stay text in each."""
+"""Results as tables in Markdown and LaTeX. Names stay text in each."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import IO
 
-import numpy as np
-
-from ..base.arrays import Floats, Mask
 from ..base.errors import InputError
 from ..base.text import printable
+from ..results.captions import approximation_words, gain_words
 from ..results.solution import Solution
 from ..views.kinds import view_for
 from ..views.view import Table
@@ -37,7 +33,7 @@ TEX = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
     **{arrow: f"$\\{name}$" for arrow, name in TEX_ARROWS.items()},
-    "[": "{[}", "*": "{*}", "·": "$\\cdot$",
+    "[": "{[}", "*": "{*}", "·": "$\\cdot$", "×": "$\\times$",
 }  # fmt: skip
 
 
@@ -48,90 +44,70 @@ def spreadsheet_text(name: Hashable) -> str:
     return f"'{text}" if risky and not re.fullmatch(r"0|-?[1-9]\d{0,10}", text) else text
 
 
-def write_csv(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
-    """Write a row for each state of each result. With `every`, rows begin with their step."""
-    text = io.TextIOWrapper(stream, "utf-8", newline="")
-    writer = csv.writer(text)
-    for count, solution in enumerate(results):
-        mdp = solution.env.mdp
-        if not count:
-            states, actions = (
-                list(map(spreadsheet_text, names)) for names in (mdp.states, mdp.actions)
-            )
-            # Without this mark, Excel takes the file for a legacy encoding.
-            text.write("" if "".join(states + actions).isascii() else "\ufeff")
-            headings = [
-                "state",
-                "value",
-                "policy",
-                "best_actions",
-                *(f"q {printable(a)}" for a in mdp.actions),
-            ]
-            writer.writerow(["step", "sweep", *headings] if every else headings)
-        labels = [printable(a) for a in mdp.actions]
-        lead = [count, solution.sweeps] if every else []
-        q_values, lacking = solution.q_values, np.ones((mdp.n_states, mdp.n_actions), bool)
-        lacking[mdp.owner, mdp.action] = False
-        columns = (
-            states,
-            solution.values.tolist(),
-            solution.policy.tolist(),
-            solution.best_actions,
-            _rows(q_values, lacking),
-        )
-        writer.writerows(
-            [
-                *lead,
-                state,
-                value,
-                [*actions, ""][action],
-                spreadsheet_text(" ".join(labels[a] for a in best)),
-                *q,
-            ]
-            for state, value, action, best, q in zip(*columns, strict=True)
-        )
-    text.detach()
-
-
-def _rows(q_values: Floats, lacking: Mask) -> Iterator[list[float | None]]:
-    """A block at a time, since Python's numbers take several times the room of NumPy's."""
-    count = 1 + 100_000 // max(q_values.shape[1], 1)
-    for first in range(0, len(q_values), count):
-        block = slice(first, first + count)
-        yield from np.where(lacking[block], None, q_values[block]).tolist()  # type: ignore[call-overload]
-
-
 def heading(solution: Solution) -> str:
     """One line that names the environment, the gamma, the algorithm and the sweep."""
     method = str(solution.method).replace(" · ", ", ")
     sweeps = f", sweep {solution.sweeps}" if solution.step else ""
-    return f"{solution.env.name}, gamma {solution.gamma:g}, {method}{sweeps}"
+    env = solution.env
+    gamma = "" if solution.method.average else f", gamma {solution.gamma:g}"
+    name = f"{env.name} (an approximation)" if env.approximation else env.name
+    return f"{name}{gamma}, {method}{sweeps}"
+
+
+def _tables(solution: Solution) -> Iterator[tuple[str, Table]]:
+    """What the view of these states gives, after the gain and the long-run shares if any."""
+    env = solution.env
+    if solution.long_run is not None:
+        shares = zip(env.mdp.states, solution.long_run.tolist(), strict=True)
+        rows = [[str(state), f"{share:.6f}"] for state, share in shares]
+        yield "long-run shares", [["state", "share of time"], *rows]
+    for title, table in view_for(env).tables(solution):
+        is_relative = solution.method.average and not title.startswith("best actions")
+        yield f"relative {title}" if is_relative else title, table
+
+
+def _remarks(solution: Solution) -> Iterator[str]:
+    """Sentences that stand before the tables."""
+    if solution.approximation:
+        yield f"This model is {approximation_words(solution.env)}."
+    if solution.gain is not None:
+        yield f"The gain is {gain_words(solution.env, solution.gain)}."
+
+
+def _markdown_text(cell: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$!#]|(?<=\w):(?=//)", r"\\\g<0>", printable(cell))
 
 
 def _markdown(title: str, table: Table) -> str:
-    def text(cell: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&~$!#]|(?<=\w):(?=//)", r"\\\g<0>", printable(cell))
-
-    rows = ["| " + " | ".join(map(text, row)) + " |" for row in table]
+    rows = ["| " + " | ".join(map(_markdown_text, row)) + " |" for row in table]
     return "\n".join(
-        [f"**{text(title)}**", "", rows[0], "|" + " ---: |" * len(table[0]), *rows[1:], "", ""]
+        [
+            f"**{_markdown_text(title)}**",
+            "",
+            rows[0],
+            "|" + " ---: |" * len(table[0]),
+            *rows[1:],
+            "",
+            "",
+        ]
     )
 
 
-def _latex(title: str, table: Table) -> str:
-    def text(cell: str) -> str:
-        negative = re.fullmatch(r"-[\d.]+", cell)
-        return f"${cell}$" if negative else printable(cell).translate(str.maketrans(TEX))
+def _latex_text(cell: str) -> str:
+    negative = re.fullmatch(r"-[\d.]+", cell)
+    return f"${cell}$" if negative else printable(cell).translate(str.maketrans(TEX))
 
-    rows = [" & ".join(map(text, row)) + r" \\" for row in table]
+
+def _latex(title: str, table: Table) -> str:
+    rows = [" & ".join(map(_latex_text, row)) + r" \\" for row in table]
     begin = f"\\begin{{tabular}}{{r|{'r' * (len(table[0]) - 1)}}}"
     return "\n".join(
-        [text(title), "", begin, rows[0], r"\hline", *rows[1:], r"\end{tabular}", "", ""]
+        [_latex_text(title), "", begin, rows[0], r"\hline", *rows[1:], r"\end{tabular}", "", ""]
     )
 
 
 def _document(
-    render: Callable[[str, Table], str],
+    render: Callable[[str, Table], str], text: Callable[[str], str]
 ) -> Callable[[IO[bytes], Iterable[Solution], bool], None]:
     def write(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
         for solution in results:
@@ -139,10 +115,13 @@ def _document(
                 raise InputError(
                     f"a table for reading holds at most {MAX_DOCUMENT_CELLS:,} states. Use .csv."
                 )
-            for title, table in view_for(solution.env).tables(solution):
+            for remark in _remarks(solution):
+                stream.write(f"{text(remark)}\n\n".encode())
+            for title, table in _tables(solution):
                 stream.write(render(f"{heading(solution)}: {title}", table).encode())
 
     return write
 
 
-write_markdown, write_latex = _document(_markdown), _document(_latex)
+write_markdown = _document(_markdown, _markdown_text)
+write_latex = _document(_latex, _latex_text)

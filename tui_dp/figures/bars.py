@@ -32,7 +32,9 @@ class Bars:
         values, places = spec.values[states], np.arange(len(states))
         lengths = np.where(np.isfinite(values), values, 0)
         bars = ax.barh(places, lengths, height=0.66, color=style.BLUE)
-        texts = [brief(value).replace("-inf", "trapped (−∞)") for value in values.tolist()]
+        texts = [
+            spec.trapped_words if np.isinf(value) else brief(value) for value in values.tolist()
+        ]
         ax.bar_label(bars, texts, padding=3, fontsize=KEY_SIZE, **PLAIN)
         ax.axvline(0, color=style.INK, linewidth=0.8)
         low, high = spec.scale(states)
@@ -44,7 +46,7 @@ class Bars:
         names = [label(mdp.states[state], state) for state in states.tolist()]
         ax.set_yticks(places, names, fontsize=KEY_SIZE, **PLAIN)
         ax.tick_params(labelsize=KEY_SIZE)
-        ax.set_xlabel("value", **PLAIN)
+        ax.set_xlabel(spec.quantity, **PLAIN)
         key: Key = []
         which = f"the {MAX_BARS // 2} best and worst of {mdp.n_states:,} states"
         ax.set_ylabel("state" if mdp.n_states <= MAX_BARS else which, **PLAIN)
@@ -69,7 +71,7 @@ class Bars:
         if self.env.mdp.n_states <= MAX_BARS:
             return np.arange(self.env.mdp.n_states)
         values = spec.values if spec.final_values is None else spec.final_values
-        order = np.argsort(-values, kind="stable")
+        order = np.argsort(-self.env.mdp.from_user(values), kind="stable")
         return np.append(order[: MAX_BARS // 2], order[-MAX_BARS // 2 :])
 
     def _actions(self, spec: FigureSpec, state: int) -> str:

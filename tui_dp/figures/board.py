@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.path import Path
 
 from ..base.arrays import Floats, Indices, Mask
-from ..base.text import number
+from ..base.text import brief, number
 from ..model.environment import Environment
 from ..model.exits import exit_pays, signed
 from ..model.layout import MOVES, Grid, Tile
@@ -59,12 +59,12 @@ class Board:
     def draw(self, ax: Axes, spec: FigureSpec) -> None:
         layers = shown_layers(spec, self.grid)
         states = self.grid.cells[layers][self.floor[layers]]
-        scale = ScalarMappable(Normalize(*spec.scale(states)), style.RAMP)
+        scale = ScalarMappable(Normalize(*spec.scale(states)), style.ramp(self.env.costs))
         key: Key = []
         for panel in panels(ax, spec, self.grid, gap=10):
             key += self._draw_layer(panel, spec, scale)
         once_each = {words: mark for mark, words in key + rollout_key(spec)}
-        style.put_colour_bar(ax, scale, "value")
+        style.put_colour_bar(ax, scale, spec.quantity)
         style.put_key(ax, [(mark, words) for words, mark in once_each.items()], drop=8)
 
     def _draw_layer(self, panel: Panel, spec: FigureSpec, scale: ScalarMappable) -> Key:
@@ -97,7 +97,7 @@ class Board:
         for where, colour, words in (
             ((cells < 0) & ~self.named[tiles], style.WALL, "wall"),
             ((cells < 0) & self.named[tiles] & ~goals & ~traps, SCENERY, "no state here"),
-            (self.floor[layer] & np.isneginf(values), TRAPPED, "trapped (−∞)"),
+            (self.floor[layer] & spec.trapped[cells], TRAPPED, spec.trapped_words),
             (goals, style.GOAL, self._exit_name(tiles[goals], "goal")),
             (traps, style.TRAP, self._exit_name(tiles[traps], "trap")),
         ):
@@ -131,7 +131,8 @@ class Board:
         places = np.argwhere(self.floor[panel.layer])
         values = spec.values[self.grid.cells[panel.layer][self.floor[panel.layer]]]
         decimals = 0 if (values == values.round()).all() else 3
-        texts = [number(value, 6, decimals).replace("-inf", "−∞") for value in values.tolist()]
+        texts = [number(value, 6, decimals) for value in values.tolist()]
+        texts = [text.replace("-inf", "−∞").replace("inf", "∞") for text in texts]
         longest = max(map(len, texts), default=1)
         size = min(cell * 0.55 / (longest * LETTER_WIDTH), cell * 0.26, 11)
         for (row, column), text in zip(places.tolist(), texts, strict=True):
@@ -181,7 +182,9 @@ class Board:
                 lines = textwrap.wrap(plain((tile.name if roomy else tile.glyph) or tile.glyph), 10)
                 state = cells[row, column]
                 paid = exit_pays(self.env)[state] if roomy and state >= 0 else np.nan
-                if not np.isnan(paid) and signed(paid) != tile.name:
+                if not np.isnan(paid) and self.env.costs:
+                    lines.append(f"costs {brief(self.env.mdp.for_user(paid))}")
+                elif not np.isnan(paid) and signed(paid) != tile.name:
                     lines.append(f"pays {signed(paid)}")
                 size = min(11, cell * 0.7, *(_fitting(line, cell) for line in lines))
                 ink = style.BAD if tile.kind == "trap" else style.INK

@@ -30,11 +30,17 @@ class Curves(NamedTuple):
     optimal_from: int | None  # the step since which the policy is optimal
 
 
-def convergence_file(runs: Sequence[Curves], title: str, unit: str, kind: str) -> bytes:
-    """The plot of one run or two as "png", "pdf" or "svg". `unit` is what a step is called."""
+def convergence_file(
+    runs: Sequence[Curves], title: str, unit: str, quantity: str, kind: str
+) -> bytes:
+    """The plot of one run or two as "png", "pdf" or "svg".
+
+    `unit` is what a step is called, and `quantity` what the values are called.
+    """
     with house_style():
         figure, ax = blank_axis(SIZE)
         draw_convergence(ax, runs, unit)
+        ax.set_ylabel(f"largest difference in {quantity}", **PLAIN)
         style.put_title(ax, title)
         return saved(figure, kind)
 
@@ -62,7 +68,6 @@ def draw_convergence(ax: Axes, runs: Sequence[Curves], unit: str) -> None:
     ax.set_xlim(-0.02 * last, 1.02 * last)
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     ax.set_xlabel(unit, **PLAIN)
-    ax.set_ylabel("largest difference in value", **PLAIN)
     ax.tick_params(labelsize=KEY_SIZE)
     ax.grid(color=style.BLANK)
     style.open_frame(ax)

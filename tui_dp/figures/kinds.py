@@ -8,10 +8,13 @@ from matplotlib.axes import Axes
 from ..model.environment import Environment
 from .bars import Bars
 from .board import Board
+from .heat_map import HeatMap
 from .line import Line
+from .long_run import long_run_picture
 from .policy_map import PolicyMap
 from .spec import FigureSpec
 from .style import put_title, size_in_points
+from .time_left import TimeLeft
 
 
 class Picture(Protocol):
@@ -26,6 +29,7 @@ class Picture(Protocol):
 
 # An environment gets the first picture that it is given. Bars suit all, so they stay last.
 PICTURES: list[Callable[[Environment], Picture | None]] = [
+    HeatMap.of,
     PolicyMap.of,
     Board.of,
     Line.of,
@@ -36,6 +40,21 @@ PICTURES: list[Callable[[Environment], Picture | None]] = [
 def picture_for(env: Environment) -> Picture:
     """The picture that draws this environment."""
     return next(picture for kind in PICTURES if (picture := kind(env)))
+
+
+def companions(picture: Picture, spec: FigureSpec) -> list[Picture]:
+    """The pictures that a file adds to this one, for what it leaves unsaid."""
+    more: list[Picture] = []
+    if isinstance(picture, HeatMap):
+        more.append(PolicyMap(spec.env, picture.grid))
+    if spec.long_run is not None:
+        if isinstance(picture, PolicyMap):
+            more.append(HeatMap(picture.grid))
+        more.append(long_run_picture(spec.env))
+    if spec.schedule is not None and len(spec.schedule) > 1:
+        periods = TimeLeft(spec)
+        more += [periods] if len(periods.states) else []
+    return more
 
 
 def draw(picture: Picture, ax: Axes, spec: FigureSpec) -> None:

@@ -54,13 +54,18 @@ class Line:
         above.tick_params(labelbottom=False)
         above.update_datalim([(x, 0) for x in self.x[self.order[[0, -1]]]], updatey=False)
         above.autoscale(axis="x")
-        below.set_xlabel(style.axis_title(self.titles.states), **PLAIN)
+        self.label_states(below)
         if not self.numbered:
-            style.put_ticks(below.xaxis, self.env.mdp.states, style.size_in_points(ax)[0])
             above.set_xticks(below.get_xticks())
-        elif not (self.x[self.order] % 1).any():
-            below.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
         style.put_key(ax, key, drop=40)
+
+    def label_states(self, ax: Axes) -> None:
+        """Give a chart's lower edge the title and the ticks of the states."""
+        ax.set_xlabel(style.axis_title(self.titles.states), **PLAIN)
+        if not self.numbered:
+            style.put_ticks(ax.xaxis, self.env.mdp.states, style.size_in_points(ax)[0])
+        elif not (self.x[self.order] % 1).any():
+            ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
 
     def _put_values(self, ax: Axes, spec: FigureSpec) -> Key:
         """The curve leaves out terminal states, whose 0 would look like a collapse."""
@@ -73,11 +78,11 @@ class Line:
         _put_marks(ax, x[dots], values[dots], "o", style.BLUE, 3.5)
         low, high = spec.scale(self.order[acts])
         ax.set_ylim(low - (high - low) * 0.08, high + (high - low) * 0.06)
-        ax.set_ylabel("value", **PLAIN)
+        ax.set_ylabel(spec.quantity, **PLAIN)
         key: Key = []
         for where, marker, colour, words in (
             (~acts, "s", style.MUTED, "the episode is over"),
-            (np.isneginf(values), "v", style.BAD, "trapped (−∞)"),
+            (spec.trapped[self.order], "v", style.BAD, spec.trapped_words),
         ):
             if where.any():
                 floor = np.full(where.sum(), ax.get_ylim()[0])
@@ -88,7 +93,7 @@ class Line:
     def _put_policy(self, ax: Axes, spec: FigureSpec) -> Key:
         mdp = self.env.mdp
         heights = np.arange(mdp.n_actions, dtype=float) if self.amounts is None else self.amounts
-        policy = np.where(np.isneginf(spec.values), -1, spec.policy)
+        policy = np.where(spec.trapped, -1, spec.policy)
         x, y = self.x[self.order], np.append(heights, np.nan)[policy[self.order]]
         # Each state has a level of its own, which reaches halfway to its neighbours.
         edges = np.concatenate([x[:1], (x[:-1] + x[1:]) / 2, x[-1:]])

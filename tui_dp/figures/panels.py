@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 
 from ..base.arrays import Floats, Mask
 from ..model.layout import Grid
+from . import style
 from .spec import FigureSpec
 from .style import AGENT, KEY_SIZE, PLAIN, Key, label, size_in_points
 
@@ -34,6 +35,13 @@ def arrangement(grid: Grid) -> tuple[int, int]:
     across = count if count <= 3 else math.ceil(count / math.ceil(count / 4))
     across = 2 if count == 4 else across
     return math.ceil(count / across), across
+
+
+def chart_size(grid: Grid) -> tuple[float, float]:
+    """The width and the height of square panels, in inches."""
+    down, across = arrangement(grid)
+    side = min(4.4, 8 / across)
+    return side * across, side * down
 
 
 def shown_layers(spec: FigureSpec, grid: Grid) -> list[int]:
@@ -69,6 +77,21 @@ def panels(ax: Axes, spec: FigureSpec, grid: Grid, gap: float) -> list[Panel]:
         made.append(Panel(ax.inset_axes(bounds), layer))
         made[-1].ax.set_title(name, fontsize=KEY_SIZE, pad=4, **PLAIN)
     return made
+
+
+def label_axes(made: list[Panel], grid: Grid) -> None:
+    """Give each panel the ticks of the grid's axes, and the outer ones their titles."""
+    assert grid.axes
+    (rows, columns), (_, across) = grid.axes, arrangement(grid)
+    for at, (ax, _) in enumerate(made):
+        width, height = size_in_points(ax)
+        style.put_ticks(ax.xaxis, columns.labels, width)
+        style.put_ticks(ax.yaxis, rows.labels, height)
+        if at % across == 0:
+            ax.set_ylabel(style.axis_title(rows.title), **PLAIN)
+        if at + across >= len(made):
+            ax.set_xlabel(style.axis_title(columns.title), **PLAIN)
+        style.open_frame(ax)
 
 
 def put_cells(ax: Axes, grid: Grid, colours: Floats) -> None:
@@ -116,9 +139,9 @@ def put_rollout(panel: Panel, spec: FigureSpec, grid: Grid, aside: float = 0) ->
     near = np.abs(moves[:, :2] - moves[:, 2:]).max(axis=1) < 1.5
     cell = min(panel.cell_size(grid))
     width = float(np.clip(cell / 12, 1.4, 3))
-    for some, style in ((moves[near], "-"), (moves[~near], ":")):
+    for some, dashes in ((moves[near], "-"), (moves[~near], ":")):
         broken = np.hstack([some, np.full((len(some), 2), np.nan)]).reshape(-1, 2)
-        panel.ax.plot(*broken.T, style, color=AGENT, linewidth=width, solid_capstyle="round")
+        panel.ax.plot(*broken.T, dashes, color=AGENT, linewidth=width, solid_capstyle="round")
     if here[-1] and grid.place(spec.path[-1]):
         size = float(np.clip(cell * 0.28, 8, 17))
         panel.ax.plot(*points[-1], "o", color=AGENT, markersize=size, mec="white", zorder=5)

@@ -13,12 +13,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from .kinds import draw, picture_for
+from .kinds import Picture, companions, draw, picture_for
 from .spec import FigureSpec
 from .style import INK
 
 PRINT_DPI, SCREEN_DPI = 300, 100
-MARGIN = 0.12  # inches
+MARGIN, GAP = 0.12, 0.3  # inches, around a figure and between its pictures
 # For the characters that matplotlib's own font lacks, whichever of these are installed.
 FALLBACK_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Hiragino Sans", "Arial Unicode MS")
 SETTINGS: dict[str, Any] = {
@@ -83,4 +83,21 @@ def picture_file(spec: FigureSpec, kind: str, dpi: int = PRINT_DPI) -> bytes:
         picture = picture_for(spec.env)
         figure, ax = blank_axis(picture.size())
         draw(picture, ax, spec)
+        width, height = picture.size()
+        for companion in companions(picture, spec):
+            _add(figure, companion, spec, beside=width <= height)
         return saved(figure, kind, dpi)
+
+
+def _add(figure: Figure, picture: Picture, spec: FigureSpec, beside: bool) -> None:
+    """Draw one more picture, clear of all that is there: to its right, or else beneath it."""
+    taken = figure.get_tightbbox()  # in inches
+    (wide, high), (width, height) = figure.get_size_inches(), picture.size()
+    ax = figure.add_axes((0, 1 - height / high, width / wide, height / high))
+    picture.draw(ax, spec)
+    needed = ax.get_tightbbox()
+    assert needed
+    right = (taken.x1 + GAP - needed.x0 / figure.dpi) / wide if beside else 0
+    up = 0 if beside else (taken.y0 - GAP - needed.y1 / figure.dpi) / high
+    ax.set_position(ax.get_position(original=True).translated(right, up))
+    ax.set_in_layout(True)  # Placing it by hand took it out of what is saved.

@@ -15,7 +15,7 @@ class FigureSpec:
     """Values and actions on an environment, and perhaps a rollout's path."""
 
     env: Environment
-    values: Floats
+    values: Floats  # in the user's terms, so they may be costs
     marked: Mask  # the choices to show; a state has several if they tie
     picks: Indices  # for each state, the one among them that the policy takes
     title: str
@@ -24,6 +24,19 @@ class FigureSpec:
     layer: int | None = None  # to show if there is no room for all; by default the start's
     path: Sequence[int] = ()  # the states of a rollout so far; the agent is on the last
     final_values: Floats | None = None  # The scale covers these too, so that frames share it.
+    quantity: str = "value"  # what the values are called
+    schedule: Indices | None = None  # With a horizon, row k has the choices with k + 1 steps left.
+    long_run: Floats | None = None  # the share of time in each state
+
+    @cached_property
+    def trapped(self) -> Mask:
+        """The states whose value is infinitely bad."""
+        trapped: Mask = np.isneginf(self.env.mdp.from_user(self.values))
+        return trapped
+
+    @property
+    def trapped_words(self) -> str:
+        return "trapped (∞)" if self.env.costs else "trapped (−∞)"
 
     @cached_property
     def acts(self) -> Mask:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
-from matplotlib.colors import LinearSegmentedColormap, to_rgb
+from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import offset_copy
@@ -37,6 +37,11 @@ LONGEST_NAME = 40
 KEY_SIZE = 9  # points
 
 Key = list[tuple[Artist, str]]
+
+
+def ramp(costs: bool) -> Colormap:
+    """The colours of values. The best are the darkest, whether they are rewards or costs."""
+    return RAMP.reversed() if costs else RAMP
 
 
 def plain(name: object) -> str:

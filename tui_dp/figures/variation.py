@@ -68,6 +68,7 @@ def _put_curve(ax: Axes, chart: Chart, title: str) -> dict[str, Any]:
     marks = {}
     for words, marker, where in (
         ("no answer", "x", chart.refused),
+        ("infinity", "^", places[np.isposinf(heights)].tolist()),
         ("minus infinity", "v", places[np.isneginf(heights)].tolist()),
     ):
         if where:

@@ -1,5 +1,7 @@
 """What a figure of a solution shows. Nothing here imports matplotlib."""
 
+import textwrap
+from collections.abc import Iterable
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +14,9 @@ from ..model.policy import Policy
 from ..solvers.method import Method
 from ..solvers.problem import Problem
 from ..solvers.step import Step, Stop
+from .captions import approximation_words, gain_words, quantity
+
+TITLE_WIDTH = 64  # characters
 
 
 class Solved(Protocol):
@@ -19,12 +24,19 @@ class Solved(Protocol):
 
     problem: Problem
     method: Method
-    values: Floats
     stop: Stop
     step: Step | None
 
     @property
     def env(self) -> Environment: ...
+    @property
+    def values(self) -> Floats: ...
+    @property
+    def gain(self) -> float | None: ...
+    @property
+    def long_run(self) -> Floats | None: ...
+    @property
+    def schedule(self) -> Indices | None: ...
     @property
     def best(self) -> Mask: ...
     @property
@@ -33,8 +45,24 @@ class Solved(Protocol):
     def evaluated(self) -> Policy | None: ...
 
 
-def figure_spec(solution: Solved) -> FigureSpec:
-    """The values, with the actions that are greedy in them or else the policy under evaluation."""
+def figure_title(env: Environment, criterion: str, lines: Iterable[str] = ()) -> str:
+    """The name and the criterion, over those lines. It never hides an approximation."""
+    note = textwrap.wrap(approximation_words(env), TITLE_WIDTH, max_lines=3, placeholder="…")
+    return "\n".join([" · ".join(filter(None, [printable(env.name), criterion])), *note, *lines])
+
+
+def criterion_words(env: Environment, problem: Problem, method: Method) -> str:
+    """What is maximised or minimised."""
+    if method.average:
+        return "average cost" if env.costs else "average reward"
+    return f"costs · γ = {problem.gamma:g}" if env.costs else f"γ = {problem.gamma:g}"
+
+
+def figure_spec(solution: Solved, brief: bool = False) -> FigureSpec:
+    """The values, with the actions that are greedy in them or else the policy under evaluation.
+
+    If `brief`, it lacks the long-run shares and the other periods, which take time to find.
+    """
     method, step, evaluated = solution.method, solution.step, solution.evaluated
     marked, picks, meaning = solution.best, solution.picks, "best action"
     if evaluated and evaluated.chances is None:
@@ -47,15 +75,20 @@ def figure_spec(solution: Solved) -> FigureSpec:
         meaning = f"best action with {counted(step.sweep, 'step')} left"
     elif not solution.stop.converged:
         meaning = "greedy action"
-    title = f"{printable(solution.env.name)} · γ = {solution.problem.gamma:g}"
+    env, lines = solution.env, []
     if step and not method.definition.solve_at_once:
-        title += "\n" + " · ".join([str(method), *method.definition.describe_step(step)])
+        lines.append(" · ".join([str(method), *method.definition.describe_step(step)]))
+    if solution.gain is not None:
+        lines.append(f"gain: {gain_words(env, solution.gain)}")
     return FigureSpec(
-        env=solution.env,
+        env=env,
         values=solution.values,
         marked=marked,
         picks=picks,
-        title=title,
+        title=figure_title(env, criterion_words(env, solution.problem, method), lines),
         meaning=meaning,
         settled=solution.stop.converged,
+        quantity=quantity(env, method.average),
+        schedule=None if brief else solution.schedule,
+        long_run=None if brief else solution.long_run,
     )

@@ -1,0 +1,111 @@
+"""The share of time that the policy spends in each state, in the long run."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize, to_rgba
+from matplotlib.ticker import PercentFormatter
+
+from ..base.arrays import Floats
+from ..model.environment import Environment
+from ..model.layout import Grid
+from ..model.tuple_grid import tuple_grid
+from . import style
+from .bars import MAX_BARS
+from .board import Board
+from .line import MAX_DOTS, MAX_SHAPES, Line
+from .panels import chart_size, label_axes, panels, put_cells, shown_layers
+from .spec import FigureSpec
+from .style import KEY_SIZE, PLAIN, Key, label, swatch
+
+TITLE = "long-run share of time"
+COLOUR = "#009e73"
+
+
+def _shares(spec: FigureSpec) -> Floats:
+    assert spec.long_run is not None
+    return spec.long_run
+
+
+class SharesOnGrid:
+    def __init__(self, env: Environment, grid: Grid) -> None:
+        self.env, self.grid = env, grid
+
+    def size(self) -> tuple[float, float]:
+        return chart_size(self.grid) if self.grid.axes else Board(self.env, self.grid).size()
+
+    def draw(self, ax: Axes, spec: FigureSpec) -> None:
+        grid, shares = self.grid, _shares(spec)
+        scale = ScalarMappable(Normalize(0, shares.max() or 1), "Greens")
+        empty = style.FAINT if grid.axes else style.WALL
+        colours = np.vstack([scale.to_rgba(shares), to_rgba(empty)])
+        made = panels(ax, spec, grid, gap=28 if grid.axes else 10)
+        if grid.axes:
+            label_axes(made, grid)
+        for panel in made:
+            if not grid.axes:
+                panel.ax.set(xticks=[], yticks=[])
+            put_cells(panel.ax, grid, colours[grid.cells[panel.layer]])
+        style.put_colour_bar(ax, scale, TITLE).formatter = PercentFormatter(1)
+        has_gaps = (grid.cells[shown_layers(spec, grid)] < 0).any()
+        key: Key = [(swatch(empty), "no state here")] if has_gaps else []
+        style.put_key(ax, key, drop=40 if grid.axes else 8)
+
+
+class SharesOnLine:
+    def __init__(self, line: Line) -> None:
+        self.line = line
+
+    def size(self) -> tuple[float, float]:
+        return self.line.size()[0], 1.5
+
+    def draw(self, ax: Axes, spec: FigureSpec) -> None:
+        order = self.line.order
+        x, shares = self.line.x[order], _shares(spec)[order]
+        width = float(np.clip(250 / len(x), 1, 10))
+        ax.vlines(x, 0, shares, COLOUR, linewidth=width, rasterized=len(x) > MAX_SHAPES)
+        if len(x) <= MAX_DOTS / 4:
+            for place, share in zip(x.tolist(), shares.tolist(), strict=True):
+                ax.text(place, share, f"{share:.1%}", ha="center", va="bottom", size=KEY_SIZE)
+        ax.set_ylim(0, 1.15 * (shares.max() or 1))
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.set_ylabel(TITLE.replace(" of", "\nof"), **PLAIN)
+        ax.tick_params(labelsize=KEY_SIZE)
+        style.open_frame(ax)
+        self.line.label_states(ax)
+
+
+class SharesAsBars:
+    def __init__(self, env: Environment) -> None:
+        self.mdp = env.mdp
+
+    def size(self) -> tuple[float, float]:
+        return 4.5, 0.3 + 0.28 * min(self.mdp.n_states, MAX_BARS)
+
+    def draw(self, ax: Axes, spec: FigureSpec) -> None:
+        shares, count = _shares(spec), self.mdp.n_states
+        states = np.arange(count)
+        if count > MAX_BARS:
+            states = np.argsort(-shares, kind="stable")[:MAX_BARS]
+        places = np.arange(len(states))
+        bars = ax.barh(places, shares[states], height=0.66, color=COLOUR)
+        texts = [f"{share:.1%}" for share in shares[states].tolist()]
+        ax.bar_label(bars, texts, padding=3, fontsize=KEY_SIZE)
+        ax.set(xlim=(0, 1.25 * (shares.max() or 1)), ylim=(len(states) - 0.5, -0.5))
+        ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1, ax.get_xlim()[1])])
+        names = [label(self.mdp.states[state], state) for state in states.tolist()]
+        ax.set_yticks(places, names, **PLAIN)
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.tick_params(labelsize=KEY_SIZE)
+        ax.set_xlabel(TITLE, **PLAIN)
+        which = f"the {MAX_BARS} most visited of {count:,} states"
+        ax.set_ylabel("state" if count <= MAX_BARS else which, **PLAIN)
+        style.open_frame(ax)
+
+
+def long_run_picture(env: Environment) -> SharesOnGrid | SharesOnLine | SharesAsBars:
+    """The picture of the shares that matches the environment's picture of its values."""
+    if grid := tuple_grid(env.mdp) if env.layout is None else env.grid:
+        return SharesOnGrid(env, grid)
+    line = Line.of(env)
+    return SharesOnLine(line) if line else SharesAsBars(env)
