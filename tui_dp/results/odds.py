@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,6 +40,9 @@ class Plan:
     policy: Policy | Indices  # or a schedule: row k has the choices with k + 1 steps left
     horizon: int | None = None
     final: Floats | None = None  # the reward in each state once the horizon is reached
+    # If the policy is greedy, the table of Q-values behind it, in rewards, by the steps left.
+    # Between the points of a grid, a rollout interpolates these.
+    q_values: Callable[[int], Floats] | None = None
 
     @property
     def paid_at_end(self) -> Floats | None:

@@ -259,10 +259,18 @@ class Solution:
         limit = self.method.horizon and (self.sweeps or self.method.horizon)
         final = final_payment(self.problem.criterion) if limit else None
         if self.schedule is not None:
-            return Plan(self.env, self.schedule, limit, final)
+            return Plan(self.env, self.schedule, limit, final, self._q_values_at)
         given = self.evaluated if self.method.policy is not None else None
-        given = given or self.own_policy
-        return Plan(self.env, given or Policy.picking(self.picks), limit, final)
+        if given := given or self.own_policy:
+            return Plan(self.env, given, limit, final)
+        return Plan(self.env, Policy.picking(self.picks), limit, final, self._q_values_at)
+
+    def _q_values_at(self, steps_left: int) -> Floats:
+        """In rewards. Only a schedule's depend on the steps left."""
+        if self.schedule is None:
+            return self.problem.mdp.from_user(self.q_values)
+        ahead = self._periods.values_at(steps_left - 1)
+        return bellman.q_table(self.problem.mdp, ahead, self.gamma)
 
     @cached_property
     def odds(self) -> Odds:
