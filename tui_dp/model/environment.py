@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,14 @@ class Simulator(Protocol):
 
     def jump(self, state: int) -> bool:
         """Move to `state` after a reset. False if that is not possible."""
+
+
+@runtime_checkable
+class Interpolating(Protocol):
+    """A `Simulator` whose own state lies between the model's, of which it gives the nearest."""
+
+    def neighbours(self) -> tuple[Indices, Floats]:
+        """The model's states around its own, and their weights, which add up to 1."""
 
 
 class Editor(Protocol):

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -15,16 +15,19 @@ from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..base.progress import report
 from ..model import graph
+from ..model.environment import Interpolating
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..model.simulator import ModelSimulator
 from .odds import Plan
 
-EndReason = Literal["success", "failure", "step limit", "loop", "gave up"]
+# "ended" is for a continuous task that does not say what a win is.
+EndReason = Literal["success", "failure", "ended", "step limit", "loop", "gave up"]
 UNFINISHED = ("step limit", "loop", "gave up")
 PATIENCE = 100_000  # With no limit, an episode is given up after this many steps,
 STEPS_PER_STATE = 10  # and this many more for each state.
 LONGEST_LIMIT = 1_000_000  # An episode under a longer one is played as if it had none.
+KEPT_Q_VALUES = 20_000_000  # of a schedule, so that each episode need not work them out again
 FAIR_TRIAL = 10  # If the first so many episodes are all given up, the rest get less patience.
 
 
@@ -78,7 +81,8 @@ def episodes_of(
     """
     if count < 1 or seed < 0:
         raise InputError("there must be at least 1 episode, and the seed cannot be negative.")
-    player = _Player(plan, stop_loops)
+    continuous = isinstance(plan.env.simulator, Interpolating)
+    player = _ContinuousPlayer(plan) if continuous else _Player(plan, stop_loops)
     given_up = 0
     for number in range(count):
         report("running episodes", number / count)
@@ -107,7 +111,7 @@ class _Player:
         self.patience = PATIENCE + STEPS_PER_STATE * mdp.n_states
         out_of_reach = plan.limit is None or plan.limit > max(LONGEST_LIMIT, self.patience)
         self.limit = None if out_of_reach else plan.limit
-        self.circling = np.zeros(mdp.n_states, bool)
+        self.absorbing, self.circling = mdp.absorbing, np.zeros(mdp.n_states, bool)
         if isinstance(plan.policy, Policy):
             self.picks = plan.policy.picks(mdp)
             if out_of_reach or (stop_loops and len(env.endings) and plan.horizon is None):
@@ -125,12 +129,12 @@ class _Player:
                 world.reset(seed)
                 world.jump(start)
             state = start
-        if mdp.absorbing[state]:
+        if self.absorbing[state]:
             return Episode(
                 [state], [], [], "success" if state in plan.env.wins.starts else "failure"
             )
         dice = random.Random(f"policy {seed}")
-        absorbing, circling, names = mdp.absorbing.data, self.circling.data, mdp.action.data
+        absorbing, circling, names = self.absorbing.data, self.circling.data, mdp.action.data
         states, actions, rewards, circled = [state], [], [], set()
         outcome: EndReason = "step limit" if self.limit else "gave up"
         for time in range(self.limit or self.patience):
@@ -147,7 +151,7 @@ class _Player:
             actions.append(names[choice])
             rewards.append(reward)
             if ended or absorbing[state]:
-                outcome = "success" if self._won(choice, state, reward) else "failure"
+                outcome = self._outcome(choice, state, reward)
                 break
         return Episode(states, actions, rewards, outcome)
 
@@ -164,7 +168,7 @@ class _Player:
             place += 1
         return policy.choices.data[place]
 
-    def _won(self, choice: int, state: int, reward: float) -> bool:
+    def _outcome(self, choice: int, state: int, reward: float) -> EndReason:
         """Judged by the model's ending that is most like the real one."""
         env = self.plan.env
         unlike = [
@@ -173,4 +177,36 @@ class _Player:
         ]
         outcome = env.mdp.table.first_outcome[choice] + np.uint32(unlike.index(min(unlike)))
         place = env.successes.searchsorted(outcome)
-        return outcome in env.successes[place : place + 1]
+        return "success" if outcome in env.successes[place : place + 1] else "failure"
+
+
+class _ContinuousPlayer(_Player):
+    """Plays a task whose real state lies between the states of the model."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan, stop_loops=False)
+        # The real state can move on where the nearest state of the model seems stuck.
+        self.absorbing = self.circling = np.zeros(plan.env.mdp.n_states, bool)
+        self.tables: dict[int, Floats] = {}  # of Q-values, by the steps left
+
+    def _choose(self, state: int, time: int, dice: random.Random) -> int:
+        """The best interpolated Q-value. A policy that was given acts as at the nearest state."""
+        plan, mdp = self.plan, self.plan.env.mdp
+        if plan.q_values is None:
+            return super()._choose(state, time, dice)
+        steps_left = 1 if isinstance(plan.policy, Policy) else len(plan.policy) - time
+        if (table := self.tables.get(steps_left)) is None:
+            # A weight of 0 times minus infinity would be NaN.
+            table = np.maximum(plan.q_values(steps_left), -1e300)
+            if len(self.tables) * table.size < KEPT_Q_VALUES:
+                self.tables[steps_left] = table
+        states, weights = cast(Interpolating, plan.env.simulator).neighbours()
+        worths, choices = (weights @ table[states]).tolist(), mdp.choices(state)
+        return max(choices, key=lambda choice: worths[mdp.action[choice]])
+
+    def _outcome(self, choice: int, state: int, reward: float) -> EndReason:
+        env = self.plan.env
+        if not env.defines_win:
+            return "ended"
+        always = 0 < len(env.successes) == len(env.mdp.endings)
+        return "success" if always or state in env.mdp.target[env.successes] else "failure"

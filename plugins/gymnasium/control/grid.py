@@ -43,15 +43,14 @@ def on_a_grid(
     trial = Trial(live, probe, lattice, taken)
     trial.run()
     mdp = model.mdp_of(lattice, model.steps_from(probe, lattice, taken, samples), named_actions)
-    ending_wins = task.ending_wins if task else None
     played = Settable(env, attributes, reset_options, drawn=True)
     return tui_dp.Environment(
         mdp,
         start,
         step_limit=trial.clock.settle(declared_limit),
-        success=np.ones(mdp.n_states, bool) if ending_wins else None,
+        success=np.ones(mdp.n_states, bool) if task and task.ending_wins else None,
         layout=lattice.layout(),
-        simulator=RealTask(played, lattice, taken, trial.clock, ending_wins),
+        simulator=RealTask(played, lattice, taken, trial.clock),
         notes=[_note(lattice, samples)],
         approximation=f"a grid of {'x'.join(map(str, lattice.shape))} points",
     )

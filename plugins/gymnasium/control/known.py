@@ -10,7 +10,7 @@ from .lattice import Part
 class Known(NamedTuple):
     parts: Sequence[Part]
     action_names: Sequence[str] = ()  # if the actions are finite
-    ending_wins: bool | None = None  # whether an episode that terminates is won, if that is known
+    ending_wins: bool = False  # whether every episode that terminates is known to be won
 
 
 def _angle(name: str, bins: int) -> Part:
@@ -37,7 +37,7 @@ def _cart_pole(env: Any) -> Known:
         _within("angle", round(1.05 * env.theta_threshold_radians, 3), 15),
         _within("spin", 3, 15),
     ]
-    return Known(parts, ("push left", "push right"), ending_wins=False)
+    return Known(parts, ("push left", "push right"))
 
 
 def _pendulum(env: Any) -> Known:
@@ -69,6 +69,6 @@ def known(core: Any, size: int) -> Known | None:
         if kind.__name__ in BY_CLASS and ".classic_control." in kind.__module__:
             found = BY_CLASS[kind.__name__](core)
             if kind is not type(core):  # A subclass may end its episodes for reasons of its own.
-                found = found._replace(ending_wins=None)
+                found = found._replace(ending_wins=False)
             return found if len(found.parts) == size else None
     return None

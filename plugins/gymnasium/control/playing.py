@@ -19,16 +19,10 @@ class RealTask:
     made_the_table = True  # and so there is nothing to compare it with
 
     def __init__(
-        self,
-        world: Settable,
-        lattice: Lattice,
-        actions: Sequence[Any],
-        clock: Clock,
-        ending_wins: bool | None,
+        self, world: Settable, lattice: Lattice, actions: Sequence[Any], clock: Clock
     ) -> None:
         self.world, self.lattice, self.actions = world, lattice, actions
-        self.clock, self.ending_wins = clock, ending_wins
-        self.steps = 0
+        self.clock, self.steps = clock, 0
         self._locate(world.state)
 
     def reset(self, seed: int) -> int:
