@@ -11,6 +11,7 @@ from . import (
     grids,
     inventory,
     lakes,
+    racetrack,
     recycling_robot,
     river_swim,
     student,
@@ -30,6 +31,7 @@ ENVIRONMENTS: dict[str, Callable[..., tui_dp.Environment]] = {
     "river-swim": river_swim.river_swim,
     "forest": forest.forest,
     "inventory": inventory.inventory,
+    "racetrack": racetrack.racetrack,
 }
 
 
