@@ -85,7 +85,8 @@ def _merged(gains: Floats, noise: float) -> Floats:
     """Make gains equal, to each other or to 0, where only rounding keeps them apart."""
     levels, place = np.unique(np.where(np.abs(gains) <= noise, 0.0, gains), return_inverse=True)
     is_new = np.diff(levels, prepend=-np.inf) > noise
-    return levels[is_new][np.cumsum(is_new) - 1][place]
+    merged: Floats = levels[is_new][np.cumsum(is_new) - 1]
+    return merged[place]
 
 
 def improved(mdp: MDP, picks: Indices, gains: Gains) -> Indices:

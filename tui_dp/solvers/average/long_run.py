@@ -23,7 +23,8 @@ def long_run(mdp: MDP, policy: Policy, start: Floats) -> Floats:
     before = linear.visits(classes.rounds, 1.0, start)
     flow = before[sources(chain)] * chain.table.probability
     ends = chain.table.successor == n_states
-    shares = np.where(acts, 0.0, start) + np.bincount(chain.target[ends], flow[ends], n_states)
+    shares: Floats = np.where(acts, 0.0, start)
+    shares += np.bincount(chain.target[ends], flow[ends], n_states)
     settling = np.bincount(chain.table.successor, flow, n_states + 1)[classes.anchors]
 
     # Within a class, time is shared as the visits of one round are.

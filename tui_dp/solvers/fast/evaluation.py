@@ -20,6 +20,7 @@ from .policy_rows import PolicyRows
 # without progress. Extrapolation may show none until its memory is full, so it is more than that.
 LEAST_PATIENCE = MEMORY + 2
 PROGRESS = 0.1  # the share of the change that may be left: one digit is gained
+MAX_STAY = 0.5  # At gamma 1, a longer stay in closed form would magnify any error in the gain.
 
 
 class Evaluation:
@@ -49,13 +50,15 @@ class Evaluation:
         order = self.rows.successors_first()
         self.drifts = True
         self.orders = [order[::-1].copy(), order]  # Later policies may drift the other way.
-        self.lift = 0.0  # The states gain at different times, so they share no level.
+        if self.gamma < 1:  # At gamma 1 the level is the gain, which must still be found.
+            self.lift = 0.0  # The states gain at different times, so they share no level.
 
     def _settle(
         self, before: Floats, backed_up: Floats, aim: float, patience: int
     ) -> tuple[Floats, bool]:
         rows, values, milestone = self.rows, backed_up.copy(), np.inf
-        model = (rows.table, rows.stay, rows.runs, self.gamma, self.lift)
+        stay = rows.stay if self.gamma < 1 else np.minimum(rows.stay, MAX_STAY)
+        model = (rows.table, stay, rows.runs, self.gamma, self.lift)
         values[-1] = self.lift * (backed_up - before).sum()
         self.anderson.restart(unit=aim)
         for turn in count():
@@ -70,7 +73,7 @@ class Evaluation:
                 if not change < milestone:
                     break
                 milestone = PROGRESS * change
-        values += values[-1] / (1 - self.gamma)
+        values += values[-1] / (1 - self.gamma) if self.gamma < 1 else -values[0]
         values[-1] = 0.0
         return values, change <= aim
 

@@ -38,7 +38,7 @@ class Greedy:
         self.picks = np.full(mdp.n_states, -1, np.int64)
         _pick_best(self.work, mdp.table, self.ceilings, self.picks, self.backed_up)
         self.rows.take(mdp, self.picks, np.flatnonzero(self.picks >= 0))
-        self.residual = _magnitude(self.backed_up - self.values)
+        self.residual = self._residual()
 
     @property
     def rounding(self) -> float:
@@ -56,7 +56,12 @@ class Greedy:
         q = self._q_values(rivals)
         _switch(self.work, mdp.table, rivals, q, self.ceilings, self.picks, self.backed_up)
         self.rows.take(mdp, self.picks, np.flatnonzero(self.picks != before))
-        self.residual = _magnitude(self.backed_up - values)
+        self.residual = self._residual()
+
+    def _residual(self) -> float:
+        """Gamma 1 stands for average reward, where what a backup adds to all alike is the gain."""
+        added = self.backed_up - self.values
+        return float(np.ptp(added[:-1])) / 2 if self.gamma == 1 else _magnitude(added)
 
     def _q_values(self, choices: Indices) -> Floats:
         mdp, q = self.mdp, np.empty(len(choices))

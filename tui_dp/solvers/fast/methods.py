@@ -9,9 +9,11 @@ import numpy as np
 from ...base.arrays import Floats, frozen
 from ...model.mdp import MDP
 from .. import kernels, linear
+from ..average.gains import Gains
+from ..criteria.average import with_bound
 from ..estimate import NEAR_ENOUGH, Estimate, largest
 from ..problem import Problem
-from .average import iterate_gains
+from .average import iterate_gains, mix_relatively
 from .bracket import bracket
 from .collapsing import collapsed
 from .dijkstra import dijkstra
@@ -25,6 +27,7 @@ from .outward import MAX_WIDTH, outward
 AIM = 0.9  # Methods aim at this share of the tolerance, which leaves room for rounding.
 PROBE = 1e-30  # a residual so small that the error bound is proportional to it
 FEW_STATES = 300  # Without compiled loops, these are solved sooner whole than in stages.
+FEW_OUTCOMES = 1000  # For average reward, these are solved exactly in a moment.
 COARSE = 1e-5  # a relative accuracy that is enough to tell a quick policy from a slow one
 
 
@@ -60,6 +63,14 @@ def _has_free_loops(problem: Problem) -> bool:
 
 def _mixes(problem: Problem) -> bool:
     return problem.gamma < 1 and (problem.mdp.width > MAX_WIDTH or problem.mdp.endless)
+
+
+def _may_end_on_average(problem: Problem) -> bool:
+    return problem.average and not problem.mdp.endless
+
+
+def _mixes_on_average(problem: Problem) -> bool:
+    return problem.average and problem.mdp.endless and problem.mdp.n_outcomes > FEW_OUTCOMES
 
 
 def _has_short_rows(problem: Problem) -> bool:
@@ -128,6 +139,21 @@ def _by_policy_iteration(
     return Estimate(frozen(best.values), bound, final=bool(np.isfinite(best.values).all()))
 
 
+def _by_totals(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    """Where the total reward is finite, the gain is 0 and the totals are the bias."""
+    mdp, total = problem.mdp, Problem(problem.mdp, 1.0)
+    criterion = total.criterion
+    if criterion.unbounded or criterion.trapped is not None or criterion.may_never_settle:
+        return Estimate(np.full(mdp.n_states, np.nan), np.inf)
+    found = optimise(total, 0.0)
+    relative = Gains(np.zeros(mdp.n_states), found.values).relative(mdp)
+    return with_bound(mdp, relative)._replace(final=True)
+
+
+def _by_relative_mixing(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    return mix_relatively(problem.mdp, start)
+
+
 def _by_gains(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
     return iterate_gains(problem.mdp, start)
 
@@ -135,6 +161,8 @@ def _by_gains(problem: Problem, tolerance: float, start: Floats | None) -> Estim
 # Those that suit a model are tried in this order. Some make a smaller model, and solve that by this
 # table again. "stages" comes early since it needs no search of the whole model's loops.
 METHODS = (
+    FastMethod("totals", _may_end_on_average, _by_totals),
+    FastMethod("relative mixing", _mixes_on_average, _by_relative_mixing),
     FastMethod("multichain", lambda problem: problem.average, _by_gains, decides=True),
     FastMethod("zeros", lambda problem: not problem.mdp.n_choices, _by_zeros),
     FastMethod("stages", _is_worth_splitting, _by_stages),

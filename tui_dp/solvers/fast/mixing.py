@@ -1,4 +1,7 @@
-"""Modified policy iteration for discounted models that never end, or have long rows."""
+"""Modified policy iteration for discounted models that never end, or have long rows.
+
+At gamma 1 it finds the relative values of average reward, in a model that never ends.
+"""
 
 import numpy as np
 
