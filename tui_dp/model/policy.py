@@ -80,6 +80,7 @@ class Policy:
             target=kept.target,
             outcome_reward=rewards,
             has_ends=kept.has_ends,
+            costs=mdp.costs,
         )
 
 

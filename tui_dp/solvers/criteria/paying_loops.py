@@ -135,7 +135,8 @@ def _refuse(chain: MDP, endless: Mask) -> NoReturn:
     recurs = graph.sure_ways_to(chain, pays, endless[chain.owner]) >= 0
     paid = chain.owner[recurs[chain.owner] & pays]
     name = chain.states[int(paid[0] if len(paid) else endless.argmax())]
+    gains = "lower its cost" if chain.costs else "collect reward"
     raise UnboundedError(
-        f"state {name!r} can collect reward for ever, so at gamma 1 its value is "
-        "unbounded. Use gamma < 1 (such as --gamma 0.99), or --horizon."
+        f"state {name!r} can {gains} for ever, so at gamma 1 its value is "
+        "unbounded. Use gamma < 1 (such as --gamma 0.99), --horizon, or --average."
     )
