@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Indices
 from ..base.text import at_most
 
 TOLERANCE = 1e-8  # unless the user gives one
 NEAR_ENOUGH = 1e-9  # of the largest value; a tenth of what the default tolerance accepts
+ROUGHEST_GAIN = 1e-4  # However large the values are, a gain needs this relative accuracy.
 
 
 class Estimate(NamedTuple):
@@ -18,6 +19,7 @@ class Estimate(NamedTuple):
     solved_by: str | None = None  # the fast solver's method, if one found these values
     gain: float | None = None  # under average reward; the bound is then on this
     end_value: float = 0.0  # under average reward, the relative value of an episode's end
+    picks: Indices | None = None  # under average reward, a policy that earns these, if one is known
 
 
 def meets(estimate: Estimate, tolerance: float | None) -> bool:
@@ -26,7 +28,11 @@ def meets(estimate: Estimate, tolerance: float | None) -> bool:
     With none given, values that are too large to be right to 1e-8 are held to that relatively.
     """
     if tolerance is None and estimate.error_bound > TOLERANCE:
-        return estimate.error_bound <= TOLERANCE * largest(estimate.values)
+        allowed = TOLERANCE * largest(estimate.values)
+        if estimate.gain is not None:
+            gain = abs(estimate.gain)
+            allowed = min(max(allowed, TOLERANCE * gain), ROUGHEST_GAIN * gain)
+        return estimate.error_bound <= allowed
     return estimate.error_bound <= (tolerance or TOLERANCE)
 
 

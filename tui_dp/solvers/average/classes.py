@@ -28,10 +28,7 @@ class Classes(NamedTuple):
 def classes_of(chain: MDP, carefully: bool) -> Classes:
     """The anchors are found by a linear solve if `carefully`, and otherwise by a few steps."""
     component, successor = chain.components.number, chain.table.successor
-    source = sources(chain)
-    is_open = np.zeros(len(chain.components.first) - 1, bool)
-    is_open[component[source[component[source] != component[successor]]]] = True
-    is_recurrent = ~is_open[component[:-1]] & (np.diff(chain.table.first_choice) > 0)
+    is_recurrent = _closed(chain)[component[:-1]] & (np.diff(chain.table.first_choice) > 0)
     recurrent = np.flatnonzero(is_recurrent)
     _, first, number = np.unique(component[recurrent], return_index=True, return_inverse=True)
 
@@ -48,6 +45,21 @@ def classes_of(chain: MDP, carefully: bool) -> Classes:
     return Classes(recurrent, number, anchors, rounds)
 
 
+def has_one_class(chain: MDP) -> bool:
+    """Whether a chain that never ends settles in the same class from every state."""
+    # The first component leads to no other, so it is a class.
+    return len(chain.components.first) == 2 or not _closed(chain)[1:].any()
+
+
+def _closed(chain: MDP) -> Mask:
+    """Marks the components that lead to no other, and to no ending."""
+    component = chain.components.number
+    home = component[sources(chain)]
+    closed = np.ones(len(chain.components.first) - 1, bool)
+    closed[home[home != component[chain.table.successor]]] = False
+    return closed
+
+
 def sources(chain: MDP) -> Indices:
     """The state from which each outcome leads."""
     return np.repeat(chain.owner, np.diff(chain.table.first_outcome))
@@ -60,7 +72,6 @@ def _crowd(chain: MDP, is_recurrent: Mask, carefully: bool) -> Floats:
         return np.nan_to_num(linear.visits(chain, FAR_SIGHTED, crowd))
     source, successor = sources(chain).astype(np.intp), chain.table.successor.astype(np.intp)
     for _ in range(SPREADING_STEPS):
-        crowd += np.bincount(successor, chain.table.probability * crowd[source], len(crowd) + 1)[
-            :-1
-        ]
+        flow = chain.table.probability * crowd[source]
+        crowd += np.bincount(successor, flow, len(crowd) + 1)[:-1]
     return crowd

@@ -2,32 +2,36 @@
 
 import numpy as np
 
-from ...base.arrays import EPSILON, Floats, frozen
+from ...base.arrays import Floats, frozen
 from ...base.progress import report
 from ...model.mdp import MDP
 from ...model.policy import Policy
+from ..average.classes import has_one_class
 from ..average.gains import gains_of, improved
 from ..bellman import greedy_choices
 from ..criteria.average import require_one_gain, with_bound
-from ..estimate import Estimate, largest
-from ..kernels import NOISE, choice_q_values, padded
-from .mixing import mixing
+from ..estimate import NEAR_ENOUGH, TOLERANCE, Estimate
+from ..kernels import padded
+from .mixing import is_solved, mixed_policy
 
 
-def mix_relatively(mdp: MDP, start: Floats | None) -> Estimate:
-    """Sweeps, down to rounding. The bound is infinite if they stall before that.
+def mix_relatively(mdp: MDP, tolerance: float, start: Floats | None) -> Estimate:
+    """Sweeps, down to rounding. The bound is infinite if their values cannot be trusted.
 
-    No tolerance stops them sooner, since the values can be much further off than the gain.
+    They do not stop at the tolerance, since the values can be much further off than the gain.
     """
-    values, residual = mixing(mdp, 1.0, 0.0, None if start is None else padded(start))
-    values = frozen(values[:-1] - values[0])
-    first = np.arange(mdp.table.first_choice[1])
-    gain = float(choice_q_values(mdp, values, 1.0, first).max())
-    size = largest(values) + largest(mdp.table.reward)
-    if residual > (mdp.width * EPSILON + NOISE) * size:
+    policy = mixed_policy(mdp, 1.0, 0.0, None if start is None else padded(start))
+    values = frozen(policy.values[:-1] - policy.values[0])
+    added = (policy.backed_up - policy.values)[:-1]
+    gain, bound = float(added.min() + added.max()) / 2, policy.residual + policy.rounding
+    # Where gains differ the values drift apart, until any residual would pass for rounding.
+    enough = min(tolerance or np.inf, NEAR_ENOUGH * abs(gain) + TOLERANCE)
+    if not (is_solved(policy, 0.0) and bound <= min(enough, NEAR_ENOUGH * policy.largest_reward)):
         return Estimate(values, np.inf)
-    # The first state's gain may be at either end of the span, of which the residual is half.
-    return Estimate(values, 4 * residual, final=True, gain=gain)
+    # Nothing in the sweeps sets the values of one recurrent class against those of another.
+    if not has_one_class(Policy.picking(policy.picks).chain(mdp)):
+        return Estimate(values, np.inf)
+    return Estimate(values, bound, final=True, gain=gain, picks=frozen(policy.picks))
 
 
 def iterate_gains(mdp: MDP, start: Floats | None) -> Estimate:
@@ -38,6 +42,6 @@ def iterate_gains(mdp: MDP, start: Floats | None) -> Estimate:
         report("solving exactly")
         tried.add(hash(picks.tobytes()))
         gains = gains_of(Policy.picking(picks).chain(mdp))
-        picks = improved(mdp, picks, gains)
+        evaluated, picks = picks, improved(mdp, picks, gains)
     require_one_gain(mdp, gains.gain)
-    return with_bound(mdp, gains.relative(mdp))._replace(final=True)
+    return with_bound(mdp, gains.relative(mdp))._replace(final=True, picks=frozen(evaluated))

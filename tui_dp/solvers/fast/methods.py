@@ -151,7 +151,7 @@ def _by_totals(problem: Problem, tolerance: float, start: Floats | None) -> Esti
 
 
 def _by_relative_mixing(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
-    return mix_relatively(problem.mdp, start)
+    return mix_relatively(problem.mdp, tolerance, start)
 
 
 def _by_gains(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:

@@ -23,6 +23,12 @@ RESIDUAL_NOISE = 6 * SWEEP_NOISE  # Sweeps that are down to their noise may leav
 
 def mixing(mdp: MDP, gamma: float, goal: float, start: Floats | None) -> tuple[Floats, float]:
     """Padded values and their residual. Stops at the `goal`, at rounding, or when too slow."""
+    policy = mixed_policy(mdp, gamma, goal, start)
+    return policy.values, policy.residual + policy.rounding
+
+
+def mixed_policy(mdp: MDP, gamma: float, goal: float, start: Floats | None) -> Greedy:
+    """The greedy policy, with its values, at which `mixing` stops."""
     policy = Greedy(mdp, gamma, start)
     patience, stalls_left = LONG_PATIENCE, MAX_STALLS
     if _is_like_a_grid(mdp):
@@ -31,7 +37,7 @@ def mixing(mdp: MDP, gamma: float, goal: float, start: Floats | None) -> tuple[F
     # A start counts as a round that began as far off as the values are large.
     last_residual = policy.residual if start is None else policy.size
     for _ in range(MAX_ROUNDS):
-        if _is_solved(policy, goal):
+        if is_solved(policy, goal):
             break
         aim, last_residual = _aim(policy, last_residual, goal), policy.residual
         with np.errstate(all="ignore"):  # Values that overflow are dropped below.
@@ -41,7 +47,7 @@ def mixing(mdp: MDP, gamma: float, goal: float, start: Floats | None) -> tuple[F
         if stalls_left < 0 or not np.isfinite(values).all():
             break
         policy.improve(values)
-    return policy.values, policy.residual + policy.rounding
+    return policy
 
 
 def _is_like_a_grid(mdp: MDP) -> bool:
@@ -49,7 +55,8 @@ def _is_like_a_grid(mdp: MDP) -> bool:
     return mdp.width <= MAX_WIDTH and mdp.n_choices <= FEW_ACTIONS * mdp.n_states
 
 
-def _is_solved(policy: Greedy, goal: float) -> bool:
+def is_solved(policy: Greedy, goal: float) -> bool:
+    """Whether the residual is within the goal, or is only rounding."""
     is_noise = policy.residual <= RESIDUAL_NOISE * policy.size
     return is_noise or policy.residual + policy.rounding <= goal
 

@@ -12,6 +12,7 @@ from .. import kernels, linear
 from ..estimate import largest
 from ..problem import Problem
 from .methods import solve_coarsely
+from .solver import optimum
 
 STRICTEST_TIE = 1e-13  # a few hundred roundings; refined values are no better than that
 ROUNDING = 1e-12  # a relative difference that a long sum's rounding can explain
@@ -28,6 +29,8 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     It is the first best choice, unless following those could wander without getting anywhere.
     Then it is the best choice that reaches success soonest.
     """
+    if problem.average:
+        return _on_average(env, problem)
     mdp, gamma = problem.mdp, problem.gamma
     tied = tied_states(mdp, best)
     # What a near tie loses in one step adds up over all of them, so the choice is stricter.
@@ -64,6 +67,16 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     quickest = kernels.first_of(race, kernels.best_choices(race, steps, 1.0, tie=ROUNDING))
     picks = np.where(quickest >= 0, choices[quickest], picks)
     return _earning(problem, values, picks) if loops else picks
+
+
+def _on_average(env: Environment, problem: Problem) -> Indices:
+    """Any best choices earn the gain, but one that stays for ever may miss what the values count."""
+    picks = optimum(problem).picks
+    if picks is not None:
+        return picks
+    total = Problem(problem.mdp, 1.0)  # The gain is 0, and the values came from the totals.
+    values = optimum(total).values
+    return decisive(env, total, values, kernels.best_choices(total.mdp, values, 1.0))
 
 
 def _ends_promptly(mdp: MDP, picks: Indices) -> bool:

@@ -18,7 +18,7 @@ from ..estimate import TOLERANCE
 from ..options import Options
 from ..problem import Problem
 from ..step import Step
-from .relative_value_iteration import relative_sweep
+from .relative_value_iteration import relative_sweep, shunning_the_end
 
 MAX_ROUND_SWEEPS = 1000  # Sweeps never settle if the gains differ, so a linear solve follows these.
 SEVERAL_GAINS = "this policy's gain differs between states; the first state's is shown"
@@ -34,7 +34,7 @@ def average_policy_iteration(problem: Problem, options: Options, step: Step) -> 
         # 1. Evaluation: find the gain and the relative values of the policy.
         chain = policy.chain(mdp)
         while not step.evaluated:
-            step = _evaluation_step(chain, options, step)
+            step = _evaluation_step(chain, options, shunning_the_end(problem, step))
             yield step
 
         # 2. Improvement: head for a higher gain, and among equal gains be greedy in the values.
@@ -54,7 +54,7 @@ def average_policy_evaluation(chain: Problem, options: Options, step: Step) -> I
         if options.evaluation in (None, "exact"):
             step = _solve(chain.mdp, step)
         else:
-            step = relative_sweep(chain.mdp, step)
+            step = relative_sweep(chain.mdp, shunning_the_end(chain, step))
             step = replace(step, evaluated=step.round_sweeps == options.evaluation)
         yield step
 
@@ -64,7 +64,7 @@ def _evaluation_step(chain: MDP, options: Options, before: Step) -> Step:
     if options.evaluation in (None, "exact") or before.round_sweeps == MAX_ROUND_SWEEPS:
         return _solve(chain, before)
     if before.end_value == -np.inf and (chain.table.successor == chain.n_states).any():
-        return _solve(chain, before)
+        return _solve(chain, before)  # Sweeps would give it minus infinity.
     step = relative_sweep(chain, before)
     if options.evaluation == "sweeps":
         return replace(

@@ -1,11 +1,18 @@
 """When a textbook run for average reward is over."""
 
+import numpy as np
+
 from .. import kernels
 from ..estimate import Estimate, largest, meets, unreachable
 from ..step import Step, Stop
 from ..stopping import AS_ASKED, CONVERGED, MAX_SWEEPS, TOO_SLOW, UntilConverged
 
 STILL = kernels.NOISE / 8  # Rounding alone can change the values by this share of their size.
+
+
+def _distance(step: Step, truth: Estimate) -> float:
+    of_ends = 0.0 if step.end_value == truth.end_value else abs(step.end_value - truth.end_value)
+    return max(kernels.distance(step.values, truth.values), of_ends)
 
 
 class UntilGainIsProven(UntilConverged):
@@ -27,13 +34,13 @@ class UntilGainIsProven(UntilConverged):
         # Policy iteration has settled only if an improvement finds nothing to change.
         may_end = step.stable or not self.improves
         last = before if step.kind == "improve" else step
-        size = largest(step.values) + abs(step.gain or 0)
+        size = largest(step.values) + largest(np.array([step.gain or 0, step.end_value]))
         stuck = may_end and (last.kind == "solve" or last.change <= STILL * size)
         if step.kind == "improve" and self._repeats(step):
             stuck = True
         if stuck or (may_end and last.change <= self.tolerance and not options.theta):
-            estimate = Estimate(step.values, target.error_bound(step))
-            is_near = kernels.distance(step.values, target.truth().values) <= self.tolerance
+            estimate = Estimate(step.values, target.error_bound(step), gain=step.gain)
+            is_near = _distance(step, target.truth()) <= self.tolerance
             if (is_near or stuck) and meets(
                 estimate, options.tolerance if stuck else self.tolerance
             ):
