@@ -12,9 +12,11 @@ from tui_dp.ui.catalogue import all_entries, matching
 def test_entries_come_in_groups_and_each_has_a_line():
     entries = all_entries(Registry([str(DATA / "corridor.py")]), ["/maps/cave.txt"])
     groups = list(dict.fromkeys(entry.group for entry in entries))
-    assert groups == ["Recent", "Gymnasium", "Textbook", "Maps", "Plugins"]
+    textbook = ["Textbook grids", "Textbook models"]
+    assert groups == ["Recent", "Gymnasium", "Control tasks", *textbook, "Maps", "Plugins"]
     group_of = {entry.name: entry.group for entry in entries}
-    assert [group_of[name] for name in ("cave.txt", "Taxi-v4", "gambler", "wormhole")] == groups[:4]
+    names = ("cave.txt", "Taxi-v4", "CartPole-v1", "corner-grid", "inventory", "wormhole")
+    assert [group_of[name] for name in names] == groups[:6]
     assert all(entry.line for entry in entries)
 
 
@@ -32,7 +34,7 @@ def test_a_search_puts_the_best_name_first_and_finds_groups_too():
 
 async def test_the_arrows_pass_over_headings():
     async with using() as user:
-        await user.press("up down down down down down down enter")
+        await user.press(f"up {'down ' * 9}enter")
         assert user.app.run_screen.state.env.source == "frozen-lake"
 
 

@@ -13,7 +13,18 @@ from ..base.text import printable
 from ..host.registry import Registry, Source
 
 RECENT, PLUGINS, OTHER = "Recent", "Plugins", "Other"
-BUILT_IN_GROUPS = {"gymnasium": "Gymnasium", "textbook": "Textbook", "maps": "Maps"}  # by plugin
+GYMNASIUM, CONTROL, MAPS = "Gymnasium", "Control tasks", "Maps"
+GRIDS, MODELS = "Textbook grids", "Textbook models"
+ORDER = (RECENT, GYMNASIUM, CONTROL, GRIDS, MODELS, MAPS, PLUGINS)
+GROUP_OF_PLUGIN = {"gymnasium": GYMNASIUM, "textbook": GRIDS, "maps": MAPS}
+# These are set apart from the rest of their built-in plugin.
+MEMBERS = {
+    CONTROL: ("MountainCar-v0", "CartPole-v1", "Pendulum-v1"),
+    MODELS: (
+        *("student", "recycling-robot", "river-swim", "forest"),
+        *("inventory", "gambler", "car-rental"),
+    ),
+}
 NAME_COLUMNS = 24  # A longer name pushes its line aside, and is not cut.
 
 
@@ -37,18 +48,24 @@ BROWSE = Entry("", "Open a file…", "Browse for a maze, a lake, a model or a pl
 
 def all_entries(registry: Registry, recent: Sequence[str]) -> list[Entry]:
     """The recent files and every environment, group by group. It loads all plugins."""
-    order = [RECENT, *BUILT_IN_GROUPS.values(), PLUGINS]
     entries = [_recent(path, recent) for path in recent]
     entries += [_registered(source) for source in registry.sources()]
-    return sorted(entries, key=lambda entry: order.index(entry.group))
+    return sorted(entries, key=lambda entry: ORDER.index(entry.group))
 
 
 def _registered(source: Source) -> Entry:
     plugin = source.plugin
     assert plugin
-    group = BUILT_IN_GROUPS.get(plugin.name, PLUGINS) if plugin.built_in else PLUGINS
+    group = _built_in_group(source.name, plugin.name) if plugin.built_in else PLUGINS
     line = source.summary or f"From the plugin {plugin.name}."
     return Entry(source.key, source.name, line, group, registered=True)
+
+
+def _built_in_group(name: str, plugin: str) -> str:
+    for group, members in MEMBERS.items():
+        if name in members:
+            return group
+    return GROUP_OF_PLUGIN.get(plugin, PLUGINS)
 
 
 def _recent(key: str, recent: Sequence[str]) -> Entry:

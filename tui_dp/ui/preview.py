@@ -17,5 +17,12 @@ class Preview(CanvasWidget):
         env, mdp = snapshot.env, snapshot.env.mdp
         view = view_for(env)
         spec = DrawSpec(snapshot, self.palette, quantity=view.quantities[0], layer=env.first_layer)
-        title = f"{mdp.n_states:,} states · {mdp.n_actions} actions · γ {env.gamma:g}"
+        parts = [f"{mdp.n_states:,} states", f"{mdp.n_actions} actions", f"γ {env.gamma:g}"]
+        if env.horizon:
+            parts.append(f"horizon {env.horizon:,}")
+        if env.costs:
+            parts.insert(0, "costs")
+        if env.approximation:
+            parts.insert(0, "approximation")
+        title = " · ".join(parts)
         self.show(lambda width, height: view.draw(spec, width, height).canvas, title, subtitle)
