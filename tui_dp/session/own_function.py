@@ -52,8 +52,8 @@ class OwnFunction:
             snapshot = old.timeline().snapshot
             failed = snapshot.findings and snapshot.findings.fault
             self._place = Place(old.position, at_end=bool(snapshot.step.stop and not failed))
-        method = own if has_file(old.method) else old.method
-        session = old.changed(old.env, old.problem.gamma, method, keep_place=False)
+        method = own if has_file(old.method) else old.chosen
+        session = old.changed(old.env, old.gamma, method, keep_place=False)
         if old.rival:
             problem, rival = old.rival
             session.compare(problem.gamma, own if has_file(rival) else rival)

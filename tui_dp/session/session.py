@@ -46,6 +46,7 @@ class RunProgress(NamedTuple):
     solves: int  # linear ones so far, which are work too
     error: float
     curve: Curve
+    gain_bound: float = np.inf  # how far the true gain can be from the step's, if it has one
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,16 +73,18 @@ class Session:
         judge_for: JudgeFor | None = None,
     ) -> None:
         """`judge_for` gives the judge for each run of the user's own function."""
-        self.env, self.method, self.budget, self.judge_for = env, method, budget, judge_for
+        self.env, self.budget, self.judge_for = env, budget, judge_for
+        self.chosen = method  # as the user gave it, so another version may bring another horizon
+        self.method = method.for_environment(env)
         self.histories: list[History] = []
-        self.problem = problem_of(env, gamma)
+        problem = problem_of(env, gamma)
+        self.gamma = problem.gamma  # It is kept while the average, which has none, is sought.
+        self.problem = problem.with_average(method.average)
         self.rival: tuple[Problem, Method] | None = None
         self.start_over()
 
     def start_over(self, values: Floats | None = None, method: Method | None = None) -> None:
-        """From zeros or `values`; by the chosen method, or just this once by another."""
-        if method is AUTO and refusal_of(self.problem):
-            method = None  # There is no answer to jump to, but there are sweeps to show.
+        """From the initial values or `values`; by the chosen method, or this once by another."""
         plans = [
             (self.problem, method or self.method),
             *([self.rival] if self.rival and not method else []),
@@ -90,9 +93,19 @@ class Session:
         histories = [self._history(problem, how, values, budget) for problem, how in plans]
         self.close()
         self.histories = histories
+        self._as_chosen = values is None and method is None
         self.position = 0
         self.cursor: int | None = None  # counts the single backups into the present step
         self._solutions: dict[int, Solution] = {}
+
+    def jump_to_answer(self) -> None:
+        """Show the optimum, found in the quickest way. If there is none, show the first sweep."""
+        if not self.method.horizon and refusal_of(self.problem):
+            self.start_over()
+            self.forward()
+        else:
+            self.start_over(method=self.method.fastest())
+            self.finish()
 
     def _history(
         self, problem: Problem, method: Method, values: Floats | None, budget: int
@@ -113,26 +126,30 @@ class Session:
     ) -> Session:
         """A session on something else, at the same sweep; or at the answer, if this one is."""
         other = Session(env, gamma, method, self.budget, self.judge_for)
-        if env.mdp is self.env.mdp and other.problem.gamma == self.problem.gamma:
+        if env.mdp is self.env.mdp and self._seeks(other.problem):
             other.problem = self.problem  # It may know the answer already.
             other.start_over()
         step = self.histories[0][self.indices()[0]]
         if keep_place and step.stop:
             is_slow = env.mdp.n_outcomes > QUICK and not method.program
             if is_slow and other.histories[0].run.seeks_optimum:
-                other.start_over(method=AUTO)
-            while other.forward():
-                pass
+                other.jump_to_answer()
+            other.finish()
         elif keep_place:
             other.go_to_sweep(step.sweep)
         self.close()
         return other
 
+    def _seeks(self, problem: Problem) -> bool:
+        """Whether a problem on the same model is the same as this session's."""
+        return (problem.gamma, problem.average) == (self.problem.gamma, self.problem.average)
+
     def compare(self, gamma: float | None, method: Method | None) -> None:
         """Start over beside a second run; with no method, without one."""
-        same = gamma in (None, self.problem.gamma)
-        rival = method and (self.problem if same else problem_of(self.env, gamma), method)
-        if rival:
+        if method:
+            problem = problem_of(self.env, self.gamma if gamma is None else gamma)
+            problem = problem.with_average(method.average)
+            rival = self.problem if self._seeks(problem) else problem, method
             run_of(self.env, *rival)  # If it is refused, nothing has changed yet.
             self.rival = rival
             self.start_over()
@@ -168,6 +185,11 @@ class Session:
         self.cursor = None
         return True
 
+    def finish(self) -> None:
+        """Go on to the end."""
+        while self.forward():
+            pass
+
     def back(self) -> None:
         """Undo a single backup within a step, or else the whole step."""
         if self.cursor is not None and self.cursor > 1:
@@ -176,9 +198,8 @@ class Session:
             self.go(self.position - 1)
 
     def rewind(self) -> None:
-        """Go to the start of the chosen method's run from zeros."""
-        lead = self.histories[0]
-        if lead.method is not self.method or lead.run.start.values.any():
+        """Go to the start of the chosen method's run from its initial values."""
+        if not self._as_chosen:
             self.start_over()
         self.go(0)
 
@@ -325,21 +346,13 @@ class Session:
             solves=bisect_right(history.solves, index),
             error=history.errors[index],
             curve=curve,
+            gain_bound=np.inf if step.gain is None else run.target.error_bound(step),
         )
 
 
 def preview(env: Environment) -> Snapshot:
     """The solved model if that is quick, and else its first step."""
     session = Session(env, None, AUTO)
-    if env.mdp.n_outcomes < QUICK:
-        session.forward()
+    if env.mdp.n_outcomes * (env.horizon or 1) < QUICK:
+        session.finish()
     return session.timeline().snapshot
-
-
-def carried_over(snapshot: Snapshot, env: Environment) -> Floats:
-    """A snapshot's values on another version of its map. New cells start at 0."""
-    values, old, new = np.zeros(env.mdp.n_states), snapshot.env.grid, env.grid
-    if old and new and old.cells.shape == new.cells.shape:
-        both = (old.cells >= 0) & (new.cells >= 0)
-        values[new.cells[both]] = snapshot.values[old.cells[both]]
-    return np.where(env.mdp.absorbing, 0.0, values)

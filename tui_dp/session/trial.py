@@ -4,11 +4,9 @@ import threading
 
 from ..host.registry import Registry
 from ..model.environment import Environment
-from ..solvers.method import Method
-from ..solvers.target import refusal_of
 from .numbers import Number
-from .session import AUTO, Session
-from .workbench import Workbench
+from .session import Session
+from .workbench import Workbench, WorkbenchStatus
 
 
 class Trial:
@@ -18,11 +16,11 @@ class Trial:
     """
 
     def __init__(
-        self, registry: Registry, env: Environment, gamma: float, number: Number, method: Method
+        self, registry: Registry, env: Environment, number: Number, status: WorkbenchStatus
     ) -> None:
         """For gamma, `env` may have edits. For a setting, it must be the saved one."""
-        self.registry, self.env, self.gamma, self.number = registry, env, gamma, number
-        self.horizon = method.horizon
+        self.registry, self.env, self.gamma, self.number = registry, env, status.gamma, number
+        self.method, self.given = status.method.fastest(), status.given
         self._aside: Session | None = None
         self._loading = threading.Lock()  # A plugin's code need not be safe for two threads.
 
@@ -36,12 +34,9 @@ class Trial:
 
     def show(self, workbench: Workbench, value: float) -> None:
         """Show the optimum at this value. If that raises InputError, nothing has changed."""
-        method = Method.of(horizon=self.horizon) if self.horizon else AUTO
-        session = Session(*self.build(value), method, workbench.session.budget)
-        if not self.horizon and (refusal := refusal_of(session.problem)):
-            raise refusal
-        while session.forward():
-            pass
+        env, gamma = self.build(value)
+        session = Session(env, gamma, self.given.fitted(self.method, env), workbench.session.budget)
+        session.finish()
         session.timeline()  # Finding the best actions may be refused or cancelled too.
         self._aside = self._aside or workbench.session
         workbench.session = session
@@ -63,6 +58,5 @@ class Trial:
             raise
         self._aside, session = None, workbench.session
         # A run that has not begun would put zeros in place of the picture that was just chosen.
-        if not before.position and not self.horizon and session.histories[0].run.seeks_optimum:
-            session.start_over(method=AUTO)
-            session.forward()
+        if not before.position and session.method.definition.optimises:
+            session.jump_to_answer()

@@ -15,9 +15,10 @@ from ..model.environment import Editor, Environment
 from ..model.policy import Policy
 from ..solvers.method import Method, Plugged, plugged_names
 from . import saving
+from .carrying import GivenValues, carried_over, lost_by_saving, with_objective_of
 from .edits import Edits, Stroke
 from .own_function import OwnFunction, stamp_of
-from .session import AUTO, Session, carried_over
+from .session import Session
 from .snapshot import Snapshot
 
 EDITS_KEPT = "the file has changed on disk. It was not reloaded, so that your edits are kept."
@@ -35,6 +36,9 @@ class WorkbenchStatus:
     """What other threads may know of a workbench. It never changes, so any of them can read it."""
 
     method: Method  # the one that the user chose
+    gamma: float  # likewise, though the average has no use for it
+    given: GivenValues  # the user's initial values
+    gap: str  # says so if those leave out some states of this version
     saved: Environment  # without the unsaved edits
     stamp: object  # of its file, when that was read
     unsaved: bool
@@ -71,6 +75,7 @@ class Workbench:
         """`own` is the user's own function, which stays on offer beside the other algorithms."""
         self.registry, self.session = registry, session
         self.own = OwnFunction(own)
+        self.given, self._gap = GivenValues(session.env, session.chosen.initial_values), ""
         self._adopt(session.env)
         self.before_editing: Snapshot | None = None
 
@@ -99,19 +104,22 @@ class Workbench:
 
     def choose(self, method: Method) -> None:
         """Start over with another method."""
-        self.session = self.session.changed(
-            self.env, self.session.problem.gamma, method, keep_place=False
-        )
+        method = self.given.fitted(method, self.env)
+        self.session = self.session.changed(self.env, self.session.gamma, method, keep_place=False)
+
+    def compare(self, gamma: float | None, rival: Method) -> None:
+        """Start over beside a second run, which has the same initial values."""
+        self.session.compare(gamma, self.given.fitted(rival, self.env))
 
     def _switch(self, env: Environment, gamma: float | None) -> None:
-        old, method = self.session, self._fitted(self.session.method, env)
+        old, method = self.session, self._fitted(self.session.chosen, env)
+        method = self.given.fitted(method, env)
         session = old.changed(env, gamma, method, keep_place=not self.before_editing)
         if self.before_editing:
-            session.start_over(method=AUTO)
-            session.forward()
+            session.jump_to_answer()
         if self.own.method:
             self.own.method = self._fitted(self.own.method, env)
-        self.session = session
+        self.session, self._gap = session, self.given.gap_in(env)
 
     def _fitted(self, method: Method, env: Environment) -> Method:
         """A policy from a file was made for the old model's choices, and is dropped with them."""
@@ -124,7 +132,10 @@ class Workbench:
     def status(self) -> WorkbenchStatus:
         """The present state of the file and the edits, to hand to another thread."""
         return WorkbenchStatus(
-            method=self.session.method,
+            method=self.session.chosen,
+            gamma=self.session.gamma,
+            given=self.given,
+            gap=self._gap,
             saved=self.saved,
             stamp=self.stamp,
             unsaved=self.unsaved,
@@ -142,7 +153,7 @@ class Workbench:
             return
         self.session = session
         if self.before_editing:
-            self._switch(self.env, session.problem.gamma)
+            self._switch(self.env, session.gamma)
         else:
             self.own.find_place(session)
         if self.stale == BROKEN_OFF:  # The old code may have hung on the new map.
@@ -151,7 +162,7 @@ class Workbench:
     def reload(self) -> None:
         """Read the file again. If it is broken, or there are edits, `stale` says so instead."""
         self.stamp = stamp = files.stamp(self.saved.path)
-        gamma, self.stale = self.session.problem.gamma, EDITS_KEPT if self.unsaved else BROKEN_OFF
+        gamma, self.stale = self.session.gamma, EDITS_KEPT if self.unsaved else BROKEN_OFF
         try:
             if not self.unsaved:
                 self.configure(self.saved.settings, None if gamma == self.saved.gamma else gamma)
@@ -164,13 +175,13 @@ class Workbench:
         if not can_edit(self.env):
             raise InputError("only mazes and lakes can be edited.")
         self.before_editing = self.session.timeline().snapshot
-        self._switch(self.env, self.session.problem.gamma)
+        self._switch(self.env, self.session.gamma)
 
     def end_editing(self, start: Restart) -> None:
         """Go on from the "solution", from "zero", or from the "values" before the edits."""
         before, self.before_editing = self.before_editing, None
         if start == "solution":
-            self._switch(self.env, self.session.problem.gamma)
+            self._switch(self.env, self.session.gamma)
         else:
             before = before or self.session.timeline().snapshot
             self.session.start_over(carried_over(before, self.env) if start == "values" else None)
@@ -210,8 +221,9 @@ class Workbench:
     def _show(self, editor: Editor | None) -> None:
         env = self.saved
         if editor and editor is not self.edits.saved:
-            env = replace(editor.environment(), name=f"{env.name} (edited)")
-        self._switch(env, self.session.problem.gamma)
+            edited = replace(editor.environment(), name=f"{env.name} (edited)")
+            env = with_objective_of(env, edited)
+        self._switch(env, self.session.gamma)
 
     def save(self, path: Path, overwrite: bool) -> None:
         """Write the edited map to `path`, and go on with that file.
@@ -219,9 +231,14 @@ class Workbench:
         Raises CannotHoldError if its format cannot hold the map. Without `overwrite`, also raises
         ChangedError or ExistsError where something would be lost.
         """
-        editor, gamma = self.edits.current.editor, self.session.problem.gamma
+        editor, gamma = self.edits.current.editor, self.session.gamma
         if not editor:
             raise InputError("only mazes and lakes can be saved as a map. Press x to export.")
+        if lost := lost_by_saving(self.env, editor.environment()):
+            raise InputError(
+                f"the map alone would be saved, and would not say {lost}. "
+                "Press x and give a .json name to store the whole model."
+            )
         contents = saving.contents_for(path, editor, gamma)
         if not overwrite and saving.is_same_file(path, self.saved.path):
             if self._differs_on_disk():

@@ -22,6 +22,7 @@ from ..base.text import printable
 from ..host.registry import Registry
 from ..model.environment import Environment
 from ..session.findings import Judge
+from ..session.objective import for_another
 from ..session.preferences import THEMES, Preferences, default_path
 from ..session.session import Session
 from ..session.workbench import Workbench
@@ -125,11 +126,11 @@ class DPApp(App[None]):
         return self._begin(env, gamma)
 
     def _begin(self, env: Environment, gamma: float | None) -> Opened:
-        method = (
-            self.method(env)
-            if self.run_screen is None
-            else replace(self.run_screen.driver.status.method, policy=None)
-        )
+        if self.run_screen:
+            method = for_another(env, self.run_screen.driver.status.method)
+        else:
+            method = self.method(env)
+            method.check_gamma(gamma)
         session = Session(env, gamma, method, self.preferences.history_mb * 2**20, _judge_for)
         timeline = session.timeline()
         if env.path:
@@ -192,7 +193,7 @@ class DPApp(App[None]):
         if isinstance(opened, Undecided):
             self._ask_which_reading(opened)
         elif opened:
-            workbench = Workbench(self.registry, opened.session, self._own(opened.session.method))
+            workbench = Workbench(self.registry, opened.session, self._own(opened.session.chosen))
             screen = RunScreen(workbench, opened.timeline, self.preferences)
             if self.run_screen:
                 self.switch_screen(screen)

@@ -1,6 +1,5 @@
 """The bars above and below the panes. Each paints again only if what it says has changed."""
 
-import math
 import textwrap
 from collections.abc import Sequence
 from functools import partial
@@ -9,12 +8,12 @@ from typing import NamedTuple
 from textual.message import Message
 
 from ..base.text import printable
-from ..session.session import Timeline
-from ..session.snapshot import Snapshot
+from ..session.session import RunProgress, Timeline
 from ..views.canvas import Canvas, Span
 from ..views.charts import draw_timeline, timeline_width
 from ..views.palette import ACCENT, BAD, BOLD, GOOD, MUTED, TEXT
 from . import keys
+from .header import draw_header
 from .widgets import CanvasWidget, hints
 
 BAR_ROWS = 5  # the header, the timeline, two of status, and the keys
@@ -32,9 +31,9 @@ class Status(NamedTuple):
 class HeaderBar(CanvasWidget):
     """The environment, the algorithm, and the place in the run."""
 
-    def update(self, snapshot: Snapshot, speed: float | None) -> None:
-        """Show this snapshot. `speed` is in steps a second, or None unless the run is playing."""
-        self.show_new((snapshot, speed), partial(_draw_header, snapshot, speed))
+    def update(self, run: RunProgress, speed: float | None, ascii_only: bool) -> None:
+        """Show this run. `speed` is in steps a second, or None unless the run is playing."""
+        self.show_new((run.snapshot, speed), partial(draw_header, run, speed, ascii_only))
 
 
 class TimelineBar(CanvasWidget):
@@ -104,28 +103,3 @@ def _advice(advice: Sequence[keys.Hint], keymap: dict[str, str], room: int) -> l
         if room >= 0:
             spans += [(lead, MUTED), (key, ACCENT, BOLD), (f" {hint.word}", MUTED)]
     return spans
-
-
-def _draw_header(snapshot: Snapshot, speed: float | None, width: int, height: int) -> Canvas:
-    canvas, step = Canvas(width, height), snapshot.step
-    ink, where = ACCENT, snapshot.where
-    if step.converged:
-        ink = GOOD
-    elif step.stop and step.stop.failed:
-        ink = BAD
-    if speed is not None:
-        pace = f"{speed:g}/s" if speed < math.inf else "full speed"
-        where = f"▸ {pace} · {where}"
-    end = canvas.right(0, f"{where} ", ink, BOLD)
-    how, name = f"{snapshot.method} · γ {snapshot.gamma:g}", snapshot.env.name
-    if len(name) + len(how) + 4 > end:
-        how = f"{snapshot.method.title(brief=True)} · γ {snapshot.gamma:g}"
-    # The name and the algorithm get canvases of their own, which cut them off where they must end.
-    left = Canvas(end - 1, 1)
-    title = Canvas(max(left.width - len(how) - 2, min(left.width, 16)), 1)
-    after_name = title.write(0, 1, name, TEXT, BOLD)
-    left.paste(0, 0, title)
-    centred = min((width - len(how)) // 2, left.width - len(how))
-    left.write(0, max(after_name + 2, centred), how, MUTED)
-    canvas.paste(0, 0, left)
-    return canvas

@@ -85,6 +85,7 @@ GROUPS = {
     ],
     "Change": [
         Action("algorithm", "a", "Choose the algorithm"),
+        Action("criterion", "A", "Discount, horizon or average"),
         Action("update", "u", "Sync or in-place updates"),
         Action("settings", "s", "Gamma and other settings"),
         Action("slider", "V", "Slider: vary a number"),

@@ -1,12 +1,16 @@
-"""What the algorithm and compare menus offer."""
+"""What the algorithm, criterion and compare menus offer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ..base.errors import InputError
+from ..model.environment import Environment
+from ..session.objective import on_average, without_end
 from ..solvers.algorithm import Algorithm, MenuEntry
 from ..solvers.method import ALGORITHMS, Method
+
+DISCOUNTED, HORIZON, AVERAGE = "discounted", "horizon", "average"
 
 
 class Entry(NamedTuple):
@@ -15,31 +19,62 @@ class Entry(NamedTuple):
     method: Method | None  # None needs a further question
 
 
-def algorithms(now: Method, offered: Sequence[Method] = ()) -> list[Entry]:
+def algorithms(now: Method, env: Environment, offered: Sequence[Method] = ()) -> list[Entry]:
     """The algorithm menu: the built-in ones, and then the functions that are `offered`.
 
-    The built-in ones keep the update, tolerance and policy of the present method.
+    The built-in ones keep the update, tolerance and policy of the present method, and its search
+    for the average. Only backward induction has a horizon.
     """
-    offers = [(algorithm, offer) for algorithm in ALGORITHMS for offer in algorithm.menu]
-    offers.sort(key=lambda pair: pair[1].section)
-    built_in = [
-        Entry(offer.name, offer.about, _method(algorithm, offer, now))
-        for algorithm, offer in offers
+    offers = [
+        (algorithm, offer)
+        for algorithm in ALGORITHMS
+        if algorithm.with_average or algorithm.needs_horizon or not now.average
+        for offer in algorithm.menu
     ]
-    functions = [(method.definition.menu[0], method) for method in offered]
-    return built_in + [Entry(offer.name, offer.about, method) for offer, method in functions]
+    offers.sort(key=lambda pair: pair[1].section)
+    entries = [_built_in(algorithm, offer, now, env) for algorithm, offer in offers]
+    for method in offered:
+        offer = method.definition.menu[0]
+        entries.append(Entry(offer.name, offer.about, without_end(method, env)))
+    return entries
 
 
-def _method(algorithm: Algorithm, offer: MenuEntry, now: Method) -> Method | None:
+def _built_in(algorithm: Algorithm, offer: MenuEntry, now: Method, env: Environment) -> Entry:
     if algorithm.needs_horizon:
-        return None
-    return Method(
+        return Entry(offer.name, offer.about, None)
+    method = Method(
         algorithm.name,
         update=now.update,
         evaluation=offer.evaluation,
         policy=now.policy if algorithm.takes_policy else None,
         tolerance=now.tolerance,
     )
+    if not now.average:
+        return Entry(offer.name, offer.about, without_end(method, env))
+    method = on_average(method)
+    if len(method.definition.menu) == len(algorithm.menu):  # It may go by another name.
+        offer = method.definition.menu[algorithm.menu.index(offer)]
+    return Entry(offer.name, offer.about, method)
+
+
+def criteria(gamma: float, env: Environment) -> dict[str, str]:
+    """The criterion menu: what each one seeks."""
+    best = "the least" if env.costs else "the most"
+    amount = "cost" if env.costs else "reward"
+    endless = f"with gamma {gamma:g}" if gamma < 1 else "in total, as gamma is 1"
+    own = f"; its own is {env.horizon:,}" if env.horizon else ""
+    return {
+        DISCOUNTED: f"{best} {amount}, {endless}",
+        HORIZON: f"{best} {amount} within so many steps{own}",
+        AVERAGE: f"{best} {amount} a step, in the long run",
+    }
+
+
+def criterion_of(now: Method) -> str:
+    """The entry of the criterion menu that is running."""
+    if now.average:
+        return AVERAGE
+    return HORIZON if now.horizon else DISCOUNTED
 
 
 def position_of(now: Method, entries: list[Entry]) -> int:
@@ -64,18 +99,22 @@ def other_update(now: Method) -> Method:
     return replace(now, update="sync" if now.in_place else "in-place")
 
 
-def rivals(now: Method, offered: Sequence[Method] = ()) -> list[Entry]:
+def rivals(now: Method, env: Environment, offered: Sequence[Method] = ()) -> list[Entry]:
     """The compare menu: other ways to reach the optimum step by step."""
     others = [
         entry
-        for entry in algorithms(now, offered)
+        for entry in algorithms(now, env, offered)
         if entry.method
         and not _is_running(entry, now)
         and entry.method.definition.optimises
         and not entry.method.definition.solve_at_once
+        and entry.method.average == now.average
     ]
     if now.has_choice_of_update:
         other = other_update(now)
         others.insert(1, Entry(f"{other.update} updates", "the same algorithm", other))
-    others.insert(2, Entry("another gamma", "the same algorithm", None))
+    if now.average:
+        others.insert(2, Entry("a gamma", "the same algorithm, discounted", None))
+    else:
+        others.insert(2, Entry("another gamma", "the same algorithm", None))
     return others

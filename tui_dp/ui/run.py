@@ -227,9 +227,8 @@ class RunScreen(Screen[None]):
                 shaded=self.preferences.ascii or self.app.no_color,
             )
         )
-        self.header.update(
-            state.timeline.snapshot, self.driver.speed if self.driver.playing else None
-        )
+        speed = self.driver.speed if self.driver.playing else None
+        self.header.update(state.timeline.runs[0], speed, self.preferences.ascii)
         self.timeline_bar.update(state.timeline)
         self.status_bar.update(self._status(), self.preferences.keys)
         hints = next(hints for mode in self.modes if (hints := mode.hints()))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...base.errors import InputError
 from ...model.environment import Environment
 from ...session.numbers import Number, numbers_of
+from ...session.objective import on_average, within, without_end
 from ...session.workbench import Workbench
 from ...solvers.method import Method
 from .. import menus
@@ -41,6 +43,7 @@ class ConfigureActions:
         """What to call for each of these actions."""
         return {
             "algorithm": self._ask_for_algorithm,
+            "criterion": self._ask_for_criterion,
             "update": self._switch_update,
             "compare": self._compare_or_stop,
             "settings": self._ask_for_settings,
@@ -51,62 +54,92 @@ class ConfigureActions:
     def _choose(self, method: Method) -> None:
         self.driver.interrupt(lambda workbench: workbench.choose(method))
 
+    @property
+    def _method(self) -> Method:
+        """The user's method, with the environment's own horizon if that is in force."""
+        return self.driver.status.method.for_environment(self.state.env)
+
     def _ask_for_algorithm(self) -> None:
-        method = self.driver.status.method
-        entries = menus.algorithms(method, self.driver.status.offered())
+        entries = menus.algorithms(self._method, self.state.env, self.driver.status.offered())
 
         def chosen(index: int) -> None:
             if choice := entries[index].method:
                 self._choose(choice)
             else:
-                self.questions.text(
-                    "horizon",
-                    "How many steps to plan for.",
-                    value=str(method.horizon or self.state.env.step_limit or 20),
-                    then=lambda text: self._choose(Method.of(horizon=whole_number(text))),
-                )
+                self._ask_for_horizon(Method())
 
         choices = [(entry.name, entry.about) for entry in entries]
-        current = menus.position_of(method, entries)
+        current = menus.position_of(self._method, entries)
         self.questions.choose("algorithm", choices, current=current, then=chosen)
 
-    def _switch_update(self) -> None:
-        self.driver.interrupt(
-            lambda workbench: workbench.choose(menus.other_update(workbench.session.method))
+    def _ask_for_criterion(self) -> None:
+        env, method = self.state.env, self.driver.status.method
+        offered = menus.criteria(self.driver.status.gamma, env)
+        names = list(offered)
+
+        def chosen(index: int) -> None:
+            if names[index] == menus.HORIZON:
+                self._ask_for_horizon(method)
+            elif names[index] == menus.AVERAGE:
+                self._choose(on_average(method))
+            else:
+                self._choose(without_end(method, env))
+
+        current = names.index(menus.criterion_of(self._method))
+        self.questions.choose("criterion", list(offered.items()), current=current, then=chosen)
+
+    def _ask_for_horizon(self, method: Method) -> None:
+        env = self.state.env
+        self.questions.text(
+            "horizon",
+            f"How many steps to plan for. Gamma stays {self.driver.status.gamma:g}.",
+            value=str(self._method.horizon or env.horizon or env.step_limit or 20),
+            then=lambda text: self._choose(within(whole_number(text), method, env)),
         )
 
-    def _compare(self, gamma: float | None, rival: Method | None) -> None:
-        self.driver.seek(lambda session: session.compare(gamma, rival))
+    def _switch_update(self) -> None:
+        def switch(workbench: Workbench) -> None:
+            other = menus.other_update(workbench.session.method)
+            workbench.choose(replace(workbench.session.chosen, update=other.update))
+
+        self.driver.interrupt(switch)
+
+    def _compare(self, gamma: float | None, rival: Method) -> None:
+        self.driver.interrupt(lambda workbench: workbench.compare(gamma, rival))
 
     def _compare_or_stop(self) -> None:
         if self.state.comparing:
-            self._compare(gamma=None, rival=None)
+            self.driver.seek(lambda session: session.compare(None, None))
             return
-        method = self.driver.status.method
-        entries = menus.rivals(method, self.driver.status.offered())
+        env, method = self.state.env, self._method
+        entries = menus.rivals(method, env, self.driver.status.offered())
+        discounted = without_end(method, env) if method.average else method
 
         def chosen(index: int) -> None:
             if rival := entries[index].method:
                 self._compare(gamma=None, rival=rival)
             else:
                 self.questions.text(
-                    "another gamma",
+                    entries[index].name,
                     "From 0 to 1.",
-                    then=lambda text: self._compare(gamma=any_number(text), rival=method),
+                    then=lambda text: self._compare(gamma=any_number(text), rival=discounted),
                 )
 
         choices = [(entry.name, entry.about) for entry in entries]
         self.questions.choose("compare with", choices, then=chosen)
 
     def _ask_for_settings(self) -> None:
-        gamma = self.state.timeline.snapshot.gamma
         self.questions.settings(
             self.driver.status.saved,
-            gamma,
+            self.driver.status.gamma,
             then=self._apply_settings,
             slide=self._slide,
             slider_key=self.sliding.key("slider"),
         )
+
+    def _no_gamma(self) -> InputError:
+        key = self.sliding.key("criterion")
+        return InputError(f"the average has no gamma. To discount, press {key} on the board.")
 
     def _apply_settings(self, panel: SettingsPanel, values: FormValues) -> None:
         def configure(workbench: Workbench) -> Environment | Exception:
@@ -129,13 +162,17 @@ class ConfigureActions:
             self.driver.stop()
             self.driver.do(configure, then=report)
 
-        if values.settings_changed:
+        if self._method.average and values.gamma != self.driver.status.gamma:
+            panel.report(values, self._no_gamma())
+        elif values.settings_changed:
             self.editing.unless_unsaved("Load it again with these settings", then=apply)
         else:
             apply()
 
     def _slide(self, setting: str | None) -> None:
         """Open a slider for this setting, or with None for gamma."""
+        if setting is None and self._method.average:
+            raise self._no_gamma()
         self._choose_among([each for each in self._numbers() if each.setting == setting])
 
     def _numbers(self) -> list[Number]:
@@ -143,7 +180,12 @@ class ConfigureActions:
             raise InputError(
                 f"press {self.sliding.key('edit')} to stop editing, before you use a slider."
             )
-        return numbers_of(self.driver.status.saved, self.state.timeline.snapshot.gamma)
+        numbers = numbers_of(self.driver.status.saved, self.driver.status.gamma)
+        if not self._method.average:
+            return numbers
+        if len(numbers) == 1:
+            raise self._no_gamma()
+        return [number for number in numbers if number.setting is not None]
 
     def _ask_what_to_slide(self) -> None:
         self._choose_among(self._numbers())

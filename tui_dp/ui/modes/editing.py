@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from ...base.errors import InputError
 from ...session.workbench import Restart, Workbench, can_edit
 from ...views.palette import ACCENT
 from ..bars import Status
@@ -14,7 +15,7 @@ from ..state import ScreenState
 # While editing, the board always shows the solved map, so there are no steps to take.
 IGNORED = (
     *("back", "backup", "evaluate", "play", "go_to", "scrub_back", "scrub_on"),
-    *("algorithm", "update", "compare"),
+    *("algorithm", "criterion", "update", "compare"),
 )
 HINTS = (
     Hint("step", word="paint"),
@@ -99,6 +100,8 @@ class EditingMode:
         self.driver.interrupt(Workbench.begin_editing)  # If it is no map, this says so.
 
     def _end(self, start: Restart) -> None:
+        if start == "values" and self.state.timeline.snapshot.method.horizon:
+            raise InputError("with a horizon, a run can start only from what is paid at its end.")
         self.active = False
         self.driver.interrupt(lambda workbench: workbench.end_editing(start))
 

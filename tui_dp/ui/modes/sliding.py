@@ -23,7 +23,7 @@ LEAP = 10  # steps
 # These would change a run or a map that is only on trial.
 HELD_BACK = (
     *("step", "backup", "back", "evaluate", "play", "reset", "algorithm", "update", "settings"),
-    *("compare", "edit", "undo", "redo", "warm", "save", "open", "slider"),
+    *("compare", "edit", "undo", "redo", "warm", "save", "open", "slider", "criterion"),
 )
 HINTS = (
     Hint("left", word="less"),
@@ -129,9 +129,9 @@ class SlidingMode:
 
     def begin(self, number: Number, value: float) -> None:
         """Open a slider for the number, at this value."""
-        status, gamma = self.driver.status, self.state.timeline.snapshot.gamma
+        status = self.driver.status
         env = self.state.env if number.setting is None else status.saved
-        trial = Trial(self.registry, env, gamma, number, status.method)
+        trial = Trial(self.registry, env, number, status)
         self.state.clear()
         self.driver.stop()
         self.slider = Slider(trial, value, self.driver, self.searches, on_shown=self._mark_flips)
