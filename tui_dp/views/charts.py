@@ -40,12 +40,14 @@ def draw_timeline(timeline: Timeline, width: int) -> Canvas:
     return canvas
 
 
-def draw_spread(returns: Sequence[float] | Floats, width: int, height: int) -> Canvas:
+def draw_spread(
+    returns: Sequence[float] | Floats, width: int, height: int, heading: str = "return"
+) -> Canvas:
     """A histogram on its side, with a row for each return, or for each range of them."""
     canvas = Canvas(width, height)
     labels, counts = _bins(np.asarray(returns), max(height - 1, 2))
-    x = max(len("return"), *map(len, labels)) + 1
-    canvas.line(0, 0, [("return".rjust(x - 1), MUTED), (" │", FAINT), ("episodes", MUTED)])
+    x = max(len(heading), *map(len, labels)) + 1
+    canvas.line(0, 0, [(heading.rjust(x - 1), MUTED), (" │", FAINT), ("episodes", MUTED)])
     room = width - x - len(f" {max(counts):,}") - 1
     for y, (label, count) in enumerate(zip(labels[::-1], counts[::-1], strict=True), 1):
         length = round(count / max(counts) * room)

@@ -7,6 +7,7 @@ from ..model.environment import Environment
 from ..model.layout import Tile
 from ..results.rollout import UNFINISHED, Ending, Episode
 from .canvas import SPILL, clipped, spread
+from .nouns import reward_words, total_words
 from .words import state_name
 
 STOPS = {
@@ -23,7 +24,7 @@ RARE = 0.05  # Where not all endings can be named, one below this share is not w
 def episode_line(env: Environment, episode: Episode) -> str:
     """How a whole episode went."""
     how = _how_it_ended(env, episode) if episode.ended else STOPS[episode.outcome]
-    return f"{how} · {counted(episode.steps, 'step')} · return {brief(episode.total)}"
+    return f"{how} · {counted(episode.steps, 'step')} · {total_words(env, episode.total)}"
 
 
 def _how_it_ended(env: Environment, episode: Episode) -> str:
@@ -65,7 +66,7 @@ def _ending_name(env: Environment, ending: Ending) -> str:
         return ending.outcome
     if env.defines_win and env.acting[ending.state] and not _exit_name(env, ending.state):
         # Other episodes go on from this state, as from a hand of cards, so its name tells nothing.
-        return "won" if ending.outcome == "success" else f"reward {brief(ending.reward)}"
+        return "won" if ending.outcome == "success" else reward_words(env, ending.reward)
     return _place_name(env, ending.state)
 
 
@@ -110,8 +111,9 @@ def episodes_line(env: Environment, endings: Counter[Ending], returns: list[floa
     """Many episodes on one line: how they ended, and as much about their returns as fits."""
     line = f"{len(returns):,} episodes: "
     line += endings_line(endings_by_name(env, endings), LINE_WIDTH - len(line))
-    mean = f" · mean return {brief(sum(returns) / len(returns))}"
-    extremes = f", from {brief(min(returns))} to {brief(max(returns))}"
+    mean = f" · mean {total_words(env, sum(returns) / len(returns))}"
+    totals = [env.mdp.for_user(total) for total in returns]
+    extremes = f", from {brief(min(totals))} to {brief(max(totals))}"
     for longer in (line + mean + extremes, line + mean):
         if len(spread(longer)) <= LINE_WIDTH:
             return longer

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..base.text import brief
 from ..model.environment import Environment
 
 
@@ -40,6 +41,16 @@ COSTS = Nouns(
 
 def nouns(env: Environment) -> Nouns:
     return COSTS if env.costs else REWARDS
+
+
+def reward_words(env: Environment, reward: float) -> str:
+    """One step's reward, such as "reward -2" or "cost 2"."""
+    return f"{nouns(env).reward} {brief(env.mdp.for_user(reward))}"
+
+
+def total_words(env: Environment, total: float) -> str:
+    """A sum of rewards, such as "return -8" or "total cost 8"."""
+    return f"{nouns(env).total} {brief(env.mdp.for_user(total))}"
 
 
 def trapped_meaning(env: Environment) -> str:

@@ -9,6 +9,7 @@ from ..base.text import brief, counted
 from ..model.environment import Environment
 from ..model.layout import MOVES
 from ..results.odds import Odds
+from .nouns import reward_words, total_words
 
 if TYPE_CHECKING:
     from ..results.rollout import Episode
@@ -83,8 +84,6 @@ def move_line(env: Environment, episode: Episode, count: int) -> str:
                 if here == there
                 else ", carried off"
             )
-    total = brief(sum(episode.rewards[:count]))
-    return (
-        f"step {count:,}: {name}{went} · reward {brief(episode.rewards[count - 1])} · return "
-        f"{total}"
-    )
+    reward = reward_words(env, episode.rewards[count - 1])
+    total = total_words(env, sum(episode.rewards[:count]))
+    return f"step {count:,}: {name}{went} · {reward} · {total}"
