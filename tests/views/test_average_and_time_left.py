@@ -55,7 +55,7 @@ def added_up(lines):
         numbers = [float(text) for text in re.findall(r"-?\d+\.?\d*", line.split("  ")[0])]
         if line.startswith("averaged"):
             total = (total + numbers[0]) / 2
-        elif "keeps" in line or "the gain" in line or "the average" in line:
+        elif re.search("keeps|gain|average cost", line):
             total += numbers[0] if line[0] == "+" else -numbers[0]
         else:
             total += numbers[0] * sum(numbers[1:]) if "×" in line else sum(numbers)

@@ -19,6 +19,7 @@ MOST_WORK = 30_000_000  # steps times outcomes
 
 class TimeLeft(NamedTuple):
     actions: Indices  # Row k has each state's with k + 1 steps left, or -1 where there is none.
+    used: Indices  # the actions among them, in rising order
     last_change: int  # With more steps left than this, the policy stays the same.
 
 
@@ -39,4 +40,5 @@ def time_left(env: Environment, gamma: float, method: Method) -> TimeLeft:
     picks = method.definition.schedule(problem, problem.criterion.horizon)
     actions = np.where(mdp.absorbing, -1, mdp.actions_of(picks))
     changes = np.flatnonzero((actions[1:] != actions[:-1]).any(axis=1))
-    return TimeLeft(frozen(actions), last_change=int(changes[-1]) + 2 if len(changes) else 1)
+    used = np.flatnonzero(np.bincount(actions.ravel() + 1)[1:])
+    return TimeLeft(frozen(actions), used, last_change=int(changes[-1]) + 2 if len(changes) else 1)

@@ -84,7 +84,7 @@ class ActionChartView(GridView):
 
     def _room(self, width: int, height: int) -> Room:
         """Titles and the key give up rows only if every row of cells then has a line."""
-        wanted = key_width(self.env.mdp.actions, self.signs)
+        wanted = key_width(self.signs)
         key_rows = min(ceil((wanted + MARKS_WIDTH) / max(width, 1)), max(height // 6, 1))
         rooms = []
         for tight, rows in ((False, key_rows), (True, key_rows), (True, 1)):
@@ -149,7 +149,7 @@ class ActionChartView(GridView):
 
     def draw_whole(self, spec: DrawSpec, width: int) -> Canvas | None:
         left, right, top, bottom = margins = self.axes.margins(tight=False)
-        wanted = key_width(self.env.mdp.actions, self.signs) + 2
+        wanted = key_width(self.signs) + 2
         for size in self._printed_sizes(spec.quantity):
             across, down = size.characters_for(*self.grid.shape)
             if left + across + right > width or down > MAX_WHOLE_ROWS:

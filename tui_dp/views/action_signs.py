@@ -21,6 +21,7 @@ LONGEST_NUMBER = 5
 class Signs(NamedTuple):
     """Each has an entry for every action."""
 
+    actions: Sequence[Any]
     texts: list[str]
     papers: Indices
     numeric: bool  # whether each action is a number, and is its own sign
@@ -40,10 +41,11 @@ def action_signs(actions: Sequence[Any], grid: Grid | None = None) -> Signs:
         texts = _letters([grid.glyph(action) if grid else str(action) for action in actions])
         numbers = list(range(len(actions)))
     if len(actions) <= (2 if numeric else HUES):
-        return Signs(texts, ACTION + np.arange(len(actions)), numeric)
+        return Signs(actions, texts, ACTION + np.arange(len(actions)), numeric)
     low, high = min(numbers), max(numbers)
     # The ramp's first colours are too like the background, which means that there is no state.
-    return Signs(texts, tint(np.array(numbers), low - (high - low) / 6, high), numeric)
+    papers = tint(np.array(numbers), low - (high - low) / 6, high)
+    return Signs(actions, texts, papers, numeric)
 
 
 def _letters(names: list[str]) -> list[str]:

@@ -51,7 +51,11 @@ def _closing_lines(snapshot: Snapshot, backup: Backup) -> list[tuple[str, str]]:
         lines.append((f"averaged with {number(env.mdp.for_user(backup.half_way_from))}", "old V"))
     if backup.less is not None:
         less = env.mdp.for_user(backup.less)
-        meaning = f"keeps {state_name(env, 0)} at 0" if backup.made else f"the {nouns(env).gain}"
+        meaning = f"the {nouns(env).gain}"
+        if backup.made and backup.half_way_from is None:
+            meaning = f"{nouns(env).gain}, as seen in state {state_name(env, 0)}"
+        elif backup.made:
+            meaning = f"keeps state {state_name(env, 0)} at 0"
         lines.append((f"{'+' if less < 0 else '−'} {number(abs(less))}", meaning))
     return lines
 

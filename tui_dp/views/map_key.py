@@ -20,7 +20,7 @@ def draw_key(spec: DrawSpec, signs: Signs, marks: Sequence[Mark], width: int, ro
     if signs.numeric:
         x = _write_numbers(canvas, spec, signs) + 3
     else:
-        actions = zip(signs.texts, spec.snapshot.env.mdp.actions, signs.papers, strict=True)
+        actions = zip(signs.texts, signs.actions, signs.papers, strict=True)
         marks = [*(badge(spec, f" {t} ", str(name), int(p)) for t, name, p in actions), *marks]
     for mark in marks:
         if x > 1 and x + mark.width > width:
@@ -32,11 +32,12 @@ def draw_key(spec: DrawSpec, signs: Signs, marks: Sequence[Mark], width: int, ro
     return canvas
 
 
-def key_width(actions: Sequence[object], signs: Signs) -> int:
+def key_width(signs: Signs) -> int:
     """The columns that the actions take up, if they are on one row."""
     if signs.numeric:
         return len("action ") + sum(len(signs.texts[a]) + 2 for a in _swatches(signs, MAX_SWATCHES))
-    return sum(len(spread(f" {t}  {name}  ")) for t, name in zip(signs.texts, actions, strict=True))
+    pairs = zip(signs.texts, signs.actions, strict=True)
+    return sum(len(spread(f" {text}  {name}  ")) for text, name in pairs)
 
 
 def _write_numbers(canvas: Canvas, spec: DrawSpec, signs: Signs) -> int:

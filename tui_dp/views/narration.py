@@ -69,9 +69,7 @@ def _backup_line(snapshot: Snapshot, state: int) -> str:
 def _sweep_line(snapshot: Snapshot) -> str:
     step = snapshot.step
     if snapshot.gain is not None:
-        # The gain is the middle of the span, in which the true one lies.
-        bound = f", within {at_most(step.span / 2)}" if step.span else ""
-        return f"sweep {step.sweep:,}: {_gain_words(snapshot)}{bound}{_note(snapshot)}"
+        return _relative_sweep_line(snapshot)
     if not snapshot.stationary:
         did = f"found the values with {counted(step.sweep, 'step')} left"
     elif step.log:
@@ -82,6 +80,16 @@ def _sweep_line(snapshot: Snapshot) -> str:
         did = f"updated every state by its {'cheapest' if snapshot.env.costs else 'best'} action"
     ended = " · the evaluation is over" if step.evaluated else ""
     return f"sweep {step.sweep:,} {did} · {_change(step.change)}{ended}"
+
+
+def _relative_sweep_line(snapshot: Snapshot) -> str:
+    """The gain is the middle of the span. The true one lies in that span, unless episodes end."""
+    step = snapshot.step
+    whose = "the policy's " if step.policy else ""
+    bound = f"within {at_most(step.span / 2)}"
+    if snapshot.env.mdp.has_ends:
+        bound = "as an estimate"
+    return f"sweep {step.sweep:,}: {whose}{_gain_words(snapshot)}, {bound}{_note(snapshot)}"
 
 
 def _improvement_line(snapshot: Snapshot) -> str:

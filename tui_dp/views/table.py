@@ -9,7 +9,6 @@ from ..base.arrays import Indices, Mask, entries_of
 from ..base.text import number
 from ..model.environment import Environment
 from ..session.snapshot import Snapshot
-from .action_signs import action_signs
 from .axes import write_across
 from .canvas import Canvas, bar, spread
 from .legend import Mark, draw_legend
@@ -20,7 +19,7 @@ from .short_names import shortened
 from .spec import DrawSpec, Quantity, Selection
 from .state_marks import AGENT, DIFFERS, VISITED, wrong_mark
 from .table_order import Order, by_name, by_number
-from .time_picture import TimePicture
+from .time_picture import TimePicture, time_signs
 from .view import MAX_WHOLE_ROWS, Drawing, View
 from .window import scrolled
 from .words import state_name
@@ -69,7 +68,7 @@ class TableView(View[Rows]):
         canvas = Canvas(width, height)
         marks = _draw_rows(canvas, spec, states, self.sorting)
         if spec.shows_time_left:
-            key = draw_key(spec, action_signs(self.env.mdp.actions), marks, width, rows=1)
+            key = draw_key(spec, time_signs(spec.snapshot), marks, width, rows=1)
         else:
             key = draw_legend(spec, width, marks=marks, needs_ramp=False)
         canvas.paste(shown + 1, 0, key)

@@ -23,7 +23,7 @@ class TimePicture:
 
     def __init__(self, spec: DrawSpec, length: int, thickest: int) -> None:
         self.spec, self.table = spec, spec.snapshot.time_left
-        self.signs: Signs = action_signs(spec.snapshot.env.mdp.actions)
+        self.signs = time_signs(spec.snapshot)
         horizon, length = len(self.table.actions), max(length, 1)
         self.count = min(horizon, max(length, self.table.last_change + 1))
         self.thickness = max(min(length // self.count, thickest), 1)
@@ -31,9 +31,10 @@ class TimePicture:
         self.steps_at = 1 + sampled(np.arange(self.length), self.count, self.length)
 
     def actions(self, states: Indices) -> Indices:
-        """A row for each place along the time, and a column a state. -1 is blank."""
+        """A row for each time, and a column a state, of places in `signs` or -1."""
         actions = self.table.actions[np.ix_(self.steps_at - 1, states)]
-        return np.where(self.steps_at[:, None] <= self.spec.snapshot.step.sweep, actions, -1)
+        found = self.steps_at[:, None] <= self.spec.snapshot.step.sweep
+        return np.where(found & (actions >= 0), self.table.used.searchsorted(actions), -1)
 
     def ticks(self, apart: int) -> list[Tick]:
         """Round numbers of steps, at least so many rows or columns apart."""
@@ -63,6 +64,12 @@ class TimePicture:
             return sign * width
         # Numbers that touched would read as one.
         return sign.center(width) if len(sign) + self.signs.numeric <= width else ""
+
+
+def time_signs(snapshot: Snapshot) -> Signs:
+    """Only the actions that are ever taken get colours, which keeps those far apart."""
+    actions = snapshot.env.mdp.actions
+    return action_signs([actions[action] for action in snapshot.time_left.used.tolist()])
 
 
 def time_remark(snapshot: Snapshot) -> str:

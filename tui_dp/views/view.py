@@ -36,7 +36,7 @@ class View(ABC, Generic[Viewport]):
 
     # What the user can cycle through. The first is shown at the start.
     quantities: ClassVar[tuple[Quantity, ...]] = ("values", "Q-values", "change", "true error")
-    # These follow them, in the runs that have them.
+    # These come second, in the runs that have them.
     extras: ClassVar[tuple[Quantity, ...]] = ("long run",)
     wheel_step: ClassVar[int] = 1  # how many moves a notch of the mouse wheel makes
 
@@ -50,7 +50,8 @@ class View(ABC, Generic[Viewport]):
 
     def offered(self, snapshot: Snapshot) -> tuple[Quantity, ...]:
         """The quantities that the user can cycle through in this run."""
-        return (*self.quantities, *filter(snapshot.offers, self.extras))
+        first, *others = self.quantities
+        return (first, *filter(snapshot.offers, self.extras), *others)
 
     @abstractmethod
     def draw(
