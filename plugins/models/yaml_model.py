@@ -1,13 +1,13 @@
 """YAML models: named states, each with its actions and their outcomes."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
 import tui_dp
 
-from ..reading.yaml_nodes import Node, has_key
+from ..reading.yaml_nodes import NOTHING, Node, has_key
 from .listing import listed_mdp
 from .yaml_outcomes import state_at, transitions
 
@@ -71,10 +71,17 @@ def _by_state(
     return {state_at(each._replace(value=name), states): read(each) for name, each in entries}
 
 
-def _initial_values(node: Node, states: Collection[str]) -> Any:
+def _initial_values(node: Node, states: Mapping[str, Any]) -> Any:
     """A number for some states by name, for all in their order, or one number that all share."""
     if isinstance(node.value, dict):
-        return _by_state(node, states, Node.number)
+        values = _by_state(node, states, Node.number)
+        for name, entry in node.entries().items():
+            if values[name] and (not states[name] or states[name] in NOTHING):
+                raise entry.error(
+                    f"{name!r} is terminal, so its value is always 0. Put this amount on the "
+                    "outcomes that lead there, or give it an action that stays there."
+                )
+        return values
     if not isinstance(node.value, list):
         return node.number()
     if len(node.value) != len(states):

@@ -81,6 +81,7 @@ def test_a_reward_of_minus_infinity_forbids_an_action_too(opened):
         ("cost: 3", "cost: 1e200", r"a cost is 1e\+200"),
         ("horizon: 2", "horizon: 2.5", "line 2: expected a whole number"),
         ("{worn: 7}", "{warn: 7}", "line 3: there is no state 'warn'"),
+        ("7}\nstates:", "7, sold: 1}\nstates:\n  sold:", "line 3: 'sold' is terminal"),
         ("{worn: 7}", "[7]", "line 3: expected a number for each of the 2 states"),
     ],
 )
