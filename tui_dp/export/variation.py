@@ -17,7 +17,7 @@ from ..results.vary_values import is_number
 from .files import PICTURES
 from .record import as_json, finite, names
 from .tables import spreadsheet_text
-from .variation_words import change_words, heading, search_words
+from .variation_words import change_words, has_odds, heading, outcomes, search_words
 
 VERSION = 1
 SUFFIXES = (".json", ".csv", *PICTURES)
@@ -51,6 +51,9 @@ def variation_record(variation: Variation) -> dict[str, Any]:
         "gamma": variation.gamma,
         "algorithm": method.algorithm,
         "horizon": method.horizon,
+        "average": method.average,
+        "costs": env.costs,
+        "approximation": env.approximation,
         "defines_win": env.defines_win,
         "states": names(first.states),
         "actions": names(first.actions),
@@ -74,6 +77,8 @@ def _plain(value: Any) -> Any:
 
 def _row_record(row: Row, first: Row) -> dict[str, Any]:
     record = {"value": _plain(row.value), "sweeps": row.sweeps, "error": row.error}
+    if first.gain is not None:
+        record["gain"] = row.gain
     if row.policy is None or row.start_value is None or row.success_probability is None:
         return record | dict.fromkeys(("start_value", "success_probability", "policy"))
     record |= {
@@ -108,19 +113,36 @@ def _write_csv(stream: IO[bytes], variation: Variation) -> None:
     def cell(value: Any) -> Any:
         return value if is_number(value) else spreadsheet_text(spelt(value))
 
-    text = io.StringIO()
-    writer = csv.writer(text)
-    figures = ("start_value", "success_probability", "sweeps")
-    writer.writerow(["kind", "value", *figures, "low", "high", "note"])
+    env, text = variation.env, io.StringIO()
+    start = "start_cost" if env.costs else "start_value"
+    headings = ["kind", "value", start, "success_probability", "sweeps", "low", "high", "note"]
+    headings += ["gain"] if variation.method.average else []
+    headings += ["approximation"] if env.approximation else []
+    writer = csv.DictWriter(text, headings, extrasaction="ignore")
+    writer.writeheader()
     for row in variation.rows:
-        note = spreadsheet_text(row.error or row.shortfall or "")
-        numbers = [getattr(row, name) for name in figures]
-        writer.writerow(["row", cell(row.value), *numbers, None, None, note])
+        writer.writerow(
+            {
+                "kind": "row",
+                "value": cell(row.value),
+                start: row.start_value,
+                "success_probability": None if env.approximation else row.success_probability,
+                "sweeps": row.sweeps,
+                "note": spreadsheet_text(row.error or row.shortfall or ""),
+                "gain": row.gain,
+                "approximation": spreadsheet_text(env.approximation),
+            }
+        )
     for switch in variation.switches:
-        kind = "switch" if switch.located else "switches not located"
-        note = spreadsheet_text("; ".join(map(change_words, switch.changes)))
-        bounds = cell(switch.low), cell(switch.high)
-        writer.writerow([kind, cell(switch.at), None, None, None, *bounds, note])
+        writer.writerow(
+            {
+                "kind": "switch" if switch.located else "switches not located",
+                "value": cell(switch.at),
+                "low": cell(switch.low),
+                "high": cell(switch.high),
+                "note": spreadsheet_text("; ".join(map(change_words, switch.changes))),
+            }
+        )
     # Without the mark, Excel takes the file for a legacy encoding.
     stream.write(text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"))
 
@@ -130,8 +152,8 @@ def _figure(variation: Variation, kind: str) -> bytes:
 
     report("drawing the figure")
     rows, switches = variation.rows, variation.switches
-    curves: dict[str, list[Any]] = {"start value": [row.start_value for row in rows]}
-    if variation.env.defines_win:
+    curves: dict[str, list[Any]] = dict([outcomes(variation)])
+    if has_odds(variation):
         curves["chance of success"] = [row.success_probability for row in rows]
     if any(row.sweeps is not None for row in rows):
         curves["sweeps"] = [row.sweeps for row in rows]

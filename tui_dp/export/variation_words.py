@@ -17,9 +17,24 @@ DIGITS = 6
 def heading(variation: Variation) -> str:
     """One line that names the environment, the method and gamma."""
     parts = [variation.title, str(variation.method)]
-    if variation.gamma is not None:
+    if variation.gamma is not None and not variation.method.average:
         parts.append(f"γ {variation.gamma:g}")
+    if variation.env.approximation:
+        parts.append("an approximation")
     return printable(" · ".join(parts))
+
+
+def outcomes(variation: Variation) -> tuple[str, list[float | None]]:
+    """The number that judges each row, with its name. Under the average, that is the gain."""
+    rows, costs = variation.rows, variation.env.costs
+    if variation.method.average:
+        return "average cost" if costs else "gain", [row.gain for row in rows]
+    return "start cost" if costs else "start value", [row.start_value for row in rows]
+
+
+def has_odds(variation: Variation) -> bool:
+    """The real odds of an approximation are not known."""
+    return variation.env.defines_win and not variation.env.approximation
 
 
 def variation_lines(variation: Variation) -> list[str]:
@@ -31,12 +46,12 @@ def variation_lines(variation: Variation) -> list[str]:
 
 
 def _table(variation: Variation) -> list[str]:
-    rows = variation.rows
+    rows, (title, numbers) = variation.rows, outcomes(variation)
     columns = [
         [variation.name, *(_value(row.value) for row in rows)],
-        ["start value", *("no answer" if row.error else f"{row.start_value:.8g}" for row in rows)],
+        [title, *("no answer" if number is None else f"{number:.8g}" for number in numbers)],
     ]
-    if variation.env.defines_win:
+    if has_odds(variation):
         columns.append(["success", *(_chance(row.success_probability) for row in rows)])
     if any(row.sweeps is not None for row in rows):
         columns.append(["sweeps", *("" if r.sweeps is None else f"{r.sweeps:,}" for r in rows)])
