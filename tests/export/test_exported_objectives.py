@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 import tui_dp
 from tui_dp.export import figures, state_rows
+from tui_dp.figures.sheet import picture_file
 from tui_dp.figures.time_left import TimeLeft
 from tui_dp.results.figure import figure_spec
 
@@ -69,7 +70,7 @@ def test_costs_stay_costs_and_an_approximation_says_so(cli):
     assert table["q fix"] == ["", "6.0", "", "11.5"]
     assert arrays["costs"] and arrays["values_by_steps_left"].tolist() == [[5.5, 6], [7.75, 10]]
     assert json.loads(Path("r.json").read_text())["q_values"] == [[7.75, None], [10, 11.5]]
-    assert {"cost", "7.75", "steps left"} <= set(texts("r.svg"))
+    assert {"cost to go", "7.75", "steps left"} <= set(texts("r.svg"))
     assert arrays["approximation"] == table["approximation"][0] == "two grades of wear"
     for name in ("r.md", "r.tex", "r.svg"):
         written = Path(name).read_text("utf-8")
@@ -112,3 +113,21 @@ def test_an_exported_model_takes_the_horizon_that_is_asked_for(cli, suffix):
 
 def test_a_model_file_cannot_hold_the_average(cli):
     assert "cannot hold" in cli("export", "inventory", "--average", "--model", "--out", "m.csv").err
+
+
+def test_vary_names_costs_and_gives_the_gain(cli):
+    cli("vary", MACHINE, "gamma=0,1", "--out", "costs.csv")
+    assert numbers(columns("costs.csv")["start_cost"][:2]) == [2, 7.75]
+    # Waiting earns 4 in the oldest age, where the forest is after two years with no fire.
+    question = ("vary", "forest", "fire=0.1,0.5", "--average")
+    cli(*question, "--out", "gains.csv")
+    assert numbers(columns("gains.csv")["gain"]) == pytest.approx([4 * 0.9**2, 4 * 0.5**2])
+    assert cli(*question, "--json").json["rows"][0]["gain"] == pytest.approx(3.24)
+    assert "3.24" in cli(*question).out
+
+
+def test_an_approximation_on_axes_shows_its_values_beside_its_policy():
+    table = {(x, y): {"stay": [(1, (x, y), x)]} for x in range(3) for y in range(3)}
+    env = tui_dp.Environment(tui_dp.MDP.from_table(table), approximation="a grid")
+    Path("r.svg").write_bytes(picture_file(figure_spec(tui_dp.solve(env)), "svg"))
+    assert {"value", "stay", "an approximation: a grid"} <= set(texts("r.svg"))

@@ -10,6 +10,7 @@ from ..model.layout import Grid
 from . import style
 from .panels import (
     chart_size,
+    grid_of,
     label_axes,
     panels,
     put_cells,
@@ -30,7 +31,8 @@ class HeatMap:
 
     @classmethod
     def of(cls, env: Environment) -> "HeatMap | None":
-        return cls(env.grid) if env.approximation and env.grid and env.grid.axes else None
+        grid = grid_of(env) if env.approximation else None
+        return cls(grid) if grid and grid.axes else None
 
     def size(self) -> tuple[float, float]:
         return chart_size(self.grid)

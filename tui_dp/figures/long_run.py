@@ -9,12 +9,11 @@ from matplotlib.ticker import PercentFormatter
 from ..base.arrays import Floats
 from ..model.environment import Environment
 from ..model.layout import Grid
-from ..model.tuple_grid import tuple_grid
 from . import style
 from .bars import MAX_BARS
 from .board import Board
 from .line import MAX_DOTS, MAX_SHAPES, Line
-from .panels import chart_size, label_axes, panels, put_cells, shown_layers
+from .panels import chart_size, grid_of, label_axes, panels, put_cells, shown_layers
 from .spec import FigureSpec
 from .style import KEY_SIZE, PLAIN, Key, label, swatch
 
@@ -105,7 +104,7 @@ class SharesAsBars:
 
 def long_run_picture(env: Environment) -> SharesOnGrid | SharesOnLine | SharesAsBars:
     """The picture of the shares that matches the environment's picture of its values."""
-    if grid := tuple_grid(env.mdp) if env.layout is None else env.grid:
+    if grid := grid_of(env):
         return SharesOnGrid(env, grid)
     line = Line.of(env)
     return SharesOnLine(line) if line else SharesAsBars(env)

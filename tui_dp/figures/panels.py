@@ -1,19 +1,25 @@
 """What the figures of grids share: a panel for each layer, coloured cells, and the rollout."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from ..base.arrays import Floats, Mask
+from ..model.environment import Environment
 from ..model.layout import Grid
+from ..model.tuple_grid import tuple_grid
 from . import style
 from .spec import FigureSpec
 from .style import AGENT, KEY_SIZE, PLAIN, Key, label, size_in_points
 
 MAX_PANELS = 9
+MAX_OWN_TICKS = 20  # points along an axis
 MAX_SHAPES = 2500  # More cells than this are one image, which keeps a PDF or an SVG small.
 
 
@@ -27,6 +33,11 @@ class Panel(NamedTuple):
         """The width and the height of a cell, in points."""
         (width, height), (rows, columns) = size_in_points(self.ax), grid.shape
         return width / columns, height / rows
+
+
+def grid_of(env: Environment) -> Grid | None:
+    """The layout's grid, or else the one that tuples of numbers get."""
+    return tuple_grid(env.mdp) if env.layout is None else env.grid
 
 
 def arrangement(grid: Grid) -> tuple[int, int]:
@@ -85,13 +96,30 @@ def label_axes(made: list[Panel], grid: Grid) -> None:
     (rows, columns), (_, across) = grid.axes, arrangement(grid)
     for at, (ax, _) in enumerate(made):
         width, height = size_in_points(ax)
-        style.put_ticks(ax.xaxis, columns.labels, width)
-        style.put_ticks(ax.yaxis, rows.labels, height)
+        _put_ticks(ax.xaxis, columns.labels, width)
+        _put_ticks(ax.yaxis, rows.labels, height)
         if at % across == 0:
             ax.set_ylabel(style.axis_title(rows.title), **PLAIN)
         if at + across >= len(made):
             ax.set_xlabel(style.axis_title(columns.title), **PLAIN)
         style.open_frame(ax)
+
+
+def _put_ticks(axis: Axis, labels: Sequence[str], room: float) -> None:
+    """Many points along a measure get ticks at round numbers, which may lie between them."""
+    try:
+        numbers = np.array(labels, float)
+    except ValueError:
+        numbers = np.zeros(0)
+    is_rising = np.isfinite(numbers).all() and (np.diff(numbers) > 0).all()
+    if len(numbers) <= MAX_OWN_TICKS or not is_rising or not (numbers % 1).any():
+        style.put_ticks(axis, labels, room)
+        return
+    locator = MaxNLocator(max(int(room / 40), 2), steps=[1, 2, 5, 10])
+    ticks = np.round(locator.tick_values(numbers[0], numbers[-1]), 12) + 0.0
+    ticks = ticks[(numbers[0] <= ticks) & (ticks <= numbers[-1])]
+    places = np.interp(ticks, numbers, np.arange(len(numbers)))
+    axis.set_ticks(places, [f"{tick:g}" for tick in ticks], fontsize=KEY_SIZE)
 
 
 def put_cells(ax: Axes, grid: Grid, colours: Floats) -> None:

@@ -7,12 +7,12 @@ from matplotlib.colors import to_rgba
 from ..base.arrays import Floats, Indices
 from ..model.environment import Environment
 from ..model.layout import Grid
-from ..model.tuple_grid import tuple_grid
 from . import style
 from .palette import Palette
 from .panels import (
     Panel,
     chart_size,
+    grid_of,
     label_axes,
     panels,
     put_cells,
@@ -36,7 +36,7 @@ class PolicyMap:
 
     @classmethod
     def of(cls, env: Environment) -> "PolicyMap | None":
-        grid = tuple_grid(env.mdp) if env.layout is None else env.grid
+        grid = grid_of(env)
         return cls(env, grid) if grid and grid.axes else None
 
     def size(self) -> tuple[float, float]:

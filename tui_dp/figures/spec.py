@@ -50,8 +50,11 @@ class FigureSpec:
 
     @cached_property
     def undecided(self) -> Mask:
-        """The states where all actions tie, in a run that has not settled."""
-        if self.settled:
+        """The states where all actions tie, in a run that has not settled or on a fine grid.
+
+        There a cell is too small to mark a tie, and the first action would pass for a choice.
+        """
+        if self.settled and not self.env.approximation:
             return np.zeros_like(self.tied)
         all_marked: Mask = self._marked_counts == np.diff(self.env.mdp.table.first_choice)
         return self.tied & all_marked

@@ -76,7 +76,9 @@ class TimeLeft:
         self._put_glyphs(ax, policy, palette)
         style.put_title(ax, self._title())
         key = palette.key(ax, "best action", np.unique(policy[policy >= 0]))
-        style.put_key(ax, key, drop=38, title="best action" if key else None)
+        style.put_key(
+            ax, key, drop=38, title="best action, or one of those that tie" if key else None
+        )
 
     def _title(self) -> str:
         title = "The policy by the time left"

@@ -6,15 +6,17 @@ from ..model.environment import Environment
 
 def quantity(env: Environment, average: bool) -> str:
     """What the number of a state is called."""
-    word = "cost" if env.costs else "value"
-    return f"relative {word}" if average else word
+    if average:
+        return "relative cost" if env.costs else "relative value"
+    return "cost to go" if env.costs else "value"
 
 
 def gain_words(env: Environment, gain: float) -> str:
     """The gain, and the state to which the numbers of the others are relative."""
     first = printable(env.mdp.states[0])
     amount = f"a cost of {gain:.6g}" if env.costs else f"{gain:.6g}"
-    return f"{amount} a step, and the {quantity(env, False)}s are relative to state {first}"
+    numbers = "costs" if env.costs else "values"
+    return f"{amount} a step, and the {numbers} are relative to state {first}"
 
 
 def approximation_words(env: Environment) -> str:
