@@ -82,7 +82,7 @@ def test_a_gif_adds_up_costs(cli, monkeypatch):
     monkeypatch.setattr(figures, "write_gif", lambda stream, given: frames.extend(given))
     Path("m.yaml").write_text("states: {a: {go: {to: b, cost: 3}}, b: {}}")
     cli("export", "m.yaml", "--out", "r.gif")
-    assert "1 step · cost 3" in frames[-1].spec.title
+    assert "1 step · total cost 3" in frames[-1].spec.title
 
 
 def test_the_average_comes_with_its_gain_and_its_shares(cli):

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.progress import report
-from ..base.text import brief, counted
+from ..base.text import counted
 from ..figures.convergence import Curves, convergence_file
 from ..figures.gif import Frame, write_gif
 from ..figures.sheet import picture_file
@@ -25,6 +25,7 @@ from ..results.rollout import episodes_of
 from ..results.solution import Solution
 from ..session.history import History
 from ..solvers.run import Run
+from ..views.nouns import total_words
 from .record import VERSION, as_json, finite
 from .tables import MAX_DOCUMENT_CELLS, heading
 
@@ -124,8 +125,7 @@ def _rollout_frames(history: History, solution: Solution) -> Iterator[Frame]:
     for done, time in enumerate(times.astype(int).tolist()):
         report("drawing the rollout", done / len(times))
         over = time == episode.steps
-        total = brief(env.mdp.for_user(float(sum(episode.rewards[:time]))))
-        parts = [what, counted(time, "step"), f"cost {total}" if env.costs else f"return {total}"]
+        parts = [what, counted(time, "step"), total_words(env, sum(episode.rewards[:time]))]
         if over:
             judged = solution.env.defines_win or not episode.ended
             parts.append(episode.outcome if judged else "ended")
