@@ -9,6 +9,7 @@ import numpy as np
 from ..base.arrays import Floats, Mask
 from ..base.progress import report
 from ..solvers import kernels
+from ..solvers.criteria.average import with_end_value
 from ..solvers.run import Run
 from ..solvers.step import Step
 from .findings import Findings
@@ -118,10 +119,14 @@ class History:
         """Once the answer is known, measure the steps that are still at hand against it."""
         run = self.run
         if run.seeks_optimum:
-            mdp, gamma = run.problem.mdp, run.problem.gamma
+            mdp, gamma, gain = run.problem.mdp, run.problem.gamma, 0.0
+            if run.problem.average:
+                found = run.target.truth()
+                mdp, gain = with_end_value(mdp, found.end_value), found.gain or 0.0
             self._best = kernels.best_choices(mdp, truth, gamma)
             worse = np.flatnonzero(~self._best)
-            gaps = truth[mdp.owner[worse]] - kernels.choice_q_values(mdp, truth, gamma, worse)
+            q_values = kernels.choice_q_values(mdp, truth, gamma, worse)
+            gaps = truth[mdp.owner[worse]] + gain - q_values
             self._gap = float(gaps.min(initial=np.inf))
         for index, step in sorted(
             {**self.checkpoints, **self.recent, len(self) - 1: self.last}.items()
@@ -137,7 +142,7 @@ class History:
         # An error well below the gap cannot put a worse action first.
         if self._best is None or (self.optimal_from is not None and 4 * error < self._gap):
             return
-        mdp, gamma = self.run.problem.mdp, self.run.problem.gamma
+        mdp, gamma = with_end_value(self.run.problem.mdp, step.end_value), self.run.problem.gamma
         # A state that was wrong last time is usually wrong still, and then settles it cheaply.
         for states in (self._witness, None):
             if step.policy and step.policy.chances is None:

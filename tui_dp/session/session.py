@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,10 @@ import numpy as np
 from ..base.arrays import Floats, Indices
 from ..base.errors import InputError
 from ..model.environment import Environment
-from ..model.policy import Policy
 from ..results.odds import Plan
 from ..results.solution import Solution, problem_of, run_of
-from ..solvers import kernels
+from ..solvers import bellman, kernels
+from ..solvers.criteria.average import with_end_value
 from ..solvers.method import Method
 from ..solvers.problem import Problem
 from ..solvers.target import refusal_of
@@ -46,7 +47,6 @@ class RunProgress(NamedTuple):
     solves: int  # linear ones so far, which are work too
     error: float
     curve: Curve
-    gain_bound: float = np.inf  # how far the true gain can be from the step's, if it has one
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +57,7 @@ class Timeline:
     position: int
     length: int  # of the timeline so far
     finished: bool  # the timeline is whole
+    quantity: Quantity = "values"  # the one that has been made ready to draw
 
     @property
     def snapshot(self) -> Snapshot:
@@ -251,14 +252,15 @@ class Session:
     def plan(self) -> Plan:
         """What a rollout from here follows."""
         env, snapshot = self.env, self._progress(0, self.indices()[0], "values").snapshot
-        policy = snapshot.step.policy if snapshot.plays_policy else None
         if snapshot.solution or not snapshot.stationary:
             plan = self.solution().plan
-            return replace(plan, policy=policy) if policy else plan
-        if not policy:
-            best = kernels.best_choices(env.mdp, snapshot.values, snapshot.gamma)
-            policy = Policy.picking(kernels.first_of(env.mdp, best))
-        return Plan(env, policy)
+        else:
+            judged = with_end_value(env.mdp, snapshot.step.end_value)
+            q_values = cache(lambda _: bellman.q_table(judged, snapshot.values, snapshot.gamma))
+            plan = Plan(env, snapshot.policy, q_values=q_values)
+        if snapshot.plays_policy and snapshot.step.policy:
+            return replace(plan, policy=snapshot.step.policy, q_values=None)
+        return plan
 
     def start_at(self, state: int | None) -> int | None:
         """Where a rollout begins, given the selection. None leaves it to the environment."""
@@ -300,7 +302,9 @@ class Session:
         length = max(self.position, len(self.histories[0]) - 1)
         if finished and len(runs) > 1:
             length += len(self.histories[1]) - 1 - self.indices(length)[1]
-        return Timeline(runs=runs, position=self.position, length=length, finished=finished)
+        return Timeline(
+            runs=runs, position=self.position, length=length, finished=finished, quantity=quantity
+        )
 
     def _progress(self, which: int, index: int, quantity: Quantity) -> RunProgress:
         history, cursor = self.histories[which], None if which else self.cursor
@@ -346,7 +350,6 @@ class Session:
             solves=bisect_right(history.solves, index),
             error=history.errors[index],
             curve=curve,
-            gain_bound=np.inf if step.gain is None else run.target.error_bound(step),
         )
 
 

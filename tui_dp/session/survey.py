@@ -11,7 +11,7 @@ from ..base.progress import report
 from .scale import Scale
 
 if TYPE_CHECKING:
-    from ..results.vary_point import Build
+    from ..results.vary_point import Build, Objective
     from ..results.vary_search import Between, Switch
 
 
@@ -58,7 +58,7 @@ class Survey:
         return scale.just_past(at, max((each for each in places if each < at), default=at))
 
 
-def surveys(build: Build, scale: Scale, horizon: int | None) -> Iterator[Survey]:
+def surveys(build: Build, scale: Scale, objective: Objective) -> Iterator[Survey]:
     """Search the range from its low end, and yield the findings after each value."""
     # These are imported here because they would slow the app's start.
     from ..results.vary_point import Refusal
@@ -66,7 +66,7 @@ def surveys(build: Build, scale: Scale, horizon: int | None) -> Iterator[Survey]
     from ..results.vary_values import POINTS, spread
 
     between: Between = "whole numbers" if scale.whole else "numbers"
-    search = Search(build, between, scale.high - scale.low, horizon)
+    search = Search(build, between, scale.high - scale.low, objective)
     values = spread(scale.low, scale.high, POINTS, scale.whole)
     survey, refused_from = Survey(scale, planned=len(values)), None
     stretches: dict[float, float] = {}

@@ -4,6 +4,7 @@ import threading
 
 from ..host.registry import Registry
 from ..model.environment import Environment
+from ..solvers.method import Method
 from .numbers import Number
 from .session import Session
 from .workbench import Workbench, WorkbenchStatus
@@ -12,7 +13,7 @@ from .workbench import Workbench, WorkbenchStatus
 class Trial:
     """Puts the workbench's session aside, and shows solved models in its place.
 
-    Any thread may call `build`. The other methods belong to the workbench's thread.
+    Any thread may call `build` and `method_for`. The rest belong to the workbench's thread.
     """
 
     def __init__(
@@ -32,10 +33,14 @@ class Trial:
         with self._loading:
             return self.registry.load(self.env.source, settings), self.gamma
 
+    def method_for(self, env: Environment) -> Method:
+        """The quickest way to the optimum that the user seeks, in this version of the model."""
+        return self.given.fitted(self.method, env)
+
     def show(self, workbench: Workbench, value: float) -> None:
         """Show the optimum at this value. If that raises InputError, nothing has changed."""
         env, gamma = self.build(value)
-        session = Session(env, gamma, self.given.fitted(self.method, env), workbench.session.budget)
+        session = Session(env, gamma, self.method_for(env), workbench.session.budget)
         session.finish()
         session.timeline()  # Finding the best actions may be refused or cancelled too.
         self._aside = self._aside or workbench.session

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from textual.message import Message
 
 from ..base.text import printable
-from ..session.session import RunProgress, Timeline
+from ..session.session import Timeline
+from ..session.snapshot import Snapshot
 from ..views.canvas import Canvas, Span
 from ..views.charts import draw_timeline, timeline_width
 from ..views.palette import ACCENT, BAD, BOLD, GOOD, MUTED, TEXT
@@ -31,9 +32,9 @@ class Status(NamedTuple):
 class HeaderBar(CanvasWidget):
     """The environment, the algorithm, and the place in the run."""
 
-    def update(self, run: RunProgress, speed: float | None, ascii_only: bool) -> None:
-        """Show this run. `speed` is in steps a second, or None unless the run is playing."""
-        self.show_new((run.snapshot, speed), partial(draw_header, run, speed, ascii_only))
+    def update(self, snapshot: Snapshot, speed: float | None, ascii_only: bool) -> None:
+        """Show this snapshot. `speed` is in steps a second, or None unless the run is playing."""
+        self.show_new((snapshot, speed), partial(draw_header, snapshot, speed, ascii_only))
 
 
 class TimelineBar(CanvasWidget):

@@ -3,7 +3,6 @@
 import math
 
 from ..base.text import at_most
-from ..session.session import RunProgress
 from ..session.snapshot import Snapshot
 from ..views.canvas import Canvas
 from ..views.palette import ACCENT, BAD, BOLD, GOOD, MUTED, TEXT
@@ -12,12 +11,12 @@ LEAST_NAME_COLUMNS = 16
 
 
 def draw_header(
-    run: RunProgress, speed: float | None, ascii_only: bool, width: int, height: int
+    snapshot: Snapshot, speed: float | None, ascii_only: bool, width: int, height: int
 ) -> Canvas:
     """The name and the algorithm are cut where room is short, but never the tags."""
-    snapshot, canvas = run.snapshot, Canvas(width, height)
+    canvas = Canvas(width, height)
     name, tags = snapshot.env.name, _tags(snapshot)
-    where = " · ".join(filter(None, (_pace(speed), _gain(run, ascii_only), snapshot.where)))
+    where = " · ".join(filter(None, (_pace(speed), _gain(snapshot, ascii_only), snapshot.where)))
     brief = _how(snapshot, brief=True)
     if min(len(name), LEAST_NAME_COLUMNS) + len(tags) + len(brief) + len(where) + 5 > width:
         where = " · ".join(filter(None, (_pace(speed), snapshot.where)))
@@ -38,14 +37,17 @@ def draw_header(
     return canvas
 
 
-def _gain(run: RunProgress, ascii_only: bool) -> str:
-    """The average a step, and how far the true one can be from it. Empty until it is bounded."""
-    mdp, gain = run.snapshot.env.mdp, run.snapshot.step.gain
-    if gain is None or run.gain_bound == math.inf:
+def _gain(snapshot: Snapshot, ascii_only: bool) -> str:
+    """The average a step so far, if that is sought and is the same from every state."""
+    if snapshot.gain is None or snapshot.caveat or snapshot.cursor is not None:
         return ""
+    words, step = f"{'cost' if snapshot.env.costs else 'gain'} {snapshot.gain:.6g}", snapshot.step
     sign = "+/-" if ascii_only else "±"  # The usual stand-in, +, would read as a sum.
-    bound = f" {sign} {at_most(run.gain_bound)}" if run.gain_bound else ""
-    return f"{'cost' if mdp.costs else 'gain'} {mdp.for_user(gain):.6g}{bound}"
+    if snapshot.solution:
+        return f"{words} {sign} {at_most(snapshot.solution.error_bound)}"
+    if step.kind == "sweep" and not snapshot.env.mdp.has_ends:
+        return f"{words} {sign} {at_most(step.span / 2)}"
+    return f"{words} so far"
 
 
 def _tags(snapshot: Snapshot) -> str:

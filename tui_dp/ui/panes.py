@@ -17,6 +17,7 @@ from ..views.canvas import Canvas
 from ..views.charts import draw_spread
 from ..views.convergence import draw_convergence
 from ..views.inspector import draw_state, rows_wanted
+from ..views.nouns import nouns
 from ..views.own_code import (
     WORDINGS,
     draw_error,
@@ -207,7 +208,12 @@ class Panes(Container):
             self.inspector.show(Canvas, "wall")
         returns, timeline = contents.overlay.returns, contents.timeline
         if returns:
-            self.chart.show_new(contents.overlay, partial(draw_spread, returns), "returns")
+            env = timeline.snapshot.env
+            totals, total = env.mdp.for_user(np.array(returns)), nouns(env).total
+            title = f"real {total}s" if env.approximation else f"{total}s"
+            self.chart.show_new(
+                contents.overlay, partial(draw_spread, totals, heading=total), title
+            )
         else:
             painter = partial(draw_convergence, timeline.runs)
             self.chart.show_new(timeline, painter, "convergence · log scale")

@@ -191,6 +191,7 @@ class RunScreen(Screen[None]):
 
     def on_driver_moved(self, message: Driver.Moved) -> None:
         self.perform(partial(self.state.move_to, message.timeline))
+        self.viewing.keep_quantity_ready()
         self.driver.shown()
 
     def on_jobs_call(self, message: Jobs.Call) -> None:
@@ -210,6 +211,9 @@ class RunScreen(Screen[None]):
     def _draw(self) -> None:
         state, playback, size = self.state, self.state.playback, self.app.size
         options = state.options
+        if options.quantity == "long run" and state.timeline.quantity != "long run":
+            # It is on its way, and is too slow to find on this thread.
+            options = replace(options, quantity=options.view.quantities[0])
         if self.form_columns:  # The form takes the panels' place, and the board fits the rest.
             options = replace(options, panels=False, zoom=None)
         strip = self.sliding.strip()
@@ -228,7 +232,7 @@ class RunScreen(Screen[None]):
             )
         )
         speed = self.driver.speed if self.driver.playing else None
-        self.header.update(state.timeline.runs[0], speed, self.preferences.ascii)
+        self.header.update(state.timeline.snapshot, speed, self.preferences.ascii)
         self.timeline_bar.update(state.timeline)
         self.status_bar.update(self._status(), self.preferences.keys)
         hints = next(hints for mode in self.modes if (hints := mode.hints()))

@@ -116,7 +116,7 @@ class Slider:
     def _search(self, scale: Scale) -> None:
         """On the thread of `searches`."""
         due = 0.0
-        for survey in surveys(self._build_when_calm, scale, self.trial.method.horizon):
+        for survey in surveys(self._build_when_calm, scale, self.trial.method_for):
             if survey.done or time.monotonic() >= due:
                 self.searches.call(self._learn, survey)
                 due = time.monotonic() + NEWS_SECONDS

@@ -7,6 +7,7 @@ from typing import Any
 from ..base.arrays import Floats, Mask
 from ..model.environment import Environment
 from ..session.session import Timeline
+from ..session.snapshot import Snapshot
 from ..views.kinds import table_for, view_for
 from ..views.spec import Quantity, Selection
 from ..views.view import View
@@ -61,7 +62,14 @@ class ViewOptions:
         )
 
     def _quantity_in(self, view: View[Any]) -> Quantity:
-        return self.quantity if self.quantity in view.quantities else view.quantities[0]
+        is_drawn = self.quantity in (*view.quantities, *view.extras)
+        return self.quantity if is_drawn else view.quantities[0]
+
+    def suited_to(self, snapshot: Snapshot) -> "ViewOptions":
+        """Without a quantity that only another criterion has."""
+        picture = self.picture.suited_to(snapshot) if self.picture else None
+        quantity = self.quantity if snapshot.offers(self.quantity) else self.view.quantities[0]
+        return replace(self, quantity=quantity, picture=picture)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +124,7 @@ class ScreenState:
             self.clear()
         if old.snapshot.env is not self.env:
             self.options = self.options.carried_to(self.env)
+        self.options = self.options.suited_to(timeline.snapshot)
         state = timeline.snapshot.backed_up
         if state is not None and old.snapshot.cursor != timeline.snapshot.cursor:
             self.select(self.options.view.select(state))
@@ -140,4 +149,4 @@ class ScreenState:
 
 def _place(timeline: Timeline) -> tuple[object, ...]:
     snapshot = timeline.snapshot
-    return snapshot.env, timeline.position, snapshot.cursor, snapshot.gamma
+    return snapshot.env, timeline.position, snapshot.cursor, snapshot.gamma, snapshot.method

@@ -68,10 +68,14 @@ class ViewActions:
         self._look(options.seen_through(options.view.resorted()))
 
     def _look(self, options: ViewOptions) -> None:
-        """Take these options, and have the driver prepare the quantity that they show."""
         self.state.options = options
-        if self.driver.quantity != options.quantity:
-            self.driver.quantity = options.quantity
+        self.keep_quantity_ready()
+
+    def keep_quantity_ready(self) -> None:
+        """Have the driver prepare the quantity that is shown, from now on."""
+        quantity = self.state.options.quantity
+        if self.driver.quantity != quantity:
+            self.driver.quantity = quantity
             self.driver.refresh()
 
     def _zoom(self, step: int) -> None:
@@ -82,7 +86,7 @@ class ViewActions:
 
     def _next_quantity(self) -> None:
         options = self.state.options
-        offered = options.view.quantities
+        offered = options.view.offered(self.state.timeline.snapshot)
         quantity = offered[(offered.index(options.quantity) + 1) % len(offered)]
         self.state.overlay = replace(self.state.overlay, visits=None)
         self._look(replace(options, quantity=quantity))

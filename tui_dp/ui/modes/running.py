@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ...session.session import Session, Timeline
+from ...session.snapshot import Snapshot
 from ...views.narration import played, step_line
 from ...views.own_code import needs_attention
 from ...views.palette import BAD, TEXT
@@ -22,9 +23,11 @@ HINTS = (
     Hint("zoom_in", word="zoom"),
     Hint("open"),
     Hint("export"),
+    Hint("criterion"),
 )
 # The user's function makes no single backups, but has a verdict.
 OWN_HINTS = (*HINTS[:2], Hint("check"), *(hint for hint in HINTS[2:] if hint.action != "backup"))
+OTHER_HINTS = tuple(hint for hint in HINTS[3:] if hint.action not in ("view", "criterion"))
 SCRUBS = 20  # So many presses of a scrubbing key cross the whole timeline.
 
 
@@ -52,13 +55,20 @@ class RunningMode:
         }
 
     def hints(self) -> Sequence[Hint]:
-        return OWN_HINTS if self.state.timeline.snapshot.findings else HINTS
+        snapshot = self.state.timeline.snapshot
+        if snapshot.findings:
+            return OWN_HINTS
+        if _needs_average(snapshot):
+            return (Hint("criterion", word="average"), *HINTS[:-1])
+        if snapshot.method.average or snapshot.method.horizon:
+            return (*HINTS[:3], Hint("view"), Hint("criterion"), *OTHER_HINTS)
+        return HINTS
 
     def status(self) -> Status:
         if stale := self.driver.status.stale:
             return Status(stale, ink=BAD, detail="This is the last good version.")
         timeline = self.state.timeline
-        advice = (Hint("play", "to pause"),) if self.driver.playing else _advice(timeline)
+        advice = self._advice()
         findings = timeline.snapshot.findings
         if findings and (needs_attention(findings) or not self.state.comparing):
             status = own_status(timeline.snapshot, findings, advice)
@@ -71,9 +81,26 @@ class RunningMode:
             line = f"{RUN_NAMES[0]}: {line}"
             notes.append(f"{RUN_NAMES[1]}: {step_line(timeline.runs[1].snapshot)}")
         elif stop or not timeline.position:  # In between, they leave their room to the advice.
-            notes += self.state.env.remarks
+            notes += [self.driver.status.gap, *self.state.env.remarks]
         detail = " · ".join(filter(None, notes))
         return Status(line, ink=BAD if stop and stop.failed else TEXT, detail=detail, advice=advice)
+
+    def _advice(self) -> tuple[Hint, ...]:
+        timeline, options = self.state.timeline, self.state.options
+        snapshot, advice = timeline.snapshot, _advice(timeline)
+        if self.driver.playing:
+            return (Hint("play", "to pause"),)
+        if _needs_average(snapshot):
+            return (Hint("criterion", "for the average"), *advice)
+        if snapshot.method.average and snapshot.caveat:
+            return (Hint("criterion", "to discount"), Hint("back", "to step back"))
+        offered = options.view.offered(snapshot)
+        if snapshot.step.converged and options.quantity == offered[0]:
+            if offered[1] in options.view.extras:
+                return (advice[0], Hint("view", f"for the {offered[1]}"), *advice[1:])
+            if snapshot.offers("time left"):
+                return (advice[0], Hint("back", "for less time left"), *advice[1:])
+        return advice
 
     def scrub_to(self, share: float) -> None:
         """Drop any work in hand, and go this share of the way along the timeline."""
@@ -117,6 +144,13 @@ class RunningMode:
     def _stop_comparing(self) -> None:
         if self.state.comparing:
             self.driver.do(lambda workbench: workbench.session.compare(None, None))
+
+
+def _needs_average(snapshot: Snapshot) -> bool:
+    """Whether the total at gamma 1 tells nothing, since it is unbounded or no episode ends."""
+    method = snapshot.method
+    is_total = snapshot.gamma == 1 and not (method.horizon or method.average or method.program)
+    return is_total and bool(snapshot.caveat or snapshot.env.mdp.endless)
 
 
 def _advice(timeline: Timeline) -> tuple[Hint, ...]:

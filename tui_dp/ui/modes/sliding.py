@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from ...base.text import counted
 from ...host.registry import Registry
 from ...session.numbers import Number
 from ...session.scale import written
@@ -112,6 +113,8 @@ class SlidingMode:
             headline, detail = switch_lines(self.state.env, switch, slider.survey, rising)
             return Status(headline, detail=detail, advice=(RANGE,))
         headline = f"the optimal policy at {name} = {written(slider.shown)}"
+        if horizon := self.state.timeline.snapshot.method.horizon:
+            headline += f", with {counted(horizon, 'step')} left"
         return Status(headline, advice=(*JUMPS, RANGE) if slider.survey.switches else (RANGE,))
 
     def strip(self) -> Strip | None:
