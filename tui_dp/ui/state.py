@@ -101,7 +101,9 @@ class ScreenState:
         self.timeline, self._on_clear = timeline, on_clear
         view = view_for(self.env)
         selection = view.select(self.env.first_state) or view.nearest(Selection(state=None))
-        self.options = ViewOptions(view=view, quantity=view.quantities[0], selection=selection)
+        # A grid over a continuous task has no policy to show until its values have spread.
+        quantity = "values" if self.env.approximation else view.quantities[0]
+        self.options = ViewOptions(view=view, quantity=quantity, selection=selection)
         self.overlay = NO_OVERLAY
         self.playback: Playback | None = None
         self.notice: Notice | None = None

@@ -5,6 +5,7 @@ from functools import partial
 
 from ...base.errors import InputError
 from ...session.workbench import Restart, Workbench, can_edit
+from ...views.nouns import nouns
 from ...views.palette import ACCENT
 from ..bars import Status
 from ..driver import Driver
@@ -66,10 +67,13 @@ class EditingMode:
             return None
         labels = [
             f"[{index + 1} {name}]" if index == self._brush else f"{index + 1} {name}"
-            for index, name in enumerate(self._brushes)
+            for index, name in enumerate(map(self._name_of, self._brushes))
         ]
         advice = self.driver.status.stale or "editing: press a number, or click, to paint"
         return Status("  ".join(labels), ink=ACCENT, detail=advice)
+
+    def _name_of(self, brush: str) -> str:
+        return nouns(self.state.env).reward if brush == "reward" else brush
 
     def brush_for(self, key: str) -> Callable[[], None] | None:
         """What this key does if it is the digit of a brush, or else None."""
@@ -108,8 +112,9 @@ class EditingMode:
     def _take_brush(self, index: int) -> None:
         self._brush = index
         if self._brushes[index] == "reward":
-            advice = "Paid for this cell, in place of its tile's."
-            self.questions.text("reward", advice, then=self._paint_reward)
+            paid = "Charged" if self.state.env.costs else "Paid"
+            advice = f"{paid} for this cell, in place of its tile's."
+            self.questions.text(self._name_of("reward"), advice, then=self._paint_reward)
         else:
             self.paint()
 

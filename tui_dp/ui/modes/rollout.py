@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from ...base.text import brief
+from ...model.environment import Environment
 from ...results.odds import Odds
 from ...results.rollout import Episode, episodes_of, tally
 from ...session.workbench import Workbench
@@ -16,6 +18,7 @@ from ..playback import Playback
 from ..state import Notice, Overlay, ScreenState
 
 EPISODES = 1000
+REAL_EPISODES = 100  # A continuous task is far slower to step than a table.
 HINTS = (
     Hint("play", word="pause"),
     Hint("step"),
@@ -25,7 +28,6 @@ HINTS = (
     Hint("close"),
     Hint("episodes"),
 )
-AFTERWARDS = (Hint("rollout", "for another"), Hint("episodes", f"for {EPISODES:,}"))
 
 
 class RolloutMode:
@@ -60,10 +62,11 @@ class RolloutMode:
         episode = playback.episode
         if not playback.over:
             return Status(move_line(env, episode, playback.count), detail=playback.odds)
-        ink = GOOD if episode.outcome == "success" else BAD
-        if episode.ended and not env.defines_win:
-            ink = TEXT
-        return Status(episode_line(env, episode), ink=ink, detail=playback.odds, advice=AFTERWARDS)
+        line = episode_line(env, episode)
+        if self.state.timeline.snapshot.method.average and episode.steps:
+            line += f" · {brief(env.mdp.for_user(episode.total / episode.steps))} a step"
+        again = Hint("rollout", "for another"), Hint("episodes", f"for {_count_for(env):,}")
+        return Status(line, ink=_ink(env, episode), detail=playback.odds, advice=again)
 
     def _play_one(self) -> None:
         self._seed += 1
@@ -82,16 +85,38 @@ class RolloutMode:
         def found(line: str) -> None:
             playback.odds = line
 
-        self.driver.odds_jobs.submit(partial(odds_line, odds), then=found)
+        if self.state.env.approximation:
+            found(_where_played(self.state.env))
+        else:
+            self.driver.odds_jobs.submit(partial(odds_line, odds), then=found)
 
     def _play_many(self) -> None:
         self._seed += EPISODES
         seed = self._seed
 
         def play(workbench: Workbench) -> tuple[Notice, Overlay]:
-            plan = workbench.session.plan()
-            returns, endings, visits = tally(plan, EPISODES, seed)
-            notice = Notice(episodes_line(plan.env, endings, returns), detail=odds_line(Odds(plan)))
+            plan, env = workbench.session.plan(), workbench.env
+            returns, endings, visits = tally(plan, _count_for(env), seed)
+            detail = _where_played(env) if env.approximation else odds_line(Odds(plan))
+            notice = Notice(episodes_line(env, endings, returns), detail=detail)
             return notice, Overlay(visits=visits, returns=returns)
 
         self.driver.do(play, then=lambda result: self.state.announce(*result))
+
+
+def _count_for(env: Environment) -> int:
+    return REAL_EPISODES if env.approximation and env.simulator else EPISODES
+
+
+def _where_played(env: Environment) -> str:
+    """It takes the place of the exact odds, which would be those of the approximation."""
+    if env.simulator:
+        return "measured in the real environment"
+    return "played in the approximation, not in the real environment"
+
+
+def _ink(env: Environment, episode: Episode) -> int:
+    """Where nothing counts as a win, neither an ending nor lasting to the limit is a failure."""
+    if env.defines_win:
+        return GOOD if episode.outcome == "success" else BAD
+    return BAD if episode.outcome in ("loop", "gave up") else TEXT
