@@ -70,6 +70,12 @@ def test_a_model_of_costs_is_printed_in_costs(commute):
     assert result["costs"] and result["values"] == [3, None, 0]
 
 
+def test_a_model_that_is_trapped_everywhere_is_pointed_to_the_average(cli, commute):
+    Path("toil.json").write_text('{"0": {"work": [[1, 0, -1, false]]}}')
+    assert "--average" in cli("solve", "toil.json", "--gamma", 1).out
+    assert "--average" not in commute().out
+
+
 def test_an_approximation_says_so_and_gives_no_odds(commute):
     out = commute("--set", "grid=true").out
     assert "a grid of 3 points" in out and "for the grid's model" in out and "ends 100%" not in out

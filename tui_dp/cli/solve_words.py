@@ -36,6 +36,10 @@ def summary_lines(solution: Solution) -> list[str]:
     if trapped := int(np.isneginf(solution.solver_values).sum()):
         worth = "the cost is inf" if solution.costs else "worth -inf"
         lines.append(f"{counted(trapped, 'state')} trapped: no sure way to an end, so {worth}")
+        if np.isinf(solution.solver_values[~solution.env.mdp.absorbing]).all():
+            lines.append(
+                "for a task that goes on for ever, use --average, --horizon or --gamma 0.99"
+            )
     return lines
 
 
