@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask, frozen
-from ..base.errors import InputError
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import bellman, kernels
-from ..solvers.criteria.average import with_end_value
 from ..solvers.criteria.finite_horizon import final_payment
 from ..solvers.estimate import Estimate, meets, unreachable
 from ..solvers.fast import ties
@@ -28,8 +24,8 @@ from ..solvers.stopping import CONVERGED
 from .choices import best_on_average, likeliest_choices, optimal_choices
 from .figure import figure_spec
 from .odds import Odds, Plan
-from .periods import Periods
 from .running import as_environment, last_step, problem_of, reporting, run_of
+from .valuation import Valuation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,25 +35,8 @@ if TYPE_CHECKING:
 __all__ = ["Solution", "as_environment", "problem_of", "reporting", "run_of", "solution_of"]
 
 
-@dataclass(eq=False, repr=False)
-class Solution:
-    """Values and their bound. All else is worked out when it is first read.
-
-    For a model of costs, every number is a cost, except the fields and `ahead`: those are rewards.
-    """
-
-    model: Environment | MDP
-    problem: Problem
-    method: Method
-    solver_values: Floats  # in rewards
-    error_bound: float
-    stop: Stop
-    sweeps: int = 0  # of a textbook run; auto counts none
-    step: Step | None = None  # a textbook run's last
-    caveat: str = ""  # says so if the sweeps have no true values to reach
-    solved_by: str | None = None  # the method with which the fast solver found the values
-    solver_gain: float | None = None  # under average reward; `error_bound` is then on this
-    end_value: float = 0.0  # under average reward, the relative value of an episode's end
+class Solution(Valuation):
+    """The values, and the policy that follows from them. Each part is found when first read."""
 
     @classmethod
     def at(cls, env: Environment, run: Run, step: Step) -> Solution:
@@ -82,38 +61,6 @@ class Solution:
         return f"Solution({self.stop.reason}, error_bound={self.error_bound:.2g}{whose})"
 
     @cached_property
-    def env(self) -> Environment:
-        return as_environment(self.model)
-
-    @property
-    def gamma(self) -> float:
-        return self.problem.gamma
-
-    @property
-    def converged(self) -> bool:
-        return self.stop.converged
-
-    @property
-    def costs(self) -> bool:
-        """Whether the values are costs, so that less is better."""
-        return self.problem.mdp.costs
-
-    @property
-    def approximation(self) -> str:
-        """If the model only stands in for the real thing, a few words on how."""
-        return self.env.approximation
-
-    @cached_property
-    def values(self) -> Floats:
-        return frozen(self.problem.mdp.for_user(self.solver_values))
-
-    @property
-    def gain(self) -> float | None:
-        """The average reward or cost a step, if that was sought."""
-        gain = self.solver_gain
-        return None if gain is None else self.problem.mdp.for_user(float(gain))
-
-    @cached_property
     def long_run(self) -> Floats | None:
         """The share of time in each state under the policy, if the average was sought."""
         if not self.problem.average:
@@ -124,42 +71,10 @@ class Solution:
         return long_run(self.problem.mdp, policy, self.env.start_chances)
 
     @property
-    def start_value(self) -> float:
-        return self.env.at_start(self.values)
-
-    @property
-    def evaluated(self) -> Policy | None:
-        """The policy whose values these are, if it was only evaluated."""
-        return self.step.policy if self.step and not self.method.definition.optimises else None
-
-    @property
     def own_policy(self) -> Policy | None:
         """The policy that the user's function gave, if it gave one."""
         is_own = self.method.program and not self.evaluated
         return self.step.policy if self.step and is_own else None
-
-    @cached_property
-    def ahead(self) -> Floats:
-        """The values of the next state: with a horizon, those with one step less to go."""
-        if self.problem.criterion.stationary or not self.sweeps:
-            return self.solver_values
-        return self._periods.values_at(self.sweeps - 1)
-
-    @cached_property
-    def _periods(self) -> Periods:
-        problem = self.problem.under(self.evaluated) if self.evaluated else self.problem
-        return Periods(problem, final_payment(self.problem.criterion), self.sweeps)
-
-    def values_at(self, steps_left: int) -> Floats:
-        """The values with that many steps to go, from 0. Only with a horizon do they differ."""
-        if self.problem.criterion.stationary:
-            return self.values
-        self._check_steps_left(steps_left, least=0)
-        return frozen(self.problem.mdp.for_user(self._periods.values_at(steps_left)))
-
-    def _check_steps_left(self, steps_left: int, least: int) -> None:
-        if not (isinstance(steps_left, Integral) and least <= steps_left <= self.sweeps):
-            raise InputError(f"steps_left must be from {least} to {self.sweeps}.")
 
     @property
     def _optimal(self) -> bool:
@@ -186,7 +101,7 @@ class Solution:
         if own := self.own_policy:
             return likeliest_choices(self.problem.mdp, own)
         best = self.best
-        if self._optimal and self.problem.optimum and not self.problem.average:
+        if self._optimal and self.problem.optimum:
             return ties.decisive(self.env, self.problem, self.problem.optimum.values, best)
         return kernels.first_of(self.problem.mdp, best)
 
@@ -208,10 +123,6 @@ class Solution:
         self._check_steps_left(steps_left, least=1)
         return self._actions(self.schedule[steps_left - 1])
 
-    def value_of(self, state: Hashable) -> float:
-        """The value of the state with this name. Raises InputError if there is none."""
-        return float(self.values[self._position(state)])
-
     def action_at(self, state: Hashable, steps_left: int | None = None) -> Hashable | None:
         """The name of the action that `policy` takes in the state with this name, if it has any.
 
@@ -220,16 +131,6 @@ class Solution:
         policy = self.policy if steps_left is None else self.policy_at(steps_left)
         action = int(policy[self._position(state)])
         return self.problem.mdp.actions[action] if action >= 0 else None
-
-    @cached_property
-    def _positions(self) -> dict[Hashable, int]:
-        return {name: position for position, name in enumerate(self.problem.mdp.states)}
-
-    def _position(self, state: Hashable) -> int:
-        # `MDP.index` searches the states one by one, which is too slow for a loop over them all.
-        if isinstance(state, Hashable) and state in self._positions:
-            return self._positions[state]
-        return self.problem.mdp.index(state)
 
     def _actions(self, picks: Indices) -> Indices:
         return frozen(self.problem.mdp.actions_of(picks))
@@ -240,18 +141,6 @@ class Solution:
         mdp, choices = self.problem.mdp, np.flatnonzero(self.best)
         actions, starts = mdp.action[choices].tolist(), choices.searchsorted(mdp.table.first_choice)
         return list(map(actions.__getitem__, map(slice, starts[:-1].tolist(), starts[1:].tolist())))
-
-    @cached_property
-    def q_values(self) -> Floats:
-        """Of shape (states, actions). An action that a state lacks is infinitely bad.
-
-        Under the average, the gain is taken off, so that a state's best is its relative value.
-        """
-        mdp = with_end_value(self.problem.mdp, self.end_value)
-        table = bellman.q_table(mdp, self.ahead, self.gamma)
-        if self.solver_gain:
-            table -= self.solver_gain
-        return frozen(mdp.for_user(table))
 
     @cached_property
     def plan(self) -> Plan:

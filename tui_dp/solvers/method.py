@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ..base.errors import InputError, unknown
 from .algorithm import Algorithm
 from .auto import AUTO
+from .conflicts import check_fit, check_own
 from .options import (
     Options,
     check_count,
@@ -108,7 +109,7 @@ class Method(Options):
                 "average": average or None,
                 "initial-values": initial_values,
             }
-            _check_own(program, policy, built_in_only)
+            check_own(program, policy, built_in_only)
             return cls(
                 program.label,
                 program,
@@ -126,18 +127,7 @@ class Method(Options):
         )
         if chosen.solve_at_once and initial_values is not None:
             chosen = VALUE_ITERATION  # Only sweeps start from values.
-
-        if average:
-            _check_average(chosen, update)
-        if update == "in-place" and update not in chosen.updates:
-            raise InputError(f"{chosen.name} makes no in-place sweeps.")
-        if not chosen.takes_policy and (policy is not None or evaluation):
-            others = " or ".join(each.name for each in ALGORITHMS if each.takes_policy)
-            raise InputError(f"{chosen.name} evaluates no policy. Use {others}.")
-        if horizon and not chosen.with_horizon:
-            raise InputError(f"a horizon is solved by backward induction, not {chosen.name}.")
-        if horizon and (update == "in-place" or evaluation or theta):
-            raise InputError("a horizon takes exactly that many sync sweeps, and no other rule.")
+        check_fit(chosen, given | {"average": average}, ALGORITHMS)
         if chosen.takes_policy and not evaluation and (sweeps is not None or theta or horizon):
             evaluation = "sweeps"  # These options count sweeps, which an exact solve would skip.
         return cls(
@@ -276,22 +266,6 @@ def _program(given: Given | None, plugged: Plugged) -> Program | None:
             "Pass the function itself, without calling it."
         )
     return Program(given)
-
-
-def _check_own(program: Program, policy: Any, built_in_only: Mapping[str, Any]) -> None:
-    for name, option in built_in_only.items():
-        if option is not None:
-            raise InputError(f"--{name} is for the built-in algorithms, not for {program.label}.")
-    if policy is not None and not (program.takes_policy or program.fault):
-        raise InputError(f"{program.label} has no parameter called `policy`, to take --policy.")
-
-
-def _check_average(algorithm: Algorithm, update: str | None) -> None:
-    if not algorithm.with_average:
-        others = ", ".join(each.name for each in ALGORITHMS if each.with_average)
-        raise InputError(f"{algorithm.name} cannot find an average. Use one of {others}.")
-    if update == "in-place" and update not in algorithm.with_average.updates:
-        raise InputError("--average needs sync sweeps. Leave out --update in-place.")
 
 
 def _choose(name: str | None, default: str, given: set[str]) -> Algorithm:
