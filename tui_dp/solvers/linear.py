@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats, Indices, Mask, entries_of
+from ..base.arrays import EPSILON, Floats, Indices, Mask, entries_of, starts_of
 from ..base.kernel import LONG
 from ..base.progress import Result, interruptibly
 from ..model import graph
 from ..model.mdp import MDP
-from . import kernels
 from .elimination import HUGE, eliminate, solve_components
 from .kernels import EXTRA_ROUNDINGS
 
@@ -76,11 +75,14 @@ def _solve_together(
     """Fill in the values and steps of these states, given those of all that they lead to."""
     system = _System.of(chain, gamma, states)
     values[states] = steps[states] = 0
-    choices = chain.table.first_choice[states]
-    reward = kernels.choice_q_values(chain, values[:-1], gamma, choices)
-    delay = kernels.choice_q_values(
-        chain.paying(np.ones(chain.n_choices)), steps[:-1], gamma, choices
-    )
+    table, choices = chain.table, chain.table.first_choice[states]
+    outcomes, counts = entries_of(table.first_outcome, choices)
+
+    def once_left(known: Floats) -> Floats:
+        terms = table.probability[outcomes] * known[table.successor[outcomes]]
+        return gamma * np.add.reduceat(terms, starts_of(counts)[:-1])
+
+    reward, delay = table.reward[choices] + once_left(values), 1 + once_left(steps)
 
     def by_library(solve: Solver) -> bool:
         steps[states] = found = system.refined(solve, delay, 1)
