@@ -12,7 +12,7 @@ from ..base.progress import Result, interruptibly
 from ..model import graph
 from ..model.mdp import MDP
 from .elimination import HUGE, eliminate, solve_components
-from .kernels import EXTRA_ROUNDINGS
+from .kernels import EXTRA_ROUNDINGS, TINY
 
 DENSE_STATES = 600  # Up to here NumPy is quicker than importing SciPy.
 MANY_STEPS = 1e13  # Past this, refining cannot mend what the libraries lose to rounding.
@@ -130,7 +130,7 @@ def _visits_by_elimination(system: "_System", start: Floats) -> Floats:
     moves[0, 1:], moves[1:, 0] = start, system.leak
     leaves, found = np.ones((2, size + 1))
     for last in range(size, 0, -1):
-        leaves[last] = max(moves[last, :last].sum(), kernels.TINY)
+        leaves[last] = max(moves[last, :last].sum(), TINY)
         into = np.flatnonzero(moves[:last, last])
         moves[into, :last] += np.outer(moves[into, last], moves[last, :last] / leaves[last])
     for state in range(1, size + 1):
