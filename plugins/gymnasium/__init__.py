@@ -199,12 +199,14 @@ def resolve_name(name: str) -> Any:
 
     import gymnasium
 
+    from . import classics
+
     module, _, id = name.rpartition(":")
     if module and not re.fullmatch(r"[\w.]{2,}", module):
         return None  # A path on Windows.
     try:
         if module:
-            importlib.import_module(module)
+            classics.register(importlib.import_module(module))
     except (Exception, SystemExit) as error:
         raise tui_dp.InputError(f"module {module!r} cannot be imported: {error!r}") from error
     stem, asked = re.fullmatch(r"(.*?)(?:-v(\d+))?", id, re.DOTALL).groups()  # type: ignore[union-attr]

@@ -12,7 +12,7 @@ from gymnasium import ObservationWrapper, spaces
 
 import tui_dp
 
-from . import real
+from . import classics, real
 from .actions import as_step_takes, is_finite, named_after
 from .copies import copied
 from .layouts import dressed
@@ -64,6 +64,9 @@ def adapted(
             layer for layer in wrappers[: [*wrappers, core].index(holder)] if layer in changing
         ]
         found = _from_table(holder, outside, core, get, for_reset, trusted=stock and not changing)
+    elif classics.has_model(core):
+        found = _from_table(classics.tabled(core), changing, core, get, for_reset, trusted=False)
+        found = found if changing else classics.drawn(found, core)
     elif stock and type(core).__name__ == "BlackjackEnv" and not changing:
         from .blackjack import blackjack
 
