@@ -147,3 +147,8 @@ def test_a_track_of_digits_asks_which_is_the_wall():
 def test_what_is_not_certain_is_refused(contents, settings, words):
     with pytest.raises(tui_dp.InputError, match=words):
         loaded(contents, **settings)
+
+
+def test_a_track_is_one_map_at_every_speed_but_taxis_layers_differ():
+    assert loaded("S..F").grid.is_one_map
+    assert not tui_dp.load("Taxi-v4").grid.is_one_map

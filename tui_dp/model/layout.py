@@ -113,6 +113,14 @@ class Grid:
     def shape(self) -> tuple[int, int]:
         return self.cells.shape[1], self.cells.shape[2]
 
+    @cached_property
+    def is_one_map(self) -> bool:
+        """Whether every layer has the same walls and tiles, as a track has at each speed."""
+        if self.tiles is None or self.axes:
+            return False
+        walls = self.cells < 0
+        return bool((walls == walls[0]).all() and (self.tiles == self.tiles[0]).all())
+
     def glyph(self, action: Hashable) -> str:
         """An action named after a direction gets its arrow, and any other its name."""
         return self.glyphs.get(action) or ARROWS.get(str(action).lower(), str(action))

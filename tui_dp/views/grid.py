@@ -131,9 +131,11 @@ class GridView(View[Window]):
         return self.nearest(replace(selection, layer=selection.layer + by))
 
     def with_agent(self, spec: DrawSpec, agent: int, acting: int) -> DrawSpec:
-        """The layer follows the agent, except on a last move that leads to another layer."""
+        """The layer follows the agent, except on a last move that leads to another map."""
         place, end = self.grid.place(acting), self.grid.place(agent)
         if not place:
             return replace(spec, agent=agent)
+        if end and self.grid.is_one_map:
+            return replace(spec, layer=end[0], agent=agent)
         on_this_layer = end is not None and end[0] == place[0]
         return replace(spec, layer=place[0], agent=agent if on_this_layer else acting)

@@ -116,7 +116,7 @@ def _moves_in_sight(cells: Cells) -> Indices:
     layers, rows, columns = cells.grid.places(states)
     places = np.column_stack([flipped(cells.grid, rows) - window.top, columns - window.left])
     start, end = places[:-1], places[1:]
-    on_layer = (layers[:-1] == spec.layer) | (layers[1:] == spec.layer)
+    on_layer = (layers[:-1] == spec.layer) | (layers[1:] == spec.layer) | cells.grid.is_one_map
     crosses = (np.maximum(start, end) >= 0) & (
         np.minimum(start, end) < (window.rows, window.columns)
     )
