@@ -82,7 +82,9 @@ class CauseFinder:
             for hypothesis in self._affordable(self.hypotheses, answer)
             if (result := hypothesis.result)
             and answer.misfit(result) <= 1
-            and not np.allclose(result.values[judged], truth[judged], rtol=1e-3, atol=0)
+            and not np.allclose(
+                result.sign * result.values[judged], truth[judged], rtol=1e-3, atol=0
+            )
         ]
 
     def causes(self, answer: Comparison) -> list[Cause]:
@@ -179,7 +181,7 @@ class CauseFinder:
             change = np.abs(values - before).max(where=judged, initial=0)
             if change <= 1e-9 * np.abs(values).max(where=judged, initial=0):
                 break
-            result = Result(choosing, hypothesis.gamma, values, values)
+            result = Result(choosing, hypothesis.gamma, values, values, hypothesis.sign)
             if (misfit := answer.misfit(result)) < nearest.misfit:
                 nearest = Sweep(misfit, count, update, result)
             left_behind = misfit > 4 * max(nearest.misfit, 100) and count > 2 * nearest.number + 100
@@ -199,7 +201,9 @@ def _point_of_no_return(hypothesis: Hypothesis, answer: Comparison) -> tuple[Flo
         return np.zeros(0), 0.0
     limit = hypothesis.result.values
     known = hypothesis.reference.judged & np.isfinite(limit) & np.isfinite(answer.values)
-    return limit, float(np.abs(answer.values[known] - limit[known]).max(initial=0)) / 4
+    return limit, float(
+        np.abs(hypothesis.sign * answer.values[known] - limit[known]).max(initial=0)
+    ) / 4
 
 
 def _explains(answer: Comparison, misfit: float, source: Hypothesis | Sweep) -> bool:

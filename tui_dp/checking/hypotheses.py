@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from ..solvers import kernels
 from ..solvers.method import Method
 from ..solvers.problem import Problem
 from .backup import BY_OUTCOME, Backup
+from .costs import reworded
 from .mistakes import MISTAKES
 from .reference import Reference, Result, same_choices
 
@@ -29,6 +30,9 @@ class Cause(NamedTuple):
     words: str
     detail: float | None = None  # the gamma, or the number of sweeps
 
+    def worded(self, costs: bool) -> Cause:
+        return self._replace(words=reworded(self.words, costs))
+
 
 @dataclass(frozen=True, eq=False)
 class Hypothesis:
@@ -38,6 +42,7 @@ class Hypothesis:
     reference: Reference  # A mistake may also lie in which answer was worked out.
     gamma: float
     backup: Backup | None = None  # if that is where the mistake lies
+    sign: int = 1  # -1 if the answer is the negative of that problem's
 
     @cached_property
     def mdp(self) -> MDP | None:
@@ -49,7 +54,9 @@ class Hypothesis:
     @cached_property
     def result(self) -> Result | None:
         with suppress(InputError):  # A mistaken model may have no finite answer.
-            return self.reference.result_of(Problem(self.mdp, self.gamma)) if self.mdp else None
+            if self.mdp:
+                result = self.reference.result_of(Problem(self.mdp, self.gamma))
+                return replace(result, sign=self.sign)
         return None
 
     @cached_property
@@ -64,7 +71,7 @@ class Hypothesis:
         """How far the values are from their own backup, which is cheap to find."""
         if self.swept is None:
             return np.inf
-        known = np.where(np.isfinite(values), values, 0).clip(-1e100, 1e100)
+        known = self.sign * np.where(np.isfinite(values), values, 0).clip(-1e100, 1e100)
         after = kernels.sweep_with_change(self.swept, known, self.gamma, in_place=False)[0]
         return float(np.square(after - known)[np.isfinite(values) & self.reference.judged].sum())
 
@@ -72,7 +79,7 @@ class Hypothesis:
         """The values that it would give the states which are not judged."""
         if self.backup and self.backup.held.any():
             return self.backup.held
-        return self.result.values if self.result else 0.0
+        return self.sign * self.result.values if self.result else 0.0
 
 
 def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
@@ -81,7 +88,10 @@ def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
     hypotheses, right = other_gammas(reference, COMMON_GAMMAS), Backup.of(env, problem.gamma)
     for name, sentence, change in MISTAKES if env.mdp.n_outcomes else ():
         if (wrong := change(right)) and _differs(wrong, right):
-            hypotheses.append(Hypothesis(Cause(name, sentence), reference, wrong.gamma, wrong))
+            cause = Cause(name, sentence).worded(env.costs)
+            hypotheses.append(Hypothesis(cause, reference, wrong.gamma, wrong))
+    of_signs = _of_signs(reference, right)
+    hypotheses = of_signs + hypotheses if env.costs else hypotheses + of_signs
     uniform = Reference(env, problem, Method("policy-evaluation", policy="uniform"))
     random = Cause("random policy", "this comes from the uniform random policy's values")
     hypotheses.append(Hypothesis(random, uniform, problem.gamma))
@@ -90,6 +100,22 @@ def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
         hypotheses.append(
             Hypothesis(optimal, Reference(env, problem, Method("auto")), problem.gamma)
         )
+    return hypotheses
+
+
+def _of_signs(reference: Reference, right: Backup) -> list[Hypothesis]:
+    """The right answer negated, and the worst one, which is the best for the opposite amounts."""
+    costs, gamma = reference.env.costs, reference.problem.gamma
+    words = "the costs are given as negative rewards" if costs else "rewards are given as costs"
+    negated = Cause("negated", f"the values are negated: {words}")
+    hypotheses = [Hypothesis(negated, reference, gamma, sign=-1)]
+    if not reference.evaluates and len(right.reward):
+        words = "the reward is minimised where it should be maximised: min in place of max"
+        worst, opposite = (
+            Cause("worst action", words).worded(costs),
+            right.but(reward=-right.reward),
+        )
+        hypotheses.append(Hypothesis(worst, reference, gamma, opposite, sign=-1))
     return hypotheses
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask
 from ..base.errors import InputError
-from ..base.text import brief, counted
+from ..base.text import counted
 from ..model.policy import Policy
 from ..solvers import kernels
 from ..solvers.estimate import largest
@@ -22,7 +22,15 @@ from .hypotheses import Cause
 from .rearranging import other_orders, turned_back
 from .reference import Reference, Result
 from .states import terminal_states
-from .verdict import Verdict, cause_lines, earnings, left_out_lines, log_subsets, place_of
+from .verdict import (
+    Verdict,
+    beside_the_best,
+    cause_lines,
+    earnings,
+    left_out_lines,
+    log_subsets,
+    place_of,
+)
 
 # What an ordinary stopping rule leaves: this share of the largest value, up to a fixed amount.
 UNCONVERGED, MOST_UNCONVERGED = 1e-4, 1e-3
@@ -36,13 +44,14 @@ class Numbers:
     """A value for each state, or a Q-value for each choice. It is a `Comparison`."""
 
     reference: Reference
-    table: Floats  # by state, or by state and action
+    table: Floats  # by state, or by state and action; in rewards
     table_rounding: Floats
     tolerance: float | None
 
     @classmethod
     def of(cls, reference: Reference, answer: Answer, tolerance: float | None) -> Numbers:
-        return cls(reference, *numbers_of(answer.cells), tolerance)
+        table, rounding = numbers_of(answer.cells)
+        return cls(reference, reference.env.mdp.from_user(table), rounding, tolerance)
 
     @property
     def by_action(self) -> bool:
@@ -63,7 +72,7 @@ class Numbers:
         return mdp.owner if self.by_action else np.arange(mdp.n_states)
 
     def expected(self, result: Result) -> Floats:
-        return result.q_values if self.by_action else result.values
+        return result.sign * (result.q_values if self.by_action else result.values)
 
     @cached_property
     def compared(self) -> Mask:
@@ -180,18 +189,14 @@ def judge_numbers(
     lines = [
         f"Wrong: {off.sum():,} of {total}.",
         f"The largest error is {errors[worst]:.4g}, at {_entry_name(numbers, worst)}: "
-        f"{numbers.given[worst]:.6g} should be {numbers.expected(result)[worst]:.6g}.",
+        f"{env.mdp.for_user(numbers.given[worst]):.6g} should be "
+        f"{env.mdp.for_user(numbers.expected(result)[worst]):.6g}.",
     ]
     earns = None
     if reference.is_a_fixed_point and not reference.evaluates:
-        earns, best = (
-            env.at_start(earnings(reference.problem, _greedy(numbers))),
-            env.at_start(result.values),
-        )
-        lines.append(
-            f"The greedy policy of these values earns {brief(earns)} from the start; the best "
-            f"earns {brief(best)}."
-        )
+        earned = env.at_start(earnings(reference.problem, _greedy(numbers)))
+        earns = env.mdp.for_user(earned)
+        lines.append(f"The greedy policy of these values {beside_the_best(reference, earned)}")
     all_zeros = not numbers.given[numbers.compared].any()
     found += [UNTOUCHED] if all_zeros else finder.causes(numbers)
     lines += left_out_lines(reference, states) + cause_lines(found)

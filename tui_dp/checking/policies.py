@@ -11,7 +11,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask
 from ..base.errors import InputError
-from ..base.text import brief, counted
+from ..base.text import counted
 from ..model import graph
 from ..model.policy import Policy, indifferent_states
 from ..results.solution import solution_of
@@ -24,7 +24,16 @@ from .causes import LEAST_ODDS, CauseFinder
 from .hypotheses import Cause
 from .rearranging import other_orders, turned_back
 from .reference import Reference, Result
-from .verdict import Verdict, cause_lines, earnings, left_out_lines, log_subsets, place_of
+from .verdict import (
+    Verdict,
+    beside_the_best,
+    cause_lines,
+    earnings,
+    from_the_start,
+    left_out_lines,
+    log_subsets,
+    place_of,
+)
 
 FIRST_ON_A_TIE = Cause("ties", "ties are broken in a way that goes round in circles")
 
@@ -131,8 +140,9 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
     if reference.is_a_fixed_point:
         earned = earnings(reference.problem, policy)
         losses = np.where(compared, np.where(compared, result.values, 0) - earned, 0)
-        earns, best = env.at_start(earned), env.at_start(result.values)
-        earning = [f"The policy earns {brief(earns)} from the start; the best earns {brief(best)}."]
+        at_start = env.at_start(earned)
+        earns = mdp.for_user(at_start)
+        earning = [f"The policy {beside_the_best(reference, at_start)}"]
         if not wrong.any() and (wrong := _never_arriving(actions, policy, losses)).any():
             complaint, found = (
                 "each action ties for best, but together they never arrive",
@@ -141,7 +151,7 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
     if not wrong.any():
         said = "Right: every action is among the best."
         if earns is not None:
-            said = f"Right: the policy is optimal, and earns {brief(earns)} from the start."
+            said = f"Right: the policy is optimal, and {from_the_start(reference, at_start)}."
         return Verdict(True, [said, *left_out], wrong, earns=earns)
 
     worst = int(np.where(wrong, losses, -np.inf).argmax())

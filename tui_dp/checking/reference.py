@@ -32,6 +32,7 @@ class Result:
     gamma: float
     values: Floats
     ahead: Floats  # what the Q-values read: the same, or those of one sweep less
+    sign: int = 1  # -1 if someone would write these numbers with the opposite sign
 
     @cached_property
     def q_values(self) -> Floats:

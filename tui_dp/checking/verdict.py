@@ -11,6 +11,7 @@ from ..model.environment import Environment
 from ..model.policy import Policy
 from ..solvers import linear
 from ..solvers.problem import Problem
+from .costs import earns
 from .hypotheses import Cause
 from .reference import Reference
 from .states import left_out
@@ -23,7 +24,7 @@ class Verdict:
     wrong: Mask  # the states
     largest_error: float = 0.0
     state: int | None = None  # where that is
-    earns: float | None = None  # from the start: the policy, or the one greedy in the values
+    earns: float | None = None  # or costs, from the start: the policy, or the values' greedy one
     causes: list[Cause] = field(default_factory=list)  # those that reproduce the answer
     lookalikes: list[Cause] = field(default_factory=list)  # what its digits cannot rule out
 
@@ -36,6 +37,16 @@ class Verdict:
 
 def earnings(problem: Problem, policy: Policy) -> Floats:
     return linear.evaluate(policy.chain(problem.mdp), problem.gamma)[0]
+
+
+def from_the_start(reference: Reference, earned: float) -> str:
+    """Such as "earns 3 from the start", for an amount in rewards."""
+    return f"{earns(reference.env.mdp, earned)} from the start"
+
+
+def beside_the_best(reference: Reference, earned: float) -> str:
+    best = reference.env.at_start(reference.answer.values)
+    return f"{from_the_start(reference, earned)}; the best {earns(reference.env.mdp, best)}."
 
 
 def log_subsets(count: int, chosen: int) -> float:

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 Kind = Literal["values", "policy", "q_values"]
 Cells = NDArray[np.object_]
 LABELS: dict[Kind, re.Pattern[str]] = {
-    "q_values": re.compile(r"\bq\b|\bq_?(val|tab|func|star)|action[- _]value"),
+    "q_values": re.compile(r"\bq\b|\bq_?(val|tab|func|star|cost)|action[- _]value"),
     "policy": re.compile(r"polic|\bpi\b|π|\bactions?\b|\bpi_|_actions?\b"),
-    "values": re.compile(r"val|\b[vu]\b|\bv_|\bvs\b|utilit"),
+    "values": re.compile(r"val|\b[vu]\b|\bv_|\bvs\b|utilit|cost|\bj\b"),
 }
 NO_ENTRY = "nan"
 

@@ -36,15 +36,16 @@ def wrong_action(
     chosen, got = None, np.nan
     if weights[state].any():
         chosen = int(np.where(weights[state] > 0, q[state], np.inf).argmin())
-        got = float(q[state, chosen])
-    theirs, ours = apart(got, float(q[state, best]))
+        got = task.for_function(q[state, chosen])
+    expected = task.for_function(q[state, best])
+    theirs, ours = apart(got, expected)
     takes = "no action" if chosen is None else f"action {name_of(task, chosen)}, worth {theirs}"
     return Difference(
         kind="action",
         sweep=sweep,
         state=state,
         got=got,
-        expected=float(q[state, best]),
+        expected=expected,
         headline=f"{when}, {place_of(task.env, state)}: your policy takes {takes}, "
         f"and action {name_of(task, best)} is worth {ours}.",
         arithmetic=arithmetic(task, state, np.eye(q.shape[1])[best], values[task.backup.next]),
@@ -81,11 +82,15 @@ def choosing_mistakes(
 def _mistaken_tables(task: Task, values: Floats) -> Iterator[tuple[Cause, Floats]]:
     right = look_ahead(task, values)
     yield (
-        Cause("worst action", "the worst is taken: argmin in place of argmax"),
+        Cause("worst action", "the worst is taken: argmin in place of argmax").worded(
+            task.in_costs
+        ),
         np.where(task.available, -right, -np.inf),
     )
     yield (
-        Cause("no reward", "only the next state's value counts, and not the reward"),
+        Cause("no reward", "only the next state's value counts, and not the reward").worded(
+            task.in_costs
+        ),
         right - np.where(task.available, look_ahead(task, np.zeros_like(values)), 0),
     )
     for rule in mistaken_rules(task):

@@ -68,7 +68,7 @@ def in_backup(
 ) -> Difference:
     """The difference at a state and a column of a trial of the right rule."""
     state, column = spot
-    got, expected = float(trial.got[spot]), float(trial.expected[spot])
+    got, expected = task.for_function(trial.got[spot]), task.for_function(trial.expected[spot])
     theirs, ours = apart(got, expected)
     action = column if trial.got.shape[1] > 1 else None
     where = place_of(task.env, state)
@@ -78,7 +78,7 @@ def in_backup(
     elif trial.weights is not None and trial.weights[state].any():
         weights = trial.weights[state]
     else:
-        weights = np.eye(trial.q.shape[1])[np.abs(trial.q[state] - expected).argmin()]
+        weights = np.eye(trial.q.shape[1])[np.abs(trial.q[state] - trial.expected[spot]).argmin()]
     return Difference(
         kind="backup",
         sweep=sweep,
@@ -96,7 +96,8 @@ def arithmetic(task: Task, state: int, weights: Floats, read: Floats) -> str:
     b = task.backup
     terms: dict[tuple[float, float | None], float] = {}
     for outcome in np.flatnonzero((b.state == state) & (weights[b.action] > 0)):
-        key = (b.reward[outcome], None if b.ends[outcome] else read[outcome])
+        ahead = None if b.ends[outcome] else task.for_function(read[outcome])
+        key = (task.for_function(b.reward[outcome]), ahead)
         terms[key] = terms.get(key, 0.0) + b.chance[outcome] * weights[b.action[outcome]]
     written, total = [], 0.0
     for (reward, value), chance in terms.items():

@@ -112,11 +112,12 @@ def mistaken_rules(task: Task) -> Iterator[Rule]:
     right = task.backup
     for name, sentence, change in MISTAKES if len(right.state) else ():
         if wrong := change(right):
-            yield Rule(wrong, Cause(name, sentence))
+            cause = Cause(name, sentence).worded(task.in_costs)
+            yield Rule(wrong, cause)
             # The terminal states may come by their values sweep by sweep. With the right rewards,
             # that is only a leak.
             if wrong.held.any() and not np.array_equal(wrong.reward, right.reward):
-                yield Rule(wrong.but(ends=np.zeros_like(wrong.ends)), Cause(name, sentence))
+                yield Rule(wrong.but(ends=np.zeros_like(wrong.ends)), cause)
     for gamma in (*COMMON_GAMMAS, *RARE_GAMMAS):
         words = f"gamma is {gamma:g}, not {task.gamma:g}"
         if gamma == 1:
@@ -124,4 +125,4 @@ def mistaken_rules(task: Task) -> Iterator[Rule]:
         if gamma != task.gamma:
             yield Rule(right.but(gamma=gamma), Cause("gamma", words, gamma))
     for cause, store in (IN_ANY_BACKUP | (IN_EVALUATING if task.policy else IN_OPTIMISING)).items():
-        yield Rule(right, cause, store)
+        yield Rule(right, cause.worded(task.in_costs), store)

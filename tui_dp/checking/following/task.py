@@ -49,6 +49,12 @@ class Task:
     theta: float | None = None  # the loosest threshold at which the function may stop, if known
     tolerance: float | None = None  # the whole error allowed at the end, in place of theta
     uses_abs: bool = True  # False if its code is known not to
+    in_costs: bool = False  # The function works in costs. All is held in rewards even so.
+    is_guessed: bool = False  # On a model of costs, only its `min` or `max` told what it works in.
+
+    def for_function(self, amount: float) -> float:
+        """A reward or a value as the function has it."""
+        return 0.0 - float(amount) if self.in_costs else float(amount) + 0.0
 
     @property
     def threshold(self) -> float:

@@ -7,7 +7,7 @@ model that is about endings.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...model.environment import Environment
 from ...model.mdp import MDP
@@ -31,8 +31,11 @@ class TinyModel:
             table[state] = {action: actions[action % len(actions)] for action in range(ACTIONS)}
         return table
 
-    def environment(self) -> Environment:
-        return Environment(MDP.from_table(self.table), gamma=GAMMA, name=self.name)
+    def environment(self, costs: bool = False) -> Environment:
+        """With `costs`, the same model is told in costs, which are its rewards negated."""
+        return Environment(
+            replace(MDP.from_table(self.table), costs=costs), gamma=GAMMA, name=self.name
+        )
 
 
 def go(state: int, reward: float) -> Outcomes:

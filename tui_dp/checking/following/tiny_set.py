@@ -12,6 +12,7 @@ from ...base.errors import InputError
 from ...base.text import counted
 from ...model.environment import Environment
 from ...solvers.method import Method
+from ...solvers.own.amounts import Amounts
 from ...solvers.own.report import ProgramError, TimeLimitError
 from ..verdict import cause_lines
 from .judge import judge
@@ -44,9 +45,10 @@ def judge_on_tiny_models(method: Method, gamma: float | None = None) -> SetVerdi
     if method.program.fault:
         raise method.program.fault
     gamma = GAMMA if gamma is None else gamma
+    costs = method.program.outline.amounts == Amounts("costs", is_said=True)
     rows = []
     for model in TINY_MODELS:
-        env = model.environment()
+        env = model.environment(costs)
         limit = method.time_limit or TIME_LIMIT
         try:
             verdict = judge(
@@ -61,7 +63,7 @@ def judge_on_tiny_models(method: Method, gamma: float | None = None) -> SetVerdi
         (row.model, row.verdict) for row in rows if row.verdict is not None and not row.verdict
     ]
     if wrong:
-        return _wrong(rows, wrong, gamma)
+        return _wrong(rows, wrong, gamma, costs)
     for model, _, failure in rows:
         if failure:
             about = f"on the tiny model '{model.name}', of {len(model.states)} states"
@@ -80,7 +82,9 @@ def _policy(env: Environment, method: Method) -> object:
     return (np.arange(env.mdp.n_states) + 1) % ACTIONS
 
 
-def _wrong(rows: list[Row], wrong: list[tuple[TinyModel, RunVerdict]], gamma: float) -> SetVerdict:
+def _wrong(
+    rows: list[Row], wrong: list[tuple[TinyModel, RunVerdict]], gamma: float, costs: bool
+) -> SetVerdict:
     # Of the mistakes that one model cannot tell apart, the true one shows on the others too.
     votes = Counter(cause.kind for _, verdict in wrong for cause in verdict.causes)
     leading = [kind for kind, count in votes.items() if count == max(votes.values())]
@@ -99,7 +103,7 @@ def _wrong(rows: list[Row], wrong: list[tuple[TinyModel, RunVerdict]], gamma: fl
         "",
         f"Wrong on {len(wrong)} of {counted(len(rows), 'tiny model')}. "
         f"This is '{model.name}', with gamma {gamma:g}:",
-        *_described(model),
+        *_described(model, costs),
         "",
         *verdict.lines[:start],
         *cause_lines(causes),
@@ -110,6 +114,8 @@ def _wrong(rows: list[Row], wrong: list[tuple[TinyModel, RunVerdict]], gamma: fl
         for other, its in wrong
         if causes and not any(cause.kind in leading for cause in its.causes)
     ]
+    if not costs and any(cause.kind == "worst action" for cause in causes):
+        lines.append('If it is meant to minimise costs, say so in its `def` line: `P: "costs"`.')
     if others:
         lines.append(
             f"That is not shown to be the cause on {', '.join(others)}. Mend it, and check again."
@@ -137,13 +143,14 @@ def _table(rows: list[Row]) -> list[str]:
     return lines + faults[:1]
 
 
-def _described(model: TinyModel) -> list[str]:
+def _described(model: TinyModel, costs: bool) -> list[str]:
     """The model's `P`, with the actions that repeat one another on one line."""
     lines = []
     for state, actions in model.table.items():
         alike: dict[str, list[str]] = {}
         for action, outcomes in actions.items():
-            alike.setdefault(str(outcomes), []).append(str(action))
+            given = [(p, to, 0 - paid if costs else paid, ends) for p, to, paid, ends in outcomes]
+            alike.setdefault(str(given), []).append(str(action))
         for text, numbers in alike.items():
             which = "any" if len(numbers) == ACTIONS else " or ".join(numbers)
             lines.append(f"  P[{state}][{which}] = {text}")

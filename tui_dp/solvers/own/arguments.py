@@ -41,8 +41,13 @@ class Arguments:
     table: Any  # its `P`
 
     @classmethod
-    def of(cls, env: Environment, gamma: float, policy: Any, theta: float | None) -> Arguments:
-        """Raises InputError if the policy does not fit, or the model is too large."""
+    def of(
+        cls, env: Environment, gamma: float, policy: Any, theta: float | None, costs: bool = False
+    ) -> Arguments:
+        """With `costs`, these stand where Gymnasium has rewards.
+
+        Raises InputError if the policy does not fit, or the model is too large.
+        """
         mdp = env.mdp
         if max(mdp.n_outcomes, mdp.n_states * mdp.n_actions) > MAX_OUTCOMES:
             raise InputError(
@@ -50,7 +55,10 @@ class Arguments:
                 "function. Try it on a smaller one."
             )
         numbered = replace(mdp, states=range(mdp.n_states), actions=range(mdp.n_actions))
-        original, table = _original(env)
+        numbered = replace(numbered, costs=False)
+        if costs:  # Changing the signs a second time gives the amounts as the user wrote them.
+            numbered = replace(numbered.as_costs(), costs=False)
+        original, table = _original(env, numbered)
         return cls(
             env=Environment(numbered, env.start_chances, step_limit=env.step_limit),
             gamma=gamma,
@@ -180,8 +188,8 @@ class Arguments:
         return actions if form == "actions" else actions.tolist().__getitem__
 
 
-def _original(env: Environment) -> tuple[Any, Any]:
-    """A copy of the Gymnasium environment behind a model, and its `P`, if that is the model."""
+def _original(env: Environment, mdp: MDP) -> tuple[Any, Any]:
+    """A copy of the Gymnasium environment behind a model, and its `P`, if that is `mdp`."""
     original = getattr(env.simulator, "original", lambda: None)()
     table = getattr(getattr(original, "unwrapped", original), "P", None)
     if table is None:
@@ -193,7 +201,7 @@ def _original(env: Environment) -> tuple[Any, Any]:
     numbered = list(theirs.states) == list(range(theirs.n_states))
     numbered = numbered and list(theirs.actions) == list(range(theirs.n_actions))
     # A wrapper may have changed the rewards or the actions, which `P` does not show.
-    if not numbered or not all(map(np.array_equal, theirs.table, env.mdp.table)):
+    if not numbered or not all(map(np.array_equal, theirs.table, mdp.table)):
         return None, None
     if isinstance(table, dict):  # It may be of a class that another process cannot import.
         table = {state: dict(row) if isinstance(row, dict) else row for state, row in table.items()}

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.text import at_most
+from ...model.mdp import MDP
 from .. import kernels
 from ..estimate import TOLERANCE, Estimate, largest, meets
 from ..fast.solver import evaluate_exactly
@@ -102,4 +103,8 @@ class UntilItEnds(StoppingRule):
         allowed = 2 * self.tolerance / max(1 - problem.gamma, 0.01)
         if loss <= max(allowed, TOLERANCE * largest(truth)):
             return None
-        return f"its values are right, but its policy earns up to {at_most(loss)} less"
+        return f"its values are right, but its policy {falls_short(problem.mdp, loss)}"
+
+
+def falls_short(mdp: MDP, loss: float) -> str:
+    return f"costs up to {at_most(loss)} more" if mdp.costs else f"earns up to {at_most(loss)} less"

@@ -19,7 +19,21 @@ ROLES: dict[Role, str] = {
 }
 WORDS: dict[Kind, set[str]] = {
     "q": {"q", "qs", "qvalues", "qtable", "qsa"},
-    "values": {"v", "vs", "u", "j", "val", "vals", "value", "values", "utility", "utilities", "vf"},
+    "values": {
+        "v",
+        "vs",
+        "u",
+        "j",
+        "val",
+        "vals",
+        "value",
+        "values",
+        "utility",
+        "utilities",
+        "vf",
+        "cost",
+        "costs",
+    },
     "policy": {"policy", "pi", "π", "pol", "actions", "action"},
 }
 RECORDS = {"history", "hist", "track", "trace", "log", "deltas", "diffs", "errors", "changes"}

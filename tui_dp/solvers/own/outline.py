@@ -8,8 +8,10 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from types import CodeType
 from typing import Any
 
+from .amounts import Amounts, amounts_by_names, amounts_of, annotated
 from .names import Kind, Role, kind_of, role_of
 from .policy_form import Form, Helpers, policy_form
 
@@ -28,6 +30,7 @@ class Outline:
     samples: bool = False  # It draws at random, so it may stand still for long and then move.
     explores: bool = False  # It learns from `env.step`, so its values are only estimates.
     returns: bool = False  # It has a `return` with a value.
+    amounts: Amounts = field(default_factory=Amounts)  # what it expects of a model of costs
 
     def parameter(self, role: Role) -> str | None:
         """The name of the parameter with this role, if there is one."""
@@ -62,6 +65,7 @@ def outline_of(
             isinstance(each, ast.Attribute) and each.attr == "step" for each in ast.walk(node)
         ),
         returns=any(isinstance(each, ast.Return) and each.value for each in own_nodes(node)),
+        amounts=amounts_of(node, helpers),
     )
 
 
@@ -70,8 +74,18 @@ def outline_of_object(function: Callable[..., Any]) -> Outline:
     parameters = {name: each.default is each.empty for name, each in named_in(function).items()}
     inner = inspect.unwrap(getattr(function, "func", function))
     if (node := _definition(inner)) is None:
-        return Outline(getattr(inner, "__name__", type(inner).__name__), parameters)
+        said = annotated(each.annotation for each in named_in(function).values())
+        amounts = said or amounts_by_names(_names_in(getattr(inner, "__code__", None)))
+        name = getattr(inner, "__name__", type(inner).__name__)
+        return Outline(name, parameters, amounts=amounts)
     return outline_of(node, lambda name: _definition(inner.__globals__.get(name)), parameters)
+
+
+def _names_in(code: object) -> Iterator[str]:
+    if isinstance(code, CodeType):
+        yield from code.co_names
+        for constant in code.co_consts:
+            yield from _names_in(constant)
 
 
 def named_in(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
@@ -127,9 +141,9 @@ def _hints(node: ast.FunctionDef) -> Hints:
 def _kind(expression: ast.expr) -> Kind | None:
     """Sees through copies and reshaping, as in `V.copy()`, `np.array(V)` and `V[:]`."""
     match expression:
-        case ast.Call(func=ast.Attribute(attr="argmax")):
+        case ast.Call(func=ast.Attribute(attr="argmax" | "argmin")):
             return "policy"
-        case ast.Call(func=ast.Attribute(attr="max")):
+        case ast.Call(func=ast.Attribute(attr="max" | "min")):
             return "values"
         case ast.Call(
             func=ast.Attribute(attr="copy" | "deepcopy" | "array" | "asarray")

@@ -21,11 +21,13 @@ from .call import Call
 from .child import Job
 from .outline import Outline, outline_of_object
 from .printed import KEPT_LINES, Printed
-from .report import ProgramError, Report
+from .report import Place, ProgramError, Report
 from .source import Source
 from .workers import Process, Thread, Worker, reports_from
 
 __all__ = ["Program", "ProgramError", "Report"]
+
+SAY_WHICH = 'Say which in its `def` line, as `P: "costs"` or `P: "rewards"`.'
 
 
 class Program:
@@ -84,6 +86,20 @@ class Program:
         """Whether it finds the values of a given policy, and not the optimal ones."""
         return self.outline.evaluates
 
+    def takes_costs(self, env: Environment) -> bool:
+        """Whether its table holds costs, and its values are costs. Else both are rewards.
+
+        Raises ProgramError if the model is one of costs, and the code does not tell.
+        """
+        unit = self.outline.amounts.unit
+        if env.costs and unit is None and not self.evaluates:
+            raise ProgramError(
+                f"this is a model of costs, and it is not plain whether {self.name} minimises "
+                f"costs or maximises rewards. {SAY_WHICH}",
+                Place(self.label),
+            )
+        return env.costs and unit != "rewards"
+
     def reloaded(self) -> Program:
         """The same function, from the file as it is now. Raises InputError if that is gone."""
         return Program(self.given, self.title)
@@ -102,13 +118,15 @@ class Program:
         There may be no end to them; `close` stops the function. `policy` is in any form that
         `as_policy` takes. A function that evaluates gets the environment's own by default, or else
         the uniform one. `time_limit` is in seconds of the function's own running, in all. While it
-        waits, this calls `report`, so it can be cancelled. Raises ProgramError.
+        waits, this calls `report`, so it can be cancelled. The reports are in rewards, whatever
+        the function works in. Raises ProgramError.
         """
         if self.fault:
             raise self.fault
         if policy is None and self.evaluates:
             policy = "uniform" if env.policy is None else env.policy
-        arguments, limit = Arguments.of(env, gamma, policy, theta), time_limit or TIME_LIMIT
+        costs, limit = self.takes_costs(env), time_limit or TIME_LIMIT
+        arguments = Arguments.of(env, gamma, policy, theta, costs)
         # A function from Python prints where it always did. Other code must keep off our output.
         printed = Printed(
             self.printed, None if self.path or self.title else real_output(sys.stdout)
@@ -121,7 +139,10 @@ class Program:
             worker = Thread(call, self.given, printed)
         else:
             worker = Process(Job(self._source, self.outline, arguments.pickled(), limit))
+        reports = reports_from(worker, printed.write, lambda: report(f"running {self.name}"))
         try:
-            yield from reports_from(worker, printed.write, lambda: report(f"running {self.name}"))
+            for each in reports:
+                yield each.negated() if costs else each
         finally:
+            reports.close()
             printed.finish()

@@ -15,6 +15,11 @@ class Report(NamedTuple):
     q: Floats | None = None  # of shape (S, A)
     returned: bool = False
 
+    def negated(self) -> "Report":
+        """With costs turned into rewards."""
+        values, q = (None if each is None else 0.0 - each for each in (self.values, self.q))
+        return self._replace(values=values, q=q)
+
 
 class Place(NamedTuple):
     """A line of the user's code."""

@@ -93,7 +93,8 @@ class Stepper:
             if faulty.any():
                 state = int(faulty.argmax())
                 when = "at its end" if report.returned else f"in sweep {before.sweep + 1:,}"
-                raise self.error(f"{when}, it gave state {state} the value {values[state]:g}.")
+                value = -values[state] if self.program.takes_costs(self.env) else values[state]
+                raise self.error(f"{when}, it gave state {state} the value {value:g}.")
         return values
 
     def error(self, problem: str) -> ProgramError:

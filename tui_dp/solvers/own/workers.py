@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Protocol
@@ -136,7 +136,7 @@ class Thread:
 
 def reports_from(
     worker: Worker, on_print: Callable[[str], object], on_wait: Callable[[], None]
-) -> Iterator[Report]:
+) -> Generator[Report]:
     """The worker's reports. It is ended when they end, fail or are no longer wanted."""
     try:
         while True:
