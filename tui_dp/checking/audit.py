@@ -32,7 +32,9 @@ def audit(load: Callable[[], Environment]) -> Audit:
         env = load()
     except ModelError as error:
         return Audit(error.faults)
-    faults = [*check_goals(env), *check_dead_ends(env), *check_layout(env), *check_bounded(env)]
+    faults = [*check_layout(env), *check_bounded(env)]
+    if not env.approximation:  # A grid has points that the real thing never comes near.
+        faults = [*check_goals(env), *check_dead_ends(env), *faults]
     notes = [
         *env.notes,
         (
@@ -40,7 +42,12 @@ def audit(load: Callable[[], Environment]) -> Audit:
             f"{env.mdp.n_outcomes:,} outcomes."
         ),
     ]
-    if env.simulator and not getattr(env.simulator, "made_the_table", False):
+    if env.approximation:
+        notes.append(
+            f"It is an approximation ({env.approximation}), so real steps are not held to its "
+            "table. Measure it with `tui-dp rollout`."
+        )
+    elif env.simulator and not getattr(env.simulator, "made_the_table", False):
         try:
             seen = _sampled(env, env.simulator)
         except InputError as error:
@@ -79,6 +86,8 @@ def check_goals(env: Environment) -> Iterator[str]:
 
 def check_dead_ends(env: Environment) -> Iterator[str]:
     mdp = env.mdp
+    if env.horizon:  # Time ends every episode.
+        return
     if len(mdp.endings) or mdp.absorbing.any():  # Else it is simply a task that goes on for ever.
         stuck = env.acting & (graph.ways_to(mdp, mdp.choices_with(mdp.endings)) < 0)
         for state in np.flatnonzero(stuck)[:MAX_FAULTS].tolist():
@@ -97,7 +106,7 @@ def check_layout(env: Environment) -> Iterator[str]:
 
 def check_bounded(env: Environment) -> Iterator[str]:
     try:
-        _ = Problem(env.mdp, env.gamma).criterion.trapped
+        _ = Problem(env.mdp, env.gamma, env.horizon).criterion.trapped
     except InputError as error:
         yield str(error)
 

@@ -13,6 +13,7 @@ from ..base.arrays import Floats
 from ..base.progress import report
 from ..base.text import counted
 from ..solvers import kernels
+from ..solvers.estimate import largest
 from ..solvers.options import UPDATES
 from .hypotheses import (
     RARE_GAMMAS,
@@ -102,7 +103,7 @@ class CauseFinder:
         def matching(hypotheses: list[Hypothesis]) -> list[Cause]:
             found = [s for s in hypotheses if _explains(answer, misfits.get(s, np.inf), s)]
             # With few digits several gammas may match, and then the nearest counts.
-            gammas = [hypothesis for hypothesis in found if hypothesis.cause.kind == "gamma"]
+            gammas = [each for each in found if each.cause.kind in ("gamma", "discounted")]
             others = sorted(gammas, key=misfits.__getitem__)[1:]
             found = [hypothesis for hypothesis in found if hypothesis not in others]
             found.sort(key=lambda hypothesis: self._rank(hypothesis, answer, misfits[hypothesis]))
@@ -110,6 +111,8 @@ class CauseFinder:
 
         # Numbers that match a sweep come from it, but many sweeps have the same best actions.
         stops, mistakes = list(self._early_stops(answer)), matching(self.hypotheses)
+        if any(cause.kind in ("horizon", "final payment") for cause in mistakes):
+            stops = []  # They would say the same, less plainly.
         found = mistakes + stops if answer.values is None else stops + mistakes
         if found := found + matching(unlikely):
             return _once_each(found)
@@ -157,7 +160,8 @@ class CauseFinder:
 
     def _matching_sweeps(self, hypothesis: Hypothesis, answer: Comparison) -> list[Sweep]:
         """For each kind of update, the sweep that gives the answer, if there is one."""
-        nearest = [self._nearest_sweep(hypothesis, update, answer) for update in UPDATES]
+        updates = ["sync"] if self.reference.problem.average else UPDATES
+        nearest = [self._nearest_sweep(hypothesis, update, answer) for update in updates]
         nearest.sort(key=lambda sweep: sweep.misfit)
         return [sweep for sweep in nearest if _explains(answer, sweep.misfit, sweep)]
 
@@ -171,14 +175,15 @@ class CauseFinder:
         if answer.values is None:  # Best actions settle long before the values do.
             most = min(most, 100 + 2 * model.n_states)
         limit, too_near = _point_of_no_return(hypothesis, answer)
-        values = np.zeros(model.n_states)
+        values = hypothesis.reference.start
         for count in range(1, most + 1):
             report("looking for the cause")
             before = values
             values, _ = kernels.sweep_with_change(
                 model, values, hypothesis.gamma, in_place=update == "in-place"
             )
-            change = np.abs(values - before).max(where=judged, initial=0)
+            added = (values - before)[judged]
+            change = np.ptp(added) if self.reference.problem.average else largest(added)
             if change <= 1e-9 * np.abs(values).max(where=judged, initial=0):
                 break
             result = Result(choosing, hypothesis.gamma, values, values, hypothesis.sign)
@@ -198,6 +203,8 @@ def _point_of_no_return(hypothesis: Hypothesis, answer: Comparison) -> tuple[Flo
     No sweep leads away from the limit, so from there on none can match. It is 0 if unknown.
     """
     if answer.values is None or not hypothesis.result or not hypothesis.reference.is_a_fixed_point:
+        return np.zeros(0), 0.0
+    if hypothesis.reference.problem.average:  # Its sweeps grow by the gain for ever.
         return np.zeros(0), 0.0
     limit = hypothesis.result.values
     known = hypothesis.reference.judged & np.isfinite(limit) & np.isfinite(answer.values)

@@ -1,5 +1,7 @@
 """Judging answers to one question."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,12 +13,16 @@ from ..results.solution import problem_of
 from ..solvers.method import Method, Plugged
 from .answers.actions import is_a_word, read_policy
 from .answers.answer import Answer, Kind
-from .answers.reading import readings_of
+from .answers.blocks import Block
+from .answers.periods import periods_in
+from .answers.reading import blocks_of, results_in
 from .causes import CauseFinder
-from .numbers import judge_numbers
+from .numbers import Numbers, judge_numbers
+from .periods import Timetable, judge_periods, likeliest
 from .policies import judge_policy
 from .reference import Reference
-from .verdict import Verdict
+from .relative import RelativeNumbers
+from .verdict import Verdict, approximation_lines
 
 if TYPE_CHECKING:
     from .following.wording import RunVerdict
@@ -38,12 +44,40 @@ class Checker:
         """On data, or on the file at a path. Raises InputError if it cannot be read."""
         env = self.reference.env
         if self.kind == "policy" and is_a_word(env, given):
-            return self._on_a_named_policy(given)
-        readings, name = readings_of(env, given, self.kind)
+            verdict = self._on_a_named_policy(given)
+        else:
+            blocks, name = blocks_of(env, given, self.kind)
+            on_periods = self._on_every_period(blocks, name)
+            verdict = self._on_one_result(blocks, name) if on_periods is None else on_periods
+        verdict.lines.extend(approximation_lines(env))
+        return verdict
+
+    def _on_every_period(self, blocks: list[Block], name: str) -> Verdict | None:
+        """None unless the blocks hold a table of the periods of a horizon."""
+        reference, kind, method = self.reference, self.kind, self.reference.method
+        if not method.horizon or method.sweeps is not None:
+            return None
+        found = periods_in(reference.env, blocks, kind, name, method.horizon)
+        tables = [Timetable(reference, periods, kind, self.tolerance) for periods in found]
+        if not tables:
+            return None
+        table, causes = likeliest(self.finder, tables)
+        if not (table.periods.is_headed or causes or table.right_rows > 1):
+            # Its two rows may be values and a policy, or its columns the chances of the actions.
+            with suppress(InputError):
+                if len(results_in(reference.env, blocks, kind, name)) == 1:
+                    return self._on_one_result(blocks, name)
+        return judge_periods(self.finder, table, causes)
+
+    def _on_one_result(self, blocks: list[Block], name: str) -> Verdict:
+        reference = self.reference
+        readings = results_in(reference.env, blocks, self.kind, name)[-1]
         if self.kind == "policy":
             verdict = judge_policy(self.finder, readings, name)
         else:
-            verdict = judge_numbers(self.finder, readings, name, self.tolerance)
+            numbers = RelativeNumbers if reference.problem.average else Numbers
+            candidates = [(numbers.of(reference, each, self.tolerance), each) for each in readings]
+            verdict = judge_numbers(self.finder, candidates, name)
         if (count := readings[0].results) > 1:
             verdict.lines.insert(1, f"Of the {count:,} results in {name}, this is about the last.")
         return verdict
@@ -72,6 +106,7 @@ class ProgramChecker(NamedTuple):
         verdict = judge(self.env, problem_of(self.env, self.gamma).gamma, method)
         if verdict.right or len(verdict.causes) != 1:
             verdict.lines.append(TINY_MODELS_TELL_MORE)
+        verdict.lines.extend(approximation_lines(self.env))
         return verdict
 
 
@@ -103,7 +138,7 @@ def checker_for(
         if env and policy is not None:
             policy = read_policy(env, policy)
         method = Method.of(program, policy=policy, tolerance=tolerance or None, **options)
-        return ProgramChecker(env, gamma), method
+        return ProgramChecker(env, gamma), method.for_environment(env) if env else method
     if env is None:
         raise InputError(
             "name the environment, or give your own function with --algorithm FILE.py."
@@ -112,10 +147,18 @@ def checker_for(
         raise InputError("give values, Q-values or a policy to check, or --algorithm FILE.py.")
     kind: Kind = "policy" if numbers is None else "q_values" if values is None else "values"
     evaluated = None if numbers is None or policy is None else read_policy(env, policy)
-    method = Method.of(algorithm, policy=evaluated, **options)
+    method = Method.of(algorithm, policy=evaluated, **options).for_environment(env)
+    method.check_gamma(gamma)
     if kind == "policy" and not method.definition.optimises:
         raise InputError(
             "policy evaluation gives values. Check those, with this policy beside them."
         )
-    reference = Reference(env, problem_of(env, gamma), method, options.get("update") is None)
+    problem = problem_of(env, gamma).with_average(method.average)
+    method = replace(method, no_horizon=not method.horizon)  # Mistaken methods must keep to that.
+    reference = Reference(env, problem, method, options.get("update") is None)
+    if method.average and (method.theta or (reference.is_stopped_early and not env.mdp.endless)):
+        raise InputError(
+            "under --average, programs differ too much in where they stop and in what an ending is "
+            "worth on the way. Check the final values, with --tolerance if they are rough."
+        )
     return Checker(reference, kind, tolerance), policy if numbers is None else numbers

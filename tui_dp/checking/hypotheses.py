@@ -12,6 +12,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.errors import InputError
+from ..base.text import counted
 from ..model.mdp import MDP
 from ..solvers import kernels
 from ..solvers.method import Method
@@ -60,6 +61,12 @@ class Hypothesis:
         return None
 
     @cached_property
+    def periods(self) -> list[Result]:
+        """As `Reference.periods`, for a mistake that leaves the choices as they are."""
+        results = self.reference.periods_of(Problem(self.mdp, self.gamma)) if self.mdp else []
+        return [replace(result, sign=self.sign) for result in results]
+
+    @cached_property
     def swept(self) -> MDP | None:
         """The model whose sweeps lead to its values."""
         if not (self.mdp and self.reference.evaluates):
@@ -73,7 +80,10 @@ class Hypothesis:
             return np.inf
         known = self.sign * np.where(np.isfinite(values), values, 0).clip(-1e100, 1e100)
         after = kernels.sweep_with_change(self.swept, known, self.gamma, in_place=False)[0]
-        return float(np.square(after - known)[np.isfinite(values) & self.reference.judged].sum())
+        added = (after - known)[np.isfinite(values) & self.reference.judged]
+        if self.reference.problem.average and len(added):
+            added = added - added.mean()  # That is the gain.
+        return float(np.square(added).sum())
 
     def expects_of_terminals(self) -> Floats | float:
         """The values that it would give the states which are not judged."""
@@ -92,14 +102,37 @@ def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
             hypotheses.append(Hypothesis(cause, reference, wrong.gamma, wrong))
     of_signs = _of_signs(reference, right)
     hypotheses = of_signs + hypotheses if env.costs else hypotheses + of_signs
+    hypotheses = _of_the_horizon(reference) + hypotheses
     uniform = Reference(env, problem, Method("policy-evaluation", policy="uniform"))
     random = Cause("random policy", "this comes from the uniform random policy's values")
     hypotheses.append(Hypothesis(random, uniform, problem.gamma))
     if reference.evaluates or not reference.is_a_fixed_point:
         optimal = Cause("optimal", "this is the optimal answer, and not the one that was asked for")
+        if reference.method.horizon and not reference.evaluates:
+            optimal = Cause("optimal", "the horizon is left out: this is the plan without an end")
         hypotheses.append(
             Hypothesis(optimal, Reference(env, problem, Method("auto")), problem.gamma)
         )
+    return hypotheses
+
+
+def _of_the_horizon(reference: Reference) -> list[Hypothesis]:
+    """A final payment that is forgotten, and a horizon that is off by one."""
+    horizon, gamma = reference.method.horizon, reference.problem.gamma
+    if not horizon or reference.method.sweeps is not None:
+        return []
+    hypotheses = []
+    if reference.start.any():
+        words = "the final payment is left out: the values with no steps left are taken to be 0"
+        forgotten = reference.but(initial_values=0)
+        hypotheses.append(Hypothesis(Cause("final payment", words), forgotten, gamma))
+    for other in (horizon - 1, horizon + 1):
+        if other:
+            words = (
+                f"the horizon is off by one: it plans for {counted(other, 'step')}, not {horizon:,}"
+            )
+            cause = Cause("horizon", words, other)
+            hypotheses.append(Hypothesis(cause, reference.but(horizon=other), gamma))
     return hypotheses
 
 
@@ -115,13 +148,18 @@ def _of_signs(reference: Reference, right: Backup) -> list[Hypothesis]:
             Cause("worst action", words).worded(costs),
             right.but(reward=-right.reward),
         )
-        hypotheses.append(Hypothesis(worst, reference, gamma, opposite, sign=-1))
+        turned = reference.but(initial_values=-reference.env.mdp.for_user(reference.start))
+        hypotheses.append(Hypothesis(worst, turned, gamma, opposite, sign=-1))
     return hypotheses
 
 
 def other_gammas(reference: Reference, gammas: Sequence[float]) -> list[Hypothesis]:
     right = reference.problem.gamma
     causes = [Cause("gamma", f"gamma is {g:g}, not {right:g}", g) for g in gammas]
+    if reference.problem.average:
+        words = "this is the discounted answer, for gamma {:g}, and not that of the average"
+        causes = [Cause("discounted", words.format(g), g) for g in gammas]
+        reference = replace(reference.but(average=False), problem=Problem(reference.env.mdp, 0.0))
     return [Hypothesis(c, reference, g) for c, g in zip(causes, gammas, strict=True) if g != right]
 
 

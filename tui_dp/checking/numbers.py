@@ -71,14 +71,21 @@ class Numbers:
         mdp = self.reference.env.mdp
         return mdp.owner if self.by_action else np.arange(mdp.n_states)
 
+    def acceptable(self) -> Iterator[Result]:
+        """The results that count as right."""
+        yield from self.reference.variants
+
     def expected(self, result: Result) -> Floats:
+        return self.unshifted(result)
+
+    def unshifted(self, result: Result) -> Floats:
         return result.sign * (result.q_values if self.by_action else result.values)
 
     @cached_property
     def compared(self) -> Mask:
         """The entries that count. That of an exit which pays on leaving may be missing."""
         counts = self.reference.judged[self.owner] & np.isfinite(
-            self.expected(self.reference.answer)
+            self.unshifted(self.reference.answer)
         )
         if (missing := counts & np.isnan(self.given)).any():
             env = self.reference.env
@@ -94,15 +101,22 @@ class Numbers:
     def allowance(self, expected: Floats) -> Floats | float:
         if self.tolerance is not None:
             return self.tolerance + 1e-15 * np.abs(self.given)  # Decimals are not exact in binary.
-        size = largest(expected[self.compared])
+        size = self.size(expected)
+        slack, rounding = self.slack_and_rounding(size)
+        # Digits that were cut off lose up to twice as much, and all toward 0.
+        is_cut = (np.abs(self.given) <= np.abs(expected) + slack)[self.compared].all()
+        return slack + rounding * (1.99 if is_cut and rounding.max() < size / 100 else 1)
+
+    def size(self, expected: Floats) -> float:
+        return largest(expected[self.compared])
+
+    def slack_and_rounding(self, size: float) -> tuple[float, Floats]:
+        """What the computing may have lost, and what the writing may, in values of this size."""
         slack = SINGLE_PRECISION * size + 1e-300
         if self.reference.is_a_fixed_point:
             slack += min(UNCONVERGED * size, MOST_UNCONVERGED)
         # Rounding so coarse that it hides everything is not rounding.
-        rounding = np.where(self.rounding < size / 4, self.rounding, 0)
-        # Digits that were cut off lose up to twice as much, and all toward 0.
-        is_cut = (np.abs(self.given) <= np.abs(expected) + slack)[self.compared].all()
-        return slack + rounding * (1.99 if is_cut and rounding.max() < size / 100 else 1)
+        return slack, np.where(self.rounding < size / 4, self.rounding, 0)
 
     def errors(self, result: Result) -> Floats:
         with np.errstate(invalid="ignore", over="ignore"):
@@ -152,13 +166,14 @@ def _finer_than_observed(reference: Reference) -> Mask:
 
 
 def judge_numbers(
-    finder: CauseFinder, readings: list[Answer], name: str, tolerance: float | None
+    finder: CauseFinder, candidates: list[tuple[Numbers, Answer]], name: str
 ) -> Verdict:
     """The verdict on the reading that comes nearest to a right answer."""
     reference, env = finder.reference, finder.reference.env
-    candidates = [(Numbers.of(reference, answer, tolerance), answer) for answer in readings]
     fits = [
-        (numbers, answer, result) for numbers, answer in candidates for result in reference.variants
+        (numbers, answer, result)
+        for numbers, answer in candidates
+        for result in numbers.acceptable()
     ]
     numbers, answer, result = min(fits, key=lambda fit: _wrong_count(fit[0], fit[2]))
     if not numbers.compared.any():
@@ -167,7 +182,7 @@ def judge_numbers(
     result = result if is_right else reference.answer
     found = [] if is_right else list(_rearrangements(numbers, answer))
     if not found and (missing := numbers.compared & np.isnan(numbers.given)).any():
-        raise InputError(f"{name} has no number for {_entry_name(numbers, int(missing.argmax()))}.")
+        raise InputError(f"{name} has no number for {entry_name(numbers, int(missing.argmax()))}.")
     errors, off = numbers.errors(result), numbers.excess(result) > 1
     worst, wrong = int(errors.argmax()), np.zeros(env.mdp.n_states, bool)
     wrong[numbers.owner[off]] = True
@@ -177,7 +192,8 @@ def judge_numbers(
     verdict = Verdict(is_right, [], wrong, float(errors[worst]), int(numbers.owner[worst]))
     if is_right:
         lookalikes = finder.lookalikes(numbers) if _is_coarse(numbers, result) else []
-        lines = [f"Right: all {total} match; the largest difference is {errors[worst]:.2g}."]
+        match = "match but for a constant" if reference.problem.average else "match"
+        lines = [f"Right: all {total} {match}; the largest difference is {errors[worst]:.2g}."]
         if lookalikes:
             lines[0] = lines[0].replace("Right", "Right as far as its digits go")
             lines.append(
@@ -188,12 +204,16 @@ def judge_numbers(
         )
     lines = [
         f"Wrong: {off.sum():,} of {total}.",
-        f"The largest error is {errors[worst]:.4g}, at {_entry_name(numbers, worst)}: "
+        f"The largest error is {errors[worst]:.4g}, at {entry_name(numbers, worst)}: "
         f"{env.mdp.for_user(numbers.given[worst]):.6g} should be "
         f"{env.mdp.for_user(numbers.expected(result)[worst]):.6g}.",
     ]
+    if reference.problem.average:
+        lines.append("Adding one constant to them all does not make them right.")
     earns = None
-    if reference.is_a_fixed_point and not reference.evaluates:
+    # Relative values do not say what an ending is worth beside them.
+    has_greedy_policy = env.mdp.endless or not reference.problem.average
+    if reference.is_a_fixed_point and not reference.evaluates and has_greedy_policy:
         earned = env.at_start(earnings(reference.problem, _greedy(numbers)))
         earns = env.mdp.for_user(earned)
         lines.append(f"The greedy policy of these values {beside_the_best(reference, earned)}")
@@ -209,14 +229,14 @@ def _wrong_count(numbers: Numbers, result: Result) -> tuple[int, int]:
     return gaps, int((numbers.excess(result) > 1).sum())
 
 
-def _entry_name(numbers: Numbers, entry: int) -> str:
+def entry_name(numbers: Numbers, entry: int) -> str:
     env = numbers.reference.env
     return env.mdp.place(entry) if numbers.by_action else place_of(env, entry)
 
 
 def _is_coarse(numbers: Numbers, result: Result) -> bool:
     """Whether it is right only thanks to much rounding."""
-    size = largest(numbers.expected(result)[numbers.compared])
+    size = numbers.size(numbers.expected(result))
     return numbers.tolerance is None and numbers.errors(result).max() > COARSE * size
 
 
@@ -233,7 +253,7 @@ def _greedy(numbers: Numbers) -> Policy:
 def _rearrangements(numbers: Numbers, answer: Answer) -> Iterator[Cause]:
     reference, env = numbers.reference, numbers.reference.env
     for cause, turned, order in turned_back(env, answer):
-        other = Numbers.of(reference, turned, numbers.tolerance)
+        other = numbers.of(reference, turned, numbers.tolerance)
         others = (
             [other, other.in_order(order)] if numbers.by_action and order is not None else [other]
         )

@@ -5,25 +5,34 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..session.session import Session
+from ..solvers.criteria.average import with_end_value
 from ..solvers.method import Method
 from .answers.answer import Kind
 from .check import Checker
 from .reference import Reference, Result
-from .verdict import Verdict
+from .verdict import Verdict, approximation_lines
 
 
 def check_on_screen(session: Session, kind: Kind, path: Path) -> Verdict:
     """It is right if it matches either. Raises InputError if the file cannot be read."""
     env, problem, method = session.env, session.problem, session.method
-    goal = Method("auto")
+    method = method.for_environment(env)
+    problem = problem.with_average(method.average)
+    goal = Method("auto", no_horizon=True, average=method.average)
     if method.horizon or (not method.definition.optimises and kind != "policy"):
         goal = replace(
             method, sweeps=None, theta=None, evaluation="sweeps" if method.horizon else None
         )
     shown = session.solution()
-    step = Result(env.mdp, problem.gamma, shown.values, shown.ahead)
+    mdp = with_end_value(env.mdp, shown.step.end_value if shown.step else 0.0)
+    step = Result(mdp, problem.gamma, shown.solver_values, shown.ahead)
     reference = Reference(env, problem, Method(sweeps=shown.sweeps), shown=step)
-    on_screen = Checker(reference, kind).verdict(path)
+    try:
+        on_screen = Checker(reference, kind).verdict(path)
+    except InputError:
+        if not method.horizon:
+            raise
+        return Checker(Reference(env, problem, goal), kind).verdict(path)  # It may hold periods.
     where = f"the step on screen, sweep {shown.sweeps:,}"
     try:
         verdict = Checker(Reference(env, problem, goal), kind).verdict(path)
@@ -31,7 +40,7 @@ def check_on_screen(session: Session, kind: Kind, path: Path) -> Verdict:
         return replace(on_screen, lines=[f"Against {where}:", *on_screen.lines, str(error)])
     if on_screen.right and not verdict.right:
         lines = [f"Right for {where}.", "That is not yet the final answer. Against that:"]
-        return replace(on_screen, lines=[*lines, verdict.lines[0]])
+        return replace(on_screen, lines=[*lines, verdict.lines[0], *approximation_lines(env)])
     if not on_screen.right and not verdict.right and not shown.converged:
         verdict.lines.insert(
             1, f"It differs from {where}, too, in {on_screen.wrong.sum():,} states."

@@ -13,6 +13,7 @@ from ..base.arrays import Floats, Indices, Mask
 from ..base.errors import InputError
 from ..base.text import counted
 from ..model import graph
+from ..model.mdp import MDP
 from ..model.policy import Policy, indifferent_states
 from ..results.solution import solution_of
 from ..solvers import kernels
@@ -35,6 +36,7 @@ from .verdict import (
     place_of,
 )
 
+SAME_GAIN, NOISE = 1e-9, 1e-12  # what rounding may take: shares of the gain, and of the values
 FIRST_ON_A_TIE = Cause("ties", "ties are broken in a way that goes round in circles")
 
 
@@ -139,11 +141,22 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
     losses = np.zeros(mdp.n_states)
     if reference.is_a_fixed_point:
         earned = earnings(reference.problem, policy)
-        losses = np.where(compared, np.where(compared, result.values, 0) - earned, 0)
+        best = result.gain if reference.problem.average else np.where(compared, result.values, 0)
+        losses = np.where(compared, best - earned, 0)
         at_start = env.at_start(earned)
         earns = mdp.for_user(at_start)
         earning = [f"The policy {beside_the_best(reference, at_start)}"]
-        if not wrong.any() and (wrong := _never_arriving(actions, policy, losses)).any():
+        if reference.problem.average:
+            # An action that is taken only so many times leaves the gain as it is.
+            unequal = wrong
+            wrong = wrong & (losses > SAME_GAIN * abs(result.gain) + NOISE * largest(result.values))
+            if unequal.any() and not wrong.any():
+                left_out.insert(
+                    0,
+                    f"In {counted(int(unequal.sum()), 'state')} another action has a better "
+                    "relative value, but the long run does not depend on that.",
+                )
+        elif not wrong.any() and (wrong := _never_arriving(actions, policy, losses)).any():
             complaint, found = (
                 "each action ties for best, but together they never arrive",
                 [FIRST_ON_A_TIE],
@@ -155,20 +168,22 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
         return Verdict(True, [said, *left_out], wrong, earns=earns)
 
     worst = int(np.where(wrong, losses, -np.inf).argmax())
-    better = " or ".join(
-        str(mdp.actions[mdp.action[c]]) for c in mdp.choices(worst) if result.best[c]
-    )
     where = f"The largest loss is {losses[worst]:.4g}, at" if earning else "The first is"
     if FIRST_ON_A_TIE not in found and not _is_uniform(actions):
         found += finder.causes(actions)
     lines = [
         f"Wrong: in {wrong.sum():,} of {counted(int(compared.sum()), 'state')}, {complaint}.",
-        f"{where} {place_of(env, worst)}, where the best is {better}.",
+        f"{where} {place_of(env, worst)}, where {best_in_words(mdp, result, worst)}.",
         *earning,
         *left_out,
         *cause_lines(found),
     ]
     return Verdict(False, lines, wrong, float(losses[worst]), worst, earns, found)
+
+
+def best_in_words(mdp: MDP, result: Result, state: int) -> str:
+    names = (str(mdp.actions[mdp.action[c]]) for c in mdp.choices(state) if result.best[c])
+    return f"the best is {' or '.join(names)}"
 
 
 def _wrong_count(actions: Actions, result: Result) -> tuple[int, int]:
@@ -207,7 +222,7 @@ def _never_arriving(actions: Actions, policy: Policy, losses: Floats) -> Mask:
     """The states from which tied best actions go round in circles, and so earn less."""
     reference, mdp = actions.reference, actions.reference.env.mdp
     truth, ending = reference.answer.values, mdp.choices_with(mdp.endings)
-    ideal = solution_of(reference.env, reference.problem, Method("auto")).picks
+    ideal = solution_of(reference.env, reference.problem, Method("auto", no_horizon=True)).picks
 
     def arrives(choices: Indices) -> Mask:
         allowed = np.zeros(mdp.n_choices, bool)

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Floats, Mask
 from ..base.errors import InputError
 from ..model.environment import Environment
+from ..model.initial_values import as_initial_values
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..results.solution import reporting, run_of
 from ..solvers import kernels
 from ..solvers.criteria import criterion_for
+from ..solvers.criteria.average import with_end_value
 from ..solvers.fast.solver import optimum
 from ..solvers.method import Method
 from ..solvers.options import UPDATES
@@ -33,6 +37,7 @@ class Result:
     values: Floats
     ahead: Floats  # what the Q-values read: the same, or those of one sweep less
     sign: int = 1  # -1 if someone would write these numbers with the opposite sign
+    gain: float = 0.0  # under average reward, where the values are relative
 
     @cached_property
     def q_values(self) -> Floats:
@@ -74,6 +79,16 @@ class Reference:
         return not self.method.definition.optimises
 
     @cached_property
+    def start(self) -> Floats:
+        """Where sweeps start, which is also what is paid at the end of a horizon."""
+        given = self.method.initial_values
+        return as_initial_values(self.env.mdp, 0 if given is None else given)
+
+    def but(self, **options: Any) -> Reference:
+        """The question with other options of the method."""
+        return replace(self, method=replace(self.method, **options))
+
+    @cached_property
     def answer(self) -> Result:
         return self.shown or self.result_of(self.problem)
 
@@ -89,6 +104,12 @@ class Reference:
 
     def _variants(self) -> Iterator[Result]:
         mdp, gamma, method = self.env.mdp, self.problem.gamma, self.method
+        if self.problem.average:
+            # Our relative value iteration damps its sweeps when they stall, and others' does not.
+            if method.sweeps and (self.evaluates or not method.definition.takes_policy):
+                last, before = self._last_values(Problem(mdp, 1.0), replace(method, average=False))
+                yield from (Result(mdp, 1.0, last, ahead) for ahead in (last, before))
+            return
         # Some give a terminal state the value of its listed moves, and some give it 0.
         pinned = terminal_states(self.env) & ~self.env.acting & ~mdp.absorbing
         if np.append(pinned, False)[mdp.table.successor].any():
@@ -110,13 +131,26 @@ class Reference:
         has_our_choices = same_choices(problem.mdp, real)
         if not has_our_choices and method.definition.takes_policy:
             raise InputError("the policy does not fit this model.")
+        problem = problem.with_average(self.problem.average)
+        mdp, gain = problem.mdp if has_our_choices else real, 0.0
         if self.is_a_fixed_point:
-            target = problem.under(self.policy) if self.evaluates else problem
-            values = ahead = optimum(target).values
+            found = optimum(problem.under(self.policy) if self.evaluates else problem)
+            values = ahead = found.values
+            mdp, gain = with_end_value(mdp, found.end_value), found.gain or 0.0
         else:
             values, before = self._last_values(problem, method)
             ahead = values if self.stationary else before
-        return Result(problem.mdp if has_our_choices else real, problem.gamma, values, ahead)
+        return Result(mdp, problem.gamma, values, ahead, gain=gain)
+
+    @cached_property
+    def periods(self) -> list[Result]:
+        return self.periods_of(self.problem)
+
+    def periods_of(self, problem: Problem) -> list[Result]:
+        """Under a horizon, the result with no steps left, with one, and so on."""
+        run = list(self._values_of_run(problem, self.method))
+        pairs = zip(run, [run[0], *run], strict=False)
+        return [Result(problem.mdp, problem.gamma, values, ahead) for values, ahead in pairs]
 
     @cached_property
     def policy(self) -> Policy:
@@ -125,14 +159,17 @@ class Reference:
 
     def _last_values(self, problem: Problem, method: Method) -> tuple[Floats, Floats]:
         """The values at the end of a textbook run, and those of the step before."""
+        last_two = deque(self._values_of_run(problem, method), maxlen=2)
+        return last_two[-1], last_two[0]
+
+    def _values_of_run(self, problem: Problem, method: Method) -> Iterator[Floats]:
         if method.definition.takes_policy:  # A mistaken model has lost the names of the actions.
             method = replace(method, policy=self.policy)
         run = run_of(self.env, problem, method)
         run.require_an_end()
-        last = before = run.start.values
+        yield run.start.values
         for step in reporting(run, run.steps()):
-            last, before = step.values, last
-        return last, before
+            yield step.values
 
 
 def same_choices(model: MDP, real: MDP) -> bool:

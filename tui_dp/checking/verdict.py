@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..base.arrays import Floats, Mask
-from ..base.text import counted
+from ..base.text import counted, printable
 from ..model.environment import Environment
 from ..model.policy import Policy
 from ..solvers import linear
+from ..solvers.average.gains import gains_of
 from ..solvers.problem import Problem
 from .costs import earns
 from .hypotheses import Cause
@@ -36,16 +37,21 @@ class Verdict:
 
 
 def earnings(problem: Problem, policy: Policy) -> Floats:
+    """From each state: the policy's values, or under average reward its gains."""
+    if problem.average:
+        return gains_of(policy.chain(problem.mdp)).gain
     return linear.evaluate(policy.chain(problem.mdp), problem.gamma)[0]
 
 
 def from_the_start(reference: Reference, earned: float) -> str:
     """Such as "earns 3 from the start", for an amount in rewards."""
-    return f"{earns(reference.env.mdp, earned)} from the start"
+    rate = " a step" if reference.problem.average else ""
+    return f"{earns(reference.env.mdp, earned)}{rate} from the start"
 
 
 def beside_the_best(reference: Reference, earned: float) -> str:
-    best = reference.env.at_start(reference.answer.values)
+    answer = reference.answer
+    best = answer.gain if reference.problem.average else reference.env.at_start(answer.values)
     return f"{from_the_start(reference, earned)}; the best {earns(reference.env.mdp, best)}."
 
 
@@ -75,6 +81,15 @@ def left_out_lines(reference: Reference, compared: Mask) -> list[str]:
         return []
     why = parts[0].partition(" ")[2] if len(parts) == 1 else ", ".join(parts)
     return [f"Left out: {counted(sum(counts.values()), 'state')} ({why})."]
+
+
+def approximation_lines(env: Environment) -> list[str]:
+    if not env.approximation:
+        return []
+    return [
+        f"This model is an approximation ({printable(env.approximation)}). The verdict is for the "
+        "model, and not for the real environment."
+    ]
 
 
 def cause_lines(found: list[Cause]) -> list[str]:

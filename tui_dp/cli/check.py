@@ -11,20 +11,30 @@ from ..base.errors import InputError
 from ..base.text import counted, printable
 from ..checking.check import ProgramChecker, checker_for
 from ..checking.folder import Graded, graded
-from ..checking.verdict import Verdict
+from ..checking.verdict import Verdict, approximation_lines
 from ..export.record import finite
 from ..export.tables import spreadsheet_text
 from ..host.files import expanded, writing
+from .initial_values import read_initial_values
 from .options import METHOD, Command, Request, as_json, plugged, requesting
 from .output import say, say_json
 
 ANSWER = click.Path(allow_dash=True)
-WHICH_ANSWER = ("algorithm", "update", "evaluation", "sweeps", "theta", "horizon")
+WHICH_ANSWER = (
+    "algorithm",
+    "update",
+    "evaluation",
+    "sweeps",
+    "theta",
+    "horizon",
+    "initial_values",
+    "average",
+)
 
 
 def _with_method(command: Command) -> Command:
     for name in reversed(WHICH_ANSWER):
-        command = click.option(f"--{name}", **METHOD[name])(command)
+        command = click.option(f"--{name.replace('_', '-')}", **METHOD[name])(command)
     return command
 
 
@@ -63,12 +73,15 @@ def command(request: Request, out: Path | None, force: bool, as_json: bool, **gi
     Examples:
       tui-dp check FrozenLake-v1 --gamma 0.9 --values V.npy
       tui-dp check small-gridworld --policy uniform --sweeps 3 --values homework/
+      tui-dp check inventory --average --values relative.csv
       tui-dp check FrozenLake-v1 --algorithm mine.py
       tui-dp check --algorithm mine.py:policy_iteration
     """
     if request.settings and not request.name:
         raise InputError("--set needs an environment.")
     env = request.environment() if request.name else None
+    if env and given["initial_values"] is not None:
+        given["initial_values"] = read_initial_values(env, given["initial_values"])
     checker, answer = checker_for(env, gamma=request.gamma, plugged=plugged, **given)
     if isinstance(checker, ProgramChecker) or not os.path.isdir(expanded(answer)):  # noqa: PTH112
         if out:
@@ -98,7 +111,7 @@ def command(request: Request, out: Path | None, force: bool, as_json: bool, **gi
         ]
         say_json({"results": records})
     else:
-        say(_as_table(rows))
+        say("\n".join([_as_table(rows), *approximation_lines(checker.reference.env)]))
     raise SystemExit(0 if all(row.verdict for row in rows) else 1)
 
 

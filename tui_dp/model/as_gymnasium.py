@@ -15,6 +15,8 @@ class ModelEnv(gymnasium.Env[int, int]):
 
     Gymnasium gives every state every action, so one that a state lacks does what its first does.
     That leaves the optimal values as they are. `info["action_mask"]` tells the real ones.
+    A cost is a negative reward. A horizon truncates the episode, and its last step also brings the
+    final payment, discounted by one step.
     """
 
     def __init__(self, env: Environment) -> None:
@@ -22,6 +24,8 @@ class ModelEnv(gymnasium.Env[int, int]):
         self.observation_space = gymnasium.spaces.Discrete(env.mdp.n_states)  # type: ignore[assignment]
         self.action_space = gymnasium.spaces.Discrete(max(env.mdp.n_actions, 1))  # type: ignore[assignment]
         self.initial_state_distrib, self.max_episode_steps = env.start_chances, env.step_limit
+        if env.horizon:
+            self.max_episode_steps = min(env.horizon, env.step_limit or env.horizon)
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "_model"}
@@ -59,6 +63,9 @@ class ModelEnv(gymnasium.Env[int, int]):
             self._model.luck = self.np_random.random
             self.s, reward, ended = self._model.step(int(action) if action in own else own[0])
         self._steps += 1
+        env = self.environment
+        if self._steps == env.horizon and not ended and env.starting_values is not None:
+            reward += env.gamma * float(env.starting_values[self.s])
         ended = ended or bool(self.environment.mdp.absorbing[self.s])
         return (
             self.s,

@@ -29,11 +29,21 @@ WORDS = {"values": "values", "q_values": "Q-values", "policy": "policy"}
 
 def readings_of(env: Environment, given: Any, kind: Kind) -> tuple[list[Answer], str]:
     """The readings of a file or of data, and its name. Raises InputError if there is none."""
-    name, blocks = f"the {WORDS[kind]}", [Block("", given)]
-    if isinstance(given, str | os.PathLike):
-        file = File.read(os.fspath(given))
-        names = (*ARROWS, *env.mdp.actions[:1000], *env.mdp.states[:1000])
-        name, blocks = file.name, blocks_in(file, {str(each).lower() for each in names})
+    blocks, name = blocks_of(env, given, kind)
+    return results_in(env, blocks, kind, name)[-1], name
+
+
+def blocks_of(env: Environment, given: Any, kind: Kind) -> tuple[list[Block], str]:
+    """The blocks of a file or of data, and its name."""
+    if not isinstance(given, str | os.PathLike):
+        return [Block("", given)], f"the {WORDS[kind]}"
+    file = File.read(os.fspath(given))
+    names = (*ARROWS, *env.mdp.actions[:1000], *env.mdp.states[:1000])
+    return blocks_in(file, {str(each).lower() for each in names}), file.name
+
+
+def results_in(env: Environment, blocks: list[Block], kind: Kind, name: str) -> list[list[Answer]]:
+    """The readings of each result that the blocks hold. Raises InputError if there is none."""
     parts = [part for block in blocks for part in _parts(env, block, kind, name)]
     wanted = [part for part in parts if kind_of(part.label) in (kind, None)]
     # A sole label may be no more than a variable's name.
@@ -55,7 +65,7 @@ def readings_of(env: Environment, given: Any, kind: Kind) -> tuple[list[Answer],
             results = [readings] if is_other else [*results, readings]
     if not results:
         raise complaint
-    return [replace(reading, results=len(results)) for reading in results[-1]], name
+    return [[replace(each, results=len(results)) for each in readings] for readings in results]
 
 
 def _is_the_other_kind(env: Environment, answer: Answer, kind: Kind) -> bool:
@@ -72,7 +82,7 @@ def _parts(env: Environment, block: Block, kind: Kind, name: str) -> list[Block]
     """A block, or its parts if it is a dict, a pair or a table of several results."""
     label, data, is_table = block
     if isinstance(data, Mapping):
-        return _named_parts(env, block, kind, name)
+        return named_parts(env, block, kind, name)
     if isinstance(data, list | tuple) and _are_records(env, data):
         data, is_table = [list(data[0]), *([row.get(k) for k in data[0]] for row in data)], True
     if is_table:
@@ -90,7 +100,7 @@ def _parts(env: Environment, block: Block, kind: Kind, name: str) -> list[Block]
     return [block]
 
 
-def _named_parts(env: Environment, block: Block, kind: Kind, name: str) -> list[Block]:
+def named_parts(env: Environment, block: Block, kind: Kind, name: str) -> list[Block]:
     data = block.data
     if "about" in data and "probability" in data:
         raise InputError(f"{name} holds a model, and no answer.")

@@ -1,0 +1,119 @@
+"""Relative values, under average reward. Adding one constant to them all changes nothing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.errors import InputError
+from ..base.progress import report
+from ..model.mdp import MDP
+from ..solvers import kernels
+from ..solvers.estimate import largest
+from .numbers import SINGLE_PRECISION, Numbers
+from .reference import Result
+
+MAX_SWEPT_OUTCOMES = 300_000_000  # in looking for the solution that is nearest to an answer
+SWEEP_COST = 3000  # what a sweep costs beside its outcomes, counted in outcomes
+SETTLED = 1e-10  # of the spread of the values
+NOISE = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class RelativeNumbers(Numbers):
+    """Each result is moved by the constant that brings it nearest to the answer."""
+
+    def expected(self, result: Result) -> Floats:
+        return self.unshifted(result) + self._shift(result)
+
+    def _shift(self, result: Result) -> float:
+        """One that makes all entries match, or else one that leaves most of them near."""
+        expected = self.unshifted(result)
+        known = self.compared & np.isfinite(self.given) & np.isfinite(expected)
+        if not known.any():
+            return 0.0
+        gaps = self.given[known] - expected[known]
+        allowed = np.broadcast_to(self.allowance(expected), known.shape)[known]
+        least, most = (gaps - allowed).max(), (gaps + allowed).min()
+        if least <= most:
+            return float((least + most) / 2)
+        # Most people pin one state to 0, and an error is easiest to read against that state.
+        middle = np.sort(gaps)[(len(gaps) - 1) // 2]
+        agreeing = np.count_nonzero(np.abs(gaps - middle) <= 2 * allowed)
+        pinned = gaps[self.given[known] == 0]
+        return float(pinned[0] if len(pinned) and agreeing < 2 else middle)
+
+    def size(self, expected: Floats) -> float:
+        known = expected[self.compared & np.isfinite(expected)]
+        return float(np.ptp(known)) if len(known) else 0.0
+
+    def allowance(self, expected: Floats) -> Floats | float:
+        noise = NOISE * (largest(self.given) + abs(self.reference.answer.gain)) + 1e-300
+        if self.tolerance is not None:
+            return self.tolerance + noise
+        slack, rounding = self.slack_and_rounding(self.size(expected))
+        return slack + noise + rounding
+
+    def log_odds(self, result: Result | None) -> float:
+        """A result that matches with no constant added accounts for one number more."""
+        window = largest(self.rounding) + SINGLE_PRECISION * largest(self.given) + 1e-300
+        odds = super().log_odds(result)
+        if result and abs(self._shift(result)) > window:
+            return odds
+        return odds + math.log(max(abs(self._shift(self.reference.answer)) / (2 * window), 1))
+
+    def acceptable(self) -> Iterator[Result]:
+        """Where the best policies have several recurrent classes, other solutions are right too."""
+        reference = self.reference
+        yield from reference.variants
+        is_complete = np.isfinite(self.given[self.compared]).all()
+        if reference.is_a_fixed_point and is_complete and self.misfit(reference.answer) > 1:
+            for values, mdp in self._completed():
+                if solution := self._solution_near(values, mdp):
+                    yield solution
+
+    def _completed(self) -> Iterator[tuple[Floats, MDP]]:
+        """A value for every state, with the model that pays on ending what they say it is worth."""
+        reference, answer = self.reference, self.reference.answer
+        mdp, given = reference.env.mdp, self.values
+        if given is None:  # They are the Q-values of a policy.
+            policy = reference.policy
+            weighed = self.given[policy.choices] * (1 if policy.chances is None else policy.chances)
+            given = np.bincount(mdp.owner[policy.choices], weighed, mdp.n_states).astype(float)
+        shift = self._shift(answer) + (answer.gain if self.by_action else 0)
+        yield np.where(reference.judged, given - shift, answer.values), answer.mdp
+        if not mdp.endless and answer.gain == 0:  # Each terminal state may have its own value.
+            values, ends = np.nan_to_num(given), np.flatnonzero(mdp.table.successor == mdp.n_states)
+            last = np.where(reference.judged, 0, values)[mdp.target[ends]]
+            paid = np.bincount(
+                mdp.choice_of(ends), mdp.table.probability[ends] * last, mdp.n_choices
+            )
+            yield values, mdp.paying(mdp.table.reward + paid)
+
+    def _solution_near(self, start: Floats, mdp: MDP) -> Result | None:
+        """Damped sweeps lead to a solution, and never away from one. None if they go far.
+
+        Raises InputError if they are too slow to tell.
+        """
+        reference, answer = self.reference, self.reference.answer
+        swept = reference.policy.chain(mdp) if reference.evaluates else mdp
+        reach = 2 * float(np.max(self.allowance(self.unshifted(answer))))
+        still = SETTLED * self.size(self.unshifted(answer)) + NOISE * largest(start)
+        values = start
+        for _ in range(MAX_SWEPT_OUTCOMES // (swept.n_outcomes + SWEEP_COST)):
+            report("looking for the nearest solution")
+            after, _change = kernels.sweep_with_change(swept, values, 1.0, in_place=False)
+            added = np.where(reference.judged, after - values - answer.gain, 0)
+            if largest(added) <= still:
+                return replace(answer, mdp=mdp, values=values, ahead=values)
+            values = values + added / 2
+            if not largest(values - start) <= reach:
+                return None
+        raise InputError(
+            "these values nearly solve the optimality equation, but the model mixes too slowly to "
+            "tell whether they are near a solution. Give more digits, or check the policy."
+        )
