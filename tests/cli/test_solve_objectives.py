@@ -64,7 +64,7 @@ def test_the_average_has_a_gain_relative_values_and_shares_of_time(cli):
 
 def test_a_model_of_costs_is_printed_in_costs(commute):
     out = commute().out
-    assert "cost from the start 3 " in out and "1 state trapped" in out
+    assert "start cost 3 " in out and "1 state trapped" in out
     assert not any(word in out for word in ("-3", "-inf", "reward", "return"))
     result = commute("--json").json
     assert result["costs"] and result["values"] == [3, None, 0]

@@ -25,6 +25,8 @@ def command(request: Request) -> None:
         )
     if not name and (request.settings or request.options["policy"]):
         raise InputError("--set and --policy need an ENV.")
+    if not name and request.options["initial_values"]:
+        raise InputError("--initial-values needs an ENV.")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         if name:
             known.find(name, request.settings)

@@ -45,7 +45,7 @@ def summary_lines(solution: Solution) -> list[str]:
 
 def _main_line(solution: Solution) -> str:
     if not solution.method.average:
-        name = "cost from the start" if solution.costs else "start value"
+        name = "start cost" if solution.costs else "start value"
         figure = f"{name} {solution.start_value:.8g}"
     elif solution.gain is None:
         return "there is no estimate of the average before the first sweep"

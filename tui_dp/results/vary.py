@@ -97,8 +97,11 @@ def variation_of(
         span = max(listed) - min(listed)
     if method.average and varied.setting is GAMMA:
         raise InputError("--average has no gamma to vary. Vary a setting, or leave --average out.")
-    # Initial values may have to be read anew for each model.
-    objective = method if method.initial_values is None else method_for
+
+    def objective(env: Environment) -> Method:
+        # Initial values may have to be read anew for each model.
+        return method if method.initial_values is None else method_for(env)
+
     search = Search(varied.build, values.between, span, objective, max_solves)
     maker = _RowMaker(method_for, len(listed))
     rows: dict[int, Row] = {}

@@ -16,7 +16,6 @@ import numpy as np
 
 from ..base.arrays import Mask
 from ..base.errors import InputError
-from ..solvers.method import Method
 from . import vary_guesses as guesses
 from .vary_point import Build, Objective, Point, Refusal
 from .vary_switch import Switch as Switch
@@ -41,18 +40,12 @@ class Search:
         self,
         build: Build,
         between: Between,
-        span: float = 0.0,
-        objective: Objective | Method | int | None = None,
+        span: float,
+        objective: Objective,
         max_solves: int | None = None,
     ) -> None:
-        """`span` is the length of the range. `max_solves` limits the solves between visits.
-
-        `objective` may be one method for every value, or just a horizon.
-        """
-        self.build, self.between, self.span = build, between, span
-        if objective is None or isinstance(objective, int):
-            objective = Method(horizon=objective, no_horizon=objective is None)
-        self.objective = (lambda env: objective) if isinstance(objective, Method) else objective
+        """`span` is the length of the range. `max_solves` limits the solves between visits."""
+        self.build, self.between, self.span, self.objective = build, between, span, objective
         self.max_solves = max_solves
         self.switches: list[Switch] = []
         self.solves = 0  # between the values that were visited
