@@ -2,19 +2,26 @@ import math
 from collections import Counter
 
 import click
+import numpy as np
 
-from ..base.text import brief
 from ..export.record import finite
 from ..model.policy import as_policy
 from ..results.odds import Odds, Plan
 from ..results.rollout import Ending, episodes_of
 from ..results.solution import problem_of, solution_of
 from ..views.endings import endings_by_name, endings_line, episode_line
+from ..views.nouns import reward_words, total_words
 from ..views.words import move_line, odds_line, percent
 from .options import Request, as_json, finish, requesting
 from .output import say, say_json
 
 MAX_LINES = 30
+EXACT_KEYS = (
+    "success_probability",
+    "ending_probability",
+    "expected_return",
+    "best_success_probability",
+)
 
 
 @click.command("rollout")
@@ -37,54 +44,81 @@ MAX_LINES = 30
 def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
     """Solve, then play the policy, and give its exact odds.
 
+    An approximation has no exact odds. Its returns are measured in the real environment.
+
     \b
     Examples:
       tui-dp rollout Taxi-v4
       tui-dp rollout FrozenLake8x8-v1 --gamma 0.9 --episodes 1000
     """
     env = request.environment()
-    method, solution = request.method(env), None
-    if not method.definition.optimises and method.policy is not None:
-        plan = Plan(env, as_policy(env.mdp, method.policy), method.horizon)
+    method, solution = request.method(env).for_environment(env), None
+    if not method.definition.optimises and method.policy is not None and not method.horizon:
+        plan = Plan(env, as_policy(env.mdp, method.policy))
     else:
         solution = solution_of(env, problem_of(env, request.gamma), method)
         plan = solution.plan
-    rows, lines = [], []
+    totals, rows, lines = [], [], []
     endings: Counter[Ending] = Counter()
     for episode in episodes_of(plan, episodes, seed):
-        rows.append({"return": episode.total, "steps": episode.steps, "outcome": episode.outcome})
+        totals.append(episode.total)
+        total = env.mdp.for_user(episode.total)
+        rows.append({"return": total, "steps": episode.steps, "outcome": episode.outcome})
         endings[episode.ending] += 1
         if episodes == 1 and episode.steps <= MAX_LINES:
             lines += [move_line(env, episode, count) for count in range(episode.steps + 1)]
+            if episode.final:
+                lines.append(f"at the horizon: {reward_words(env, episode.final)}")
         if episodes <= MAX_LINES:
             lines.append(episode_line(env, episode))
-    mean = sum(float(row["return"]) for row in rows) / episodes
-    rate, odds = sum(row["outcome"] == "success" for row in rows) / episodes, Odds(plan)
+    mean = sum(totals) / episodes
+    rate = sum(row["outcome"] == "success" for row in rows) / episodes
     counts = endings_by_name(env, endings)
     if as_json:
-        exact = {
-            "success_probability": odds.success,
-            "ending_probability": odds.ending,
-            "expected_return": odds.expected_return,
-            "best_success_probability": odds.best_success if odds.best_is_quick else math.nan,
-        }
         summary = {
-            "mean_return": mean,
-            "success_rate": rate,
+            "mean_return": env.mdp.for_user(mean),
+            "standard_error": finite(_standard_error(totals)),
+            "success_rate": None if env.approximation and not env.defines_win else rate,
             "endings": counts,
             "defines_win": env.defines_win,
             "step_limit": plan.limit,
+            "costs": env.costs,
+            "approximation": env.approximation,
+            "played_in": "the real environment" if env.simulator else "the model",
         }
-        say_json(
-            {"episodes": rows} | summary | {key: finite(value) for key, value in exact.items()}
-        )
+        say_json({"episodes": rows} | summary | _exact(Odds(plan)))
     else:
         if episodes > 1:
             won = f"{percent(rate)} won · " if env.defines_win else ""
-            lines.append(f"{episodes:,} episodes: {won}mean return {brief(mean)}")
-            lines.append(endings_line(counts))
-        say("\n".join([*lines, f"exactly: {odds_line(odds)}"]))
+            line = f"{episodes:,} episodes: {won}mean {total_words(env, mean)}"
+            if env.approximation:  # There are no exact odds to hold the mean against.
+                line += f" · standard error {_standard_error(totals):.2g}"
+            lines += [line, endings_line(counts)]
+        say("\n".join([*lines, _last_line(plan)]))
     if solution:
         if solution.caveat:
             say(f"tui-dp: {solution.stop.reason}", aside=True)
         finish(solution)
+
+
+def _standard_error(totals: list[float]) -> float:
+    """Of the mean. One episode cannot tell."""
+    return float(np.std(totals, ddof=1)) / math.sqrt(len(totals)) if len(totals) > 1 else math.nan
+
+
+def _exact(odds: Odds) -> dict[str, float | None]:
+    """An approximation has none, since the odds of its model are not those of the real task."""
+    if odds.plan.env.approximation:
+        return dict.fromkeys(EXACT_KEYS)
+    best = odds.best_success if odds.best_is_quick else math.nan
+    figures = (odds.success, odds.ending, odds.expected_return, best)
+    return dict(zip(EXACT_KEYS, map(finite, figures), strict=True))
+
+
+def _last_line(plan: Plan) -> str:
+    env = plan.env
+    if not env.approximation:
+        return f"exactly: {odds_line(Odds(plan))}"
+    if env.simulator:
+        return f"measured in the real environment · approximation: {env.approximation}"
+    return f"played in the model, not the real environment · approximation: {env.approximation}"

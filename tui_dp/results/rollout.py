@@ -45,6 +45,7 @@ class Episode:
     actions: list[int]
     rewards: list[float]
     outcome: EndReason
+    final: float = 0.0  # what was paid for reaching the horizon
 
     @property
     def steps(self) -> int:
@@ -52,8 +53,8 @@ class Episode:
 
     @property
     def total(self) -> float:
-        """The undiscounted return."""
-        return float(sum(self.rewards))
+        """The undiscounted return, with the final payment."""
+        return float(sum(self.rewards)) + self.final
 
     @property
     def ended(self) -> bool:
@@ -69,6 +70,14 @@ def with_names(episode: Episode, mdp: MDP) -> Episode:
     states: list[Any] = [mdp.states[state] for state in episode.states]
     actions: list[Any] = [mdp.actions[action] for action in episode.actions]
     return replace(episode, states=states, actions=actions)
+
+
+def for_user(episode: Episode, mdp: MDP) -> Episode:
+    """The episode with costs in place of rewards, in a model of costs. Only users read it."""
+    if not mdp.costs:
+        return episode
+    costs = [mdp.for_user(reward) for reward in episode.rewards]
+    return replace(episode, rewards=costs, final=mdp.for_user(episode.final))
 
 
 def episodes_of(
@@ -108,6 +117,7 @@ class _Player:
     def __init__(self, plan: Plan, stop_loops: bool) -> None:
         env, mdp = plan.env, plan.env.mdp
         self.plan, self.model = plan, ModelSimulator(env)
+        self.paid_at_end = plan.paid_at_end
         self.patience = PATIENCE + STEPS_PER_STATE * mdp.n_states
         out_of_reach = plan.limit is None or plan.limit > max(LONGEST_LIMIT, self.patience)
         self.limit = None if out_of_reach else plan.limit
@@ -130,13 +140,13 @@ class _Player:
                 world.jump(start)
             state = start
         if self.absorbing[state]:
-            return Episode(
-                [state], [], [], "success" if state in plan.env.wins.starts else "failure"
-            )
+            won = state in plan.env.wins.starts
+            return Episode([state], [], [], "success" if won else "failure", self._final(state))
         dice = random.Random(f"policy {seed}")
         absorbing, circling, names = self.absorbing.data, self.circling.data, mdp.action.data
         states, actions, rewards, circled = [state], [], [], set()
         outcome: EndReason = "step limit" if self.limit else "gave up"
+        ended = False
         for time in range(self.limit or self.patience):
             if circling[state]:
                 if state in circled:
@@ -153,7 +163,14 @@ class _Player:
             if ended or absorbing[state]:
                 outcome = self._outcome(choice, state, reward)
                 break
-        return Episode(states, actions, rewards, outcome)
+        cut_short = ended or outcome in ("loop", "gave up")
+        return Episode(states, actions, rewards, outcome, 0.0 if cut_short else self._final(state))
+
+    def _final(self, state: int) -> float:
+        """What the horizon pays here. A state that only loops for free waits for it."""
+        if self.paid_at_end is None or not self.plan.env.mdp.choices(state):
+            return 0.0
+        return float(self.paid_at_end[state])
 
     def _choose(self, state: int, time: int, dice: random.Random) -> int:
         policy = self.plan.policy
