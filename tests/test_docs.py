@@ -29,6 +29,7 @@ BLOCK = re.compile(r"(?:<!-- (\w+): (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
         "plugins.md",
         "own-code.md",
         "python.md",
+        "control.md",
         "environments.md",
     ],
 )

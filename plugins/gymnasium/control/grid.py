@@ -43,13 +43,15 @@ def on_a_grid(
     trial = Trial(live, probe, lattice, taken)
     trial.run()
     mdp = model.mdp_of(lattice, model.steps_from(probe, lattice, taken, samples), named_actions)
+    # Where a board has room for one letter, "push left" and "push right" must differ in it.
+    glyphs = {name: name.split()[-1] for name in named_actions if isinstance(name, str)}
     played = Settable(env, attributes, reset_options, drawn=True)
     return tui_dp.Environment(
         mdp,
         start,
         step_limit=trial.clock.settle(declared_limit),
         success=np.ones(mdp.n_states, bool) if task and task.ending_wins else None,
-        layout=lattice.layout(),
+        layout=lattice.layout(glyphs),
         simulator=RealTask(played, lattice, taken, trial.clock),
         notes=[_note(lattice, samples)],
         approximation=f"a grid of {'x'.join(map(str, lattice.shape))} points",

@@ -1,4 +1,4 @@
-"""The grids that suit Gymnasium's own control tasks. The ranges follow the environment's limits."""
+"""The grids that suit Gymnasium's own control tasks."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ def _within(name: str, limit: float, bins: int) -> Part:
 
 def _mountain_car(env: Any) -> Known:
     parts = [
-        Part("position", env.min_position, env.max_position, 100),
+        Part("position", env.min_position, env.max_position, 91),
         _within("speed", env.max_speed, 101),
     ]
     return Known(parts, ("push left", "coast", "push right"), ending_wins=True)
@@ -33,9 +33,9 @@ def _cart_pole(env: Any) -> Known:
     # The outermost points lie just past the limits, so that nearing a limit looks dangerous.
     parts = [
         _within("position", round(1.04 * env.x_threshold, 2), 7),
-        _within("speed", 3, 7),
-        _within("angle", round(1.05 * env.theta_threshold_radians, 3), 15),
-        _within("spin", 3, 15),
+        _within("speed", 1.5, 7),
+        _within("angle", round(1.05 * env.theta_threshold_radians, 3), 21),
+        _within("spin", 2, 21),
     ]
     return Known(parts, ("push left", "push right"))
 
@@ -45,11 +45,12 @@ def _pendulum(env: Any) -> Known:
 
 
 def _acrobot(env: Any) -> Known:
+    # A good swing is over long before the speeds reach their limits.
     parts = [
         _angle("shoulder", 12),
         _angle("elbow", 12),
-        _within("shoulder_speed", env.MAX_VEL_1 / 2, 11),
-        _within("elbow_speed", env.MAX_VEL_2 / 2, 11),
+        _within("shoulder_speed", 4, 11),
+        _within("elbow_speed", 8, 11),
     ]
     return Known(parts, ("torque -1", "torque 0", "torque +1"), ending_wins=True)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import namedtuple
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple, cast
 
@@ -96,7 +96,7 @@ class Lattice:
         point.__reduce__ = lambda self: (tuple, (tuple(self),))
         return list(map(point._make, product(*(part.labels for part in self.parts))))
 
-    def layout(self) -> tui_dp.Grid | tui_dp.Plot | None:
+    def layout(self, glyphs: Mapping[Any, str]) -> tui_dp.Grid | tui_dp.Plot | None:
         """The first part runs across and the second upward.
 
         With more parts there is none, since named tuples get a grid whose axes the user can turn.
@@ -106,5 +106,5 @@ class Lattice:
         if len(self.parts) > 2:
             return None
         across, up = (tui_dp.Axis(part.name, part.labels) for part in self.parts)
-        cells = np.arange(self.size, dtype=np.int32).reshape(self.shape).T
-        return tui_dp.Grid(np.ascontiguousarray(cells[None]), axes=(up, across), upward=True)
+        cells = np.arange(self.size, dtype=np.int32).reshape(self.shape).T[None].copy()
+        return tui_dp.Grid(cells, glyphs=glyphs, axes=(up, across), upward=True)

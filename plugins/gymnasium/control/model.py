@@ -47,7 +47,8 @@ def steps_from(probe: Settable, lattice: Lattice, actions: Sequence[Any], sample
         tui_dp.report("stepping from each point of the grid", first / lattice.size)
         batch = points[first : first + BATCH]
         results = [probe.step_from(point, action) for point in batch for action in tries]
-        batches.append([np.array(column) for column in zip(*results, strict=True)][:3])
+        landings, rewards, ended, *_ = zip(*results, strict=True)
+        batches.append((np.array(landings), np.array(rewards), np.array(ended)))
         if samples == 1 and real.dice(probe.env) != dice:
             raise tui_dp.InputError(
                 f"the steps of {probe.name} are random. Say how many to draw for each point and "

@@ -30,7 +30,7 @@ class RealTask:
         return self._locate(self.world.reset(seed))
 
     def step(self, action: int) -> tuple[int, float, bool]:
-        state, reward, ended, truncated = self.world.step(self.actions[action])
+        state, reward, ended, truncated, _ = self.world.step(self.actions[action])
         self.steps += 1
         if not ended:
             self.clock.watch(self.steps, truncated)

@@ -19,6 +19,7 @@ class Result(NamedTuple):
     reward: float
     ended: bool
     truncated: bool
+    observation: Any
 
 
 class Settable:
@@ -69,6 +70,12 @@ class Settable:
         held = [np.ravel(getattr(self.core, attribute)) for attribute in self.attributes]
         return np.concatenate(held, dtype=float)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether the state is held in whole numbers, which have nothing between them."""
+        held = (np.asarray(getattr(self.core, attribute)) for attribute in self.attributes)
+        return all(numbers.dtype.kind in "iu" for numbers in held)
+
     def put(self, state: Floats) -> None:
         """Set the state, and leave all else as it is."""
         first = 0
@@ -98,7 +105,7 @@ class Settable:
     def step(self, action: Any) -> Result:
         """The next step of the episode, through all wrappers."""
         self.observation, reward, ended, truncated = real.step(self.env, action)
-        return Result(self.state, reward, ended, truncated)
+        return Result(self.state, reward, ended, truncated, self.observation)
 
     def step_from(self, state: Floats, action: Any) -> Result:
         """A step from this state, as if it were the first of an episode."""
@@ -106,5 +113,5 @@ class Settable:
         for layer, fresh in zip(self._layers, self._fresh, strict=True):
             vars(layer).update(fresh)
         self.put(state)
-        _, reward, ended, truncated = real.step(self._layers[0], action)
-        return Result(self.state, reward, ended, truncated)
+        observation, reward, ended, truncated = real.step(self._layers[0], action)
+        return Result(self.state, reward, ended, truncated, observation)

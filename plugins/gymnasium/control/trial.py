@@ -1,6 +1,6 @@
 """Seeing that the state alone decides a step, as a model needs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,13 @@ class Trial:
 
     def run(self) -> None:
         """Raises InputError if anything but the state, the action and `np_random` has a say."""
+        self.live.reset(0)
+        self.live.step(self.actions[0])
+        if self.live.is_whole:
+            raise tui_dp.InputError(
+                f"the state of {self.live.name} is whole numbers, so a grid cannot interpolate it. "
+                "Give it a table P, or finite actions and observations of whole numbers."
+            )
         self._walk()
         self._jump_about()
         self._go_round()
@@ -87,7 +94,10 @@ class Trial:
         state, action = self.live.state, self._any_action()
         self._share_luck()
         expected, seen = self.probe.step_from(state, action), self.live.step(action)
-        if difference := self._difference(expected, seen, tolerance=1e-4):
+        difference = self._difference(expected, seen, tolerance=1e-4)
+        if not difference and not _look_alike(expected.observation, seen.observation):
+            difference = "led to two different observations"
+        if difference:
             held = ", ".join(self.live.attributes)
             raise tui_dp.InputError(
                 f"setting `{held}` does not decide a step of {self.live.name}: from "
@@ -109,6 +119,17 @@ class Trial:
         if one.ended != other.ended and not other.truncated:
             return "ended the episode once, and once did not"
         return ""
+
+
+def _look_alike(one: Any, other: Any) -> bool:
+    """A goal that pays too seldom to be met by chance often shows in the observation."""
+    if isinstance(one, Mapping):
+        return all(_look_alike(one[key], other[key]) for key in one)
+    if isinstance(one, tuple):
+        return all(map(_look_alike, one, other))
+    if np.asarray(one).dtype.kind != "f":
+        return bool(np.array_equal(one, other))
+    return not (np.abs(np.subtract(one, other)) > 1e-4 * (1 + np.abs(one))).any()
 
 
 def spelt(state: Floats) -> str:
