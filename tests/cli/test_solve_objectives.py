@@ -70,6 +70,12 @@ def test_a_model_of_costs_is_printed_in_costs(commute):
     assert result["costs"] and result["values"] == [3, None, 0]
 
 
+def test_the_summary_of_a_large_model_is_in_costs(cli):
+    rows = [f"  s{n}x: {{go: [{{to: s{n + 1}x, cost: 2}}]}}" for n in range(500)]
+    Path("road.yaml").write_text("\n".join(["gamma: 1", "states:", *rows, "  s500x: {}"]))
+    assert "with costs from 2 to 1" in cli("solve", "road.yaml").out
+
+
 def test_a_model_that_is_trapped_everywhere_is_pointed_to_the_average(cli, commute):
     Path("toil.json").write_text('{"0": {"work": [[1, 0, -1, false]]}}')
     assert "--average" in cli("solve", "toil.json", "--gamma", 1).out

@@ -68,7 +68,7 @@ def _print(solution: Solution) -> None:
         if lines:
             say("\n".join(["", *lines]))
     if not drawn:
-        low, high = sorted(map(env.mdp.for_user, snapshot.scale("values")))
+        low, high = snapshot.scale("values")
         what = "costs" if solution.costs else "values"
         say(
             f"\n{env.mdp.n_states:,} states, with {what} from {brief(low)} to {brief(high)}. See "
