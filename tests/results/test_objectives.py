@@ -130,6 +130,7 @@ def test_costs_mirror_negated_rewards(criterion, seed):
         assert (less.start_value, less.value_of(1)) == (-more.start_value, -more.value_of(1))
         assert less.odds.expected_return == -more.odds.expected_return
         assert less.gain == (None if more.gain is None else -more.gain)
+        assert less.rollout()[0].total == -more.rollout()[0].total
         more, less = (next(tui_dp.steps(env, **criterion, **way)) for env in (rewards, costs))
         assert np.array_equal(less.values, -more.values)
         assert less.gain == (None if more.gain is None else -more.gain)

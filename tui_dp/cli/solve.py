@@ -42,7 +42,7 @@ def command(request: Request, as_json: bool) -> None:
         if has_too_many_periods(solution):
             say(
                 f"tui-dp: the periods are left out, since steps times states pass "
-                f"{MAX_PERIOD_ENTRIES:,}. Use `export` with a .csv or .npz file.",
+                f"{MAX_PERIOD_ENTRIES:,}. Use `export` with a .csv file.",
                 aside=True,
             )
     else:

@@ -187,10 +187,11 @@ class Solution(Valuation):
         With `names`, the episodes hold the names of states and actions in place of their positions.
         Raises InputError for a bad count or an unknown state.
         """
-        from .rollout import episodes_of, with_names
+        from .rollout import episodes_of, for_user, with_names
 
         first = None if start is None else self._position(start)
-        played = episodes_of(self.plan, episodes, seed, first)
+        in_rewards = episodes_of(self.plan, episodes, seed, first)
+        played = (for_user(episode, self.problem.mdp) for episode in in_rewards)
         if names:
             return [with_names(episode, self.problem.mdp) for episode in played]
         return list(played)
