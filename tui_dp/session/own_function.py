@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..host import files
 from ..solvers.method import Method
+from .objective import without_end
 from .session import Session
 
 
@@ -52,6 +53,7 @@ class OwnFunction:
             snapshot = old.timeline().snapshot
             failed = snapshot.findings and snapshot.findings.fault
             self._place = Place(old.position, at_end=bool(snapshot.step.stop and not failed))
+        own = without_end(own, old.env)  # It can run only once a horizon has been turned off.
         method = own if has_file(old.method) else old.chosen
         session = old.changed(old.env, old.gamma, method, keep_place=False)
         if old.rival:

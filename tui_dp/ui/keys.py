@@ -72,7 +72,7 @@ GROUPS = {
         Action("page_up", "K,shift+up,pageup", "A screen up"),
         Action("page_right", "L,shift+right,end", "A screen to the right"),
         Action("find", "slash", "Go to a state"),
-        Action("view", "v", "Values, Q, change or error"),
+        Action("view", "v", "Values, Q, long run and more"),
         Action("zoom_in", "z", "Zoom in"),
         Action("zoom_out", "Z", "Zoom out"),
         Action("layer_back", "left_square_bracket", "Previous layer"),

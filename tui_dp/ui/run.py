@@ -248,7 +248,10 @@ class RunScreen(Screen[None]):
             key = keys.shown("close", self.preferences.keys)
             return Status(f"{task}{progress} … {key} cancels", ink=ACCENT)
         if state.error:
-            return Status(state.error, ink=BAD)
+            # A solver's advice names options of the command line, for which the app has one key.
+            names_option = "--average" in state.error or "--horizon" in state.error
+            advice = (keys.Hint("criterion", "to switch"),) if names_option else ()
+            return Status(state.error, ink=BAD, advice=advice)
         if state.notice and not state.playback:
             return Status(state.notice.headline, detail=state.notice.detail)
         modes = (self.rollout, self.sliding, self.editing)

@@ -97,9 +97,9 @@ class RunningMode:
         offered = options.view.offered(snapshot)
         if snapshot.step.converged and options.quantity == offered[0]:
             if offered[1] in options.view.extras:
-                return (advice[0], Hint("view", f"for the {offered[1]}"), *advice[1:])
+                return (Hint("view", f"for the {offered[1]}"), *advice)
             if snapshot.offers("time left"):
-                return (advice[0], Hint("back", "for less time left"), *advice[1:])
+                return (Hint("back", "for less time left"), *advice)
         return advice
 
     def scrub_to(self, share: float) -> None:
