@@ -5,7 +5,8 @@ from dataclasses import replace
 from ..base.errors import InputError
 from ..model.environment import Environment
 from ..solvers.algorithm import Algorithm
-from ..solvers.method import BY_NAME, VALUE_ITERATION, Method
+from ..solvers.method import BY_NAME, Method
+from ..solvers.textbook.value_iteration import VALUE_ITERATION
 
 
 def without_end(method: Method, env: Environment) -> Method:
