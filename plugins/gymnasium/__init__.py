@@ -30,7 +30,8 @@ def make(id: str, /, **options: Any) -> tui_dp.Environment:
     except TypeError as error:
         if not (wrong := re.search(r"unexpected keyword argument '(\w+)'", str(error))):
             raise
-        raise tui_dp.InputError(f"unknown setting {wrong[1]!r} for {id}.") from error
+        near = tui_dp.suggest(wrong[1], GRID_SETTINGS)
+        raise tui_dp.InputError(f"unknown setting {wrong[1]!r} for {id}.{near}") from error
     name = " · ".join([id, *_traits(env.unwrapped, options)])
     return replace(adapted(env, for_reset, own=True, grid=grid), name=name)
 

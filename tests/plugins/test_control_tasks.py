@@ -121,7 +121,9 @@ def test_the_axes_are_position_and_speed():
 
 
 def test_every_fall_of_the_pole_pays_as_the_first_does():
-    assert set(tui_dp.load("CartPole-v1", bins=3).mdp.table.reward) == {1}
+    env = tui_dp.load("CartPole-v1", bins=3)
+    assert set(env.mdp.table.reward) == {1}
+    assert not env.leaving
 
 
 def test_wrappers_count_and_the_users_object_is_left_alone():

@@ -254,6 +254,8 @@ class Environment:
     def pays_on_leaving(self) -> Mask:
         """Terminal states that pay when an action is taken in them, rather than on the way in."""
         mdp, endings = self.mdp, self.endings
+        if self.approximation:  # A short last step only seems to stay where it is.
+            return frozen(np.zeros(mdp.n_states, bool))
         owners = mdp.owner[mdp.choice_of(endings)]
         stays = mdp.target[endings] == owners
         counts = np.bincount(

@@ -69,6 +69,7 @@ def _usual_parts(world: Settable) -> list[Part]:
     size = len(state)
     lows, highs = [-math.inf] * size, [math.inf] * size
     alike = isinstance(space, spaces.Box) and space.low.size == size
+    alike = alike and np.shape(world.observation) == space.shape
     if alike and np.allclose(np.ravel(world.observation), state, rtol=1e-5, atol=0):
         # By way of text, a bound in single precision is the round number that was meant.
         lows, highs = ([float(str(x)) for x in side.flat] for side in (space.low, space.high))
