@@ -26,6 +26,11 @@ def _shares(spec: FigureSpec) -> Floats:
     return spec.long_run
 
 
+def _percent(share: float) -> str:
+    """A small share keeps two digits."""
+    return f"{share:.1%}" if share >= 0.01 else f"{100 * share:.2g}%"
+
+
 class SharesOnGrid:
     def __init__(self, env: Environment, grid: Grid) -> None:
         self.env, self.grid = env, grid
@@ -36,8 +41,7 @@ class SharesOnGrid:
     def draw(self, ax: Axes, spec: FigureSpec) -> None:
         grid, shares = self.grid, _shares(spec)
         scale = ScalarMappable(Normalize(0, shares.max() or 1), "Greens")
-        empty = style.FAINT if grid.axes else style.WALL
-        colours = np.vstack([scale.to_rgba(shares), to_rgba(empty)])
+        colours = np.vstack([scale.to_rgba(shares), to_rgba(style.FAINT)])
         made = panels(ax, spec, grid, gap=28 if grid.axes else 10)
         if grid.axes:
             label_axes(made, grid)
@@ -47,7 +51,7 @@ class SharesOnGrid:
             put_cells(panel.ax, grid, colours[grid.cells[panel.layer]])
         style.put_colour_bar(ax, scale, TITLE).formatter = PercentFormatter(1)
         has_gaps = (grid.cells[shown_layers(spec, grid)] < 0).any()
-        key: Key = [(swatch(empty), "no state here")] if has_gaps else []
+        key: Key = [(swatch(style.FAINT), "no state here")] if has_gaps else []
         style.put_key(ax, key, drop=40 if grid.axes else 8)
 
 
@@ -65,7 +69,7 @@ class SharesOnLine:
         ax.vlines(x, 0, shares, COLOUR, linewidth=width, rasterized=len(x) > MAX_SHAPES)
         if len(x) <= MAX_DOTS / 4:
             for place, share in zip(x.tolist(), shares.tolist(), strict=True):
-                ax.text(place, share, f"{share:.1%}", ha="center", va="bottom", size=KEY_SIZE)
+                ax.text(place, share, _percent(share), ha="center", va="bottom", size=KEY_SIZE)
         ax.set_ylim(0, 1.15 * (shares.max() or 1))
         ax.yaxis.set_major_formatter(PercentFormatter(1))
         ax.set_ylabel(TITLE.replace(" of", "\nof"), **PLAIN)
@@ -88,7 +92,7 @@ class SharesAsBars:
             states = np.argsort(-shares, kind="stable")[:MAX_BARS]
         places = np.arange(len(states))
         bars = ax.barh(places, shares[states], height=0.66, color=COLOUR)
-        texts = [f"{share:.1%}" for share in shares[states].tolist()]
+        texts = [_percent(share) for share in shares[states].tolist()]
         ax.bar_label(bars, texts, padding=3, fontsize=KEY_SIZE)
         ax.set(xlim=(0, 1.25 * (shares.max() or 1)), ylim=(len(states) - 0.5, -0.5))
         ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1, ax.get_xlim()[1])])
