@@ -131,3 +131,8 @@ def test_an_approximation_on_axes_shows_its_values_beside_its_policy():
     env = tui_dp.Environment(tui_dp.MDP.from_table(table), approximation="a grid")
     Path("r.svg").write_bytes(picture_file(figure_spec(tui_dp.solve(env)), "svg"))
     assert {"value", "stay", "an approximation: a grid"} <= set(texts("r.svg"))
+
+
+def test_check_finds_the_relative_values_of_a_board_among_a_document_s_tables(cli):
+    cli("export", "four-by-three", "--average", "--out", "r.md")
+    assert cli("check", "four-by-three", "--average", "--values", "r.md").out.startswith("Right")

@@ -49,21 +49,20 @@ def heading(solution: Solution) -> str:
     method = str(solution.method).replace(" · ", ", ")
     sweeps = f", sweep {solution.sweeps}" if solution.step else ""
     env = solution.env
-    gamma = "" if solution.method.average else f", gamma {solution.gamma:g}"
     name = f"{env.name} (an approximation)" if env.approximation else env.name
-    return f"{name}{gamma}, {method}{sweeps}"
+    return f"{name}, gamma {solution.gamma:g}, {method}{sweeps}"
 
 
 def _tables(solution: Solution) -> Iterator[tuple[str, Table]]:
-    """What the view of these states gives, after the gain and the long-run shares if any."""
+    """What the view of these states gives, and then any long-run shares."""
     env = solution.env
+    for title, table in view_for(env).tables(solution):
+        is_relative = solution.method.average and not title.startswith("best actions")
+        yield f"relative {title}" if is_relative else title, table
     if solution.long_run is not None:
         shares = zip(env.mdp.states, solution.long_run.tolist(), strict=True)
         rows = [[str(state), f"{share:.6f}"] for state, share in shares]
         yield "long-run shares", [["state", "share of time"], *rows]
-    for title, table in view_for(env).tables(solution):
-        is_relative = solution.method.average and not title.startswith("best actions")
-        yield f"relative {title}" if is_relative else title, table
 
 
 def _remarks(solution: Solution) -> Iterator[str]:
