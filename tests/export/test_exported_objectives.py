@@ -133,6 +133,8 @@ def test_an_approximation_on_axes_shows_its_values_beside_its_policy():
     assert {"value", "stay", "an approximation: a grid"} <= set(texts("r.svg"))
 
 
-def test_check_finds_the_relative_values_of_a_board_among_a_document_s_tables(cli):
-    cli("export", "four-by-three", "--average", "--out", "r.md")
-    assert cli("check", "four-by-three", "--average", "--values", "r.md").out.startswith("Right")
+@pytest.mark.parametrize("name", ["four-by-three", "inventory"])
+def test_check_does_not_take_a_document_s_shares_for_its_answer(cli, name):
+    cli("export", name, "--average", "--out", "r.md")
+    for option in ("--values", "--policy"):
+        assert cli("check", name, "--average", option, "r.md").out.startswith("Right")

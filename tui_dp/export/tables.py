@@ -54,15 +54,15 @@ def heading(solution: Solution) -> str:
 
 
 def _tables(solution: Solution) -> Iterator[tuple[str, Table]]:
-    """What the view of these states gives, and then any long-run shares."""
+    """Any long-run shares come first, because `check` judges the last tables of a file."""
     env = solution.env
-    for title, table in view_for(env).tables(solution):
-        is_relative = solution.method.average and not title.startswith("best actions")
-        yield f"relative {title}" if is_relative else title, table
     if solution.long_run is not None:
         shares = zip(env.mdp.states, solution.long_run.tolist(), strict=True)
         rows = [[str(state), f"{share:.6f}"] for state, share in shares]
         yield "long-run shares", [["state", "share of time"], *rows]
+    for title, table in view_for(env).tables(solution):
+        is_relative = solution.method.average and not title.startswith("best actions")
+        yield f"relative {title}" if is_relative else title, table
 
 
 def _remarks(solution: Solution) -> Iterator[str]:
