@@ -31,11 +31,12 @@ def _mountain_car(env: Any) -> Known:
 
 def _cart_pole(env: Any) -> Known:
     # The outermost points lie just past the limits, so that nearing a limit looks dangerous.
+    # With narrower ranges of speed, the policy leans on their edges and the cart swings widely.
     parts = [
-        _within("position", round(1.04 * env.x_threshold, 2), 7),
-        _within("speed", 1.5, 7),
-        _within("angle", round(1.05 * env.theta_threshold_radians, 3), 21),
-        _within("spin", 2, 21),
+        _within("position", round(1.04 * env.x_threshold, 2), 9),
+        _within("speed", 3, 9),
+        _within("angle", round(1.05 * env.theta_threshold_radians, 3), 15),
+        _within("spin", 3, 15),
     ]
     return Known(parts, ("push left", "push right"))
 
