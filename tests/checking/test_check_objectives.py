@@ -173,6 +173,13 @@ def test_discounted_values_are_named_under_the_average():
     assert (cause(verdict), verdict.causes[0].detail) == ("discounted", 0.9)
 
 
+def test_the_gain_is_no_relative_value_and_one_value_earns_no_verdict():
+    assert cause(tui_dp.check(SHOP, [2.2045] * 4, average=True)) == "gain"
+    one_step = tui_dp.MDP.from_table({0: {0: [(1.0, 1, 3.0, True)]}, 1: {}})
+    with pytest.raises(tui_dp.InputError, match="one relative value"):
+        tui_dp.check(one_step, [7.5, 0], average=True)
+
+
 def two_homes():
     """Staying pays 1 in both states, and moving pays 0, so their values may differ by up to 1."""
     return tui_dp.MDP.from_table(
@@ -195,6 +202,11 @@ def test_a_policy_is_right_if_it_earns_the_best_gain_from_every_state():
 def test_a_check_on_an_approximation_says_so():
     env = replace(MACHINE, approximation="a grid of 6 points")
     assert "approximation (a grid of 6 points)" in str(tui_dp.check(env, sweeps(150)[-1]))
+
+
+@pytest.mark.parametrize("name", ["student", "recycling-robot", "inventory", "racetrack"])
+def test_the_course_models_have_no_faults(name):
+    assert not tui_dp.check_environment(name).faults
 
 
 def test_a_horizon_excuses_endless_rewards_and_ends_a_gymnasium_episode():

@@ -68,6 +68,8 @@ def check_goals(env: Environment) -> Iterator[str]:
         drawn = np.array([tile.kind == "goal" for tile in grid.legend])[grid.tiles] & (
             grid.cells >= 0
         )
+        # A cell's layers, such as a car's speeds, need not all be possible there.
+        drawn &= ~(drawn & reached[grid.cells]).any(axis=0)
         goals[grid.cells[drawn]] = True
     if not len(env.endings):
         goals |= mdp.absorbing

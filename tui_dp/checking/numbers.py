@@ -37,6 +37,9 @@ UNCONVERGED, MOST_UNCONVERGED = 1e-4, 1e-3
 SINGLE_PRECISION = 1e-6
 COARSE = 1e-3  # Rounding beyond this share of the largest value may hide a mistake.
 UNTOUCHED = Cause("untouched", "every number is 0, as it is before the first sweep")
+ALL_ALIKE = Cause(
+    "gain", "every number is the same, as the gain is, but relative values are wanted"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,6 +181,8 @@ def judge_numbers(
     numbers, answer, result = min(fits, key=lambda fit: _wrong_count(fit[0], fit[2]))
     if not numbers.compared.any():
         raise InputError(f"{name} cannot be checked: every state is terminal or trapped.")
+    if reference.problem.average and numbers.compared.sum() == 1:
+        raise InputError(f"{name} cannot be checked: one relative value alone may be anything.")
     is_right = numbers.misfit(result) <= 1
     result = result if is_right else reference.answer
     found = [] if is_right else list(_rearrangements(numbers, answer))
@@ -217,16 +222,23 @@ def judge_numbers(
         earned = env.at_start(earnings(reference.problem, _greedy(numbers)))
         earns = env.mdp.for_user(earned)
         lines.append(f"The greedy policy of these values {beside_the_best(reference, earned)}")
-    all_zeros = not numbers.given[numbers.compared].any()
-    found += [UNTOUCHED] if all_zeros else finder.causes(numbers)
+    given = numbers.given[numbers.compared]
+    if not given.any():
+        found.append(UNTOUCHED)
+    elif reference.problem.average and (given == given[0]).all():
+        found.append(ALL_ALIKE)
+    else:
+        found += finder.causes(numbers)
     lines += left_out_lines(reference, states) + cause_lines(found)
     return replace(verdict, lines=lines, earns=earns, causes=found)
 
 
-def _wrong_count(numbers: Numbers, result: Result) -> tuple[int, int]:
-    """A reading with gaps, or one that is only another's policy, comes last."""
+def _wrong_count(numbers: Numbers, result: Result) -> tuple[int, float, float]:
+    """A reading with gaps comes last. Of those that are mostly wrong, the nearest comes first."""
     gaps = int((numbers.compared & np.isnan(numbers.given)).sum())
-    return gaps, int((numbers.excess(result) > 1).sum())
+    wrong, half = int((numbers.excess(result) > 1).sum()), numbers.compared.sum() / 2
+    distance = numbers.errors(result).clip(max=1e100).sum() if wrong > half else 0
+    return gaps, min(wrong, half + 1), float(distance)
 
 
 def entry_name(numbers: Numbers, entry: int) -> str:

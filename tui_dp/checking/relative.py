@@ -84,6 +84,8 @@ class RelativeNumbers(Numbers):
             policy = reference.policy
             weighed = self.given[policy.choices] * (1 if policy.chances is None else policy.chances)
             given = np.bincount(mdp.owner[policy.choices], weighed, mdp.n_states).astype(float)
+        if self.by_action:  # A state with no action may still have a row.
+            given = np.where(np.isnan(given), self.table[:, 0], given)
         shift = self._shift(answer) + (answer.gain if self.by_action else 0)
         yield np.where(reference.judged, given - shift, answer.values), answer.mdp
         if not mdp.endless and answer.gain == 0:  # Each terminal state may have its own value.
