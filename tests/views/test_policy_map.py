@@ -159,3 +159,32 @@ def test_without_colour_a_tick_names_the_row_that_its_line_shows():
     canvas = view.draw(replace(spec, quantity="policy", shaded=True), 76, 17).canvas
     ticked = [line for line in words(canvas) if len(line) == 3 and line[0].isdigit()]
     assert len(ticked) >= 4 and all(len(set(line)) == 1 for line in ticked)
+
+
+def continuous_map():
+    """Points 0.1 apart from -1 to 1 each way, under a name that says they stand for a plane."""
+    points = [(x / 10, y / 10) for x in range(-10, 11) for y in range(-10, 11)]
+    actions = ("push left", "coast", "push right")
+    table = {point: {action: [(1.0, point, -1, True)] for action in actions} for point in points}
+    env = tui_dp.Environment(tui_dp.MDP.from_table(table), approximation="a grid")
+    return view_for(env), DrawSpec(Snapshot.of(tui_dp.solve(env)), palette("dark"))
+
+
+def test_an_approximation_opens_on_its_values_with_round_ticks_and_telling_letters():
+    view, spec = continuous_map()
+    assert view.quantities[0] == "values" and view.signs.texts == ["L", "C", "R"]
+    assert "-0.5" in view.draw(spec, 60, 14).canvas.text()
+
+
+def test_a_path_through_a_continuous_space_is_joined_except_where_it_wraps_round():
+    view, spec = continuous_map()
+
+    def marked(*points):
+        *trail, agent = map(view.env.mdp.index, points)
+        drawing = view.draw(replace(spec, trail=trail, agent=agent, shaded=True), 100, 27)
+        rows = drawing.canvas.text().split("\n")[: drawing.viewport.y + drawing.viewport.rows]
+        return "".join(rows).count("•"), drawing.viewport.size.width
+
+    count, cell_width = marked((0.0, 0.0), (0.4, 0.4))
+    assert count >= 3 * cell_width
+    assert marked((-1.0, -1.0), (1.0, 1.0))[0] <= 1

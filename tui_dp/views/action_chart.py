@@ -40,11 +40,13 @@ class Room(NamedTuple):
 class ActionChartView(GridView):
     """For a grid that has axes, and for states that are tuples of numbers and have no layout."""
 
-    quantities = ("policy", "values", "change", "true error")
+    quantities: tuple[Quantity, ...] = ("policy", "values", "change", "true error")
     empty_cell = ""
 
     def __init__(self, env: Environment, grid: Grid | None = None) -> None:
         super().__init__(env, grid or env.grid or tuple_grid(env.mdp))
+        if env.approximation:  # Over a continuous space, it is the values that tell the story.
+            self.quantities = ("values", "policy", "change", "true error")
 
     @staticmethod
     def suits(env: Environment) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from numbers import Real
 from string import ascii_uppercase, digits
@@ -54,9 +55,11 @@ def _letters(names: list[str]) -> list[str]:
         return [str(position) for position in range(len(names))]
     words = [re.findall("[A-Z]+|[0-9]+", name.upper()) for name in names]
     shared = set(words[0]).intersection(*words) if len(words) > 1 else set()
+    uses = Counter(word for own in words for word in set(own))
     wishes = []
     for name, own in zip(names, words, strict=True):
-        telling = [word for word in own if word not in shared]
+        # The rarest words come first, so that "push left" beside "push right" and "coast" is L.
+        telling = sorted((word for word in own if word not in shared), key=uses.__getitem__)
         itself = name.strip() if len(name) == len(spread(name)) == 1 else ""
         initials = "".join(word[0] for word in telling)
         wishes.append(itself + initials + "".join(telling) + LETTERS)

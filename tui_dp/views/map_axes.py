@@ -9,6 +9,7 @@ import numpy as np
 from ..base.arrays import Indices
 from ..model.layout import Axis, Grid
 from ..model.tuple_grid import TupleGrid
+from .axes import ticks_across, ticks_up, write_across
 from .canvas import Canvas, clipped, spread
 from .palette import ACCENT, BOLD, FAINT, MUTED, TEXT
 from .window import Window, flipped, sampled
@@ -68,6 +69,12 @@ class Axes:
         height = window.extent[1]
         ends = [flipped(self.grid, window.top + row) for row in (0, window.rows - 1)]
         shown = range(min(ends), max(ends) + 1)
+        if self.grid.upward and len(shown) > height and (limits := _limits(self.up.labels, shown)):
+            for tick in ticks_up(*limits, height):
+                canvas.write(
+                    window.y + tick.cell, window.x - 1 - len(tick.label), tick.label, MUTED
+                )
+            return
         for row in _ticks(self.up.labels, shown, room=height, needed=1, spaced=2):
             y = middle(flipped(self.grid, row) - window.top, window.rows, height)
             if shaded:  # The line shows one row only, which may be a neighbour of this one.
@@ -79,6 +86,10 @@ class Axes:
         width, height = window.extent
         shown = range(window.left, window.left + window.columns)
         needed = self.across_width + 1
+        if len(shown) * needed > width and (limits := _limits(self.across.labels, shown)):
+            ticks = ticks_across(*limits, width)
+            write_across(canvas, window.y + height, window.x, width, ticks, MUTED)
+            return
         for column in _ticks(self.across.labels, shown, width, needed, spaced=needed + 1):
             label = clipped(self.across.labels[column], self.across_width)
             x = middle(column - window.left, window.columns, width) - len(label) // 2
@@ -132,6 +143,23 @@ def _sliders(grid: Grid) -> list[Slider]:
 def _widest(labels: Sequence[str]) -> int:
     widths = (len(label) if label.isascii() else len(spread(label)) for label in labels)
     return min(max(widths, default=0), LONGEST_LABEL)
+
+
+def _limits(labels: Sequence[str], shown: range) -> tuple[float, float] | None:
+    """The numbers at the two edges, if the labels are fractions that rise evenly.
+
+    They stand for a continuous line then, on which any round number can be marked.
+    """
+    try:
+        numbers = np.array(labels[shown.start : shown.stop], float)
+    except ValueError:
+        return None
+    if len(numbers) < 3 or not np.isfinite(numbers).all() or not (numbers % 1).any():
+        return None
+    step = (numbers[-1] - numbers[0]) / (len(numbers) - 1)
+    if not (np.abs(numbers - numbers[0] - step * np.arange(len(numbers))) < step / 4).all():
+        return None
+    return float(numbers[0] - step / 2), float(numbers[-1] + step / 2)
 
 
 def _ticks(labels: Sequence[str], shown: range, room: int, needed: int, spaced: int) -> range:

@@ -122,8 +122,13 @@ class MapCells:
             self.flags[cells] |= flag
             self.marks.append(mark)
 
+    @property
+    def pixels(self) -> Indices:
+        """The colour of each half of a character."""
+        return self.papers[self.row_at][:, self.column_at]
+
     def _put_papers(self) -> None:
-        canvas, pixels = self.canvas, self.papers[self.row_at][:, self.column_at]
+        canvas, pixels = self.canvas, self.pixels
         upper, lower = pixels[::2], pixels[1::2]
         # The background must stay a paper, since it may be the terminal's own.
         hangs = lower == colour.PAPER

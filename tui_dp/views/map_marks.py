@@ -6,6 +6,7 @@ from ..base.arrays import Indices
 from . import palette as colour
 from .legend import Mark
 from .map_cells import MapCells, arrows_of, badge
+from .map_path import put_path
 from .palette import BOLD, REVERSE
 from .window import flipped
 
@@ -20,12 +21,13 @@ class MapMarks:
         self.spec, self.grid, self.window = cells.spec, cells.grid, cells.window
         self.canvas, self.states = cells.canvas, cells.states[cells.open]
         self.longest = int(np.char.str_len(cells.texts).max(initial=0))
+        self.cells = cells
         self.marks: list[Mark] = []
 
     def paint(self) -> None:
         """Mark the canvas, and list the `marks`, the most important first."""
         spec, states = self.spec, self.states
-        self._stamp(np.asarray(spec.trail, int), badge(self.spec, "•", "visited", colour.MARK))
+        self._put_trail()
         if spec.rival:
             shown = arrows_of(spec.snapshot, states).shown
             differing = states[spec.flags(states, shown)]
@@ -37,6 +39,14 @@ class MapMarks:
             self._put_agent(spec.agent)
         elif spec.selected_cell:
             self._put_selection(*spec.selected_cell)
+
+    def _put_trail(self) -> None:
+        """Only in a continuous space is there a way between two states, which can be drawn."""
+        spec, trail = self.spec, np.asarray(self.spec.trail, int)
+        if not (spec.snapshot.env.approximation and len(trail) and spec.agent is not None):
+            self._stamp(trail, badge(spec, "•", "visited", colour.MARK))
+            return
+        self.marks.append(put_path(self.cells, np.append(trail, spec.agent)))
 
     def _corners(self, layers: Indices, rows: Indices, columns: Indices) -> tuple[Indices, Indices]:
         """The first character of each of these cells that is in the window."""

@@ -108,7 +108,7 @@ def _end_line(snapshot: Snapshot, reason: str) -> str:
     off = snapshot.solution.error_bound
     bound = f"no value is off by more than {at_most(off)}" if off else "every value is exact"
     if snapshot.env.approximation:
-        bound = f"within {at_most(off)} of the grid's model, not the real task"
+        bound = f"within {at_most(off)}, for the grid's model only"
     if snapshot.gain is not None:
         where = " in the grid's model" if snapshot.env.approximation else ""
         bound = f"{_gain_words(snapshot)}, within {at_most(off)}{where}"

@@ -35,7 +35,7 @@ class View(ABC, Generic[Viewport]):
     """Draws one environment. It keeps no state: its caller holds the selection and the zoom."""
 
     # What the user can cycle through. The first is shown at the start.
-    quantities: ClassVar[tuple[Quantity, ...]] = ("values", "Q-values", "change", "true error")
+    quantities: tuple[Quantity, ...] = ("values", "Q-values", "change", "true error")
     # These come second, in the runs that have them.
     extras: ClassVar[tuple[Quantity, ...]] = ("long run",)
     wheel_step: ClassVar[int] = 1  # how many moves a notch of the mouse wheel makes

@@ -72,7 +72,7 @@ def move_line(env: Environment, episode: Episode, count: int) -> str:
         env.mdp.actions[episode.actions[count - 1]],
         episode.states[count - 1 : count + 1],
     )
-    went = f", to state {state_name(env, there)}"
+    went = f", to {'near ' if env.approximation else ''}state {state_name(env, there)}"
     if (grid := env.grid) and (move := MOVES.get(grid.glyph(name))):
         start, end, went = grid.place(here), grid.place(there), ""
         if start and end and (moved := (end[1] - start[1], end[2] - start[2])) != move:
