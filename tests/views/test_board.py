@@ -180,3 +180,11 @@ def test_a_rollout_can_be_drawn_at_every_zoom_and_size(name):
             assert "agent" in legend(view, moving, 70, 24, zoom)
         for width, height in pairwise([0, 1, 30, 9, 100, 40, 250, 70]):
             assert view.draw(moving, width, height).canvas.height == height
+
+
+def test_a_flag_leaves_the_chance_in_its_cell_readable():
+    env = tui_dp.load("four-by-three")
+    spec = DrawSpec(Snapshot.of(tui_dp.solve(env)), palette("dark"), successors={0: 0.8})
+    flagged = replace(spec, flagged=np.arange(env.mdp.n_states) == 0)
+    text = BoardView(env).draw(flagged, 72, 30).canvas.text()
+    assert any("80%" in line and "✗" in line for line in text.split("\n"))
