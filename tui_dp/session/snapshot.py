@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -19,20 +19,12 @@ from ..solvers.criteria import criterion_for
 from ..solvers.criteria.average import with_end_value
 from ..solvers.method import Method
 from ..solvers.step import Step
+from .arrows import Arrows, best_marks, best_marks_at
 from .findings import Findings
 from .time_left import TimeLeft, has_time_left, time_left
 
 Quantity = Literal["policy", "values", "Q-values", "change", "true error", "long run", "time left"]
 MOST_REMEMBERED = 50_000  # states, which is more than a screen shows
-
-
-class Arrows(NamedTuple):
-    """The arrows to draw. `shown` and `taken` have a row a state, and a column an action."""
-
-    shown: Mask
-    taken: Mask  # the one among them that the policy takes, once that is settled
-    all_tie: Mask  # for each state
-    changed: Mask  # for each state
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,8 +210,8 @@ class Snapshot:
                 own = step.policy.choices
                 return own[own.searchsorted(choices).clip(max=len(own) - 1)] == choices  # type: ignore[no-any-return]
             if values is step.values and len(states) <= MOST_REMEMBERED:
-                return _best_at_step(mdp, self.gamma, step, states.astype(np.int64).tobytes())
-            return _best(self._judged(step), self.gamma, values, states)
+                return best_marks_at(mdp, self.gamma, step, states.astype(np.int64).tobytes())
+            return best_marks(self._judged(step), self.gamma, values, states)
 
         taken = np.zeros((len(states), mdp.n_actions), bool)
         changed = np.zeros(len(states), bool)
@@ -249,18 +241,6 @@ class Snapshot:
         if step.stop:
             parts.append("converged" if step.converged else "stopped")
         return " · ".join(parts) or "not solved yet"
-
-
-def _best(mdp: MDP, gamma: float, values: Floats, states: Indices) -> Mask:
-    """For each choice of these states, whether it ties for best."""
-    choices, _ = entries_of(mdp.table.first_choice, states)
-    return kernels.best_choices(mdp, values, gamma, states)[choices]
-
-
-@lru_cache(maxsize=6)  # Each step is compared with the one before, which has just been drawn.
-def _best_at_step(mdp: MDP, gamma: float, step: Step, states: bytes) -> Mask:
-    judged = with_end_value(mdp, step.end_value)
-    return frozen(_best(judged, gamma, step.values, np.frombuffer(states, np.int64)))
 
 
 @Kernel

@@ -7,7 +7,7 @@ import numpy as np
 from ..base.arrays import Indices, Mask, entries_of
 from ..base.text import number
 from ..model.layout import MOVES
-from ..session.snapshot import Arrows
+from ..session.arrows import Arrows
 from .canvas import clipped
 from .cells import Cells
 from .large_type import TURNS, large_arrow

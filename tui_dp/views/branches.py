@@ -7,7 +7,8 @@ import numpy as np
 
 from ..base.arrays import Indices, entries_of
 from ..model.mdp import MDP, Outcome
-from ..session.snapshot import Arrows, Snapshot
+from ..session.arrows import Arrows
+from ..session.snapshot import Snapshot
 
 
 class Branch(NamedTuple):

@@ -7,7 +7,8 @@ import numpy as np
 from ..base.arrays import Indices, Mask
 from ..base.text import number
 from ..model.layout import Grid
-from ..session.snapshot import Arrows, Snapshot
+from ..session.arrows import Arrows
+from ..session.snapshot import Snapshot
 from . import palette as colour
 from .action_signs import Signs
 from .canvas import Canvas, clipped

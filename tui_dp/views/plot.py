@@ -173,7 +173,8 @@ class PlotView(View[PlotViewport]):
 
     def _write_curve_heading(self, canvas: Canvas, spec: DrawSpec, curve: Curve) -> None:
         """What the line shows, and then the agent's path or how much of the model is in sight."""
-        names = {"values": nouns(self.env).value, "long run": "share of time"}
+        relative = "relative " if spec.snapshot.method.average else ""
+        names = {"values": relative + nouns(self.env).value, "long run": "share of time"}
         quantity = names.get(spec.quantity, spec.quantity)
         x = canvas.write(0, 1, quantity if spec.visits is None else "visits", ACCENT, BOLD) + 2
         if curve.is_empty and spec.quantity == "true error":
