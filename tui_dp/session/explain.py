@@ -59,8 +59,8 @@ def look_ahead(snapshot: Snapshot, state: int) -> list[Option]:
     mdp, solution = snapshot.env.mdp, snapshot.solution
     read = snapshot.ahead[mdp.target[_outcomes_of(mdp, state)]]
     options = _options(snapshot, state, _with_ends(snapshot, state, read, snapshot.step))
-    if gain := snapshot.step.gain:  # With it taken off, the best Q-value ends at the state's value.
-        options = [option._replace(q=option.q - gain) for option in options]
+    q_values = snapshot.less_gain(np.array([option.q for option in options])).tolist()
+    options = [option._replace(q=q) for option, q in zip(options, q_values, strict=True)]
     if solution and not snapshot.follows_policy:  # It has settled the near ties.
         tops = solution.best[[option.choice for option in options]].tolist()
         return [
@@ -148,7 +148,8 @@ def _relative(snapshot: Snapshot, backup: Backup, total: float) -> Backup:
     """The backup under the average, given the `total` of its terms."""
     step, before = snapshot.step, snapshot.before
     if not (backup.made and before):
-        return replace(backup, result=total - (step.gain or 0.0), less=step.gain)
+        result = float(snapshot.less_gain(np.array(total)))
+        return replace(backup, result=result, less=step.gain)
     if step.span > STALLED * before.span:
         old = float(before.values[backup.state])
         backup, total = replace(backup, half_way_from=old), (old + total) / 2

@@ -24,6 +24,7 @@ from .findings import Findings
 from .time_left import TimeLeft, has_time_left, time_left
 
 Quantity = Literal["policy", "values", "Q-values", "change", "true error", "long run", "time left"]
+LEFT_OVER = 1e-7  # A Q-value that is left with so small a share of the gain is shown as 0.
 MOST_REMEMBERED = 50_000  # states, which is more than a screen shows
 
 
@@ -157,7 +158,13 @@ class Snapshot:
     def q_values(self, choices: Indices) -> Floats:
         """These choices judged by the values `ahead`, less any gain, in the user's terms."""
         q_values = kernels.choice_q_values(self._judged(self.step), self.ahead, self.gamma, choices)
-        return self.env.mdp.for_user(q_values - (self.step.gain or 0.0))
+        return self.env.mdp.for_user(self.less_gain(q_values))
+
+    def less_gain(self, q_values: Floats) -> Floats:
+        """With the gain taken off, a state's best Q-value ends at its relative value."""
+        if not (gain := self.step.gain):
+            return q_values
+        return np.where(np.abs(q_values - gain) <= LEFT_OVER * abs(gain), 0.0, q_values - gain)
 
     def scale(self, quantity: Quantity) -> tuple[float, float]:
         """The range that the colours span. Terminal states have no say in it."""

@@ -53,7 +53,7 @@ def _closing_lines(snapshot: Snapshot, backup: Backup) -> list[tuple[str, str]]:
         less = env.mdp.for_user(backup.less)
         meaning = f"the {nouns(env).gain}"
         if backup.made and backup.half_way_from is None:
-            meaning = f"{nouns(env).gain}, as seen in state {state_name(env, 0)}"
+            meaning = f"{nouns(env).gain} at state {state_name(env, 0)}"
         elif backup.made:
             meaning = f"keeps state {state_name(env, 0)} at 0"
         lines.append((f"{'+' if less < 0 else '−'} {number(abs(less))}", meaning))

@@ -72,7 +72,7 @@ class GridView(View[Window]):
 
     def caption(self, spec: DrawSpec) -> str:
         if len(self.grid.cells) == 1:
-            return ""
+            return super().caption(spec)
         return self.grid.layers[spec.layer] if self.grid.layers else f"layer {spec.layer}"
 
     def action_label(self, action: int) -> str:

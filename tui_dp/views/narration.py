@@ -21,13 +21,13 @@ def step_line(snapshot: Snapshot) -> str:
         return _improvement_line(snapshot)
     if step.kind == "solve":
         if snapshot.gain is not None:
-            return f"solved exactly: the policy has {_gain_words(snapshot)}{_note(snapshot)}"
+            return f"solved exactly: the policy's {_gain_words(snapshot)}{_note(snapshot)}"
         return "solved exactly: these are the policy's true values"
     return _sweep_line(snapshot)
 
 
 def _gain_words(snapshot: Snapshot) -> str:
-    return f"{nouns(snapshot.env).gain} {snapshot.gain:.6g} a step"
+    return f"{nouns(snapshot.env).gain} is {snapshot.gain:.6g} a step"
 
 
 def _note(snapshot: Snapshot) -> str:
@@ -85,7 +85,7 @@ def _sweep_line(snapshot: Snapshot) -> str:
 def _relative_sweep_line(snapshot: Snapshot) -> str:
     """The gain is the middle of the span. The true one lies in that span, unless episodes end."""
     step = snapshot.step
-    whose = "the policy's " if step.policy else ""
+    whose = "the policy's " if step.policy else "the "
     bound = f"within {at_most(step.span / 2)}"
     if snapshot.env.mdp.has_ends:
         bound = "as an estimate"
@@ -125,3 +125,15 @@ def played(snapshot: Snapshot) -> str:
     if snapshot.has_own_policy:
         return "the function's policy"
     return "the evaluated policy" if snapshot.plays_policy else "the greedy policy"
+
+
+def time_remark(snapshot: Snapshot) -> str:
+    """What the picture of the time left shows so far, in a few words."""
+    found, last_change = snapshot.step.sweep, snapshot.time_left.last_change
+    if not found:
+        return "each sweep adds one step"
+    if found < len(snapshot.time_left.actions):
+        return f"found up to {counted(found, 'step')} left"
+    if last_change == 1:
+        return "the time left makes no difference"
+    return f"the same from {last_change:,} steps left on" if last_change < found else ""

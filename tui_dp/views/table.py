@@ -98,7 +98,7 @@ class TableView(View[Rows]):
         return by_name(self.env)
 
     def caption(self, spec: DrawSpec) -> str:
-        return "" if self.sorting == SORTINGS[0] else f"sorted {self.sorting}"
+        return super().caption(spec) if self.sorting == SORTINGS[0] else f"sorted {self.sorting}"
 
     def resorted(self) -> View[Any]:
         following = (self._sortings.index(self.sorting) + 1) % len(self._sortings)

@@ -5,7 +5,6 @@ from itertools import pairwise
 import numpy as np
 
 from ..base.arrays import Indices
-from ..base.text import counted
 from ..session.snapshot import Snapshot
 from .action_signs import Signs, action_signs
 from .axes import Tick, round_spacings
@@ -29,6 +28,8 @@ class TimePicture:
         self.thickness = max(min(length // self.count, thickest), 1)
         self.length = min(length, self.count * self.thickness)
         self.steps_at = 1 + sampled(np.arange(self.length), self.count, self.length)
+        if self.count > self.length:  # Some are skipped, but not the last step: it differs most.
+            self.steps_at = np.linspace(1, self.count, self.length).round().astype(int)
 
     def actions(self, states: Indices) -> Indices:
         """A row for each time, and a column a state, of places in `signs` or -1."""
@@ -37,11 +38,15 @@ class TimePicture:
         return np.where(found & (actions >= 0), self.table.used.searchsorted(actions), -1)
 
     def ticks(self, apart: int) -> list[Tick]:
-        """Round numbers of steps, at least so many rows or columns apart."""
+        """The steps drawn that are nearest to round numbers, about so many places apart."""
         least = max(apart * self.count / self.length, 1)
         spacing = next(int(each) for each in round_spacings(least) if each == int(each))
-        steps = range(spacing, self.count + 1, spacing)
-        return [Tick(k, str(k), (2 * k - 1) * self.length // (2 * self.count)) for k in steps]
+        ticks = []
+        for wanted in range(spacing, self.count + 1, spacing):
+            place = int(np.abs(self.steps_at - wanted).argmin())
+            steps = int(self.steps_at[place])
+            ticks.append(Tick(steps, str(steps), place + self.thickness // 2))
+        return ticks
 
     def paint(self, actions: Indices, signed_rows: range | None = None) -> Canvas:
         """A character for each entry. Each run of one action along a row gets its sign."""
@@ -70,15 +75,3 @@ def time_signs(snapshot: Snapshot) -> Signs:
     """Only the actions that are ever taken get colours, which keeps those far apart."""
     actions = snapshot.env.mdp.actions
     return action_signs([actions[action] for action in snapshot.time_left.used.tolist()])
-
-
-def time_remark(snapshot: Snapshot) -> str:
-    """What the picture shows so far, in a few words."""
-    found, last_change = snapshot.step.sweep, snapshot.time_left.last_change
-    if not found:
-        return "each sweep adds one step"
-    if found < len(snapshot.time_left.actions):
-        return f"found up to {counted(found, 'step')} left"
-    if last_change == 1:
-        return "the time left makes no difference"
-    return f"the same from {last_change:,} steps left on" if last_change < found else ""

@@ -5,7 +5,6 @@ from ..session.snapshot import Snapshot
 from .narration import played
 from .nouns import nouns
 from .spec import DrawSpec
-from .time_picture import time_remark
 
 
 def title_of(spec: DrawSpec) -> str:
@@ -21,9 +20,9 @@ def title_of(spec: DrawSpec) -> str:
 def _quantity_name(spec: DrawSpec) -> str:
     env = spec.snapshot.env
     if spec.shows_time_left:
-        return " · ".join(filter(None, ["policy by time left", time_remark(spec.snapshot)]))
+        return "policy by time left"
     if spec.quantity == "long run":
-        return f"long run: share of time under {played(spec.snapshot)}"
+        return "share of time in the long run"
     name = nouns(env).values if spec.quantity == "values" else spec.quantity
     if spec.snapshot.method.average and spec.quantity == "values":
         name = "relative costs" if env.costs else "relative values"

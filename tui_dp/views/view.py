@@ -14,6 +14,7 @@ from ..model.environment import Environment
 from ..results.solution import Solution
 from ..session.snapshot import Snapshot
 from .canvas import Canvas
+from .narration import played, time_remark
 from .nouns import nouns
 from .spec import DrawSpec, Quantity, Selection
 from .words import state_name
@@ -91,7 +92,9 @@ class View(ABC, Generic[Viewport]):
 
     def caption(self, spec: DrawSpec) -> str:
         """What a reader must know besides the quantity, such as the layer. It may be empty."""
-        return ""
+        if spec.quantity == "long run" and spec.visits is None:
+            return f"under {played(spec.snapshot)}"
+        return time_remark(spec.snapshot) if spec.shows_time_left else ""
 
     def state_title(self, state: int) -> str:
         """The heading over the state's backup."""
