@@ -41,7 +41,7 @@ def _pixels_on_path(cells: MapCells, states: Indices) -> Mask:
         ys = (flipped(grid, row) - window.top + 0.5) * height // window.rows
         xs = (column - window.left + 0.5) * width // window.columns
         count = int(max(np.ptp(ys), np.ptp(xs))) + 1
-        y, x = (np.linspace(*ends, count).round().astype(int) for ends in (ys, xs))
+        y, x = (np.linspace(a, b, count).round().astype(int) for a, b in (ys, xs))
         inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
         on_path[y[inside], x[inside]] = True
     return on_path
