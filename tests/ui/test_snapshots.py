@@ -38,6 +38,8 @@ SCREENS = {
     "bakery": (f"{SHAPES}:bakery", "enter right_square_bracket d", {}),
     "projector": ("four-by-three", "enter", {"size": (200, 55)}),
     "plot": ("gambler", "space space", {}),
+    "average": ("recycling-robot", "space space", {"average": True, "size": (120, 30)}),
+    "time-left": ("inventory", "enter v", {"horizon": 4}),
     "charts": ("Blackjack-v1", "space space", {}),
     "compare": ("corner-grid", "c enter space space", {"size": (120, 30)}),
     "edit": ("many-ways", "e l 2", {}),
