@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats, Indices, Mask, entries_of, starts_of
+from ..base.errors import InputError
 from ..base.kernel import LONG
-from ..base.progress import Result, interruptibly
+from ..base.progress import Result, interruptibly, report
 from ..model import graph
 from ..model.mdp import MDP
 from .elimination import HUGE, eliminate, solve_components
@@ -16,6 +17,8 @@ from .kernels import EXTRA_ROUNDINGS, TINY
 
 DENSE_STATES = 600  # Up to here NumPy is quicker than importing SciPy.
 MANY_STEPS = 1e13  # Past this, refining cannot mend what the libraries lose to rounding.
+SLOW_STEPS = 1e6  # Past this, the libraries count visits to fewer than ten digits.
+MOST_ELIMINATED = 5000  # states whose visits can be found in a full matrix, of 200 MB
 MAX_HUBS = 100  # states with many neighbours that a factorisation can afford
 STEPS_MARGIN = 1.01  # The expected steps are refined only once, so allow for 1% of error.
 LEAST_STEPS = 0.99  # Every state takes a step, so a solver that finds fewer has broken down.
@@ -100,10 +103,11 @@ def _solve_together(
         eliminate(work, chain.table, gamma, order, np.full(len(values), -1), values, steps)
 
 
-def visits(chain: MDP, gamma: float, start: Floats) -> Floats:
+def visits(chain: MDP, gamma: float, start: Floats, steps: float = 0) -> Floats:
     """How often the chain acts in each state on average, discounted, given where it starts.
 
-    At gamma 1 it must be sure to end.
+    At gamma 1 it must be sure to end. Given about how many `steps` that takes, this raises
+    InputError if rounding would spoil the answer.
     """
     found = np.zeros(chain.n_states)
     states = np.flatnonzero(
@@ -112,7 +116,13 @@ def visits(chain: MDP, gamma: float, start: Floats) -> Floats:
     if not len(states):
         return found
     system = _System.of(chain, gamma, states)
-    if len(states) <= DENSE_STATES:
+    can_eliminate = len(states) <= MOST_ELIMINATED
+    if steps > (HUGE / 1e10 if can_eliminate else MANY_STEPS / 1000):
+        raise InputError(
+            f"the long run is beyond floating point here, since some states take about {steps:.0e} "
+            "steps to leave. Round the tiniest chances to 0, or make the model smaller."
+        )
+    if len(states) <= DENSE_STATES or (can_eliminate and steps > SLOW_STEPS):
         found[states] = _visits_by_elimination(system, start[states])
         return found
     # Visits flow along the moves, where values flow against them.
@@ -131,6 +141,8 @@ def _visits_by_elimination(system: "_System", start: Floats) -> Floats:
     leaves, found = np.ones((2, size + 1))
     for last in range(size, 0, -1):
         leaves[last] = max(moves[last, :last].sum(), TINY)
+        report(TASK)
+        leaves[last] = max(moves[last, :last].sum(), kernels.TINY)
         into = np.flatnonzero(moves[:last, last])
         moves[into, :last] += np.outer(moves[into, last], moves[last, :last] / leaves[last])
     for state in range(1, size + 1):

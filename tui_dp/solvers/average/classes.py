@@ -9,7 +9,8 @@ from ...model.mdp import MDP
 from .. import linear
 
 SPREADING_STEPS = 20  # enough to see where a chain drifts, and cheaper than a linear solve
-FAR_SIGHTED = 1 - 1e-10  # a discount that sees the long run, but keeps the visits finite
+LONG_ROUND = 100  # steps for each state, past which the anchors may have been badly chosen
+FAR_SIGHTED = 1 - 1e-8  # a discount that sees the long run, but keeps the visits finite
 
 
 class Classes(NamedTuple):
@@ -22,27 +23,37 @@ class Classes(NamedTuple):
     recurrent: Indices  # the states that are in a class
     number: Indices  # of the class of each of those
     anchors: Indices  # of each class
-    rounds: MDP  # the chain that ends on reaching an anchor
+    rounds: MDP  # the chain that ends on reaching an anchor, and pays 1 a step
+    steps: Floats  # that it takes from each state, on average
+    one_fate: bool  # There is one class, and no ending.
 
 
-def classes_of(chain: MDP, carefully: bool) -> Classes:
-    """The anchors are found by a linear solve if `carefully`, and otherwise by a few steps."""
-    component, successor = chain.components.number, chain.table.successor
-    is_recurrent = _closed(chain)[component[:-1]] & (np.diff(chain.table.first_choice) > 0)
+def classes_of(chain: MDP) -> Classes:
+    """The anchors are found by a few steps of the chain, or by a linear solve if those fail."""
+    component = chain.components.number[:-1]
+    is_recurrent = _closed(chain)[component] & (np.diff(chain.table.first_choice) > 0)
+    classes = _anchored(chain, is_recurrent, _after_a_while(chain, is_recurrent))
+    if classes.steps[is_recurrent].max(initial=0) < LONG_ROUND * chain.n_states:
+        return classes
+    visits = linear.visits(chain, FAR_SIGHTED, is_recurrent.astype(float))
+    return _anchored(chain, is_recurrent, np.nan_to_num(visits))
+
+
+def _anchored(chain: MDP, is_recurrent: Mask, crowd: Floats) -> Classes:
+    """The classes, each anchored where its `crowd` is largest."""
     recurrent = np.flatnonzero(is_recurrent)
-    _, first, number = np.unique(component[recurrent], return_index=True, return_inverse=True)
+    labels, number = np.unique(chain.components.number[recurrent], return_inverse=True)
+    most, anchors = np.full(len(labels), -np.inf), np.zeros(len(labels), np.int64)
+    np.maximum.at(most, number, crowd[recurrent])
+    fullest = crowd[recurrent] == most[number]
+    anchors[number[fullest]] = recurrent[fullest]
 
-    anchors = recurrent[first]
-    if len(anchors) < len(recurrent):
-        crowd = _crowd(chain, is_recurrent, carefully)[recurrent]
-        most = np.full(len(anchors), -np.inf)
-        np.maximum.at(most, number, crowd)
-        fullest = crowd == most[number]
-        anchors[number[fullest]] = recurrent[fullest]
     goes_on = np.ones(chain.n_states + 1, bool)
     goes_on[anchors] = False
-    rounds = chain.costing(-chain.table.reward, goes_on[successor])
-    return Classes(recurrent, number, anchors, rounds)
+    rounds = chain.costing(-np.ones(chain.n_choices), goes_on[chain.table.successor])
+    may_end = chain.n_choices < chain.n_states or (chain.table.successor == chain.n_states).any()
+    steps = linear.evaluate(rounds, 1.0).values
+    return Classes(recurrent, number, anchors, rounds, steps, not may_end and len(anchors) == 1)
 
 
 def has_one_class(chain: MDP) -> bool:
@@ -65,11 +76,9 @@ def sources(chain: MDP) -> Indices:
     return np.repeat(chain.owner, np.diff(chain.table.first_outcome))
 
 
-def _crowd(chain: MDP, is_recurrent: Mask, carefully: bool) -> Floats:
-    """Roughly how often each state is visited, beside the others of its class."""
+def _after_a_while(chain: MDP, is_recurrent: Mask) -> Floats:
+    """Where a crowd that begins all over the classes has gathered, a few steps later."""
     crowd = is_recurrent.astype(float)
-    if carefully:
-        return np.nan_to_num(linear.visits(chain, FAR_SIGHTED, crowd))
     source, successor = sources(chain).astype(np.intp), chain.table.successor.astype(np.intp)
     for _ in range(SPREADING_STEPS):
         flow = chain.table.probability * crowd[source]

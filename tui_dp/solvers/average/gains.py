@@ -14,7 +14,6 @@ from .. import kernels, linear
 from ..estimate import Estimate, largest
 from .classes import Classes, classes_of
 
-LONG_ROUND = 100  # steps for each state, past which the anchors may have been badly chosen
 SAME_GAIN = 1e-12  # Gains this near, beside the rewards that make them up, differ by rounding.
 
 
@@ -38,24 +37,20 @@ def gains_of(chain: MDP) -> Gains:
 
     A class's gain is the reward of a round from its anchor, over the steps that the round takes.
     """
-    for carefully in (False, True):
-        classes = classes_of(chain, carefully)
-        steps = _until_anchor(classes, np.ones(chain.n_choices))
-        if steps[classes.recurrent].max(initial=0) < LONG_ROUND * chain.n_states:
-            break
+    classes = classes_of(chain)
 
     def long_run_mean(reward: Floats) -> Floats:
         in_class = np.zeros(chain.n_states)
         in_class[classes.recurrent] = reward[chain.table.first_choice[classes.recurrent]]
         totals = _until_anchor(classes, in_class[chain.owner])
-        return totals[classes.anchors] / steps[classes.anchors]
+        return totals[classes.anchors] / classes.steps[classes.anchors]
 
     reward = chain.table.reward
     noise = SAME_GAIN * largest(reward[chain.table.first_choice[classes.recurrent]])
     gain = _merged(_spread(chain, classes, _merged(long_run_mean(reward), noise)), noise / 100)
     bias = _until_anchor(classes, reward - gain[chain.owner])
     bias[classes.anchors] = 0
-    if _has_several_fates(chain, classes):
+    if not classes.one_fate:
         bias -= _spread(chain, classes, long_run_mean(bias[chain.owner]))
     return Gains(gain, bias)
 
@@ -64,14 +59,9 @@ def _until_anchor(classes: Classes, reward: Floats) -> Floats:
     return linear.evaluate(classes.rounds.paying(reward), 1.0).values
 
 
-def _has_several_fates(chain: MDP, classes: Classes) -> bool:
-    may_end = chain.has_ends or chain.n_choices < chain.n_states
-    return len(classes.anchors) + may_end > 1
-
-
 def _spread(chain: MDP, classes: Classes, of_class: Floats) -> Floats:
     """For each state, the mean of a number that depends on the class in which the chain settles."""
-    if not _has_several_fates(chain, classes):
+    if classes.one_fate:
         return np.full(chain.n_states, of_class.sum())
     at_anchor = np.zeros(chain.n_states)
     at_anchor[classes.anchors] = of_class

@@ -6,7 +6,7 @@ from ...base.arrays import Floats, frozen
 from ...model.mdp import MDP
 from ...model.policy import Policy
 from .. import linear
-from .classes import classes_of, sources
+from .classes import Classes, classes_of, sources
 
 
 def long_run(mdp: MDP, policy: Policy, start: Floats) -> Floats:
@@ -14,23 +14,30 @@ def long_run(mdp: MDP, policy: Policy, start: Floats) -> Floats:
 
     An episode that ends stays for ever in the state where it ended. The shares come from linear
     solves, so it does not matter if the chain is periodic or has several recurrent classes.
+    Raises InputError if some states are so hard to leave that floating point cannot tell.
     """
     chain = policy.chain(mdp)
-    classes, n_states = classes_of(chain, carefully=True), mdp.n_states
-    start, acts = np.asarray(start, float), np.diff(chain.table.first_choice) > 0
-
-    # Where does it settle: in which class, or at which ending?
-    before = linear.visits(classes.rounds, 1.0, start)
-    flow = before[sources(chain)] * chain.table.probability
-    ends = chain.table.successor == n_states
-    shares: Floats = np.where(acts, 0.0, start)
-    shares += np.bincount(chain.target[ends], flow[ends], n_states)
-    settling = np.bincount(chain.table.successor, flow, n_states + 1)[classes.anchors]
+    classes = classes_of(chain)
+    shares, settling = _fates(chain, classes, np.asarray(start, float))
 
     # Within a class, time is shared as the visits of one round are.
-    from_anchors = np.bincount(classes.anchors, minlength=n_states).astype(float)
-    visits = linear.visits(classes.rounds, 1.0, from_anchors)[classes.recurrent]
+    from_anchors = np.bincount(classes.anchors, minlength=mdp.n_states).astype(float)
+    steps = classes.steps[classes.recurrent].max(initial=0)
+    visits = linear.visits(classes.rounds, 1.0, from_anchors, steps)[classes.recurrent]
     length = np.bincount(classes.number, visits, len(classes.anchors))
     shares[classes.recurrent] += visits * (settling / length)[classes.number]
     shares = shares.clip(min=0)
-    return frozen(shares / shares.sum())
+    return frozen(shares / float(shares.sum()))
+
+
+def _fates(chain: MDP, classes: Classes, start: Floats) -> tuple[Floats, Floats]:
+    """The chance to end in each state, and the chance to settle in each class."""
+    n_states, successor = chain.n_states, chain.table.successor
+    if classes.one_fate:
+        return np.zeros(n_states), np.ones(1)
+    visits = linear.visits(classes.rounds, 1.0, start, classes.steps[start > 0].max())
+    flow, ends = visits[sources(chain)] * chain.table.probability, successor == n_states
+    ended: Floats = np.where(np.diff(chain.table.first_choice) > 0, 0.0, start)
+    ended += np.bincount(chain.target[ends], flow[ends], n_states)
+    arrivals = np.bincount(successor, flow, n_states + 1).astype(float)
+    return ended, arrivals[classes.anchors]

@@ -1,5 +1,7 @@
 """The fast solver's methods for average reward."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...base.arrays import Floats, frozen
@@ -13,6 +15,9 @@ from ..criteria.average import require_one_gain, with_bound
 from ..estimate import NEAR_ENOUGH, TOLERANCE, Estimate
 from ..kernels import padded
 from .mixing import is_solved, mixed_policy
+
+SLOW_ROUNDS = 12  # Most models take fewer.
+FAR_SIGHT = 100  # steps for each state, that a discount near 1 looks ahead
 
 
 def mix_relatively(mdp: MDP, tolerance: float, start: Floats | None) -> Estimate:
@@ -34,14 +39,25 @@ def mix_relatively(mdp: MDP, tolerance: float, start: Floats | None) -> Estimate
     return Estimate(values, bound, final=True, gain=gain, picks=frozen(policy.picks))
 
 
-def iterate_gains(mdp: MDP, start: Floats | None) -> Estimate:
-    """Multichain policy iteration. Raises InputError if the best gain differs between states."""
+def iterate_gains(
+    mdp: MDP, start: Floats | None, discounted: Callable[[float], Floats]
+) -> Estimate:
+    """Multichain policy iteration. Raises InputError if the best gain differs between states.
+
+    A round may carry an improvement only one state further. So if it is slow, it starts afresh
+    from the best policy at a gamma near 1, for which `discounted` gives the optimal values.
+    """
     picks = greedy_choices(mdp, np.zeros(mdp.n_states) if start is None else start, 1.0, None)
     tried: set[int] = set()
+    may_leap = True
     while hash(picks.tobytes()) not in tried:
         report("solving exactly")
         tried.add(hash(picks.tobytes()))
         gains = gains_of(Policy.picking(picks).chain(mdp))
         evaluated, picks = picks, improved(mdp, picks, gains)
+        if may_leap and len(tried) == SLOW_ROUNDS and not np.array_equal(picks, evaluated):
+            gamma = 1 - 1 / (FAR_SIGHT * mdp.n_states)
+            picks, may_leap = greedy_choices(mdp, discounted(gamma), gamma, picks), False
+            tried.clear()
     require_one_gain(mdp, gains.gain)
     return with_bound(mdp, gains.relative(mdp))._replace(final=True, picks=frozen(evaluated))

@@ -155,7 +155,10 @@ def _by_relative_mixing(problem: Problem, tolerance: float, start: Floats | None
 
 
 def _by_gains(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
-    return iterate_gains(problem.mdp, start)
+    def discounted(gamma: float) -> Floats:
+        return optimise(Problem(problem.mdp, gamma), 0.0).values
+
+    return iterate_gains(problem.mdp, start, discounted)
 
 
 # Those that suit a model are tried in this order. Some make a smaller model, and solve that by this

@@ -70,7 +70,7 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
 
 
 def _on_average(env: Environment, problem: Problem) -> Indices:
-    """Any best choices earn the gain, but one that stays for ever may miss what the values count."""
+    """Any best choices earn the gain, but staying for ever may miss what the values count."""
     picks = optimum(problem).picks
     if picks is not None:
         return picks

@@ -6,11 +6,12 @@ has several recurrent classes, each may have a gain of its own.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from ...model.mdp import MDP
-from ..average.gains import gains_of, improved
+from ..average.gains import Gains, gains_of, improved
 from ..bellman import greedy_choices
 from ..criteria.average import with_end_value
 from ..criteria.criterion import Improvement
@@ -33,14 +34,19 @@ def average_policy_iteration(problem: Problem, options: Options, step: Step) -> 
 
         # 1. Evaluation: find the gain and the relative values of the policy.
         chain = policy.chain(mdp)
+        solve = cache(partial(gains_of, chain))  # Both halves of the round may need it.
         while not step.evaluated:
-            step = _evaluation_step(chain, options, shunning_the_end(problem, step))
+            step = shunning_the_end(problem, step)
+            if _time_to_solve(chain, options, step):
+                step = _solved(chain, solve(), step)
+            else:
+                step = _sweep(chain, options, step)
             yield step
 
         # 2. Improvement: head for a higher gain, and among equal gains be greedy in the values.
         picks = policy.picks(mdp)
         if step.kind == "solve":
-            better = improved(mdp, picks, gains_of(chain))
+            better = improved(mdp, picks, solve())
         else:
             better = greedy_choices(with_end_value(mdp, step.end_value), step.values, 1.0, picks)
         switched = int((better != picks).sum())
@@ -52,28 +58,29 @@ def average_policy_evaluation(chain: Problem, options: Options, step: Step) -> I
     """Relative sweeps with the policy's action, or a linear solve."""
     while True:
         if options.evaluation in (None, "exact"):
-            step = _solve(chain.mdp, step)
+            step = _solved(chain.mdp, gains_of(chain.mdp), step)
         else:
             step = relative_sweep(chain.mdp, shunning_the_end(chain, step))
             step = replace(step, evaluated=step.round_sweeps == options.evaluation)
         yield step
 
 
-def _evaluation_step(chain: MDP, options: Options, before: Step) -> Step:
-    """One sweep or solve. The last of a round is marked `evaluated`."""
-    if options.evaluation in (None, "exact") or before.round_sweeps == MAX_ROUND_SWEEPS:
-        return _solve(chain, before)
-    if before.end_value == -np.inf and (chain.table.successor == chain.n_states).any():
-        return _solve(chain, before)  # Sweeps would give it minus infinity.
+def _time_to_solve(chain: MDP, options: Options, step: Step) -> bool:
+    if options.evaluation in (None, "exact") or step.round_sweeps == MAX_ROUND_SWEEPS:
+        return True
+    # Sweeps would give minus infinity to a policy that reaches an end which it should shun.
+    return step.end_value == -np.inf and bool((chain.table.successor == chain.n_states).any())
+
+
+def _sweep(chain: MDP, options: Options, before: Step) -> Step:
+    """The last sweep of a round is marked `evaluated`."""
     step = relative_sweep(chain, before)
     if options.evaluation == "sweeps":
-        return replace(
-            step, evaluated=step.span < (options.theta or options.tolerance or TOLERANCE)
-        )
+        settled = step.span < (options.theta or options.tolerance or TOLERANCE)
+        return replace(step, evaluated=settled)
     return replace(step, evaluated=step.round_sweeps == options.evaluation)
 
 
-def _solve(chain: MDP, before: Step) -> Step:
-    gains = gains_of(chain)
+def _solved(chain: MDP, gains: Gains, before: Step) -> Step:
     step = before.after_estimate(gains.relative(chain))
     return replace(step, note=SEVERAL_GAINS) if np.ptp(gains.gain) else step
