@@ -140,9 +140,8 @@ def _visits_by_elimination(system: "_System", start: Floats) -> Floats:
     moves[0, 1:], moves[1:, 0] = start, system.leak
     leaves, found = np.ones((2, size + 1))
     for last in range(size, 0, -1):
-        leaves[last] = max(moves[last, :last].sum(), TINY)
         report(TASK)
-        leaves[last] = max(moves[last, :last].sum(), kernels.TINY)
+        leaves[last] = max(moves[last, :last].sum(), TINY)
         into = np.flatnonzero(moves[:last, last])
         moves[into, :last] += np.outer(moves[into, last], moves[last, :last] / leaves[last])
     for state in range(1, size + 1):

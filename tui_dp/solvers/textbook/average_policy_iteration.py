@@ -22,6 +22,7 @@ from ..step import Step
 from .relative_value_iteration import relative_sweep, shunning_the_end
 
 MAX_ROUND_SWEEPS = 1000  # Sweeps never settle if the gains differ, so a linear solve follows these.
+MAX_SWEPT_ROUNDS = 1000  # A few sweeps a round are not sure to converge under this criterion.
 SEVERAL_GAINS = "this policy's gain differs between states; the first state's is shown"
 
 
@@ -67,6 +68,9 @@ def average_policy_evaluation(chain: Problem, options: Options, step: Step) -> I
 
 def _time_to_solve(chain: MDP, options: Options, step: Step) -> bool:
     if options.evaluation in (None, "exact") or step.round_sweeps == MAX_ROUND_SWEEPS:
+        return True
+    # Once a round has needed a solve, going back to sweeps could undo it again and again.
+    if step.kind == "improve" and (step.span == np.inf or step.round >= MAX_SWEPT_ROUNDS):
         return True
     # Sweeps would give minus infinity to a policy that reaches an end which it should shun.
     return step.end_value == -np.inf and bool((chain.table.successor == chain.n_states).any())
