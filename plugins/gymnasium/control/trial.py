@@ -117,7 +117,7 @@ class Trial:
             return f"paid once {one.reward:g} and once {other.reward:g}"
         # Many environments raise both flags when time is up.
         if one.ended != other.ended and not other.truncated:
-            return "ended the episode once, and once did not"
+            return "ended the episode only once (when time is up, return truncated instead)"
         return ""
 
 
