@@ -1,6 +1,7 @@
 """The policy map: a grid with labelled axes, on which each action has a colour and a sign."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from math import ceil
 from typing import Any, NamedTuple
@@ -24,6 +25,8 @@ from .window import ZOOMS, CellSize, Window
 
 TALLEST_CELL = 7
 MARKS_WIDTH = 60  # about what the marks take up in the key
+MOST_PRINTED = 1000  # cells of an approximation; more are printed as an overview
+OVERVIEW = (80, 24)  # its columns and rows
 SAMPLED = Mark("zoomed out:", MUTED, "not every state is shown")
 
 
@@ -150,6 +153,10 @@ class ActionChartView(GridView):
         return Drawing(canvas, window)
 
     def draw_whole(self, spec: DrawSpec, width: int) -> Canvas | None:
+        if self.env.approximation and self.grid.cells[0].size > MOST_PRINTED:
+            # The shape matters here, and not each point. Shades show it even in a pipe.
+            drawing = self.draw(replace(spec, shaded=True), min(width, OVERVIEW[0]), OVERVIEW[1])
+            return drawing.canvas.without_blank_end()
         left, right, top, bottom = margins = self.axes.margins(tight=False)
         wanted = key_width(self.signs) + 2
         for size in self._printed_sizes(spec.quantity):
