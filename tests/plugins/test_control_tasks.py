@@ -185,6 +185,13 @@ def test_a_goal_that_shows_only_in_the_observation_is_refused():
         tui_dp.load(Shown(Slider()), ranges=1)
 
 
+def test_a_step_limit_is_found_that_random_actions_never_reach():
+    def step(self, action):
+        return *Slider.step(self, action)[:3], self.clock >= 900, {}
+
+    assert tui_dp.load(slider(step=step)).step_limit == 900
+
+
 def test_unknown_ranges_are_asked_for():
     with pytest.raises(InputError, match="--set ranges=LOW:HIGH"):
         tui_dp.load(slider(observation_space=spaces.Box(-np.inf, np.inf, (1,))))

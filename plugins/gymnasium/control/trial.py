@@ -12,8 +12,8 @@ from ..clock import Clock
 from .lattice import Floats, Lattice
 from .settable import Result, Settable
 
-WALKING_STEPS = 600  # in episodes as they come. The first may run on, to find the step limit.
-LONGEST_WALK = 2000
+WALKING_STEPS = 400  # in episodes as they come
+LONGEST_EPISODE = 3000  # A step limit beyond this is found only if it is declared.
 OTHER_RESETS, PLACES_A_RESET = 8, 40
 PLACES_AN_EDGE = 10
 
@@ -38,22 +38,30 @@ class Trial:
                 "Give it a table P, or finite actions and observations of whole numbers."
             )
         self._walk()
+        # Random actions may end every episode long before its clock has a say.
+        self._episode(0, LONGEST_EPISODE, held=True)
         self._jump_about()
         self._go_round()
 
     def _walk(self) -> None:
-        """This shows up what builds up over an episode, such as fuel or a count of steps."""
+        """This shows up what builds up over an episode, such as fuel."""
         seed = total = 0
         while total < WALKING_STEPS:
             seed += 1
-            self.live.reset(seed)
-            for count in range(1, LONGEST_WALK + 1):
-                total += 1
-                result = self._compared_step()
-                if not result.ended:
-                    self.clock.watch(count, result.truncated)
-                if result.ended or result.truncated:
-                    break
+            total += self._episode(seed, WALKING_STEPS, held=False)
+
+    def _episode(self, seed: int, most: int, held: bool) -> int:
+        """Act at random, and give the number of steps. If `held`, each begins at the start."""
+        start = self.live.reset(seed)
+        for count in range(1, most + 1):
+            if held:
+                self.live.put(start)
+            result = self._compared_step()
+            if not result.ended or (held and result.truncated):
+                self.clock.watch(count, result.truncated)
+            if result.ended or result.truncated:
+                return count
+        return most
 
     def _jump_about(self) -> None:
         """This shows up what a reset draws beside the state, such as a goal."""
