@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from .names import role_of
 from .policy_form import Helpers
 
 Unit = Literal["costs", "rewards"]
@@ -68,7 +69,8 @@ def _seeks(node: ast.AST) -> Unit | None:
     """Costs for `min(...)` or `if q < best: best = q`, unless that is about the change."""
     match node:
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
-            if (found := EXTREME.fullmatch(name)) and not _is_about_a_change(node):
+            found = EXTREME.fullmatch(name)
+            if found and not _is_about_a_change(node) and not _reads_a_policy(node):
                 return "costs" if found[1] == "min" else "rewards"
         case ast.If(test=test, body=body) if not _is_about_a_change(test):
             for each in ast.walk(test):
@@ -101,6 +103,13 @@ def _parts(node: ast.expr) -> list[str]:
 def _is_about_a_change(node: ast.AST) -> bool:
     words = (getattr(each, "attr", getattr(each, "id", "")) for each in ast.walk(node))
     return any(CHANGE.search(word) for word in words)
+
+
+def _reads_a_policy(call: ast.Call) -> bool:
+    """As `np.argmax(policy[s])` does, which finds the action in a row of chances."""
+    names = [each.id for each in ast.walk(call) if isinstance(each, ast.Name)]
+    has_no_sum = not any(isinstance(each, ast.BinOp) for each in ast.walk(call))
+    return has_no_sum and any(role_of(name) == "policy" for name in names)
 
 
 def _negates(node: ast.AST, names: set[str]) -> bool:
