@@ -120,7 +120,14 @@ def check_steps(env: Environment, seen: Seen) -> Iterator[str]:
     threshold = math.log(2 * mdp.n_outcomes * SAMPLES / FALSE_ALARM)
     for choice, counts in sorted(seen.items()):
         if strange := [step for step in counts if not mdp.allows(choice, *step)]:
-            yield mdp.surprise(choice, *strange[0])
+            state, paid, ends = strange[0]
+            if mdp.costs and mdp.allows(choice, state, -paid, ends):
+                yield (
+                    f"{mdp.place(choice)}: step() gave the cost {paid:g}. A simulator gives "
+                    f"rewards, so it must give {-paid:g}."
+                )
+            else:
+                yield mdp.surprise(choice, state, paid, ends)
             continue
         outcomes, trials = mdp.outcomes(choice), counts.total()
         for outcome in outcomes:
