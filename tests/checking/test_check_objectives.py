@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 import tui_dp
+from tui_dp.checking.on_screen import check_on_screen
+from tui_dp.session.session import Session
+from tui_dp.solvers.method import Method
 
 SHOP = tui_dp.load("inventory")
 FINAL = [0, 2, 4, 6]
@@ -97,7 +100,21 @@ def annotated(P: "costs", gamma):  # noqa: F821
     yield from minimises(P, gamma)
 
 
-@pytest.mark.parametrize("function", [minimises, compares, for_rewards, annotated])
+def policy_iteration(P, gamma, nS, nA):
+    policy, V = np.eye(nA)[np.zeros(nS, int)], np.zeros(nS)
+    for _ in range(150):
+        Q = np.array(
+            [[sum(p * (r + gamma * V[t]) for p, t, r, _ in P[s][a]) for a in P[s]] for s in P]
+        )
+        policy = np.eye(nA)[Q.argmin(axis=1)]
+        taken = np.argmax(policy, axis=1)
+        V = Q[np.arange(nS), taken]
+    return policy, V
+
+
+@pytest.mark.parametrize(
+    "function", [policy_iteration, minimises, compares, for_rewards, annotated]
+)
 def test_a_function_is_right_on_costs_whichever_it_is_written_for(function):
     assert tui_dp.check(MACHINE, algorithm=function)
     solution = tui_dp.solve(MACHINE, algorithm=function)
@@ -197,6 +214,21 @@ def test_a_policy_is_right_if_it_earns_the_best_gain_from_every_state():
     assert not tui_dp.check(two_homes(), policy=[1, 1], average=True)
     assert tui_dp.check(SHOP, policy=[3, 0, 0, 0], average=True).earns == pytest.approx(2.20454545)
     assert not tui_dp.check(SHOP, policy=[2, 0, 0, 0], average=True)
+
+
+def test_the_app_checks_by_the_criterion_on_screen(tmp_path):
+    def verdict(env, values, **options):
+        np.save(tmp_path / "mine.npy", values)
+        session = Session(env, None, Method.of("value-iteration", **options))
+        return check_on_screen(session, "values", tmp_path / "mine.npy")
+
+    assert verdict(MACHINE, sweeps(150)[-1])
+    assert verdict(SHOP, RELATIVE - 3, average=True)
+    env = replace(MACHINE, horizon=4, initial_values=COSTS[:, 0])
+    table = sweeps(4, start=COSTS[:, 0])[::-1].copy()
+    assert verdict(env, table)
+    table[2, 0] += 1  # Its last row is still the step on screen.
+    assert not verdict(env, table)
 
 
 def test_a_check_on_an_approximation_says_so():

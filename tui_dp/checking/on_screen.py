@@ -38,6 +38,8 @@ def check_on_screen(session: Session, kind: Kind, path: Path) -> Verdict:
         verdict = Checker(Reference(env, problem, goal), kind).verdict(path)
     except InputError as error:  # The sweeps may have no answer to reach.
         return replace(on_screen, lines=[f"Against {where}:", *on_screen.lines, str(error)])
+    if verdict.periods > 1:  # Such a table is no one step.
+        return verdict
     if on_screen.right and not verdict.right:
         lines = [f"Right for {where}.", "That is not yet the final answer. Against that:"]
         return replace(on_screen, lines=[*lines, verdict.lines[0], *approximation_lines(env)])

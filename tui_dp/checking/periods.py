@@ -110,7 +110,7 @@ def judge_periods(finder: CauseFinder, table: Timetable, causes: list[Cause]) ->
     wrong = np.zeros(mdp.n_states, bool)
     if table.right_rows == len(rows):
         said = "are among the best" if table.kind == "policy" else "match"
-        return Verdict(True, [f"Right: all {total} {said}.", *left_out], wrong)
+        return Verdict(True, [f"Right: all {total} {said}.", *left_out], wrong, periods=len(rows))
 
     owner = mdp.owner if table.kind == "q_values" else np.arange(mdp.n_states)
     wrong[owner[np.any(table.errors, axis=0)]] = True
@@ -139,4 +139,4 @@ def judge_periods(finder: CauseFinder, table: Timetable, causes: list[Cause]) ->
         *left_out,
         *cause_lines(causes),
     ]
-    return Verdict(False, lines, wrong, error, int(owner[entry]), causes=causes)
+    return Verdict(False, lines, wrong, error, int(owner[entry]), causes=causes, periods=len(rows))

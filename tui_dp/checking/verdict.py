@@ -28,6 +28,7 @@ class Verdict:
     earns: float | None = None  # or costs, from the start: the policy, or the values' greedy one
     causes: list[Cause] = field(default_factory=list)  # those that reproduce the answer
     lookalikes: list[Cause] = field(default_factory=list)  # what its digits cannot rule out
+    periods: int = 1  # of a horizon, that were judged
 
     def __bool__(self) -> bool:
         return self.right
