@@ -140,6 +140,12 @@ def test_a_run_goes_on_alike_from_any_of_its_steps(options):
         assert (again.gain, again.values.tolist()) == (following.gain, following.values.tolist())
 
 
+def test_a_run_in_which_only_the_end_moves_is_not_going_in_circles():
+    table = [[[(0.5, 0, 1, False), (0.5, 0, 1, True)], [(1, 0, 0, False)]]]
+    solution = tui_dp.solve(MDP.from_table(table), evaluation=1, average=True)
+    assert solution.converged and solution.gain == pytest.approx(0, abs=1e-8)
+
+
 def test_an_unbounded_model_is_told_of_the_average():
     with pytest.raises(InputError, match=r"unbounded.*--average"):
         tui_dp.solve(CYCLE, gamma=1)

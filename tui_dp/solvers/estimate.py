@@ -29,7 +29,7 @@ def meets(estimate: Estimate, tolerance: float | None) -> bool:
     """
     if tolerance is None and estimate.error_bound > TOLERANCE:
         allowed = TOLERANCE * largest(estimate.values)
-        if estimate.gain is not None:
+        if estimate.gain:
             gain = abs(estimate.gain)
             allowed = min(max(allowed, TOLERANCE * gain), ROUGHEST_GAIN * gain)
         return estimate.error_bound <= allowed

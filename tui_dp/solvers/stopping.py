@@ -109,7 +109,7 @@ class UntilConverged(StoppingRule):
         self._compared += 1
         if self._compared.bit_count() == 1:
             self._landmark = step
-        if (step.kind, step.change) != (old.kind, old.change):
+        if (step.kind, step.change, step.end_value) != (old.kind, old.change, old.end_value):
             return False
         if (
             step.policy

@@ -46,8 +46,11 @@ def gains_of(chain: MDP) -> Gains:
         return totals[classes.anchors] / classes.steps[classes.anchors]
 
     reward = chain.table.reward
-    noise = SAME_GAIN * largest(reward[chain.table.first_choice[classes.recurrent]])
-    gain = _merged(_spread(chain, classes, _merged(long_run_mean(reward), noise)), noise / 100)
+    if classes.one_fate:
+        gain = _spread(chain, classes, long_run_mean(reward))
+    else:
+        noise = SAME_GAIN * largest(long_run_mean(np.abs(reward)))
+        gain = _merged(_spread(chain, classes, _merged(long_run_mean(reward), noise)), noise / 100)
     bias = _until_anchor(classes, reward - gain[chain.owner])
     bias[classes.anchors] = 0
     if not classes.one_fate:

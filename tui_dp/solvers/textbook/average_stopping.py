@@ -39,7 +39,7 @@ class UntilGainIsProven(UntilConverged):
         if step.kind == "improve" and self._repeats(step):
             stuck = True
         if stuck or (may_end and last.change <= self.tolerance and not options.theta):
-            estimate = Estimate(step.values, target.error_bound(step), gain=step.gain)
+            estimate = Estimate(step.values, target.error_bound(step), gain=target.truth().gain)
             is_near = _distance(step, target.truth()) <= self.tolerance
             if (is_near or stuck) and meets(
                 estimate, options.tolerance if stuck else self.tolerance

@@ -56,7 +56,8 @@ def _added_by_backups(mdp: MDP, step: Step) -> Floats:
     """What a backup adds to each state's value, and then to the end's, if that counts."""
     model = with_end_value(mdp, step.end_value)
     backed_up, _ = sweep_with_change(model, step.values, 1.0, in_place=False)
-    added = np.where(np.diff(mdp.table.first_choice) > 0, backed_up - step.values, 0.0)
+    resting = step.end_value if mdp.has_ends else step.values  # for a state with no action
+    added = np.where(np.diff(mdp.table.first_choice) > 0, backed_up, resting) - step.values
     return np.append(added, 0.0) if mdp.has_ends and step.end_value > -np.inf else added
 
 
