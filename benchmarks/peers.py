@@ -41,7 +41,7 @@ def quantecon(work, method):
     return solve
 
 
-def mdpsolver(work, method):
+def mdpsolver(work, method, criterion="discounted"):
     import mdpsolver
 
     algorithm, update, evaluations = method.split("/")
@@ -58,7 +58,7 @@ def mdpsolver(work, method):
 
     def solve(tolerance):
         options = {"parIterLim": int(evaluations), "makeFinalCheck": False}
-        seconds, _ = timed(model.solve, algorithm, tolerance, update, **options)
+        seconds, _ = timed(model.solve, algorithm, tolerance, update, criterion, **options)
         return seconds, np.array(model.getValueVector()), model.getPolicy
 
     return solve

@@ -17,9 +17,10 @@ BENCHMARKS = {
     "vary": (),
     "own_code": (),
     "race": ("stormpy", "quantecon", "mdpsolver"),
+    "average": ("mdpsolver", "mdptoolbox"),
     "published": ("stormpy",),
 }
-SEEDED = ("scaling", "features", "race")
+SEEDED = ("scaling", "features", "race", "average")
 
 
 def main():
