@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
@@ -269,30 +267,6 @@ class Session:
             return None
         return None if env.grid and env.grid.tile(state).kind != "floor" else state
 
-    def find(self, name: str) -> int:
-        """The state with this name, number, or row and column. Raises InputError if none has."""
-        mdp, grid = self.env.mdp, self.env.grid
-        numbers = (
-            [int(part) for part in re.findall(r"\d{1,9}", name)]
-            if re.fullmatch(r"[\d\s,()]+", name)
-            else []
-        )
-        candidates = [name, numbers[0]] if len(numbers) == 1 else [name]
-        for candidate in (*candidates, tuple(numbers)):
-            with suppress(ValueError):
-                return mdp.states.index(candidate)
-        if len(numbers) == 1 and numbers[0] < mdp.n_states:
-            return numbers[0]
-        if (
-            grid
-            and len(numbers) == 2
-            and all(n < size for n, size in zip(numbers, grid.shape, strict=True))
-        ):
-            if (state := int(grid.cells[self.env.first_layer, *numbers])) < 0:
-                raise InputError(f"{name} is a wall.")
-            return state
-        return mdp.index(name)
-
     def timeline(self, quantity: Quantity = "values") -> Timeline:
         """The runs as they stand, with all that the screen needs to draw this quantity."""
         runs = tuple(
@@ -356,6 +330,8 @@ class Session:
 def preview(env: Environment) -> Snapshot:
     """The solved model if that is quick, and else its first step."""
     session = Session(env, None, AUTO)
-    if env.mdp.n_outcomes * (env.horizon or 1) < QUICK:
+    # An unsolved grid over a continuous task is blank, so it is worth a longer wait.
+    most = 10 * QUICK if env.approximation else QUICK
+    if env.mdp.n_outcomes * (env.horizon or 1) < most:
         session.finish()
     return session.timeline().snapshot

@@ -5,6 +5,7 @@ import math
 from ..base.text import at_most
 from ..session.snapshot import Snapshot
 from ..views.canvas import Canvas
+from ..views.nouns import nouns
 from ..views.palette import ACCENT, BAD, BOLD, GOOD, MUTED, TEXT
 
 LEAST_NAME_COLUMNS = 16
@@ -16,14 +17,14 @@ def draw_header(
     """The name and the algorithm are cut where room is short, but never the tags."""
     canvas = Canvas(width, height)
     name, tags = snapshot.env.name, _tags(snapshot)
-    where = " · ".join(filter(None, (_pace(speed), _gain(snapshot, ascii_only), snapshot.where)))
-    brief = _how(snapshot, brief=True)
-    if min(len(name), LEAST_NAME_COLUMNS) + len(tags) + len(brief) + len(where) + 5 > width:
-        where = " · ".join(filter(None, (_pace(speed), snapshot.where)))
+    pace, gain = _pace(speed), _gain(snapshot, ascii_only)
+    ways = _ways_to_say_how(snapshot, with_gain=bool(gain))
+    where = _joined(pace, gain, snapshot.where)
+    if min(len(name), LEAST_NAME_COLUMNS) + len(tags + ways[-1] + where) + 5 > width:
+        # The status lines have the gain too.
+        where, ways = _joined(pace, snapshot.where), _ways_to_say_how(snapshot, with_gain=False)
     end = max(canvas.right(0, f"{where} ", _ink(snapshot), BOLD), len(tags) + 2)
-    how = _how(snapshot)
-    if len(name) + len(tags) + len(how) + 4 > end:
-        how = brief
+    how = next((way for way in ways if len(name + tags + way) + 4 <= end), ways[-1])
     # The name and the algorithm get canvases of their own, which cut them off where they must end.
     left = Canvas(end - 1, 1)
     room = left.width - len(tags)
@@ -41,7 +42,7 @@ def _gain(snapshot: Snapshot, ascii_only: bool) -> str:
     """The average a step so far, if that is sought and is the same from every state."""
     if snapshot.gain is None or snapshot.caveat or snapshot.cursor is not None:
         return ""
-    words, step = f"{'cost' if snapshot.env.costs else 'gain'} {snapshot.gain:.6g}", snapshot.step
+    words, step = f"{nouns(snapshot.env).gain} {snapshot.gain:.6g}", snapshot.step
     sign = "+/-" if ascii_only else "±"  # The usual stand-in, +, would read as a sum.
     if snapshot.solution:
         return f"{words} {sign} {at_most(snapshot.solution.error_bound)}"
@@ -56,9 +57,21 @@ def _tags(snapshot: Snapshot) -> str:
     return f"{tags} · approximation" if snapshot.env.approximation else tags
 
 
-def _how(snapshot: Snapshot, brief: bool = False) -> str:
-    title = snapshot.method.title(brief)
-    return title if snapshot.method.average else f"{title} · γ {snapshot.gamma:g}"
+def _ways_to_say_how(snapshot: Snapshot, with_gain: bool) -> list[str]:
+    """The algorithm and the criterion, the longest way first."""
+    method, gamma = snapshot.method, f"γ {snapshot.gamma:g}"
+    titles = [method.title(), method.title(brief=True)]
+    if method.average and with_gain:  # The gain beside it says what is sought.
+        return [title.partition(" · ")[0] for title in titles]
+    if method.average:
+        return titles
+    if method.horizon:
+        titles.append(f"horizon {method.horizon}")
+    return [_joined(title, gamma) for title in titles]
+
+
+def _joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))
 
 
 def _pace(speed: float | None) -> str:

@@ -51,7 +51,8 @@ def _built_in(algorithm: Algorithm, offer: MenuEntry, now: Method, env: Environm
     )
     if not now.average:
         return Entry(offer.name, offer.about, without_end(method, env))
-    method = on_average(method)
+    # Left to itself, the average evaluates a policy exactly, and another entry offers that.
+    method = on_average(replace(method, evaluation=offer.evaluation or "sweeps"))
     if len(method.definition.menu) == len(algorithm.menu):  # It may go by another name.
         offer = method.definition.menu[algorithm.menu.index(offer)]
     return Entry(offer.name, offer.about, method)
@@ -89,7 +90,10 @@ def position_of(now: Method, entries: list[Entry]) -> int:
 def _is_running(entry: Entry, now: Method) -> bool:
     if entry.method is None or now.horizon:
         return entry.method is None and bool(now.horizon)
-    return (entry.method.algorithm, entry.method.evaluation) == (now.algorithm, now.evaluation)
+    evaluation = now.evaluation
+    if now.average and now.definition.takes_policy:
+        evaluation = evaluation or "exact"
+    return (entry.method.algorithm, entry.method.evaluation) == (now.algorithm, evaluation)
 
 
 def other_update(now: Method) -> Method:

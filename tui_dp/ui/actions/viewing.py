@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from ...session.lookup import find_state
 from ..driver import Driver
 from ..keys import Handlers
 from ..panes import Panes
@@ -96,7 +97,7 @@ class ViewActions:
 
     def _find(self) -> None:
         def look_up(name: str) -> None:
-            self.driver.do(lambda workbench: workbench.session.find(name), then=found)
+            self.driver.do(lambda workbench: find_state(workbench.env, name), then=found)
 
         def found(state: int) -> None:
             self.state.select(self.state.options.view.select(state))

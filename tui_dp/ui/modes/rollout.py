@@ -63,6 +63,8 @@ class RolloutMode:
         if not playback.over:
             return Status(move_line(env, episode, playback.count), detail=playback.odds)
         line = episode_line(env, episode)
+        if episode.final:
+            line += f", with {brief(env.mdp.for_user(episode.final))} at the end"
         if self.state.timeline.snapshot.method.average and episode.steps:
             line += f" · {brief(env.mdp.for_user(episode.total / episode.steps))} a step"
         again = Hint("rollout", "for another"), Hint("episodes", f"for {_count_for(env):,}")

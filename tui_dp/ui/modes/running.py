@@ -81,6 +81,8 @@ class RunningMode:
             line = f"{RUN_NAMES[0]}: {line}"
             notes.append(f"{RUN_NAMES[1]}: {step_line(timeline.runs[1].snapshot)}")
         elif stop or not timeline.position:  # In between, they leave their room to the advice.
+            if timeline.snapshot.method.average and not self.state.env.mdp.endless:
+                notes.append("an episode that has ended counts 0 a step")
             notes += [self.driver.status.gap, *self.state.env.remarks]
         detail = " · ".join(filter(None, notes))
         return Status(line, ink=BAD if stop and stop.failed else TEXT, detail=detail, advice=advice)
@@ -93,7 +95,8 @@ class RunningMode:
         if _needs_average(snapshot):
             return (Hint("criterion", "for the average"), *advice)
         if snapshot.method.average and snapshot.caveat:
-            return (Hint("criterion", "to discount"), Hint("back", "to step back"))
+            others = (hint for hint in advice if hint.action != "settings")  # It has no gamma.
+            return (Hint("criterion", "to discount"), *others)
         offered = options.view.offered(snapshot)
         if snapshot.step.converged and options.quantity == offered[0]:
             if offered[1] in options.view.extras:
