@@ -237,7 +237,7 @@ class Workbench:
         if lost := lost_by_saving(self.env, editor.environment()):
             raise InputError(
                 f"the map alone would be saved, and would not say {lost}. "
-                "Press x and give a .json name to store the whole model."
+                "Make your edits in the file that the map comes from."
             )
         contents = saving.contents_for(path, editor, gamma)
         if not overwrite and saving.is_same_file(path, self.saved.path):
