@@ -55,9 +55,9 @@ class WorkbenchStatus:
         methods = [Method.of(name, plugged=self.plugged) for name in names]
         return [*methods, self.own] if self.own else methods
 
-    def code_changed(self) -> bool:
-        """Whether the function's file has been saved since it was read. This looks at the disk."""
-        return stamp_of(self.own) not in (None, self.code_stamp)
+    def code_stamp_now(self) -> object:
+        """The stamp of the function's file, or None. This looks at the disk."""
+        return stamp_of(self.own)
 
     def file_changed(self) -> bool:
         """Whether the file should be read again. This looks at the disk."""

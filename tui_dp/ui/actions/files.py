@@ -48,6 +48,7 @@ class FileActions:
 
     def __init__(self, state: ScreenState, driver: Driver, questions: Questions) -> None:
         self.state, self.driver, self.questions = state, driver, questions
+        self._stamp_reloaded: object = None
 
     def handlers(self) -> Handlers:
         """What to call for each of these actions."""
@@ -59,7 +60,7 @@ class FileActions:
         if driver.file_jobs.busy:
             return
         if driver.status.own:
-            driver.file_jobs.submit(driver.status.code_changed, then=self._reload_code)
+            driver.file_jobs.submit(driver.status.code_stamp_now, then=self._reload_code)
 
         def looked(changed: bool) -> None:
             if changed:
@@ -69,12 +70,15 @@ class FileActions:
         if driver.status.saved.path and not at_work:
             driver.file_jobs.submit(driver.status.file_changed, then=looked)
 
-    def _reload_code(self, changed: bool) -> None:
+    def _reload_code(self, stamp: object) -> None:
         """The old code may be in an endless loop, so a save breaks it off. Other work goes on."""
         driver = self.driver
-        if not changed or (driver.jobs.busy and not driver.runs_own_code):
+        # The status learns of a save only once its reload is over, which may take a while.
+        is_known = stamp in (None, driver.status.code_stamp, self._stamp_reloaded)
+        if is_known or (driver.jobs.busy and not driver.runs_own_code):
             return
 
+        self._stamp_reloaded = stamp
         driver.stop()
         driver.jobs.cancel()
         self.state.clear()
