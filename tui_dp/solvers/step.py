@@ -12,6 +12,8 @@ from ..model.policy import Policy
 from .criteria.criterion import Improvement
 from .estimate import Estimate
 
+SOLVED = "solved exactly"  # the note of a step that is a linear solve
+
 
 class Stop(NamedTuple):
     """Why a run ended."""
@@ -107,7 +109,7 @@ class Step:
             backups=self.backups,
             round=self._next_round,
             evaluated=True,
-            note="solved exactly",
+            note=SOLVED,
         )
 
     def after_estimate(self, found: Estimate) -> Step:

@@ -2,6 +2,7 @@
 
 from ..base.text import at_most, brief, counted, number
 from ..session.snapshot import Snapshot
+from ..solvers.step import SOLVED
 from .nouns import nouns
 from .words import state_name
 
@@ -31,7 +32,8 @@ def _gain_words(snapshot: Snapshot) -> str:
 
 
 def _note(snapshot: Snapshot) -> str:
-    return f" · {snapshot.step.note}" if snapshot.step.note else ""
+    note = snapshot.step.note
+    return f" · {note}" if note not in ("", SOLVED) else ""
 
 
 def _own_line(snapshot: Snapshot) -> str:

@@ -55,7 +55,8 @@ def compared_titles(run: RunProgress, name: str) -> tuple[str, str]:
     """Which run this is, and how much work it has done."""
     snapshot = run.snapshot
     solves = f" + {run.solves} exact" if run.solves else ""
+    gamma = "" if snapshot.method.average else f" · γ {snapshot.gamma:g}"
     return (
-        f"{name}: {snapshot.method} · γ {snapshot.gamma:g}{_whose_actions(snapshot)}",
+        f"{name}: {snapshot.method}{gamma}{_whose_actions(snapshot)}",
         f"{snapshot.step.backups:,} backups{solves} · {snapshot.where}",
     )
