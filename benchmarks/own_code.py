@@ -9,7 +9,7 @@ import numpy as np
 from timing import compare, seconds, side_by_side
 
 import tui_dp
-from tui_dp.results.solution import problem_of, run_of
+from tui_dp.results.running import problem_of, run_of
 from tui_dp.session.history import History
 from tui_dp.solvers.method import Method
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import tui_dp
-from tui_dp.results.solution import problem_of, run_of
+from tui_dp.results.running import problem_of, run_of
 from tui_dp.solvers.method import Method
 from tui_dp.solvers.own.program import Program, ProgramError
 

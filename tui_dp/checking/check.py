@@ -9,7 +9,7 @@ import numpy as np
 from ..base.errors import InputError
 from ..model.environment import Environment
 from ..model.policy import as_policy
-from ..results.solution import problem_of
+from ..results.running import problem_of
 from ..solvers.method import Method, Plugged
 from .answers.actions import is_a_word, read_policy
 from .answers.answer import Answer, Kind

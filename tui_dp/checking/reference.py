@@ -16,7 +16,7 @@ from ..model.environment import Environment
 from ..model.initial_values import as_initial_values
 from ..model.mdp import MDP
 from ..model.policy import Policy
-from ..results.solution import reporting, run_of
+from ..results.running import reporting, run_of
 from ..solvers import kernels
 from ..solvers.criteria import criterion_for
 from ..solvers.criteria.average import with_end_value

@@ -7,7 +7,8 @@ import click
 from ..base.errors import InputError
 from ..export.files import ANIMATION, PICTURES, every_step, export, export_model
 from ..model.environment import Environment
-from ..results.solution import Solution, problem_of, run_of
+from ..results.running import problem_of, run_of
+from ..results.solution import Solution
 from ..solvers.run import Run
 from .options import Request, finish, requesting
 from .output import say

@@ -11,7 +11,8 @@ from ..base.errors import InputError
 from ..base.text import printable
 from ..host.registry import Registry
 from ..model.environment import Environment, checked_gamma
-from ..results.solution import Solution, problem_of, solution_of
+from ..results.running import problem_of
+from ..results.solution import Solution, solution_of
 from ..solvers.method import BY_NAME, BY_SHORT_NAME, Method, plugged_names
 from ..solvers.options import EVALUATIONS, NO_HORIZON, TIME_LIMIT, UPDATES
 from .output import say

@@ -8,7 +8,8 @@ from ..export.record import finite
 from ..model.policy import as_policy
 from ..results.odds import Odds, Plan
 from ..results.rollout import Ending, episodes_of
-from ..results.solution import problem_of, solution_of
+from ..results.running import problem_of
+from ..results.solution import solution_of
 from ..views.endings import endings_by_name, endings_line, episode_line
 from ..views.nouns import reward_words, total_words
 from ..views.words import move_line, odds_line, percent

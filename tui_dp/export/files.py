@@ -11,7 +11,8 @@ from ..base.errors import InputError, unknown
 from ..host.files import writing
 from ..model.environment import Environment
 from ..model.stored import pack
-from ..results.solution import Solution, reporting
+from ..results.running import reporting
+from ..results.solution import Solution
 from ..solvers.run import Run
 from .record import about, as_json, finite, has_too_many_periods, names, record
 from .state_rows import write_csv

@@ -24,15 +24,13 @@ from ..solvers.stopping import CONVERGED
 from .choices import best_on_average, likeliest_choices, optimal_choices
 from .figure import figure_spec
 from .odds import Odds, Plan
-from .running import as_environment, last_step, problem_of, reporting, run_of
+from .running import as_environment, last_step, run_of
 from .valuation import Valuation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from .rollout import Episode
-
-__all__ = ["Solution", "as_environment", "problem_of", "reporting", "run_of", "solution_of"]
 
 
 class Solution(Valuation):

@@ -12,7 +12,7 @@ from typing import Any
 from ..base.errors import InputError
 from ..base.progress import COMPILING, current_watcher, watching
 from ..model.environment import Environment
-from ..results.solution import run_of
+from ..results.running import run_of
 from ..solvers.method import Method
 from ..solvers.own.ending import MAX_YIELDS, MOST_PATIENCE
 from ..solvers.own.program import Program

@@ -13,7 +13,8 @@ from ..base.arrays import Floats, Indices
 from ..base.errors import InputError
 from ..model.environment import Environment
 from ..results.odds import Plan
-from ..results.solution import Solution, problem_of, run_of
+from ..results.running import problem_of, run_of
+from ..results.solution import Solution
 from ..solvers import bellman, kernels
 from ..solvers.criteria.average import with_end_value
 from ..solvers.method import Method

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...host.files import ExistsError, expanded
-from ...results.solution import run_of
+from ...results.running import run_of
 from ...session.findings import Findings
 from ...session.saving import CannotHoldError, ChangedError, free_yaml_name, original_of
 from ...session.workbench import Workbench
