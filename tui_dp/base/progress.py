@@ -11,7 +11,7 @@ from typing import TypeVar
 Result = TypeVar("Result")
 Watcher = Callable[[str, float | None], None]
 
-COMPILING = "compiling the fast loops, which happens once"
+COMPILING = "compiling fast loops; each is compiled only once"
 BACKGROUND = "tui-dp background call"
 
 

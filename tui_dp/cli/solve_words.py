@@ -64,5 +64,10 @@ def odds_lines(solution: Solution, drawn: bool) -> list[str]:
         return ["these numbers are the grid's; `tui-dp rollout` measures the real returns"]
     if not drawn or (solution.method.average and not solution.env.can_end):
         return []
+    if np.isinf(solution.start_value) and not solution.env.can_end:
+        return []  # No action is shown for a trapped state.
     whose = "the given policy" if solution.plan.policy is solution.evaluated else "the policy shown"
-    return [f"{whose}: {odds_line(solution.odds, with_best=False)}"]
+    line = odds_line(solution.odds, with_best=False)
+    if solution.gamma < 1 and not np.isnan(solution.odds.expected_return):
+        line += ", undiscounted"
+    return [f"{whose}: {line}"]
