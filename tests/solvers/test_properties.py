@@ -16,7 +16,7 @@ import tui_dp
 from tui_dp import MDP, InputError
 from tui_dp.base.kernel import Kernel
 from tui_dp.model import structure
-from tui_dp.solvers import kernels, linear
+from tui_dp.solvers import kernels, libraries, linear
 
 
 def random_table(dice, states, rewards, width, ending):
@@ -221,7 +221,7 @@ def test_a_large_well_mixed_policy_is_evaluated_without_factors(monkeypatch):
         (np.full(40_000, 0.1), rng.integers(4000, size=40_000), np.arange(0, 40_001, 10))
     )
     R = rng.random((4000, 1))
-    monkeypatch.setattr(linear, "_factorised", None)
+    monkeypatch.setattr(libraries, "_factorised", None)
     values = linear.evaluate(MDP.from_sparse(P, R), 0.99)[0]
     np.testing.assert_allclose(values, R[:, 0] + 0.99 * (P @ values), rtol=1e-14)
 
@@ -230,14 +230,14 @@ def test_a_chain_that_restarts_is_factorised_at_once(monkeypatch):
     def outcomes(age, action):
         return [(0.99, min(age + 1, 2999), -age), (0.01, 0, -age)]
 
-    monkeypatch.setattr(linear._Iterating, "__call__", None)
+    monkeypatch.setattr(libraries.Iterating, "__call__", None)
     values = linear.evaluate(MDP.explore(0, ["wait"], outcomes), 0.9)[0]
     assert values[0] == pytest.approx(-0.891 / (0.1 * (1 - 0.891)), rel=1e-12)
 
 
 def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch):
     """In any other, SuperLU leaks them."""
-    threads, factorise = [], linear._factors
+    threads, factorise = [], libraries._factors
 
     class Factors:
         def __init__(self, matrix):
@@ -250,7 +250,7 @@ def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch):
         def __del__(self):
             threads.append(threading.current_thread())
 
-    monkeypatch.setattr(linear, "_factors", Factors)
+    monkeypatch.setattr(libraries, "_factors", Factors)
     lake = tui_dp.load("frozen-lake", size=40, holes=0)
     tui_dp.solve(lake, 1, policy="uniform", evaluation="exact")
     made, freed = threads

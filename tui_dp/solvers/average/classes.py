@@ -7,6 +7,7 @@ import numpy as np
 from ...base.arrays import Floats, Indices, Mask
 from ...model.mdp import MDP
 from .. import linear
+from .visits import visits_of
 
 SPREADING_STEPS = 20  # enough to see where a chain drifts, and cheaper than a linear solve
 LONG_ROUND = 100  # steps for each state, past which the anchors may have been badly chosen
@@ -35,7 +36,7 @@ def classes_of(chain: MDP) -> Classes:
     classes = _anchored(chain, is_recurrent, _after_a_while(chain, is_recurrent))
     if classes.steps[is_recurrent].max(initial=0) < LONG_ROUND * chain.n_states:
         return classes
-    visits = linear.visits(chain, FAR_SIGHTED, is_recurrent.astype(float))
+    visits = visits_of(chain, FAR_SIGHTED, is_recurrent.astype(float))
     return _anchored(chain, is_recurrent, np.nan_to_num(visits))
 
 

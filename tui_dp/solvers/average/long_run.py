@@ -5,8 +5,8 @@ import numpy as np
 from ...base.arrays import Floats, frozen
 from ...model.mdp import MDP
 from ...model.policy import Policy
-from .. import linear
 from .classes import Classes, classes_of, sources
+from .visits import visits_of
 
 
 def long_run(mdp: MDP, policy: Policy, start: Floats) -> Floats:
@@ -23,7 +23,7 @@ def long_run(mdp: MDP, policy: Policy, start: Floats) -> Floats:
     # Within a class, time is shared as the visits of one round are.
     from_anchors = np.bincount(classes.anchors, minlength=mdp.n_states).astype(float)
     steps = classes.steps[classes.recurrent].max(initial=0)
-    visits = linear.visits(classes.rounds, 1.0, from_anchors, steps)[classes.recurrent]
+    visits = visits_of(classes.rounds, 1.0, from_anchors, steps)[classes.recurrent]
     length = np.bincount(classes.number, visits, len(classes.anchors))
     shares[classes.recurrent] += visits * (settling / length)[classes.number]
     shares = shares.clip(min=0)
@@ -35,7 +35,7 @@ def _fates(chain: MDP, classes: Classes, start: Floats) -> tuple[Floats, Floats]
     n_states, successor = chain.n_states, chain.table.successor
     if classes.one_fate:
         return np.zeros(n_states), np.ones(1)
-    visits = linear.visits(classes.rounds, 1.0, start, classes.steps[start > 0].max())
+    visits = visits_of(classes.rounds, 1.0, start, classes.steps[start > 0].max())
     flow, ends = visits[sources(chain)] * chain.table.probability, successor == n_states
     ended: Floats = np.where(np.diff(chain.table.first_choice) > 0, 0.0, start)
     ended += np.bincount(chain.target[ends], flow[ends], n_states)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.arrays import Floats, frozen
 from ...model.mdp import MDP
-from .. import kernels, linear
+from .. import kernels, libraries, linear
 from ..average.gains import Gains
 from ..criteria.average import with_bound
 from ..estimate import NEAR_ENOUGH, Estimate, largest
@@ -228,5 +228,5 @@ def beats_linear_solve(chain: Problem) -> bool:
     """
     mdp = chain.mdp
     has_long_rows = mdp.n_outcomes > MAX_WIDTH * mdp.n_choices
-    is_large = mdp.n_states > linear.DENSE_STATES
+    is_large = mdp.n_states > libraries.DENSE_STATES
     return is_large and chain.gamma < 1 and (_has_sure_moves(chain) or has_long_rows)
