@@ -104,6 +104,23 @@ def test_sweeps_in_the_fast_solver_do_too(kind, monkeypatch):
         check_optimum(*random_model(kind, seed, most=20), [{}])
 
 
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [("ending", "totals"), ("dense", "relative mixing"), ("periodic", "multichain")],
+)
+def test_each_method_for_the_average_is_reached(kind, name, monkeypatch):
+    monkeypatch.setattr("tui_dp.solvers.fast.methods.FEW_OUTCOMES", 0 if kind == "dense" else 1000)
+    reached = 0
+    for seed in range(20):
+        chances, rewards = random_model(kind, seed)
+        truth = best_gains(chances, rewards - 1)
+        if np.ptp(truth) < 1e-9:
+            solution = tui_dp.solve(as_mdp(chances, rewards - 1), average=True)
+            assert solution.gain == pytest.approx(truth[0], abs=1e-8)
+            reached += solution.solved_by == name
+    assert reached >= 3
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_bound_holds_after_every_sweep(kind):
     for seed in range(5):
@@ -120,8 +137,9 @@ def test_the_long_run_is_the_limit_of_the_chain(kind, dense_states, monkeypatch)
     from tui_dp.model.policy import as_policy
     from tui_dp.solvers.average.long_run import long_run
 
-    monkeypatch.setattr("tui_dp.solvers.linear.DENSE_STATES", dense_states)
-    monkeypatch.setattr("tui_dp.solvers.linear._fills_in", lambda system: False)
+    monkeypatch.setattr("tui_dp.solvers.libraries.DENSE_STATES", dense_states)
+    monkeypatch.setattr("tui_dp.solvers.average.visits.DENSE_STATES", dense_states)
+    monkeypatch.setattr("tui_dp.solvers.libraries._fills_in", lambda system: False)
     for seed in range(8):
         chances, rewards = random_model(kind, seed)
         dice, mdp = np.random.default_rng(seed), as_mdp(chances, rewards)

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from test_properties import as_mdp, error, random_table
 
 import tui_dp
-from tui_dp.solvers import linear
+from tui_dp.solvers import libraries, linear
 from tui_dp.solvers.fast import collapsing, methods
 from tui_dp.solvers.fast.bracket import bracket
 from tui_dp.solvers.fast.in_stages import Stage
@@ -54,7 +54,11 @@ def test_components_are_scipys_and_lead_only_to_earlier_ones(seed):
     assert (parts.number[target] <= parts.number[source]).all()
 
 
-@pytest.mark.parametrize("method", methods.METHODS, ids=lambda method: method.name)
+FOR_THE_AVERAGE = ("totals", "relative mixing", "multichain")  # They have tests of their own.
+FOR_TOTALS = [method for method in methods.METHODS if method.name not in FOR_THE_AVERAGE]
+
+
+@pytest.mark.parametrize("method", FOR_TOTALS, ids=lambda method: method.name)
 def test_every_method_in_the_table_gives_true_bounds(method):
     proven = 0
     for seed in range(150):
@@ -152,14 +156,14 @@ def test_a_chain_of_small_components_is_evaluated_by_elimination(seed, gamma):
 
 def test_no_factorisation_is_larger_than_a_component(monkeypatch):
     """Three dense blocks of 100 states, each of which leaks into the one before."""
-    rng, sizes, solver = np.random.default_rng(0), [], linear._solver
+    rng, sizes, solver = np.random.default_rng(0), [], libraries._solver
     P = np.kron(0.9 * np.eye(3) + 0.1 * np.eye(3, k=-1), np.ones((100, 100))) * rng.random(
         (300, 300)
     )
     P /= P.sum(axis=1, keepdims=True)
     R = rng.random(300)
     monkeypatch.setattr(
-        linear, "_solver", lambda part: sizes.append(len(part.leak)) or solver(part)
+        libraries, "_solver", lambda part: sizes.append(len(part.leak)) or solver(part)
     )
     found = linear.evaluate(tui_dp.MDP.from_arrays(P[:, None], R), 0.9)
     np.testing.assert_allclose(found.values, np.linalg.solve(np.eye(300) - 0.9 * P, R))
