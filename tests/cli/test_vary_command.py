@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+import tui_dp
+
 WORLD = "vary", "four-by-three", "step_reward=-1:0.5", "--points", "4"
 
 
@@ -66,8 +68,63 @@ def test_the_figure_explains_its_marks(cli):
         ("gambler goal=2.5:9", "a whole number"),
         ("FrozenLake-v1 is_slippery=0:1", "is_slippery=true,false"),
         ("- slip=0:1", "only once"),
+        ("inventory horizon=0:3", "from 1"),
+        ("inventory horizon=1.5:3", "a whole number"),
+        ("inventory horizon=1:3 --horizon 2", "horizon is varied"),
+        ("inventory horizon=1:3 --horizon none", "horizon is varied"),
+        ("inventory horizon=1:3 --average", "no horizon to vary"),
+        ("inventory horizon=1:3 --algorithm pi", "tui-dp: a horizon is solved by"),
     ],
 )
 def test_bad_input_is_refused(cli, words, complaint):
     status, out, err = cli("vary", *words.split())
     assert (status, out) == (2, "") and complaint in err
+
+
+def test_a_number_in_a_file_is_refused_with_the_way_to_vary_it(cli):
+    Path("wait.yaml").write_text("states:\n  here:\n    wait: {to: here, cost: 1}\n")
+    assert "parameter of a Python function" in cli("vary", "wait.yaml", "cost=1:3").err
+    assert "Python function" not in cli("vary", "inventory", "nothing=1:3").err
+
+
+def test_the_horizon_is_varied_and_its_switches_are_the_first_steps(cli):
+    # Puterman, section 4.6: an empty shop orders 0, 2 and 3 with one, two and three months left.
+    question = "vary", "inventory", "horizon=1:3", "--gamma", 1
+    data = cli(*question, "--json").json
+    assert [row["start_value"] for row in data["rows"]] == pytest.approx([0, 2, 4.1875])
+    assert [switch["at"] for switch in data["switches"]] == [2, 3]
+    out = cli(*question).out
+    assert "for the first step switches twice" in out and "from 2 to 3  state 0: 2 → 3" in out
+    paid = cli(*question, "--initial-values", 10, "--json").json
+    assert [row["start_value"] for row in paid["rows"]] == pytest.approx([10, 12, 14.1875])
+
+
+def test_a_setting_called_horizon_comes_before_the_plans_horizon():
+    def paying(horizon: int = 1):
+        return tui_dp.MDP.explore(0, ["end"], lambda state, action: [(1, 0, 7 * horizon, True)])
+
+    assert [row.start_value for row in tui_dp.vary(paying, "horizon", [1, 2]).rows] == [7, 14]
+    assert [row.start_value for row in tui_dp.vary(paying(), "horizon", [1, 2]).rows] == [7, 7]
+
+
+def test_a_file_is_written_and_the_switches_are_still_told(cli):
+    out = cli("vary", "inventory", "horizon=1:3", "--gamma", 1, "--out", "found.svg").out
+    assert "state 0: 2 → 3" in out
+    assert "from 2 to 3, state 0: 2 → 3" in Path("found.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("span", "values"),
+    [
+        ("0.3:0.99", [0.3, 0.4, 0.5, 0.6, 0.69, 0.79, 0.89, 0.99]),
+        ("0:0.5", [0, 0.125, 0.25, 0.375, 0.5]),
+    ],
+)
+def test_a_range_has_round_values(cli, span, values):
+    data = cli("vary", "forest", f"gamma={span}", "--points", len(values), "--json").json
+    assert [row["value"] for row in data["rows"]] == values
+
+
+def test_a_long_table_tells_of_the_switches_at_its_top_and_lists_them_at_its_end(cli):
+    lines = cli("vary", "two-prizes", "gamma=0.7:0.75", "--points", 21).out.splitlines()
+    assert "switches once" in lines[1] and "at 0.719" in "".join(lines[-5:])

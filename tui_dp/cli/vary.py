@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from ..base.errors import InputError
-from ..export.variation_words import search_words, variation_lines
+from ..export.variation_words import search_words, switch_lines, variation_lines
 from ..model.environment import Environment
 from ..results.vary import Variation, variation_of
 from ..results.vary_setting import varied_setting
@@ -42,12 +42,13 @@ def command(
     out: Path | None,
     force: bool,
 ) -> None:
-    """Vary gamma or a setting, and find where the policy switches.
+    """Vary gamma, the horizon or a setting, and find where the policy switches.
 
     \b
     Examples:
       tui-dp vary four-by-three step_reward=-2:0
       tui-dp vary FrozenLake-v1 gamma=0.5,0.9,0.99 --algorithm vi
+      tui-dp vary inventory horizon=1:12
       tui-dp vary risky-shortcut slip=0:0.3 --out slip.png
     """
     name, equals, text = varying.partition("=")
@@ -78,7 +79,9 @@ def command(
         from ..export.variation import variation_record
 
         say_json(variation_record(variation))
-    elif not out:
+    elif out:
+        say("\n".join(switch_lines(variation)))
+    else:
         say("\n".join(variation_lines(variation)))
     if out:
         say("\n".join([*search_words(variation), f"wrote {out}"]), aside=True)

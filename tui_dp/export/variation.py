@@ -17,9 +17,10 @@ from ..results.vary_values import is_number
 from .files import PICTURES
 from .record import as_json, finite, names
 from .tables import spreadsheet_text
-from .variation_words import change_words, has_odds, heading, outcomes, search_words
+from .variation_words import change_words, has_odds, heading, outcomes, search_words, switch_words
 
 VERSION = 1
+FEW_SWITCHES = 8  # Up to this many are each described beneath a figure.
 SUFFIXES = (".json", ".csv", *PICTURES)
 
 
@@ -164,6 +165,7 @@ def _figure(variation: Variation, kind: str) -> bytes:
         labels, places = [spelt(value) for value in places], list(range(len(rows)))
         steps = [(spelt(switch.low), spelt(switch.high)) for switch in switches]
         lines = [at - 0.5 for at in places[1:] if (labels[at - 1], labels[at]) in steps]
+    described = switches if len(switches) <= FEW_SWITCHES else []
     chart = Chart(
         title=heading(variation),
         name=variation.name,
@@ -171,6 +173,8 @@ def _figure(variation: Variation, kind: str) -> bytes:
         labels=labels,
         curves=curves,
         switches=lines,
+        policy="the first step's optimal policy" if variation.has_horizon else "the optimal policy",
+        notes=[switch_words(variation, switch) for switch in described],
         crowded=[(switch.low, switch.high) for switch in switches if not switch.located],
         refused=[at for at, row in zip(places, rows, strict=True) if row.error],
     )

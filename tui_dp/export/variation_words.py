@@ -11,6 +11,7 @@ from ..results.vary_switch import Change, Switch
 from ..views.words import percent
 
 MOST_CHANGES = 3  # on the line of one switch
+LONG_TABLE = 15  # rows; past this, the top and the switches are not on one screen
 DIGITS = 6
 
 
@@ -39,10 +40,14 @@ def has_odds(variation: Variation) -> bool:
 
 def variation_lines(variation: Variation) -> list[str]:
     """The table of rows, the switches, and how finely they were searched for."""
-    table = [heading(variation), "", *_table(variation)]
+    top = [heading(variation)]
+    if len(variation.rows) > LONG_TABLE and variation.switches:
+        # The list stays at the end, which is what a terminal leaves in view.
+        top.append(f"{_how_often(variation)}, as listed below the table.")
+    table = [*top, "", *_table(variation)]
     if troubles := list(_troubles(variation)):
         table += ["", *troubles]
-    return [*table, "", *_switch_lines(variation), "", *search_words(variation)]
+    return [*table, "", *switch_lines(variation), "", *search_words(variation)]
 
 
 def _table(variation: Variation) -> list[str]:
@@ -86,22 +91,37 @@ def _troubles(variation: Variation) -> Iterator[str]:
             yield f"{words} at {where}{more}: {first.error or first.shortfall}"
 
 
-def _switch_lines(variation: Variation) -> list[str]:
+def switch_lines(variation: Variation) -> list[str]:
+    """How often the policy switches, and a line for each time."""
     switches = variation.switches
     if not switches:
         return ["No switch of the optimal policy was found."]
-    times = {1: "once", 2: "twice"}.get(len(switches), counted(len(switches), "time"))
-    least = "" if all(switch.located for switch in switches) else "at least "
     places = [_place(variation, switch) for switch in switches]
     width = max(map(len, places))
-    first_step = " for the first step" if variation.method.horizon else ""
-    lines = [f"The optimal policy{first_step} switches {least}{times}:"]
+    lines = [f"{_how_often(variation)}:"]
     for place, switch in zip(places, switches, strict=True):
-        changes = [change_words(change) for change in switch.changes[:MOST_CHANGES]]
-        if rest := len(switch.changes) - len(changes):
-            changes.append(f"and {rest:,} more")
-        lines.append(f"  {place:>{width}}  {'; '.join(changes)}")
+        lines.append(f"  {place:>{width}}  {_changes(switch)}")
     return lines
+
+
+def switch_words(variation: Variation, switch: Switch) -> str:
+    """Where one switch is, and what changes there."""
+    return f"{_place(variation, switch)}, {_changes(switch)}"
+
+
+def _how_often(variation: Variation) -> str:
+    switches = variation.switches
+    times = {1: "once", 2: "twice"}.get(len(switches), counted(len(switches), "time"))
+    least = "" if all(switch.located for switch in switches) else "at least "
+    first_step = " for the first step" if variation.has_horizon else ""
+    return f"The optimal policy{first_step} switches {least}{times}"
+
+
+def _changes(switch: Switch) -> str:
+    changes = [change_words(change) for change in switch.changes[:MOST_CHANGES]]
+    if rest := len(switch.changes) - len(changes):
+        changes.append(f"and {rest:,} more")
+    return "; ".join(changes)
 
 
 def _place(variation: Variation, switch: Switch) -> str:

@@ -1,5 +1,6 @@
 """Figures across the values of a setting, with the policy's switches marked."""
 
+import textwrap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from .style import KEY_SIZE, PLAIN, Key
 WIDTH, PANEL_HEIGHT = 5.6, 1.8  # inches
 GAP = 0.1  # between panels, as a share of one
 MAX_DOTS = 40  # values that are each marked on a curve
+NOTE_WIDTH, NOTE_LINES = 80, 3  # of the words about one switch
 SWITCH, CROWDED = "#d55e00", "#fbe3d0"
 
 
@@ -23,6 +25,8 @@ class Chart(NamedTuple):
     labels: list[str] | None  # for values that are not numbers, whose places are 0, 1, 2 and so on
     curves: dict[str, list[Any]]  # a panel each, with a number or None for each place
     switches: list[float]
+    policy: str  # what it is that switches
+    notes: list[str]  # what changes at each switch, or nothing if they are many
     crowded: list[tuple[float, float]]  # stretches whose switches were not located
     refused: list[float]  # places with no answer
 
@@ -49,7 +53,28 @@ def variation_file(chart: Chart, kind: str) -> bytes:
         style.put_title(panels[0], chart.title)
         key: Key = [(mark, words) for words, mark in marks.items()]
         style.put_key(last, key, drop=40)
+        _put_notes(last, chart.notes)
         return saved(figure, kind)
+
+
+def _put_notes(ax: Axes, notes: list[str]) -> None:
+    """List the switches beneath the key."""
+    if not notes:
+        return
+    wrapper = textwrap.TextWrapper(
+        NOTE_WIDTH, subsequent_indent="    ", max_lines=NOTE_LINES, placeholder=" …"
+    )
+    ax.annotate(
+        "\n".join(map(wrapper.fill, notes)),
+        (0, 0),
+        xycoords=ax.get_legend() or ax,
+        xytext=(0, -6),
+        textcoords="offset points",
+        va="top",
+        size=KEY_SIZE,
+        linespacing=1.4,
+        **PLAIN,
+    )
 
 
 def _put_curve(ax: Axes, chart: Chart, title: str) -> dict[str, Any]:
@@ -89,7 +114,7 @@ def _put_switches(ax: Axes, chart: Chart) -> dict[str, Any]:
     marks: dict[str, Any] = {}
     for at in chart.switches:
         line = ax.axvline(at, color=SWITCH, linestyle="--", linewidth=0.8, zorder=1)
-        marks["the optimal policy switches"] = line
+        marks[f"{chart.policy} switches"] = line
     for low, high in chart.crowded:
         ax.axvspan(low, high, color=CROWDED, linewidth=0, zorder=0)
         marks["switches that were not located"] = style.swatch(CROWDED)

@@ -24,7 +24,7 @@ from ..solvers.stopping import CONVERGED
 from .solution import Solution, solution_of
 from .vary_point import Point, Refusal
 from .vary_search import Search
-from .vary_setting import GAMMA, Varied
+from .vary_setting import GAMMA, HORIZON, Varied
 from .vary_switch import Switch
 from .vary_values import Between, Values
 
@@ -59,6 +59,7 @@ class Variation:
     env: Environment  # at the first value that has an answer
     gamma: float | None  # None if it varies
     method: Method
+    has_horizon: bool  # Then the switches are those of the first step.
     rows: list[Row]
     switches: list[Switch]  # of the optimal policy, whatever the algorithm
     between: Between  # what was tried between the rows
@@ -97,6 +98,8 @@ def variation_of(
         span = max(listed) - min(listed)
     if method.average and varied.setting is GAMMA:
         raise InputError("--average has no gamma to vary. Vary a setting, or leave --average out.")
+    if varied.setting is HORIZON:
+        _check_horizon_can_vary(method)
 
     def objective(env: Environment) -> Method:
         # Initial values may have to be read anew for each model.
@@ -120,6 +123,7 @@ def variation_of(
         env=maker.first,
         gamma=maker.gammas.pop() if len(maker.gammas) == 1 else None,
         method=maker.shared_method(method),
+        has_horizon=any(maker.horizons),
         rows=[rows[place] for place in range(len(listed))],
         switches=search.switches,
         between=values.between,
@@ -127,6 +131,17 @@ def variation_of(
         max_solves=search.limit,
         complete=search.complete,
     )
+
+
+def _check_horizon_can_vary(method: Method) -> None:
+    if method.average:
+        raise InputError("--average has no horizon to vary. Leave --average out.")
+    if method.horizon or method.no_horizon:
+        raise InputError("horizon is varied, so it cannot also have one value. Leave that out.")
+    # Refused here, the error does not blame a horizon of the environment's own.
+    if method.program:
+        raise InputError("your own function takes no horizon. Leave --algorithm out.")
+    Method.of(method.algorithm, policy=method.policy, horizon=1)
 
 
 class _RowMaker:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,14 +13,21 @@ from ..base.errors import InputError, unknown
 from ..host.registry import Registry
 from ..host.settings import Setting, Signature
 from ..model.environment import Environment, checked_gamma
+from ..solvers.options import check_count
 from .vary_point import Build
 
 GAMMA = Setting("gamma", (float,))
+HORIZON = Setting("horizon", (int,))
+NUMBERS_IN_A_FILE = (
+    "To vary a number that is written in the file, make it a parameter of a Python function that "
+    "builds the model. The first example in the manual's page on plugins (docs/plugins.md) "
+    "shows how."
+)
 
 
 @dataclass(frozen=True)
 class Varied:
-    """Gamma or a setting, with everything else held fixed."""
+    """Gamma, the horizon or a setting, with everything else held fixed."""
 
     setting: Setting
     build: Build
@@ -32,6 +39,8 @@ class Varied:
     def read(self, given: Any) -> Any:
         """The value for what was typed or passed. Raises InputError if it is of the wrong kind."""
         value = self.setting.read(given)
+        if self.setting is HORIZON:
+            check_count(HORIZON.name, value, least=1)
         return checked_gamma(value) if self.setting is GAMMA else value
 
 
@@ -46,13 +55,29 @@ def varied_setting(
         return Varied(GAMMA, lambda value: (env, value))
     if gamma is not None:
         checked_gamma(gamma)
+    if name == HORIZON.name and not _has_setting(registry, what, settings, name):
+        env = registry.load(what, settings)
+        return Varied(HORIZON, lambda value: (replace(env, horizon=value), gamma))
     if isinstance(what, Environment) and what.source not in (None, "-"):
         what, settings = _origin(registry, what)
     signature, load = _loader(registry, what, settings, name)
     if name not in signature.settings and not signature.open_ended:
-        raise unknown("setting", name, [GAMMA.name, *signature.settings])
+        known = dict.fromkeys([GAMMA.name, HORIZON.name, *signature.settings])
+        error = unknown("setting", name, known)
+        if isinstance(what, str | os.PathLike) and registry.find(os.fspath(what), settings).formats:
+            raise InputError(f"{error} {NUMBERS_IN_A_FILE}")
+        raise error
     setting = signature.settings.get(name, Setting(name, (Any,)))
     return Varied(setting, lambda value: (load({**settings, name: setting.to_give(value)}), gamma))
+
+
+def _has_setting(registry: Registry, what: object, settings: Mapping[str, Any], name: str) -> bool:
+    if isinstance(what, Environment):
+        return name in what.form
+    if what == "-" or not (isinstance(what, str | os.PathLike) or callable(what)):
+        return False
+    signature, _ = _loader(registry, what, settings, name)
+    return name in signature.settings
 
 
 def _loader(
@@ -69,8 +94,8 @@ def _loader(
         signature = Signature.of(what)
     else:
         raise InputError(
-            f"only gamma can be varied in a model that is already built. To vary {name}, pass "
-            "its name, its file, or a function that builds it."
+            "only gamma and the horizon can be varied in a model that is already built. "
+            f"To vary {name}, pass its name, its file, or a function that builds it."
         )
     return signature, lambda chosen: registry.load(what, chosen)
 

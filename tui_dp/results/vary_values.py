@@ -13,7 +13,7 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.text import parse_number
 from ..host.settings import spelt
-from .vary_setting import GAMMA, Varied
+from .vary_setting import GAMMA, HORIZON, Varied
 
 POINTS = 101  # in a range, unless the user says otherwise; it cuts the range into hundredths
 MAX_POINTS = 10_000
@@ -93,6 +93,8 @@ def _check_size(low: float, high: float) -> None:
 
 def _is_whole(varied: Varied, values: list[Any]) -> bool:
     """Where the setting's type leaves it open, the environment is asked to take a fraction."""
+    if varied.setting is HORIZON:
+        return True
     if varied.setting is GAMMA or not all(isinstance(value, Integral) for value in values):
         return False
     low, high = min(values), max(values)
@@ -110,11 +112,19 @@ def is_number(value: Any) -> bool:
 
 
 def spread(low: float, high: float, points: int, whole: bool) -> list[Any]:
-    """Evenly spaced values from `low` to `high`, both included."""
+    """Round values, about evenly spaced, from `low` to `high`, both included."""
     if whole:
         first, length = int(low), int(high) - int(low)
         return sorted({first + length * step // (points - 1) for step in range(points)})
-    # Rounding gives 0.3 and 0, where the sums would give 0.30000000000000004 and 1e-17.
-    digits = 12 - math.floor(math.log10(high - low)) if high > low else 0
+    digits = _decimals(high - low, points) if high > low else 0
     inner = (round(value, digits) + 0.0 for value in np.linspace(low, high, points)[1:-1].tolist())
     return sorted({float(low), *inner, float(high)})
+
+
+def _decimals(length: float, points: int) -> int:
+    """How many decimals the values of a range keep."""
+    step = length / (points - 1)
+    if math.isclose(step, float(f"{step:.3g}")):
+        # The step is round. This only turns 0.30000000000000004 and 1e-17 into 0.3 and 0.
+        return 12 - math.floor(math.log10(length))
+    return -math.floor(math.log10(step / 5))  # No value moves by over a tenth of a step.
