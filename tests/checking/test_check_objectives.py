@@ -167,6 +167,25 @@ def test_a_table_of_periods_gets_its_cause():
     assert cause(tui_dp.check(env, sweeps(4, np.max, start))) == "worst action"
 
 
+def test_a_final_payment_with_the_wrong_sign_is_named():
+    salvage = [-9, 0, -4, -1, -7, -3]
+    env = replace(MACHINE, horizon=4, initial_values=salvage)
+    table = np.array(sweeps(4, start=np.negative(salvage)))
+    for answer in (table, table[-1]):
+        assert "final payment has the wrong sign" in str(tui_dp.check(env, answer))
+    assert "wrong sign" not in str(tui_dp.check(env, table[-1] + [0, 0, 0.5, 0, 0, 0]))
+
+
+def test_a_transposed_transition_matrix_is_named():
+    # In the forest, waiting is best: it burns with a chance of 0.1, or else grows older.
+    waiting = np.array([[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]])
+    right, wrong = (np.linalg.solve(np.eye(3) - 0.9 * p, [0, 0, 4]) for p in (waiting, waiting.T))
+    assert tui_dp.check("forest", right, gamma=0.9)
+    assert cause(tui_dp.check("forest", wrong, gamma=0.9)) == "transposed matrix"
+    assert cause(tui_dp.check("forest", wrong, gamma=0.9, policy="wait")) == "transposed matrix"
+    assert not tui_dp.check("forest", wrong + np.array([0, 0.5, 0]), gamma=0.9).causes
+
+
 def test_a_policy_is_judged_in_every_period(tmp_path):
     def verdict(orders):
         rows = [f"{k + 1},{s},{a}" for k, row in enumerate(orders) for s, a in enumerate(row)]

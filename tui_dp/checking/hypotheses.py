@@ -14,6 +14,7 @@ from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..base.text import counted
 from ..model.mdp import MDP
+from ..model.policy import Policy
 from ..solvers import kernels
 from ..solvers.method import Method
 from ..solvers.problem import Problem
@@ -24,6 +25,7 @@ from .reference import Reference, Result, same_choices
 
 COMMON_GAMMAS = (0.9, 0.99, 0.95, 1.0, 0.8, 0.5, 0.999, 0.98, 0.7, 0.85, 0.75, 0.6, 0.97, 0.995)
 RARE_GAMMAS = (0.1, 0.2, 0.3, 0.4, 0.0)  # A run that stops at once is likelier than these.
+MAX_DENSE_STATES = 500  # for a mistake that takes a dense linear solve
 
 
 class Cause(NamedTuple):
@@ -92,6 +94,33 @@ class Hypothesis:
         return self.sign * self.result.values if self.result else 0.0
 
 
+class Transposed(Hypothesis):
+    """The right policy, evaluated with its matrix transposed.
+
+    The rows of that matrix may add up to more than 1, so it is no model, and cannot be swept.
+    """
+
+    @cached_property
+    def mdp(self) -> None:
+        return None
+
+    @cached_property
+    def result(self) -> Result | None:
+        reference, real = self.reference, self.reference.env.mdp
+        optimal = Policy.picking(kernels.first_of(real, reference.answer.best))
+        chain = (reference.policy if reference.evaluates else optimal).chain(real)
+        count, table = real.n_states, chain.table
+        matrix, rewards = np.zeros((count, count + 1)), np.zeros(count)  # The end has a column.
+        states = np.repeat(chain.owner, np.diff(table.first_outcome))
+        np.add.at(matrix, (states, table.successor), table.probability)
+        rewards[chain.owner] = table.reward
+        system = np.eye(count) - self.gamma * matrix[:, :count].T
+        with suppress(np.linalg.LinAlgError):
+            values = np.linalg.solve(system, rewards).astype(np.float64)
+            return Result(real, self.gamma, values, values)
+        return None
+
+
 def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
     """The likeliest first: another gamma, a mistake in the backup, or another question's answer."""
     env, problem = reference.env, reference.problem
@@ -103,6 +132,9 @@ def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
     of_signs = _of_signs(reference, right)
     hypotheses = of_signs + hypotheses if env.costs else hypotheses + of_signs
     hypotheses = _of_the_horizon(reference) + hypotheses
+    if reference.is_a_fixed_point and problem.gamma < 1 and env.mdp.n_states <= MAX_DENSE_STATES:
+        words = "the policy's transition matrix is transposed: P[next, state] for P[state, next]"
+        hypotheses.append(Transposed(Cause("transposed matrix", words), reference, problem.gamma))
     uniform = Reference(env, problem, Method("policy-evaluation", policy="uniform"))
     random = Cause("random policy", "this comes from the uniform random policy's values")
     hypotheses.append(Hypothesis(random, uniform, problem.gamma))
@@ -117,7 +149,7 @@ def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
 
 
 def _of_the_horizon(reference: Reference) -> list[Hypothesis]:
-    """A final payment that is forgotten, and a horizon that is off by one."""
+    """A final payment that is forgotten or negated, and a horizon that is off by one."""
     horizon, gamma = reference.method.horizon, reference.problem.gamma
     if not horizon or reference.method.sweeps is not None:
         return []
@@ -126,6 +158,11 @@ def _of_the_horizon(reference: Reference) -> list[Hypothesis]:
         words = "the final payment is left out: the values with no steps left are taken to be 0"
         forgotten = reference.but(initial_values=0)
         hypotheses.append(Hypothesis(Cause("final payment", words), forgotten, gamma))
+        words = "the final payment has the wrong sign"
+        if reference.env.costs:
+            words += ": in a model of costs, money received is negative"
+        negated = reference.but(initial_values=-reference.env.mdp.for_user(reference.start))
+        hypotheses.append(Hypothesis(Cause("final payment", words), negated, gamma))
     for other in (horizon - 1, horizon + 1):
         if other:
             words = (
