@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 import tui_dp
 from tui_dp.export import figures, state_rows
+from tui_dp.figures.long_run import long_run_picture
 from tui_dp.figures.sheet import picture_file
 from tui_dp.figures.time_left import TimeLeft
 from tui_dp.results.figure import figure_spec
@@ -83,6 +84,24 @@ def test_a_gif_adds_up_costs(cli, monkeypatch):
     Path("m.yaml").write_text("states: {a: {go: {to: b, cost: 3}}, b: {}}")
     cli("export", "m.yaml", "--out", "r.gif")
     assert "1 step · total cost 3" in frames[-1].spec.title
+
+
+@pytest.mark.parametrize("name", [int, "stage {}".format])
+def test_the_picture_of_the_shares_covers_the_states_that_hold_the_time(name):
+    # Every state leads to the round of 500, 501, 502 and 503.
+    following = {name(state): name(500 + (state + 1) % 4) for state in range(1000)}
+    mdp = tui_dp.MDP.explore(
+        list(following), ["go"], lambda state, action: [(1, following[state], 1, False)]
+    )
+    env = tui_dp.Environment(mdp, start=name(0), layout=tui_dp.Plot())
+    ax = Figure().subplots()
+    long_run_picture(env).draw(ax, figure_spec(tui_dp.solve(env, average=True)))
+    assert ax.get_title("left") == "only 4 of the 1,000 states, with 100% of the time"
+    low, high = ax.get_xlim()
+    ticks = {tick.get_position()[0]: tick.get_text() for tick in ax.get_xticklabels()}
+    bars = [segment[0][0] for segment in ax.collections[0].get_segments()]
+    assert high - low < 5
+    assert [ticks[bar] for bar in bars] == [str(name(state)) for state in range(500, 504)]
 
 
 def test_the_average_comes_with_its_gain_and_its_shares(cli):

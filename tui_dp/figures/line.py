@@ -59,11 +59,11 @@ class Line:
             above.set_xticks(below.get_xticks())
         style.put_key(ax, key, drop=40)
 
-    def label_states(self, ax: Axes) -> None:
-        """Give a chart's lower edge the title and the ticks of the states."""
+    def label_states(self, ax: Axes, shown: slice = slice(None)) -> None:
+        """Give a chart's lower edge the title and the ticks of the states that it shows."""
         ax.set_xlabel(style.axis_title(self.titles.states), **PLAIN)
         if not self.numbered:
-            style.put_ticks(ax.xaxis, self.env.mdp.states, style.size_in_points(ax)[0])
+            style.put_ticks(ax.xaxis, self.env.mdp.states[shown], style.size_in_points(ax)[0])
         elif not (self.x[self.order] % 1).any():
             ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
 

@@ -1,5 +1,7 @@
 """The share of time that the policy spends in each state, in the long run."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -19,6 +21,7 @@ from .style import KEY_SIZE, PLAIN, Key, label, swatch
 
 TITLE = "long-run share of time"
 COLOUR = "#009e73"
+NEARLY_ALL = 0.999  # of the time
 
 
 def _shares(spec: FigureSpec) -> Floats:
@@ -29,6 +32,16 @@ def _shares(spec: FigureSpec) -> Floats:
 def _percent(share: float) -> str:
     """A small share keeps two digits."""
     return f"{share:.1%}" if share >= 0.01 else f"{100 * share:.2g}%"
+
+
+def _busy_stretch(shares: Floats) -> slice:
+    """The stretch of a line that holds nearly all the time, or the whole if that is as clear."""
+    whole, so_far = slice(0, len(shares)), np.cumsum(shares)
+    if len(shares) <= MAX_DOTS or not so_far[-1] > 0:
+        return whole
+    tail = so_far[-1] * (1 - NEARLY_ALL) / 2
+    first, last = np.searchsorted(so_far, [tail, so_far[-1] - tail]).tolist()
+    return slice(first, last + 1) if last - first < len(shares) / 2 else whole
 
 
 class SharesOnGrid:
@@ -65,6 +78,11 @@ class SharesOnLine:
     def draw(self, ax: Axes, spec: FigureSpec) -> None:
         order = self.line.order
         x, shares = self.line.x[order], _shares(spec)[order]
+        busy = _busy_stretch(shares)
+        is_cut = busy.stop - busy.start < len(x)
+        x, shares = x[busy], shares[busy]
+        if not self.line.numbered:  # Named states are placed by their position among the ticks.
+            x = x - x[0]
         width = float(np.clip(250 / len(x), 1, 10))
         ax.vlines(x, 0, shares, COLOUR, linewidth=width, rasterized=len(x) > MAX_SHAPES)
         if len(x) <= MAX_DOTS / 4:
@@ -75,7 +93,13 @@ class SharesOnLine:
         ax.set_ylabel(TITLE.replace(" of", "\nof"), **PLAIN)
         ax.tick_params(labelsize=KEY_SIZE)
         style.open_frame(ax)
-        self.line.label_states(ax)
+        self.line.label_states(ax, busy)
+        if is_cut:
+            if len(x) == 1:  # One state gives the axis no length of its own.
+                ax.set_xlim(x[0] - 1, x[0] + 1)
+            held = math.floor(1000 * shares.sum() + 1e-6) / 10
+            words = f"only {len(x):,} of the {len(order):,} states, with {held:g}% of the time"
+            ax.set_title(words, loc="left", size=KEY_SIZE, **PLAIN)
 
 
 class SharesAsBars:
