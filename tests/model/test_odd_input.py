@@ -91,6 +91,8 @@ async def test_a_misspelt_key_leaves_the_default():
 @pytest.mark.parametrize("evaluation", [None, 3, 5, "sweeps", "exact"])
 def test_any_policy_iteration_can_be_compared_with_value_iteration(evaluation):
     method = Method.of("pi", evaluation=evaluation)
-    assert "value iteration" in [entry.name for entry in menus.rivals(method)]
+    assert "value iteration" in [
+        entry.name for entry in menus.rivals(method, tui_dp.load("student"))
+    ]
     entries = menus.algorithms(method)
     assert "policy iteration" in entries[menus.position_of(method, entries)].name

@@ -32,6 +32,6 @@ def test_an_algorithm_reaches_the_true_values(name):
 
 
 def test_every_algorithm_is_in_the_menu_and_has_a_name_of_its_own():
-    shown = {entry.name for entry in menus.algorithms(Method())}
+    shown = {entry.name for entry in menus.algorithms(Method(), tui_dp.load("student"))}
     assert all(algorithm.menu[0].name in shown for algorithm in ALGORITHMS)
     assert len({algorithm.name for algorithm in ALGORITHMS}) == len(ALGORITHMS)
