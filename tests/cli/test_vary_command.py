@@ -95,6 +95,7 @@ def test_the_horizon_is_varied_and_its_switches_are_the_first_steps(cli):
     assert [switch["at"] for switch in data["switches"]] == [2, 3]
     out = cli(*question).out
     assert "for the first step switches twice" in out and "from 2 to 3  state 0: 2 → 3" in out
+    assert "sweeps" not in out
     paid = cli(*question, "--initial-values", 10, "--json").json
     assert [row["start_value"] for row in paid["rows"]] == pytest.approx([10, 12, 14.1875])
 

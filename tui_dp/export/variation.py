@@ -17,7 +17,15 @@ from ..results.vary_values import is_number
 from .files import PICTURES
 from .record import as_json, finite, names
 from .tables import spreadsheet_text
-from .variation_words import change_words, has_odds, heading, outcomes, search_words, switch_words
+from .variation_words import (
+    change_words,
+    has_odds,
+    has_sweeps,
+    heading,
+    outcomes,
+    search_words,
+    switch_words,
+)
 
 VERSION = 1
 FEW_SWITCHES = 8  # Up to this many are each described beneath a figure.
@@ -156,7 +164,7 @@ def _figure(variation: Variation, kind: str) -> bytes:
     curves: dict[str, list[Any]] = dict([outcomes(variation)])
     if has_odds(variation):
         curves["chance of success"] = [row.success_probability for row in rows]
-    if any(row.sweeps is not None for row in rows):
+    if has_sweeps(variation):
         curves["sweeps"] = [row.sweeps for row in rows]
     labels = None
     places = [row.value for row in rows]

@@ -38,6 +38,14 @@ def has_odds(variation: Variation) -> bool:
     return variation.env.defines_win and not variation.env.approximation
 
 
+def has_sweeps(variation: Variation) -> bool:
+    """Sweeps that only repeat a varied horizon are not worth showing."""
+    swept = [row for row in variation.rows if row.sweeps is not None]
+    if variation.name == "horizon":
+        return any(row.sweeps != row.value for row in swept)
+    return bool(swept)
+
+
 def variation_lines(variation: Variation) -> list[str]:
     """The table of rows, the switches, and how finely they were searched for."""
     top = [heading(variation)]
@@ -58,7 +66,7 @@ def _table(variation: Variation) -> list[str]:
     ]
     if has_odds(variation):
         columns.append(["success", *(_chance(row.success_probability) for row in rows)])
-    if any(row.sweeps is not None for row in rows):
+    if has_sweeps(variation):
         columns.append(["sweeps", *("" if r.sweeps is None else f"{r.sweeps:,}" for r in rows)])
     widths = [max(map(len, column)) for column in columns]
     lines = zip(*columns, strict=True)
