@@ -94,5 +94,5 @@ def test_any_policy_iteration_can_be_compared_with_value_iteration(evaluation):
     assert "value iteration" in [
         entry.name for entry in menus.rivals(method, tui_dp.load("student"))
     ]
-    entries = menus.algorithms(method)
+    entries = menus.algorithms(method, tui_dp.load("student"))
     assert "policy iteration" in entries[menus.position_of(method, entries)].name
