@@ -153,7 +153,7 @@ def vary(
     max_solves: int | None = None,
     **options: Any,
 ) -> Variation:
-    """Solve across the values of gamma or of a setting, and find where the policy switches.
+    """Solve across the values of gamma, the horizon or a setting, and find the policy's switches.
 
     A tuple of two numbers is a range, and anything else a list. The options are those of
     `tui-dp vary`. Raises InputError for a bad option, or if no value gives an answer.
