@@ -97,4 +97,6 @@ def cause_lines(found: list[Cause]) -> list[str]:
     if not found:
         return ["No cause was found: none of the usual mistakes accounts for this answer."]
     others = [f"It would be the same if {cause.words}." for cause in found[1:3]]
+    if found[0].kind.endswith(" sweeps"):
+        others.append("If it was meant to stop there, give its rule with --theta or --sweeps.")
     return [f"Likely cause: {found[0].words}.", *others]
