@@ -56,5 +56,6 @@ def car_rental(
     mdp = tui_dp.MDP.from_arrays(P, R, available=available).named(names, moves.tolist())
     counts = [str(count) for count in range(side)]
     axes = tui_dp.Axis("cars at site 1", counts), tui_dp.Axis("cars at site 2", counts)
-    layout = tui_dp.Grid.of(mdp, axes=axes, upward=True)
+    meaning = "cars moved to site 2 (minus: to site 1)"
+    layout = tui_dp.Grid.of(mdp, axes=axes, upward=True, action_meaning=meaning)
     return tui_dp.Environment(mdp, (cars // 2, cars // 2), 0.9, layout=layout, policy="0")

@@ -14,6 +14,7 @@ from tui_dp.views.canvas import to_ascii
 from tui_dp.views.kinds import view_for
 from tui_dp.views.palette import palette
 from tui_dp.views.spec import DrawSpec
+from tui_dp.views.window import ZOOMS
 
 Stock = namedtuple("Stock", "old fresh ordered")
 
@@ -188,3 +189,23 @@ def test_a_path_through_a_continuous_space_is_joined_except_where_it_wraps_round
     count, cell_width = marked((0.0, 0.0), (0.4, 0.4))
     assert count >= 3 * cell_width
     assert marked((-1.0, -1.0), (1.0, 1.0))[0] <= 1
+
+
+@pytest.mark.parametrize("zoom", [None, 0, len(ZOOMS) // 2, len(ZOOMS) - 1])
+def test_where_all_actions_tie_the_map_shows_none_of_them(zoom):
+    """Only in the upper half does an action pay, so `brake` is nowhere better than `go`."""
+    states = product(range(40), repeat=2)
+    view, spec = mapped(states, ["brake", "go"], lambda state: "go" if state[0] >= 20 else None)
+    drawing = view.draw(replace(spec, quantity="policy"), 70, 24, zoom)
+    canvas, window = drawing.canvas, drawing.viewport
+    cells = np.s_[: window.y + window.extent[1]]
+    colours = {*canvas.paper[cells].ravel(), *canvas.ink[cells].ravel()}
+    assert view.signs.papers[0] not in colours
+    assert "· all actions tie" in canvas.text()
+
+
+def test_the_key_says_what_the_car_rentals_actions_mean():
+    env = tui_dp.load("car-rental", cars=3, most_moved=1)
+    spec = DrawSpec(Snapshot.of(tui_dp.solve(env)), palette("dark"), quantity="policy")
+    text = view_for(env).draw(spec, 44, 16).canvas.text()
+    assert "cars moved to site 2 (minus: to site 1)" in text

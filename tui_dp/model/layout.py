@@ -54,6 +54,7 @@ class Grid:
     wall_below: Mask | None = None
     axes: tuple[Axis, Axis] | None = None  # of rows and columns; makes the grid a chart of actions
     upward: bool = False  # draws row 0 at the bottom
+    action_meaning: str = ""  # what the number means, for a chart whose actions are numbers
 
     def __post_init__(self) -> None:
         """Labels are often given as numbers, but all that draws or stores them needs text."""

@@ -15,7 +15,7 @@ from .canvas import Canvas, spread
 from .grid import GridView
 from .legend import Mark, draw_legend
 from .map_axes import MAX_SLIDERS, Axes, Margins
-from .map_cells import MapCells, shows_policy
+from .map_cells import TIE, MapCells, shows_policy
 from .map_key import draw_key, key_width
 from .map_marks import MapMarks
 from .palette import MUTED
@@ -179,7 +179,9 @@ class ActionChartView(GridView):
         overlay.paint()
         canvas.paste(window.y, window.x, cells.canvas)
         is_sample = cells.states.shape != (window.rows, window.columns)
-        return [*overlay.marks, *([SAMPLED] if is_sample else []), *cells.marks]
+        marks = [*overlay.marks, *([SAMPLED] if is_sample else []), *cells.marks]
+        # A tie has a colour as the actions do, so it follows them in the key.
+        return sorted(marks, key=lambda mark: mark != TIE)
 
     def _draw_all(self, canvas: Canvas, spec: DrawSpec, window: Window, room: Room) -> None:
         marks = self._draw_cells(canvas, spec, window)

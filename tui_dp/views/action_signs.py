@@ -26,6 +26,7 @@ class Signs(NamedTuple):
     texts: list[str]
     papers: Indices
     numeric: bool  # whether each action is a number, and is its own sign
+    meaning: str = ""  # of such a number, if the layout says
 
 
 def action_signs(actions: Sequence[Any], grid: Grid | None = None) -> Signs:
@@ -41,12 +42,13 @@ def action_signs(actions: Sequence[Any], grid: Grid | None = None) -> Signs:
     if not numeric:
         texts = _letters([grid.glyph(action) if grid else str(action) for action in actions])
         numbers = list(range(len(actions)))
+    meaning = grid.action_meaning if grid and numeric else ""
     if len(actions) <= (2 if numeric else HUES):
-        return Signs(actions, texts, ACTION + np.arange(len(actions)), numeric)
+        return Signs(actions, texts, ACTION + np.arange(len(actions)), numeric, meaning)
     low, high = min(numbers), max(numbers)
     # The ramp's first colours are too like the background, which means that there is no state.
     papers = tint(np.array(numbers), low - (high - low) / 6, high)
-    return Signs(actions, texts, papers, numeric)
+    return Signs(actions, texts, papers, numeric, meaning)
 
 
 def _letters(names: list[str]) -> list[str]:

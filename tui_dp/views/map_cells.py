@@ -69,11 +69,11 @@ class MapCells:
             return
         arrows = arrows_of(self.spec.snapshot, states)
         lead = (arrows.shown.astype(np.uint8) + arrows.taken).argmax(axis=1)
-        settled = arrows.taken[np.arange(len(states)), lead]
         self.papers[self.open] = self.signs.papers[lead]
         self.texts[self.open] = np.array(self.signs.texts)[lead]
         ends = self.spec.snapshot.env.mdp.absorbing[states]
-        ties = arrows.all_tie & ~settled & ~ends
+        # A cell shows one action, so the first of a tie would pass for a choice.
+        ties = arrows.all_tie & ~ends
         self._replace(self._where(ties), TIE)
         self._replace(self._where(ends), END)
         if not self.window.size.shrink:

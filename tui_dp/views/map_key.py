@@ -19,6 +19,8 @@ def draw_key(spec: DrawSpec, signs: Signs, marks: Sequence[Mark], width: int, ro
     canvas, y, x = Canvas(width, rows), 0, 1
     if signs.numeric:
         x = _write_numbers(canvas, spec, signs) + 3
+        if signs.meaning:
+            marks = [Mark("=", MUTED, signs.meaning), *marks]
     else:
         actions = zip(signs.texts, signs.actions, signs.papers, strict=True)
         marks = [*(badge(spec, f" {t} ", str(name), int(p)) for t, name, p in actions), *marks]
@@ -35,7 +37,8 @@ def draw_key(spec: DrawSpec, signs: Signs, marks: Sequence[Mark], width: int, ro
 def key_width(signs: Signs) -> int:
     """The columns that the actions take up, if they are on one row."""
     if signs.numeric:
-        return len("action ") + sum(len(signs.texts[a]) + 2 for a in _swatches(signs, MAX_SWATCHES))
+        swatches = sum(len(signs.texts[a]) + 2 for a in _swatches(signs, MAX_SWATCHES))
+        return len("action ") + swatches + len(spread(signs.meaning))
     pairs = zip(signs.texts, signs.actions, strict=True)
     return sum(len(spread(f" {text}  {name}  ")) for text, name in pairs)
 
