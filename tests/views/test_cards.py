@@ -13,7 +13,9 @@ from user import using
 import tui_dp
 from tui_dp.session.snapshot import Snapshot
 from tui_dp.views.canvas import spread, to_ascii
+from tui_dp.views.card_faces import Faces
 from tui_dp.views.card_layout import by_distance
+from tui_dp.views.card_names import Names
 from tui_dp.views.cards import CardsView
 from tui_dp.views.palette import palette
 from tui_dp.views.short_names import shortened
@@ -152,3 +154,15 @@ def test_names_that_are_cut_stay_distinct(width):
     names = ("serve queue 1", "serve queue 2", "left wing, 1st floor", "left hall, 1st floor")
     short = shortened(names, width)
     assert len(set(short)) == 4 and max(map(len, short)) <= width
+
+
+def test_all_the_cards_have_digits_of_one_size():
+    pays = {"low": 5844, "middle": 7007, "high": 130904}
+    table = {name: {"take": [(1, name, pay, True)]} for name, pay in pays.items()}
+    view, spec = solved(tui_dp.Environment(tui_dp.MDP.from_table(table)))
+    faces, seen = Faces(spec, Names(view.env)), set()
+    for width in range(20, 40):
+        large = {"█" in faces.draw(state, width, 10).text() for state in range(3)}
+        assert len(large) == 1
+        seen |= large
+    assert seen == {False, True}

@@ -6,7 +6,7 @@ from ..base.text import number
 from .branches import Branch, branches_of, destinations, ranked
 from .canvas import Canvas, Span, spread
 from .card_names import Names, short_percent
-from .large_type import font_for, large_number
+from .large_type import Font, fitted_number, font_for, large_number
 from .palette import ACCENT, BAD, BOLD, FAINT, GOOD, MARK, MUTED, REVERSE, TEXT
 from .spec import DrawSpec
 
@@ -29,6 +29,7 @@ class Faces:
         self.tints = spec.tints(self.numbers)
         self.flagged = spec.flags(states, self.arrows.shown)
         self.used: set[str] = set()
+        self._fits: dict[tuple[Font, int], bool] = {}
         self.next_chances: dict[int | None, float] = {}
         selected = spec.selected_state
         if selected is not None and spec.agent is None and (chosen := self._chosen(selected)):
@@ -135,10 +136,17 @@ class Faces:
             ink = int(spec.palette.ink_on[self.tints[state]])
         band, lines = rows.stop - rows.start, [text]
         font = font_for(band - 1, width, half_blocks=not spec.shaded)
-        if font and np.isfinite(value):
+        if font and np.isfinite(value) and self._all_fit(font, width - 2):
             lines = large_number(font, value, width - 2)
         for y, line in enumerate(lines, rows.start + (band - len(lines)) // 2):
             card.write(y, x + (width - len(line)) // 2, line, ink, BOLD)
+
+    def _all_fit(self, font: Font, columns: int) -> bool:
+        """Whether the font can set every card's number. A small one among large ones looks less."""
+        if (font, columns) not in self._fits:
+            values = self.numbers[np.isfinite(self.numbers)].tolist()
+            self._fits[font, columns] = all(fitted_number(font, each, columns) for each in values)
+        return self._fits[font, columns]
 
     def _lines(self, state: int, width: int, room: int) -> list[Line]:
         """At least one line on what is done in the state, and at most `room`."""

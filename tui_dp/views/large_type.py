@@ -81,14 +81,19 @@ def large_text(font: Font, text: str, columns: int) -> list[str]:
 
 def large_number(font: Font, value: float, columns: int) -> list[str]:
     """All the font's lines for a number, with as many of its three decimals as fit in `columns`."""
-    for width in (9, 7, 6, 5):
-        text = "?" if isnan(value) else number(value, width)
-        if len(lines := large_text(font, text, columns)) > 1:
-            break
-    else:
+    if not (lines := fitted_number(font, value, columns)):
         lines = [""] * font.size[0]
         lines[len(lines) // 2] = number(value, 9)
     return [line.center(columns) for line in lines]
+
+
+def fitted_number(font: Font, value: float, columns: int) -> list[str]:
+    """The lines of the longest form of the number that the font can set here, or none."""
+    for width in (9, 7, 6, 5):
+        text = "?" if isnan(value) else number(value, width)
+        if len(lines := large_text(font, text, columns)) > 1:
+            return lines
+    return []
 
 
 @lru_cache
