@@ -93,7 +93,10 @@ def test_one_spike_among_many_states_is_drawn():
     drawing = view.draw(spec, 100, 30)
     (top,) = np.flatnonzero(drawing.canvas.ink[1] == ACCENT)
     assert view.hit(drawing, top, 1).state == pytest.approx(12_345, abs=50_000 / 90)
-    assert "of 1 state in 25" in drawing.canvas.text()
+    on_screen = view.draw(replace(spec, selection=view.select(0)), 100, 30).canvas.text()
+    assert "in a sample of the states: zoom in for all" in on_screen
+    printed = view.draw_whole(spec, 100).text()
+    assert "in a sample of the states" in printed and "zoom" not in printed
 
 
 def test_zooming_keeps_the_selection_in_sight_and_comes_back_to_the_whole():

@@ -201,7 +201,9 @@ class PlotView(View[PlotViewport]):
         heading = f"policy's {name}" if spec.snapshot.follows_policy else f"best {name}"
         x = canvas.write(y, 1, heading, GOOD, BOLD) + 2
         if steps.stride > 1:
-            canvas.write(y, x, f"of 1 state in {steps.stride:,}: zoom in for all", MUTED)
+            # A picture with no selection is a printed one, and cannot zoom.
+            advice = ": zoom in for all" if spec.selection else ""
+            canvas.write(y, x, f"in a sample of the states{advice}", MUTED)
         elif self.line.numeric:
             words = " · ".join(policy_ranges(self.env, steps.states, steps.actions, most=8))
             if x + len(spread(words)) <= canvas.width:
