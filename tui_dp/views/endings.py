@@ -21,9 +21,14 @@ MOST_ENTRIES = 5
 RARE = 0.05  # Where not all endings can be named, one below this share is not worth naming.
 
 
-def episode_line(env: Environment, episode: Episode) -> str:
-    """How a whole episode went."""
-    how = _how_it_ended(env, episode) if episode.ended else STOPS[episode.outcome]
+def episode_line(env: Environment, episode: Episode, horizon: int | None = None) -> str:
+    """How a whole episode went. `horizon` is that of the plan that it followed."""
+    if episode.ended:
+        how = _how_it_ended(env, episode)
+    elif episode.steps == horizon:
+        how = "reached the horizon"
+    else:
+        how = STOPS[episode.outcome]
     return f"{how} · {counted(episode.steps, 'step')} · {total_words(env, episode.total)}"
 
 

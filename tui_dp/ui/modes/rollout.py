@@ -36,6 +36,7 @@ class RolloutMode:
     def __init__(self, state: ScreenState, driver: Driver) -> None:
         self.state, self.driver = state, driver
         self._seed = 0
+        self._horizon: int | None = None  # of the plan that the watched episode follows
 
     def handlers(self) -> Handlers:
         handlers: Handlers = {"rollout": self._play_one, "episodes": self._play_many}
@@ -62,7 +63,7 @@ class RolloutMode:
         episode = playback.episode
         if not playback.over:
             return Status(move_line(env, episode, playback.count), detail=playback.odds)
-        line = episode_line(env, episode)
+        line = episode_line(env, episode, self._horizon)
         if episode.final:
             line += f", with {brief(env.mdp.for_user(episode.final))} at the end"
         if self.state.timeline.snapshot.method.average and episode.steps:
@@ -83,6 +84,7 @@ class RolloutMode:
     def _watch(self, episode: Episode, odds: Odds) -> None:
         self.state.clear()
         self.state.playback = playback = Playback(episode)
+        self._horizon = odds.plan.horizon
 
         def found(line: str) -> None:
             playback.odds = line
