@@ -45,3 +45,17 @@ async def test_the_word_for_a_tie_stays_clear_of_the_start_cells_name():
     async with using("FrozenLake-v1", (160, 48)) as user:
         screen = await user.press("space space")
     assert "all tie" in screen and "┗start " in screen
+
+
+async def test_a_long_run_to_the_end_is_offered_auto(monkeypatch):
+    monkeypatch.setattr("tui_dp.ui.run.LONG_SECONDS", 0)
+    async with using("recycling-robot", gamma=0.9999999) as user:
+        await user.pilot.press("enter")
+        await user.until("press a and choose auto")
+        await user.press("escape")
+        assert "choose auto" not in user.screen
+
+
+async def test_a_rollout_that_lasts_to_the_horizon_says_so():
+    async with using("recycling-robot", horizon=3) as user:
+        assert "reached the horizon · 3 steps" in await user.press("enter r enter")

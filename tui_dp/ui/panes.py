@@ -36,6 +36,7 @@ from .widgets import CanvasWidget
 
 MOST_SUCCESSORS = 64  # A backup with more outcomes than this has none of them marked.
 LEAST_CHART_ROWS = 8  # for its frame, its axes and its key, and three rows of plot
+WIDE_COLUMNS = 100  # A narrower screen gets briefer advice under the board.
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class PaneContents:
     moves: int  # how many of its moves have been made
     room: tuple[int, int]  # the width and the height
     shaded: bool  # as in `DrawSpec`
+    layer_keys: str  # those that show another layer, in words
 
 
 class ViewPane(CanvasWidget):
@@ -149,6 +151,7 @@ class Panes(Container):
             selection=options.selection,
             successors=_successors(backup),
             trail=np.array(episode.states[: contents.moves], int) if episode else (),
+            trail_actions=episode.actions[: contents.moves] if episode else (),
             flagged=contents.overlay.wrong,
             visits=contents.overlay.visits,
             shaded=contents.shaded,
@@ -183,10 +186,12 @@ class Panes(Container):
     def _show_runs(self, contents: PaneContents, spec: DrawSpec) -> None:
         options, runs = contents.options, contents.timeline.runs
         if len(runs) == 1:
-            self.main.update(options, spec, title_of(spec), options.view.caption(spec))
+            self.main.update(options, spec, title_of(spec), _subtitle(contents, spec))
             return
         first, second = runs
-        unmarked = replace(spec, successors={}, agent=None, trail=(), flagged=None, visits=None)
+        unmarked = replace(
+            spec, successors={}, agent=None, trail=(), trail_actions=(), flagged=None, visits=None
+        )
         second_spec = replace(unmarked, snapshot=second.snapshot, rival=first.snapshot)
         self.main.update(
             options, replace(spec, rival=second.snapshot), *compared_titles(first, RUN_NAMES[0])
@@ -261,6 +266,17 @@ class Panes(Container):
             self.inspector.styles.height = self._inspector_rows
         else:
             self.inspector.styles.height = "100%"
+
+
+def _subtitle(contents: PaneContents, spec: DrawSpec) -> str:
+    """The view's caption, and the keys for its other layers unless a rollout chooses the layer."""
+    view, selection = contents.options.view, contents.options.selection
+    has_layers = view.change_layer(selection, 1).layer != selection.layer
+    if has_layers and not contents.episode:
+        keys, is_wide = contents.layer_keys, contents.room[0] >= WIDE_COLUMNS
+        advice = f"{keys} for another" if is_wide else f"try {keys}"
+        return f"{view.caption(spec)} · {advice}"
+    return view.caption(spec)
 
 
 def _error_on(timeline: Timeline) -> FirstError | None:

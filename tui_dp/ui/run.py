@@ -13,6 +13,7 @@ from textual.message import Message
 from textual.screen import Screen
 
 from ..base.errors import InputError
+from ..base.progress import COMPILING
 from ..base.text import printable
 from ..session.preferences import Preferences
 from ..session.session import Timeline
@@ -40,6 +41,7 @@ from .state import Notice, ScreenState
 TICK_SECONDS = 0.05  # between moves of the progress bar, or of a rollout's agent
 WATCH_SECONDS = 0.3  # between looks at the environment's file
 QUIET_SECONDS = 0.3  # Work that takes less shows no progress.
+LONG_SECONDS = 3  # A run to the end that takes more is offered a faster way.
 
 
 class RunScreen(Screen[None]):
@@ -220,6 +222,7 @@ class RunScreen(Screen[None]):
         self.slider_bar.update(strip)
         self.timeline_bar.display = strip is None
         bar_rows = BAR_ROWS + SLIDER_ROWS - 1 if strip else BAR_ROWS
+        layer_keys = [keys.shown(key, self.preferences.keys) for key in ("layer_back", "layer_on")]
         self.panes.update(
             PaneContents(
                 timeline=state.timeline,
@@ -229,6 +232,7 @@ class RunScreen(Screen[None]):
                 moves=playback.count if playback else 0,
                 room=(max(size.width - self.form_columns, 1), size.height - bar_rows),
                 shaded=self.preferences.ascii or self.app.no_color,
+                layer_keys=" or ".join(layer_keys),
             )
         )
         speed = self.driver.speed if self.driver.playing else None
@@ -242,11 +246,13 @@ class RunScreen(Screen[None]):
         """The most pressing thing that there is to say."""
         jobs, state = self.driver.jobs, self.state
         task, done = jobs.progress
-        slow = jobs.busy and time.monotonic() - jobs.began > QUIET_SECONDS
-        if slow and task and not self.driver.playing:
+        seconds = time.monotonic() - jobs.began if jobs.busy else 0
+        if seconds > QUIET_SECONDS and task and not self.driver.playing:
             progress = "" if done is None else f" {bar(done, 20):░<20} {done:.0%}"
             key = keys.shown("close", self.preferences.keys)
-            return Status(f"{task}{progress} … {key} cancels", ink=ACCENT)
+            is_long = seconds > LONG_SECONDS and task != COMPILING
+            shortcut = self.running.shortcut() if is_long else ()
+            return Status(f"{task}{progress} … {key} cancels", ink=ACCENT, advice=shortcut)
         if state.error:
             # A solver's advice names options of the command line, for which the app has one key.
             names_option = "--average" in state.error or "--horizon" in state.error

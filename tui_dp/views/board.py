@@ -8,7 +8,7 @@ from ..base.arrays import Floats
 from ..model.environment import Environment
 from ..model.exits import exit_pays
 from . import palette as colour
-from .board_actions import put_arrows, put_q_values
+from .board_actions import arrows_in, put_arrows, put_q_values
 from .board_tiles import explain_pays
 from .canvas import Canvas
 from .cell_marks import (
@@ -135,7 +135,7 @@ class BoardView(GridView):
     def _painted(self, spec: DrawSpec, window: Window, pays: Floats | None) -> Cells:
         """The cells with all that is in them. `pays` has the reward of each exit's state."""
         cells = Cells(spec, self.grid, window)
-        numbers, arrows = spec.numbers(cells.known), spec.snapshot.arrows(cells.known)
+        numbers, arrows = spec.numbers(cells.known), arrows_in(cells)
         tints = spec.tints(numbers)
         if not cells.gapped and window.size.width >= 4:
             # With no gaps between cells, a faint chequer tells them apart.

@@ -15,6 +15,18 @@ from .legend import Mark
 from .palette import BOLD, DIM, MARK, REVERSE, TEXT
 
 
+def arrows_in(cells: Cells) -> Arrows:
+    """The arrows of the cells. Where a rollout landed, there is only the action that it took."""
+    arrows, landed = cells.spec.snapshot.arrows(cells.known), cells.landing_actions >= 0
+    if not landed.any():
+        return arrows
+    took = cells.landing_actions[:, None] == np.arange(arrows.shown.shape[1])
+    return arrows._replace(
+        shown=np.where(landed[:, None], took, arrows.shown),
+        taken=np.where(landed[:, None], took, arrows.taken),
+    )
+
+
 def put_arrows(cells: Cells, which: Mask, arrows: Arrows) -> None:
     """Draw the arrows of the cells in `which`, or a dot where all actions tie."""
     taken, settled = arrows.taken, np.asarray(arrows.taken.any(axis=1))
@@ -26,7 +38,7 @@ def put_arrows(cells: Cells, which: Mask, arrows: Arrows) -> None:
     changed = arrows.changed & shown.any(axis=1) & (cells.spec.agent is None)
     passed_over = shown & settled[:, None] & ~taken
     flags = np.where(passed_over, DIM, BOLD) | changed[:, None] * REVERSE
-    signs = _signs(cells)
+    signs = cell_signs(cells)
     last = cells.width - 1 if cells.height == 1 and cells.width > 3 else (cells.width // 2)
     slots = np.maximum((cells.width - shown.sum(axis=1) + 1) // 2, 1) + shown.cumsum(axis=1).T - 1
     used = np.flatnonzero(shown.any(axis=0)).tolist()
@@ -59,7 +71,7 @@ def put_arrows(cells: Cells, which: Mask, arrows: Arrows) -> None:
     cells.explain(passed_over, Mark(arrow, TEXT, "as good, not taken", flags=DIM, brief="as good"))
 
 
-def _signs(cells: Cells) -> list[str]:
+def cell_signs(cells: Cells) -> list[str]:
     """Each action's glyph, or where that does not fit, a letter that no other action has."""
     glyphs = [cells.grid.glyph(action) for action in cells.spec.snapshot.env.mdp.actions]
     room = cells.width if cells.roomy else 1

@@ -13,7 +13,7 @@ from .large_type import Font, large_number
 from .legend import Mark
 from .palette import BOLD, REVERSE, UNDERLINE
 from .spec import DrawSpec
-from .trail import put_agent, put_path
+from .trail import put_agent, put_landings, put_path
 from .window import flipped
 
 
@@ -110,6 +110,7 @@ def put_marks(cells: Cells, flagged: Mask) -> None:
     if spec.agent is None and len(spec.successors) <= 16 and spec.quantity != "Q-values":
         _put_successors(cells, spare, flagged)
     put_path(cells)
+    put_landings(cells)
     flag = flag_mark(spec)
     cells.badge(flagged, cells.corner[0], _corner_column(cells, spare), flag.glyph, flag.paper)
     cells.explain(flagged, flag, first=True)

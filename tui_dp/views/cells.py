@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..base.arrays import Indices, Mask
 from ..model.layout import Grid
 from .canvas import Canvas, clipped
+from .landings import landings
 from .large_type import ARROW_COLUMNS, ARROW_ROWS, Font, font_for
 from .legend import Mark
 from .palette import BOLD, GOAL, REVERSE, TRAP, UNDERLINE
@@ -27,7 +28,9 @@ class Cells:
 
     def __init__(self, spec: DrawSpec, grid: Grid, window: Window) -> None:
         self.spec, self.window, self.grid = spec, window, grid
-        self.states = in_view(grid, window, grid.cells[spec.layer]).ravel()
+        states, actions = landings(spec, grid)
+        self.states = in_view(grid, window, states).ravel()
+        self.landing_actions = in_view(grid, window, actions).ravel()  # -1 in most cells
         # `known` has state 0 in place of each wall, so that it can index arrays of states.
         self.open, self.known = self.states >= 0, self.states.clip(0)
         tiles = grid.tiles if grid.tiles is not None else np.broadcast_to(0, grid.cells.shape)

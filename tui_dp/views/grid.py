@@ -8,6 +8,7 @@ from ..model.environment import Environment
 from ..model.layout import Grid
 from ..results.solution import Solution
 from .grid_tables import grid_tables
+from .landings import shows_landings
 from .spec import DrawSpec, Quantity, Selection
 from .view import Drawing, Table, View
 from .window import ZOOMS, CellSize, Window, flipped, scrolled
@@ -73,7 +74,8 @@ class GridView(View[Window]):
     def caption(self, spec: DrawSpec) -> str:
         if len(self.grid.cells) == 1:
             return super().caption(spec)
-        return self.grid.layers[spec.layer] if self.grid.layers else f"layer {spec.layer}"
+        name = self.grid.layers[spec.layer] if self.grid.layers else f"layer {spec.layer}"
+        return f"other arrows: {name}" if shows_landings(spec, self.grid) else name
 
     def action_label(self, action: int) -> str:
         name = self.env.mdp.actions[action]
@@ -131,11 +133,11 @@ class GridView(View[Window]):
         return self.nearest(replace(selection, layer=selection.layer + by))
 
     def with_agent(self, spec: DrawSpec, agent: int, acting: int) -> DrawSpec:
-        """The layer follows the agent, except on a last move that leads to another map."""
+        """The layer is that of `acting`, which the panel explains, also after the last move."""
         place, end = self.grid.place(acting), self.grid.place(agent)
         if not place:
             return replace(spec, agent=agent)
         if end and self.grid.is_one_map:
-            return replace(spec, layer=end[0], agent=agent)
+            return replace(spec, layer=place[0], agent=int(self.grid.cells[place[0], *end[1:]]))
         on_this_layer = end is not None and end[0] == place[0]
         return replace(spec, layer=place[0], agent=agent if on_this_layer else acting)

@@ -33,6 +33,7 @@ class DrawSpec:
     successors: Mapping[int, float] = field(default_factory=dict)  # each state's probability
     agent: int | None = None  # the state that a rollout has reached
     trail: Sequence[int] | Indices = ()  # the states that it has passed through
+    trail_actions: Sequence[int] = ()  # the action that it took in each of those
     flagged: Mask | None = None  # the states where a checked answer is wrong
     flag_sign: str = "✗"
     flag_meaning: str = "your answer is wrong"

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Indices, Mask
+from .board_actions import cell_signs
 from .cells import Cells
 from .large_type import disc
 from .legend import Mark
@@ -45,6 +46,22 @@ def put_path(cells: Cells) -> None:
         cells.ink[band] = spec.palette.ink_on[MARK]
     cells.explain(dashed, Mark("┄┄", MARK, "a jump", flags=BOLD, brief="jump"), first=True)
     cells.explain(band, cells.swatch(2 * sign, MARK, "its path", brief="path"), first=True)
+
+
+def put_landings(cells: Cells) -> None:
+    """Set off the cells of `landings`, with the action taken written over the path."""
+    landed = cells.landing_actions >= 0
+    if not landed.any():
+        return
+    signs = cell_signs(cells)
+    for action in np.unique(cells.landing_actions[landed]).tolist():
+        here, sign = cells.landing_actions == action, signs[action]
+        # The brackets tell it from the other arrows where there is no colour.
+        text = f"({sign})" if len(sign) + 2 <= cells.width else sign
+        cells.badge(here, cells.height - 1, 0, cells.centred(text), MARK)
+    glyph = "(→)" if cells.width >= 3 else "→"
+    mark = cells.swatch(glyph, MARK, "the action taken where it landed", brief="taken")
+    cells.explain(landed, mark, first=True)
 
 
 def put_agent(cells: Cells) -> None:

@@ -105,6 +105,14 @@ class RunningMode:
                 return (Hint("back", "for less time left"), *advice)
         return advice
 
+    def shortcut(self) -> tuple[Hint, ...]:
+        """The advice to use `auto`, if a run to the end is under way that it could replace."""
+        method = self.state.timeline.snapshot.method
+        same_answer = method.definition.optimises and not (method.horizon or method.program)
+        if self.driver.advancing and same_answer and not method.definition.solve_at_once:
+            return (Hint("algorithm", "and choose auto, the fast solver, to skip the sweeps"),)
+        return ()
+
     def scrub_to(self, share: float) -> None:
         """Drop any work in hand, and go this share of the way along the timeline."""
         position = round(share * self.state.timeline.length)
