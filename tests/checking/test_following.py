@@ -140,6 +140,11 @@ def test_a_policy_that_is_never_improved_is_caught_beside_the_goal():
     assert (found.got, found.expected) == pytest.approx((0, 1 / 3))
 
 
+def test_right_sweeps_of_one_policy_are_a_stop_although_a_leak_ends_alike():
+    found = check(CLIFF, policy_iteration, choosing="one round", shows="sweeps").difference
+    assert (found.kind, found.state) == ("stop", 35)
+
+
 def test_an_early_stop_is_shown_by_the_sweep_that_was_never_made():
     # After one sweep only state 14 has a value, and state 10 is the first that leads there.
     found = check(LAKE, returning_value_iteration, slip="aliased copy").difference

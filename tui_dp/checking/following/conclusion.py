@@ -12,7 +12,13 @@ from . import ending
 from .blame import LEAST_GAIN, final_backup, final_mistakes, wrong_backup
 from .choices import choosing_mistakes, wrong_action
 from .difference import Difference
-from .improving import evaluating_path, in_final_policy, in_improving, in_policy_iteration
+from .improving import (
+    early_end,
+    evaluating_path,
+    in_final_policy,
+    in_improving,
+    in_policy_iteration,
+)
 from .path import Path, is_blank
 from .record import Record
 from .rules import Rule
@@ -87,15 +93,19 @@ def _first_difference(record: Record, whole: Path | None) -> Difference | None:
     if evaluating and evaluating.is_whole and (found := in_policy_iteration(record, evaluating)):
         # In one set of values, a wrong backup can look like a right evaluation of a poor policy.
         rivals = causes if Entry(last.values).same_as(entries[0]) else ()
-        if {each.kind for each in rivals} <= {each.kind for each in found.causes}:
+        is_in_the_code = found.kind == "stop" and task.shares_policy
+        if is_in_the_code or {each.kind for each in rivals} <= {each.kind for each in found.causes}:
             return found
         return replace(found, causes=() if len(rivals) > 1 else (*found.causes, *rivals))
+    # A wrong backup can end with a policy's values too, unless the code or the steps rule it out.
+    is_plain = task.shares_policy or (whole and whole.way.actions in ("current", "previous"))
+    ends_early = early_end(record) if is_plain or not causes else None
     if not record.yields:
-        return final_backup(task, last, record.rounding, causes)
+        return ends_early or final_backup(task, last, record.rounding, causes)
     if len(entries) == 1 and is_blank(last):  # Then these zeros were a sweep, and no start.
         entries = [task.zeros, last]
         paths = [Path(task, Rule(task.backup), way, 0.0) for way in ways_for(task)]
-        return wrong_backup(task, entries, [path.follow(entries) for path in paths])
+        return ends_early or wrong_backup(task, entries, [path.follow(entries) for path in paths])
     backup = wrong_backup(task, entries, [path.follow(entries) for path in record.paths])
     action = evaluating and in_improving(record, evaluating)
     if action and not (backup and (backup.report <= action.report or backup.causes)):
@@ -106,7 +116,7 @@ def _first_difference(record: Record, whole: Path | None) -> Difference | None:
     if whole and is_sweeping and (stop := early_stop(task, entries, whole)):
         causes = tuple(stopping_mistakes(task, entries, whole))
         return replace(stop, causes=causes, report=last.position)
-    return final_backup(task, last, record.rounding, causes)
+    return ends_early or final_backup(task, last, record.rounding, causes)
 
 
 def _in_the_rest(record: Record, values: Floats, threshold: float) -> Difference | None:

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
+
 from ...base.arrays import Floats
 from ..hypotheses import Cause
 from . import ending
-from .blame import final_backup
 from .choices import choosing_mistakes, wrong_action
-from .difference import Difference
+from .difference import Difference, in_backup
 from .path import Path, is_blank
 from .record import Record
+from .rules import Rule
 from .task import Entry
+from .ways import Way, trial_of
 
 LEFT_EARLY = Cause(
     "left early",
     "the loop ends while the policy still changes, as when the old and the new are one array",
 )
+TOO_SOON = "It stopped too soon, at the values of a policy that can be improved. In one more sweep"
 
 
 def evaluating_path(record: Record) -> Path | None:
@@ -35,14 +39,48 @@ def in_policy_iteration(record: Record, path: Path) -> Difference | None:
     task, last = record.task, record.last
     assert last.values is not None
     if len(record.entries) == 1 and not path.trial(task.zeros, record.entries[0]).fits:
-        return None  # These are the starting values, and nothing was evaluated.
+        return early_end(record)  # These are the starting values, unless they are a policy's.
     found = in_improving(record, path) or in_final_policy(record, last.values, 2 * task.threshold)
     if found or path.way.order != "solved":
         return found
-    # Its last policy is an improvement that was never evaluated.
-    if not (stop := final_backup(task, last, record.rounding, (LEFT_EARLY,))):
+    return _stop(record)  # Its last policy is an improvement that was never evaluated.
+
+
+def early_end(record: Record) -> Difference | None:
+    """The stop, if the last values are those of some policy, and any policy with them is greedy."""
+    task, last = record.task, record.last
+    assert last.values is not None
+    if task.policy or not task.improves:
         return None
-    return replace(stop, kind="stop", sweep=record.yields + 1 if record.yields else None)
+    slack = record.rounding + (task.theta or 0)
+    # With no policy before it, each value is held against the action that comes nearest.
+    way, values = Way("solved", "previous"), Entry(last.values)
+    if not trial_of(task, Rule(task.backup), way, task.zeros, values, slack).fits:
+        return None
+    if last.weights is not None and in_final_policy(record, last.values, 2 * task.threshold):
+        return None
+    return _stop(record)
+
+
+def _stop(record: Record) -> Difference | None:
+    """Where one more sweep would change the last values most."""
+    task, last = record.task, record.last
+    trial = ending.residual_of(task, Rule(task.backup), last, record.rounding)
+    if trial.fits:
+        return None
+    state, column = np.unravel_index(trial.gaps.argmax(), trial.gaps.shape)
+    sweep = record.yields + 1 if record.yields else None
+    stop = in_backup(task, trial, (int(state), int(column)), sweep, TOO_SOON)
+    causes = (LEFT_EARLY,) if task.shares_policy or _shows_a_last_change(record) else ()
+    return replace(stop, kind="stop", causes=causes, report=last.position)
+
+
+def _shows_a_last_change(record: Record) -> bool:
+    """Whether the numbers alone show that the loop ended on a policy that it never evaluated."""
+    assert record.last.values is not None
+    # Many mistakes end with one value for all states, however many rounds they take.
+    is_even = np.ptp(record.last.values[record.task.judged]) <= record.task.threshold
+    return record.last.weights is not None and (record.yields == 1 or not is_even)
 
 
 def in_improving(record: Record, path: Path) -> Difference | None:

@@ -53,6 +53,7 @@ def task_of(env: Environment, gamma: float, method: Method) -> Task:
         theta=max(thetas, default=None),
         tolerance=method.tolerance,
         uses_abs=clues.uses_abs,
+        shares_policy=program.outline.shares_policy,
         in_costs=program.takes_costs(env),
         is_guessed=env.costs and not program.outline.amounts.is_said,
     )

@@ -49,6 +49,7 @@ class Task:
     theta: float | None = None  # the loosest threshold at which the function may stop, if known
     tolerance: float | None = None  # the whole error allowed at the end, in place of theta
     uses_abs: bool = True  # False if its code is known not to
+    shares_policy: bool = False  # Its code keeps the old policy without making a copy.
     in_costs: bool = False  # The function works in costs. All is held in rewards even so.
     is_guessed: bool = False  # On a model of costs, only its `min` or `max` told what it works in.
 

@@ -31,6 +31,8 @@ class Outline:
     explores: bool = False  # It learns from `env.step`, so its values are only estimates.
     returns: bool = False  # It has a `return` with a value.
     amounts: Amounts = field(default_factory=Amounts)  # what it expects of a model of costs
+    gamma: float | None = None  # its own default, which the run's gamma replaces
+    shares_policy: bool = False  # It has `old = policy`, and then changes `policy` in place.
 
     def parameter(self, role: Role) -> str | None:
         """The name of the parameter with this role, if there is one."""
@@ -66,7 +68,43 @@ def outline_of(
         ),
         returns=any(isinstance(each, ast.Return) and each.value for each in own_nodes(node)),
         amounts=amounts_of(node, helpers),
+        gamma=_default_gamma(node),
+        shares_policy=_shares_policy(node),
     )
+
+
+def _default_gamma(node: ast.FunctionDef) -> float | None:
+    positional = [*node.args.posonlyargs, *node.args.args]
+    pairs = [
+        *zip(positional[::-1], node.args.defaults[::-1], strict=False),
+        *zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True),
+    ]
+    for parameter, default in pairs:
+        match default:
+            case ast.Constant(value=float() as number) if role_of(parameter.arg) == "gamma":
+                return number
+    return None
+
+
+def _shares_policy(node: ast.FunctionDef) -> bool:
+    """Whether a loop gives the policy a second name, and changes it without making it anew."""
+    for loop in own_nodes(node):
+        if not isinstance(loop, ast.While | ast.For):
+            continue
+        shared, changed, made = [], set(), []
+        for each in ast.walk(loop):
+            match each:
+                case ast.Assign(targets=[ast.Name(id=new)], value=ast.Name(id=old)):
+                    shared.append((new, old))
+                case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store()):
+                    changed.add(name)
+                case ast.Name(id=name, ctx=ast.Store()):
+                    made.append(name)
+        for new, old in shared:
+            is_one_array = old not in made and made.count(new) == 1
+            if is_one_array and kind_of(old) == "policy" and changed & {new, old}:
+                return True
+    return False
 
 
 def outline_of_object(function: Callable[..., Any]) -> Outline:
