@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import shlex
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..model.environment import Environment
 from ..session.findings import ORDERS, FirstError, Judgement
 from ..solvers.method import Method
+from .check import TINY_MODELS_TELL_MORE
 from .following.difference import Difference, apart
 from .following.follower import Follower
 from .following.judge import task_of
@@ -22,6 +24,9 @@ class RunJudge:
     def __init__(self, env: Environment, gamma: float, method: Method) -> None:
         self._follower = Follower(task_of(env, gamma, method))
         self._parting: FirstError | None = None
+        self._advice = [TINY_MODELS_TELL_MORE]
+        if method.program and method.program.path:
+            self._advice.append(f"  tui-dp check --algorithm {shlex.quote(method.program.label)}")
 
     def see(self, report: Report) -> Judgement:
         follower = self._follower
@@ -39,7 +44,8 @@ class RunJudge:
     def finish(self) -> Judgement:
         verdict = self._follower.finish()
         error = _first_error(verdict.difference) if verdict.difference else None
-        return Judgement(error, right=verdict.right, lines=tuple(verdict.lines))
+        advice = self._advice if verdict.leaves_doubt else []
+        return Judgement(error, right=verdict.right, lines=(*verdict.lines, *advice))
 
 
 def _first_error(difference: Difference) -> FirstError:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.errors import InputError
-from ...base.text import at_most, counted
+from ...base.text import at_most
 from ...model.policy import Policy
 from ...solvers.own.ending import falls_short
 from ...solvers.own.program import SAY_WHICH
@@ -23,6 +23,11 @@ from .task import Task
 @dataclass(frozen=True)
 class RunVerdict(Verdict):
     difference: Difference | None = None  # None if the function is right
+
+    @property
+    def leaves_doubt(self) -> bool:
+        """Whether the tiny models may tell more than this one model has."""
+        return self.right or len(self.causes) != 1
 
 
 def _policy_lines(record: Record) -> list[str]:
@@ -65,8 +70,7 @@ def right_verdict(record: Record, path: Path | None) -> RunVerdict:
         if error > 1e-3 * ending.size_of(task):
             lines.append("That is rough, but its stopping rule or its rounding explains it.")
         if path and (way := way_in_words(path.way)):
-            count = counted(path.number_of(len(record.entries) - 1), "step")
-            lines.append(f"It keeps to the textbook's {way}, for {count}.")
+            lines.append(f"From start to end, it keeps to the textbook's {way}.")
         elif record.yields > 1:
             lines.append("It takes another path than the textbook's sweeps, which is no fault.")
     nowhere = np.zeros(task.env.mdp.n_states, bool)
