@@ -67,6 +67,7 @@ class Findings:
     printed: tuple[str, ...]  # the last lines up to this step
     fault: ProgramError | None  # that ended the run after this step
     cancelled: bool  # The user broke off the function's work on the next step.
+    why_endless: str = ""  # the likely cause of the wait that they broke off, if one is known
 
     @property
     def error_here(self) -> FirstError | None:

@@ -68,6 +68,7 @@ class Recording(History):
         self.method = method
         self._fault: ProgramError | None = None
         self._cancelled = False
+        self._why_endless = method.program.why_endless(problem.gamma)
         self._printed: list[tuple[str, ...]] = [()]  # for each step
         self._sources: list[Source] = ["values"]
         self._judgement, self._run_judge = Judgement(), None
@@ -93,6 +94,7 @@ class Recording(History):
             printed=tuple(self._tap.printed) if broke_off else self._printed[index],
             fault=self._fault if is_last else None,
             cancelled=is_last and self._cancelled,
+            why_endless=self._why_endless if is_last and self._cancelled else "",
         )
 
     def reach(self, index: int) -> int:

@@ -55,10 +55,16 @@ def mistake_lines(error: FirstError) -> list[str]:
     return [f"Likely cause: {likeliest}.", *(f"It would be the same if {x}." for x in others)]
 
 
+def _never_ends(findings: Findings) -> str:
+    return f"Does it never end? {findings.why_endless}"
+
+
 def whole_account(findings: Findings) -> str:
     """All that is known of the function, as a text to be read at leisure."""
     judgement, error = findings.judgement, findings.judgement.error
     parts = [str(findings.fault)] if findings.fault else []
+    if findings.why_endless:
+        parts.append(_never_ends(findings))
     if judgement.lines:
         parts.append("\n".join(judgement.lines))
     elif error:
@@ -111,6 +117,8 @@ def notes(findings: Findings, width: int, height: int) -> list[Line]:
         if fault.text:
             lines.append((fault.text, TEXT, BOLD))
         lines.append((fault.problem, BAD, 0))
+    if findings.why_endless:
+        lines.append((_never_ends(findings), ACCENT, 0))
     if error := findings.error_here:
         lines += [(line, TEXT, 0) for line in mistake_lines(error)]
     lines = _wrapped(lines, width)

@@ -158,9 +158,10 @@ class Call:
         return Place(file, line, linecache.getline(path, line or 0))
 
 
-def out_of_time(limit: float, place: Place) -> TimeLimitError:
-    return TimeLimitError(
-        f"it was still running at the time limit of {limit:g} s. "
+def out_of_time(limit: float, place: Place, cause: str = "") -> TimeLimitError:
+    sentences = (
+        f"it was still running at the time limit of {limit:g} s.",
+        cause,
         "If it is slow and not endless, allow more with --time-limit.",
-        place,
     )
+    return TimeLimitError(" ".join(filter(None, sentences)), place)

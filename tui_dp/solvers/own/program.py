@@ -17,16 +17,17 @@ from ...base.text import printable
 from ...model.environment import Environment
 from ..options import TIME_LIMIT
 from .arguments import Arguments
-from .call import Call
+from .call import Call, Stopwatch, out_of_time
 from .child import Job
 from .outline import Outline, outline_of_object
 from .printed import KEPT_LINES, Printed
-from .report import Place, ProgramError, Report
+from .report import Place, ProgramError, Report, TimeLimitError
 from .source import Source
 from .workers import Process, Thread, Worker, reports_from
 
 __all__ = ["Program", "ProgramError", "Report"]
 
+QUIET_SECONDS = 5.0  # of waiting for the function, after which a line says so
 SAY_WHICH = 'Say which in its `def` line, as `P: "costs"` or `P: "rewards"`.'
 
 
@@ -100,6 +101,17 @@ class Program:
             )
         return env.costs and unit != "rewards"
 
+    def why_endless(self, gamma: float) -> str:
+        """The likely cause if it does not end at this gamma, and what to try; or nothing."""
+        if gamma < 1:
+            return ""
+        own = self.outline.gamma if self.outline.gamma and self.outline.gamma < 1 else None
+        replaced = f", which replaced the function's own default of {own}" if own else ""
+        return (
+            f"The likely cause is a gamma of 1{replaced}. Try --gamma {own or 0.99}: without a "
+            "discount, the values of a policy that never ends may never settle."
+        )
+
     def reloaded(self) -> Program:
         """The same function, from the file as it is now. Raises InputError if that is gone."""
         return Program(self.given, self.title)
@@ -139,10 +151,33 @@ class Program:
             worker = Thread(call, self.given, printed)
         else:
             worker = Process(Job(self._source, self.outline, arguments.pickled(), limit))
-        reports = reports_from(worker, printed.write, lambda: report(f"running {self.name}"))
+        waiting = _Waiting(self.name, limit, self.why_endless(gamma))
+        reports = reports_from(worker, printed.write, waiting.tell)
         try:
+            waiting.start()
             for each in reports:
+                waiting.stop()
                 yield each.negated() if costs else each
+                waiting.start()
+        except TimeLimitError as late:
+            raise out_of_time(limit, late.place, self.why_endless(gamma)) from None
         finally:
             reports.close()
             printed.finish()
+
+
+class _Waiting(Stopwatch):
+    """The time spent in waiting for a function, which is not left to pass in silence."""
+
+    def __init__(self, name: str, limit: float, cause: str) -> None:
+        super().__init__()
+        self._name = printable(name)
+        self._notice = f"{self._name} is still running, and has up to {limit:g} s. {cause}".strip()
+
+    def tell(self) -> None:
+        report(f"running {self._name}")
+        if self._notice and self.seconds > QUIET_SECONDS:
+            # On a terminal, a progress bar holds the line. It is drawn again below.
+            erase = "\r\x1b[K" if sys.stderr.isatty() else ""
+            print(f"{erase}tui-dp: {self._notice}", file=sys.stderr)
+            self._notice = ""
