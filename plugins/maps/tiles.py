@@ -12,6 +12,7 @@ from .options import Options
 from .roles import marks, named_roles
 from .sheet import Sheet, sheet_of
 from .symbols import BLANK, BLOCKS, FLOORS, WALLS
+from .tracks import track_note
 
 
 def recognise(file: tui_dp.File) -> bool | Literal["perhaps"]:
@@ -40,7 +41,8 @@ def read(file: tui_dp.File, options: Options) -> Found:
         sheet = _halved(sheet)
         kind += ", with two characters to a tile (--set format=tiles reads each)"
     roles = _roles(sheet, options)
-    return laid_out(kind.format(sheet.size), blank_maze(sheet, options), sheet, roles, options)
+    found = laid_out(kind.format(sheet.size), blank_maze(sheet, options), sheet, roles, options)
+    return found._replace(words=found.words + track_note(file, sheet))
 
 
 def _roles(sheet: Sheet, options: Options) -> dict[str, str]:
