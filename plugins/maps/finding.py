@@ -41,8 +41,8 @@ def map_lines(
     rows = [line for line in inside if not is_text(line.text, letters)]
     if not rows:
         raise file.error(
-            "there is no map here, and no model. A YAML map can hold any grid, and a table of "
-            "transitions any model."
+            f"there is no map here, and no model. {_advice_on_words(inside)}A YAML map can hold "
+            "any grid, and a table of transitions any model."
         )
     if not options.lines:  # A title may stand above a size, or below it.
         rows = without_titles(without_numbers(without_titles(rows, filled)), filled)
@@ -58,6 +58,15 @@ def map_lines(
     wordy = [line for line in near if re.search(r"[^\W\dxX]", line.text)]
     rows += [line for line in wordy if likeness.holds_for(line)]
     return sorted(rows), spacing
+
+
+def _advice_on_words(lines: Sequence[Line]) -> str:
+    if len(lines) < 2 or not tui_dp.find_separator(lines):
+        return ""
+    return (
+        "If these words are the cells of a map, say what each is with the settings wall, floor, "
+        "start and goal, as in --set wall=WORD. "
+    )
 
 
 def is_text(text: str, letters: Set[str]) -> bool:

@@ -7,6 +7,7 @@ from string import ascii_uppercase
 import tui_dp
 from tui_dp import Reading, Row
 
+from ..reading.legend import role_of
 from .gaps import span
 from .symbols import BLANK
 
@@ -46,6 +47,8 @@ def _counts_up(cells: Sequence[str]) -> bool:
 def _are_names(cells: Sequence[str], body: list[Row]) -> bool:
     """Such as `c0, c1` or `Column 1, Column 2`."""
     named = all(re.fullmatch(r"[^\W\d]\w*[ .:]*\w+", cell) for cell in cells)
+    if any(map(role_of, cells)) and not any(map(tui_dp.cell_number, body[0].cells)):
+        return False  # It is a row of a map in words.
     return named and len(set(cells)) == len(cells) > 1 and set(cells).isdisjoint(body[0].cells)
 
 

@@ -21,6 +21,7 @@ class Options:
     cells: dict[str, list[Cell]]  # of the start and the goal
     lines: range | None  # that hold the map
     rules: dict[str, Any]  # all other settings, with None where nothing was said
+    words: frozenset[str] = frozenset()  # that the file itself plainly uses as tiles
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Options:
@@ -38,9 +39,9 @@ class Options:
 
     @property
     def letters(self) -> frozenset[str]:
-        """The characters that the user has called tiles."""
+        """The characters that the user has called tiles, and those of the file's `words`."""
         parts = (part for word in self.symbols.values() for part in word.split(","))
-        return frozenset("".join(part for part in parts if part != "space"))
+        return frozenset("".join(part for part in parts if part != "space")).union(*self.words)
 
     def names(self, role: str) -> bool:
         return role in self.symbols or role in self.cells

@@ -12,18 +12,19 @@ from ..worlds.world import World
 from .options import Options
 from .sheet import Sheet
 from .symbols import BLANK
+from .words import word_roles
 
 IN_YAML = "The legend of a YAML map can say what each tile does and pays."
 
 
 def named_roles(sheet: Sheet, options: Options) -> dict[str, str]:
-    """The roles, by symbol, that the user or the file's own legend has given."""
+    """The roles, by symbol, that the user, the file's legend or the tiles' own words give."""
     roles: dict[str, str] = {}
     for role, word in options.symbols.items():
         for symbol in _symbols_in(word, sheet, role):
             if roles.setdefault(symbol, role) != role:
                 raise sheet.file.error(f"{symbol!r} cannot be both {roles[symbol]} and {role}.")
-    legend = sheet.margins.legend.items()
+    legend = (word_roles(sheet.counts) | sheet.margins.legend).items()
     for symbol, role in legend:
         if role in ("start", "goal") and symbol.isdigit() and symbol not in sheet.counts:
             raise sheet.file.error(f"the {role} is said to be {symbol}, but the map has none.")
@@ -105,7 +106,8 @@ def _unknown_tiles(
         return sheet.file.error(
             f"{complaint} Nothing says what these are: {listed}. {IN_YAML}", *place
         )
-    if len(symbol) > 1 and count == 1 and symbol not in sheet.numbers:
+    among_words = symbol.isalpha() and not sheet.numbers and word_roles(sheet.counts)
+    if len(symbol) > 1 and count == 1 and symbol not in sheet.numbers and not among_words:
         return sheet.file.error(f"{complaint} It is no number either.", *place)
     present = {roles.get(each) for each in sheet.counts} | options.cells.keys()
     offered = [name for name in ("wall", "floor", "trap", "hole", "cliff") if name in names]

@@ -23,6 +23,7 @@ from .headings import without_headings
 from .options import Cell, Options
 from .spacing import Spacing, evened, floor_is_blank, with_blanks
 from .symbols import BLANK, LETTERS
+from .words import tile_words
 
 MAX_LINES = 1_000_000
 CHARACTERS = Spacing("character")
@@ -116,6 +117,7 @@ def _sheet(file: tui_dp.File, options: Options) -> Sheet:
 
 def sheet_in(file: tui_dp.File, lines: Sequence[Line], options: Options) -> Sheet:
     """The grid that is drawn in these lines, which stand for all of the file's."""
+    options = replace(options, words=tile_words(lines))
     lines = undressed(lines, options)
     drawn, spacing = map_lines(file, lines, options)
     rows = spacing.rows(file, drawn)

@@ -26,6 +26,15 @@ FORMS = [
 DIGITS = {"zeros": "0", "ones": "1"}
 
 
+def role_of(word: str) -> str | None:
+    """The role that this whole word plainly names. Ice names none, since it may be slippery."""
+    word = word.lower()
+    if len(word) < 3 or word in ("ice", "frozen"):
+        return None
+    roles = (role for role, words in WORDS.items() if re.fullmatch(f"(?:{words})(?:ed)?", word))
+    return next(roles, None)
+
+
 def take_legend(text: str) -> tuple[dict[str, str], str]:
     """The roles by symbol, and the rest of the line. A word that is no role stays as it is."""
     legend = {}
