@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import tui_dp
 
 from ..worlds import lakes, random_maze
-from .settings import open_lake, open_maze, open_yaml_map, reader
+from .settings import open_costs, open_lake, open_maze, open_yaml_map, reader
 
 
 class MapFormat(NamedTuple):
@@ -34,7 +34,8 @@ FORMATS = {
     "tiles": MapFormat(-10, "A maze of tiles."),
     "digits": MapFormat(-10, "A maze: 1 wall, 0 floor, 2 start, 3 goal."),
     "exits": MapFormat(-10, "Each number off the floor is an exit that pays once."),
-    "rewards": MapFormat(-10, "Each number is paid on entering, and the highest is the goal."),
+    "costs": MapFormat(-10, "Each number is the cost of entering its cell.", open_costs),
+    "rewards": MapFormat(-10, "Each number is the reward for entering its cell."),
 }
 
 

@@ -26,6 +26,8 @@ def recognise(file: tui_dp.File) -> bool | Literal["perhaps"]:
         if not grid.nonzero:  # The user has said what each other number is.
             return 0 in sheet.numbers.values() or "wall" in grid.named.values()
         return count(2) + count(3) <= max(4, sheet.codes.size // 4) or "perhaps"
+    if not grid.floors and len(set(grid.numbers.values()) - ROLES.keys()) > 2:
+        return False  # With no floor and so many other numbers, they are amounts and not codes.
     marked = count(2) == 1 or count(3) == 1 or grid.is_lettered("goal")
     unsigned = min(grid.numbers.values(), default=0) >= 0 and not grid.is_lettered("start")
     walls_of_ones = count(1) > (1 if unsigned else 2) or (
@@ -37,11 +39,12 @@ def recognise(file: tui_dp.File) -> bool | Literal["perhaps"]:
 
 
 def _has_a_number_for_walls(grid: NumberGrid) -> bool:
-    """One digit closes the grid, or is as common as walls are."""
+    """One digit closes the grid, is as common as walls are, or is all that hinders the way to G."""
     if grid.walls or not grid.nonzero or not grid.count(0):
         return False
     symbol, number = next(iter(grid.nonzero.items()))
     crowded = grid.sheet.counts[symbol] > max(5, grid.sheet.codes.size // 4)
+    crowded |= len(grid.nonzero) == 1 and number > 0 and grid.is_lettered("goal")
     few_kinds = len(grid.numbers) <= 5 and (number > 0 or grid.floor_share > 1 / 3)
     return number in range(-9, 10) and few_kinds and (crowded or grid.border == symbol)
 

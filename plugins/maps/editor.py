@@ -37,8 +37,9 @@ class MapEditor:
     def rules(self) -> dict[str, float]:
         """The values in force, by the names of their settings, for the form to show."""
         world = self.world
+        amount = "cost" if world.costs else "reward"
         rules = {
-            "step_reward": world.step_reward,
+            f"step_{amount}": world.step_reward,
             "slip": world.slip,
             "is_slippery": bool(world.slip > 0),
             "success_rate": 1 - world.slip,
@@ -46,7 +47,7 @@ class MapEditor:
         for name in ("goal", "hole", "trap"):
             paid = {ground.reward for ground in world.legend if ground.name == name}
             if len(paid) == 1 and world.rewards is None and (reward := paid.pop()) is not None:
-                rules[f"{name}_reward"] = reward
+                rules[f"{name}_{amount}"] = reward
         return rules
 
     def paint(self, row: int, column: int, brush: str, reward: float) -> MapEditor:
@@ -63,10 +64,21 @@ class MapEditor:
         return self.origin.file if self.origin else None
 
     def patched(self) -> bytes | None:
-        """The original with only the edits changed, or None if its format cannot hold them."""
+        """The original with only the edits changed, or None if only YAML can hold them.
+
+        Raises InputError if no map file can.
+        """
         from .saving.patching import patched
 
-        return patched(*self.origin, self.world) if self.origin else None
+        if not self.origin:
+            return None
+        data = patched(*self.origin, self.world)
+        if data is None and self.world.costs:
+            raise self.origin.file.error(
+                "a grid of costs cannot hold these edits. Undo the last ones, such as a cost on "
+                "the start or a trap, or one below 0."
+            )
+        return data
 
     def text(self, suffix: str, gamma: float | None = None) -> str:
         """With the original's suffix, that file patched: its gamma, line ends and BOM stay."""

@@ -41,10 +41,14 @@ class Found(NamedTuple):
 def blank_maze(sheet: Sheet, options: Options, **defaults: Any) -> World:
     """A maze's legend and rules, with no tiles yet. `defaults` are the format's own."""
     rules = sheet.margins.rules(RULES | defaults, options.rules, also=PLACES)
-    goal, trap = rules.pop("goal_reward"), rules.pop("trap_reward")
-    cliff = Ground("C", "cliff", reward=trap, teleport=START.symbol)
-    legend = (FLOOR, WALL, START, GOAL._replace(reward=goal), TRAP._replace(reward=trap), cliff)
+    legend = maze_legend(rules.pop("goal_reward"), rules.pop("trap_reward"))
     return World(np.zeros((1, 1), int), legend, **rules)
+
+
+def maze_legend(goal: float | None, trap: float) -> tuple[Ground, ...]:
+    """A maze's kinds of tile, given what a goal pays and what a trap or a cliff does."""
+    cliff = Ground("C", "cliff", reward=trap, teleport=START.symbol)
+    return FLOOR, WALL, START, GOAL._replace(reward=goal), TRAP._replace(reward=trap), cliff
 
 
 def laid_out(

@@ -1,4 +1,4 @@
-"""What the cells of a grid of numbers hold. Its three formats are told apart by this."""
+"""What the cells of a grid of numbers hold. Its formats are told apart by this."""
 
 from __future__ import annotations
 

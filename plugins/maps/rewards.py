@@ -1,4 +1,4 @@
-"""A grid of rewards, each paid on entering its cell. The highest is the goal."""
+"""A grid of rewards, each paid on entering. Unless one is marked, the highest is the goal."""
 
 from dataclasses import replace
 from typing import Literal
@@ -25,6 +25,9 @@ def recognise(file: tui_dp.File) -> bool | Literal["perhaps"]:
         return False
     costs = sheet.count(symbol for symbol, number in sheet.numbers.items() if number < 0)
     if grid.floor_share >= 1 / 2:
+        only_digits = all(symbol in "123456789" and len(symbol) == 1 for symbol in grid.nonzero)
+        if only_digits and not grid.all_digits and grid.is_lettered("goal"):
+            return "perhaps"  # They are no exits, since G is where the episode ends.
         usual = next(iter(grid.nonzero))
         many_steps = -1 <= grid.nonzero[usual] < 0 and sheet.counts[usual] > 5
         return "perhaps" if grid.floors == [BLANK] and many_steps else False

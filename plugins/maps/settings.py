@@ -63,6 +63,41 @@ def open_maze(
     return _opened(name, file, {**symbols, **places, **rules, "slip": slip})
 
 
+def open_costs(
+    name: str,
+    file: tui_dp.File,
+    wall: str | None = None,
+    floor: str | None = None,
+    start: str | tuple[int, int] | None = None,
+    goal: str | tuple[int, int] | None = None,
+    trap: str | None = None,
+    cliff: str | None = None,
+    step_cost: float | None = None,
+    goal_cost: float | None = None,
+    trap_cost: float | None = None,
+    slip: float | None = None,
+    lines: str | None = None,
+) -> tui_dp.Environment:
+    """A grid in which each number is the cost of entering its cell.
+
+    wall: Symbols that are walls.
+    floor: Symbols that are floor. Write an empty cell as "space".
+    start: A symbol, or ROW,COL from 0.
+    goal: A symbol, or ROW,COL from 0.
+    trap: Symbols that end the episode in failure.
+    cliff: Symbols that send you back to the start.
+    step_cost: Charged for a blocked move, and for floor or a start with no number. By default 1.
+    goal_cost: Charged for entering a goal. By default its number, or 0 if it has none.
+    trap_cost: Charged for entering a trap or a cliff. By default 100.
+    slip: The chance that a move goes to one side instead.
+    lines: The lines of the file that hold the map, such as 2-9.
+    """
+    symbols = {"wall": wall, "floor": floor, "trap": trap, "cliff": cliff}
+    rules = {"step_cost": step_cost, "goal_cost": goal_cost, "trap_cost": trap_cost}
+    places = {"start": start, "goal": goal, "lines": lines}
+    return _opened(name, file, {**symbols, **places, **rules, "slip": slip})
+
+
 def open_lake(
     name: str,
     file: tui_dp.File,

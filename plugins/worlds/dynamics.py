@@ -75,12 +75,13 @@ def environment(
         editor=editor,
         name=world.name,
         notes=notes,
+        costs=world.costs,
     )
 
 
 def _tiles(world: World) -> tuple[Array, list[tui_dp.Tile]]:
     """Floor and exits with a reward of their own show it, unless there are too many to tell."""
-    tiles, legend = world.tiles.copy(), [_tile(ground) for ground in world.legend]
+    tiles, legend = world.tiles.copy(), [_tile(ground, world.costs) for ground in world.legend]
     if world.rewards is None:
         return tiles[None], legend
     names = world.cells("name")
@@ -90,21 +91,24 @@ def _tiles(world: World) -> tuple[Array, list[tui_dp.Tile]]:
         rewards, kinds = np.unique(world.rewards[own], return_inverse=True)
         if len(rewards) <= 100:
             tiles[own] = len(legend) + kinds
-            legend += [_paying_tile(reward, world.step_reward, ends) for reward in rewards]
+            legend += [_paying_tile(reward, world, ends) for reward in rewards]
     return tiles[None], legend
 
 
-def _paying_tile(reward: float, step_reward: float, ends: bool) -> tui_dp.Tile:
+def _paying_tile(reward: float, world: World, ends: bool) -> tui_dp.Tile:
+    if world.costs:
+        return tui_dp.Tile(f"costs {reward:g}", f"{reward:g}" if reward in range(10) else "$")
     if not ends:
-        return tui_dp.Tile(f"{reward:+g}", "+" if reward > step_reward else "-")
+        return tui_dp.Tile(f"{reward:+g}", "+" if reward > world.step_reward else "-")
     if reward >= 0:
         return tui_dp.Tile(f"{reward:+g}", "+", "goal")
     return tui_dp.Tile(f"{reward:+g}", "-", "trap")
 
 
-def _tile(ground: Ground) -> tui_dp.Tile:
+def _tile(ground: Ground, costs: bool) -> tui_dp.Tile:
     if ground.ends or ground.name == "cliff":
-        is_good = ground.goal or ground.name == "exit" or (ground.reward or 0) > 0
+        gains = not costs and (ground.reward or 0) > 0
+        is_good = ground.goal or ground.name == "exit" or gains
         return tui_dp.Tile(ground.name, ground.symbol, "goal" if is_good else "trap")
     if ground.wall or ground.name == "floor":
         return tui_dp.Tile()

@@ -71,6 +71,7 @@ class World:
     pay: Pay = "entering"
     exit_action: bool = False  # A tile that ends the episode has one action, "exit", which pays.
     goals_are_wins: bool = True  # False where the goals are merely the endings that pay most.
+    costs: bool = False  # Every amount that is called a reward here is a cost, so less is better.
     moves: int = 4
     gamma: float = 1.0
     step_limit: int | None = None

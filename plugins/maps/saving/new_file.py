@@ -15,6 +15,11 @@ RULES = ("gamma", "step_reward", "slip", "slip_rule", "pay", "moves", "step_limi
 
 
 def world_text(world: World, suffix: str, gamma: float) -> str:
+    if world.costs:
+        raise tui_dp.InputError(
+            "a map of costs can be saved only as a grid of numbers. Give it the suffix of the "
+            "file that it came from."
+        )
     if suffix.lower() in YAML_SUFFIXES:
         return _as_yaml(replace(world, gamma=gamma))
     text = "\n".join(_rows(world)) + "\n"

@@ -18,8 +18,8 @@ USUAL_BY_READER = {
     "lake": {"floor": "F", "hole": "H"},
     "thin_walls": {"floor": BLANK},
 }
-# The role of a cell that holds a number, where numbers are rewards.
-PAYING_ROLE = {"exits": "exit", "berkeley": "exit", "rewards": "floor"}
+# The role of a cell that holds a number, where numbers are rewards or costs.
+PAYING_ROLE = {"exits": "exit", "berkeley": "exit", "rewards": "floor", "costs": "floor"}
 
 
 def number_text(number: float) -> str:
