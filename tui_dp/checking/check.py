@@ -104,7 +104,7 @@ class ProgramChecker(NamedTuple):
         if self.env is None:
             return judge_on_tiny_models(method, self.gamma)
         verdict = judge(self.env, problem_of(self.env, self.gamma).gamma, method)
-        if verdict.right or len(verdict.causes) != 1:
+        if verdict.leaves_doubt:
             verdict.lines.append(TINY_MODELS_TELL_MORE)
         verdict.lines.extend(approximation_lines(self.env))
         return verdict
