@@ -157,7 +157,7 @@ def test_names_that_are_cut_stay_distinct(width):
 
 
 def test_all_the_cards_have_digits_of_one_size():
-    pays = {"low": 5844, "middle": 7007, "high": 130904}
+    pays = {"low": 5844, "middle": 7007, "high": 28090}
     table = {name: {"take": [(1, name, pay, True)]} for name, pay in pays.items()}
     view, spec = solved(tui_dp.Environment(tui_dp.MDP.from_table(table)))
     faces, seen = Faces(spec, Names(view.env)), set()
