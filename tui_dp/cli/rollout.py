@@ -71,7 +71,7 @@ def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
             if episode.final:
                 lines.append(f"at the horizon: {reward_words(env, episode.final)}")
         if episodes <= MAX_LINES:
-            lines.append(episode_line(env, episode))
+            lines.append(episode_line(env, episode, plan.horizon))
     mean = sum(totals) / episodes
     rate = sum(row["outcome"] == "success" for row in rows) / episodes
     counts = endings_by_name(env, endings)

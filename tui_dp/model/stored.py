@@ -68,6 +68,7 @@ def pack(env: Environment, gamma: float | None = None) -> dict[str, Any]:
             "layers": list(grid.layers),
             "axes": grid.axes and [(axis.title, list(axis.labels)) for axis in grid.axes],
             "upward": grid.upward,
+            "action_meaning": grid.action_meaning,
         }
     return {"about": about, **arrays}
 
@@ -130,6 +131,7 @@ def _unpack(about: Mapping[str, Any], stored: Mapping[str, Any]) -> Environment:
             array("wall_below", bool),
             grid["axes"] and (Axis(*grid["axes"][0]), Axis(*grid["axes"][1])),
             grid["upward"],
+            str(grid.get("action_meaning", "")),
         )
     wins = Wins(
         endings=np.intersect1d(column("successes", int), mdp.endings).astype(np.uint32),
