@@ -169,3 +169,12 @@ def test_no_factorisation_is_larger_than_a_component(monkeypatch):
     np.testing.assert_allclose(found.values, np.linalg.solve(np.eye(300) - 0.9 * P, R))
     assert found.steps == pytest.approx(linear.STEPS_MARGIN / (1 - 0.9) + 1)
     assert sizes == [100, 100, 100]
+
+
+def test_large_values_are_not_solved_twice_to_meet_the_default_tolerance():
+    dice = random.Random(1)
+    table = rooms(dice, 5, lambda: dice.choice([0, -3e9, -7e9]))
+    solution = tui_dp.solve(as_mdp(table), 1)
+    assert (solution.solved_by, solution.converged) == ("stages", True)
+    exact = oracles.exact_optimum(table, 1, [0] * len(table))
+    assert error(solution.values, exact) <= solution.error_bound

@@ -22,6 +22,11 @@ class Estimate(NamedTuple):
     picks: Indices | None = None  # under average reward, a policy that earns these, if one is known
 
 
+def nothing_found(n_states: int) -> Estimate:
+    """What a method gives if it has not even a guess to hand on."""
+    return Estimate(np.full(n_states, np.nan), np.inf)
+
+
 def meets(estimate: Estimate, tolerance: float | None) -> bool:
     """Whether the bound is within the tolerance.
 

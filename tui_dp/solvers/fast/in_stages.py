@@ -15,7 +15,7 @@ from ...model.components import Components
 from ...model.mdp import MDP
 from ...model.structure import all_outcomes_of, choices_of, outcomes_of
 from ...model.table import Table
-from ..estimate import Estimate
+from ..estimate import Estimate, nothing_found
 from ..kernels import EXTRA_ROUNDINGS
 from ..problem import Problem
 
@@ -36,7 +36,7 @@ def solve_in_stages(mdp: MDP, tolerance: float, start: Floats | None, solve: Sol
     values, errors = np.zeros((2, mdp.n_states + 1))
     order, spans = mdp.components.states, _spans_with_loops(mdp.components)
     place = np.full(mdp.n_states + 1, -1, np.int32)
-    failure = Estimate(np.full(mdp.n_states, np.nan), np.inf)
+    failure = nothing_found(mdp.n_states)
 
     def work(states: Indices) -> int:
         return mdp.n_outcomes * len(states) // mdp.n_states

@@ -11,7 +11,7 @@ from ...model.mdp import MDP
 from .. import kernels, libraries, linear
 from ..average.gains import Gains
 from ..criteria.average import with_bound
-from ..estimate import NEAR_ENOUGH, Estimate, largest
+from ..estimate import NEAR_ENOUGH, TOLERANCE, Estimate, largest, nothing_found
 from ..problem import Problem
 from .average import iterate_gains, mix_relatively
 from .bracket import bracket
@@ -120,7 +120,7 @@ def _by_collapsing(problem: Problem, tolerance: float, start: Floats | None) -> 
     loops = problem.criterion.loops
     assert loops is not None
     if not (smaller := collapsed(problem.mdp, loops.free)):
-        return Estimate(np.full(problem.mdp.n_states, np.nan), np.inf)
+        return nothing_found(problem.mdp.n_states)
     if start is not None:
         start = np.bincount(smaller.place, start) / np.bincount(smaller.place)
     estimate = optimise(Stage(smaller.mdp, 1.0), tolerance, start)
@@ -133,7 +133,7 @@ def _by_policy_iteration(
     try:
         best = iterate_policies(problem, start, tangles)
     except linear.TangledError:
-        return Estimate(np.full(problem.mdp.n_states, np.nan), np.inf)
+        return nothing_found(problem.mdp.n_states)
     problem.criterion.require_settled(best.values)
     bound = bound_of(problem, best, tolerance, solve_coarsely)
     return Estimate(frozen(best.values), bound, final=bool(np.isfinite(best.values).all()))
@@ -144,7 +144,7 @@ def _by_totals(problem: Problem, tolerance: float, start: Floats | None) -> Esti
     mdp, total = problem.mdp, Problem(problem.mdp, 1.0)
     criterion = total.criterion
     if criterion.unbounded or criterion.trapped is not None or criterion.may_never_settle:
-        return Estimate(np.full(mdp.n_states, np.nan), np.inf)
+        return nothing_found(mdp.n_states)
     found = optimise(total, 0.0)
     relative = Gains(np.zeros(mdp.n_states), found.values).relative(mdp)
     return with_bound(mdp, relative)._replace(final=True)
@@ -196,7 +196,9 @@ def optimise(problem: Problem, tolerance: float, start: Floats | None = None) ->
 
 
 def _if_enough(estimate: Estimate, tolerance: float) -> Estimate:
-    enough = tolerance or NEAR_ENOUGH * largest(estimate.values) + kernels.TINY
+    enough = tolerance
+    if tolerance == 0 or (tolerance == TOLERANCE and estimate.final):  # Both are relative.
+        enough = max(tolerance, NEAR_ENOUGH * largest(estimate.values) + kernels.TINY)
     return estimate if estimate.error_bound <= enough else estimate._replace(error_bound=np.inf)
 
 
