@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices
+from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..model.environment import Environment
 from ..results.odds import Plan
@@ -23,44 +22,11 @@ from ..solvers.target import refusal_of
 from .findings import JudgeFor
 from .history import BUDGET, History
 from .snapshot import Quantity, Snapshot
+from .timeline import Curve, RunProgress, Timeline
 
 QUICK = 100_000  # outcomes up to which the answer is found sooner than anyone would notice
 CURVE_POINTS = 200  # more than a terminal has columns for
 AUTO = Method("auto")
-
-
-class Curve(NamedTuple):
-    """A sample of the steps so far, for the convergence plot."""
-
-    steps: Indices
-    changes: Floats
-    errors: Floats
-    optimal_from: int | None
-
-
-class RunProgress(NamedTuple):
-    """Where one run stands."""
-
-    snapshot: Snapshot
-    position: int  # in its own run
-    solves: int  # linear ones so far, which are work too
-    error: float
-    curve: Curve
-
-
-@dataclass(frozen=True, eq=False)
-class Timeline:
-    """Where all the runs stand. It never changes, so it can be handed to another thread."""
-
-    runs: tuple[RunProgress, ...]
-    position: int
-    length: int  # of the timeline so far
-    finished: bool  # the timeline is whole
-    quantity: Quantity = "values"  # the one that has been made ready to draw
-
-    @property
-    def snapshot(self) -> Snapshot:
-        return self.runs[0].snapshot
 
 
 class Session:

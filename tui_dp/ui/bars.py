@@ -8,8 +8,8 @@ from typing import NamedTuple
 from textual.message import Message
 
 from ..base.text import printable
-from ..session.session import Timeline
 from ..session.snapshot import Snapshot
+from ..session.timeline import Timeline
 from ..views.canvas import Canvas, Span
 from ..views.charts import draw_timeline, timeline_width
 from ..views.palette import ACCENT, BAD, BOLD, GOOD, MUTED, TEXT

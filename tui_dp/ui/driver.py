@@ -14,7 +14,8 @@ from textual.message_pump import MessagePump
 from ..base.arrays import Floats
 from ..base.progress import report
 from ..session.history import History
-from ..session.session import Session, Timeline
+from ..session.session import Session
+from ..session.timeline import Timeline
 from ..session.workbench import Workbench
 from ..solvers.run import Run
 from ..views.spec import Quantity

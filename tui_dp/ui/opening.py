@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..base.errors import AmbiguousError
-from ..session.session import Session, Timeline
+from ..session.session import Session
+from ..session.timeline import Timeline
 
 
 class Opened(NamedTuple):

@@ -12,7 +12,7 @@ from textual.message import Message
 from ..results.rollout import Episode
 from ..session.explain import Backup, explain, look_ahead
 from ..session.findings import FirstError
-from ..session.session import Timeline
+from ..session.timeline import Timeline
 from ..views.canvas import Canvas
 from ..views.charts import draw_spread
 from ..views.convergence import draw_convergence

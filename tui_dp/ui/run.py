@@ -16,7 +16,7 @@ from ..base.errors import InputError
 from ..base.progress import COMPILING
 from ..base.text import printable
 from ..session.preferences import Preferences
-from ..session.session import Timeline
+from ..session.timeline import Timeline
 from ..session.workbench import Workbench
 from ..views.canvas import bar
 from ..views.palette import ACCENT, BAD

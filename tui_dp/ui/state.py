@@ -6,8 +6,8 @@ from typing import Any
 
 from ..base.arrays import Floats, Mask
 from ..model.environment import Environment
-from ..session.session import Timeline
 from ..session.snapshot import Snapshot
+from ..session.timeline import Timeline
 from ..views.kinds import table_for, view_for
 from ..views.spec import Quantity, Selection
 from ..views.view import View

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.text import brief
-from ..session.session import Timeline
+from ..session.timeline import Timeline
 from .axes import round_label, round_spacings
 from .canvas import Canvas
 from .own_code import WORDINGS

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices
 from ..base.text import number
-from ..session.session import RunProgress
+from ..session.timeline import RunProgress
 from .axes import draw_line, ticks_across, ticks_up, write_across
 from .canvas import Canvas
 from .palette import ACCENT, FAINT, GOOD, MARK, MUTED, TEXT

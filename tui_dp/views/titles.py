@@ -1,7 +1,7 @@
 """The titles of the panes that show runs."""
 
-from ..session.session import RunProgress
 from ..session.snapshot import Snapshot
+from ..session.timeline import RunProgress
 from .narration import played
 from .nouns import nouns
 from .spec import DrawSpec

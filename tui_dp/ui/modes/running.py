@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ...session.session import Session, Timeline
+from ...session.session import Session
 from ...session.snapshot import Snapshot
+from ...session.timeline import Timeline
 from ...views.narration import played, step_line
 from ...views.own_code import needs_attention
 from ...views.palette import BAD, TEXT
