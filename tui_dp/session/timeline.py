@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..base.arrays import Floats, Indices
-from .snapshot import Snapshot
+from .snapshot import Quantity, Snapshot
 
 
 class Curve(NamedTuple):
