@@ -111,7 +111,7 @@ class Transposed(Hypothesis):
         chain = (reference.policy if reference.evaluates else optimal).chain(real)
         count, table = real.n_states, chain.table
         matrix, rewards = np.zeros((count, count + 1)), np.zeros(count)  # The end has a column.
-        states = np.repeat(chain.owner, np.diff(table.first_outcome))
+        states = chain.sources()
         np.add.at(matrix, (states, table.successor), table.probability)
         rewards[chain.owner] = table.reward
         system = np.eye(count) - self.gamma * matrix[:, :count].T

@@ -113,7 +113,7 @@ class Reference:
         # Some give a terminal state the value of its listed moves, and some give it 0.
         pinned = terminal_states(self.env) & ~self.env.acting & ~mdp.absorbing
         if np.append(pinned, False)[mdp.table.successor].any():
-            goes_on = ~np.repeat(pinned[mdp.owner], np.diff(mdp.table.first_outcome))
+            goes_on = ~pinned[mdp.sources()]
             stopped = mdp.costing(np.where(pinned[mdp.owner], 0, -mdp.table.reward), goes_on)
             yield self.result_of(Problem(stopped, gamma))
         if method.theta:

@@ -193,6 +193,10 @@ class MDP:
         marked[self.owner[choices]] = True
         return marked
 
+    def sources(self) -> Indices:
+        """The state from which each outcome leads."""
+        return np.repeat(self.owner, np.diff(self.table.first_outcome))
+
     @cached_property
     def owner(self) -> Indices:
         """The state of each choice."""

@@ -42,7 +42,7 @@ def is_negligible(error: float, total: float) -> bool:
 def _moves(chain: MDP) -> tuple[Indices, Indices, Floats]:
     """From where, to where, and how likely. The end, and a state with no choice, stay put."""
     still = np.flatnonzero(np.append(np.diff(chain.table.first_choice) == 0, True))
-    origin = np.repeat(chain.owner, np.diff(chain.table.first_outcome))
+    origin = chain.sources()
     return (
         np.concatenate((origin, still)),
         np.concatenate((chain.table.successor, still)),

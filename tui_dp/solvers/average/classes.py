@@ -66,21 +66,16 @@ def has_one_class(chain: MDP) -> bool:
 def _closed(chain: MDP) -> Mask:
     """Marks the components that lead to no other, and to no ending."""
     component = chain.components.number
-    home = component[sources(chain)]
+    home = component[chain.sources()]
     closed = np.ones(len(chain.components.first) - 1, bool)
     closed[home[home != component[chain.table.successor]]] = False
     return closed
 
 
-def sources(chain: MDP) -> Indices:
-    """The state from which each outcome leads."""
-    return np.repeat(chain.owner, np.diff(chain.table.first_outcome))
-
-
 def _after_a_while(chain: MDP, is_recurrent: Mask) -> Floats:
     """Where a crowd that begins all over the classes has gathered, a few steps later."""
     crowd = is_recurrent.astype(float)
-    source, successor = sources(chain).astype(np.intp), chain.table.successor.astype(np.intp)
+    source, successor = chain.sources().astype(np.intp), chain.table.successor.astype(np.intp)
     for _ in range(SPREADING_STEPS):
         flow = chain.table.probability * crowd[source]
         crowd += np.bincount(successor, flow, len(crowd) + 1)[:-1]

@@ -100,7 +100,7 @@ def _loses_gain(mdp: MDP, gain: Floats) -> Mask:
         return np.zeros(mdp.n_choices, bool)
     # Summing differences shows even a tiny chance of a better class.
     starts = mdp.table.first_outcome
-    here = np.repeat(gain[mdp.owner], np.diff(starts))
+    here = gain[mdp.sources()]
     terms = mdp.table.probability * (kernels.padded(gain)[mdp.table.successor] - here)
     rise = np.add.reduceat(terms, starts[:-1])
     moves = np.add.reduceat(mdp.table.probability * (terms != 0), starts[:-1])

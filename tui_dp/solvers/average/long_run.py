@@ -5,7 +5,7 @@ import numpy as np
 from ...base.arrays import Floats, frozen
 from ...model.mdp import MDP
 from ...model.policy import Policy
-from .classes import Classes, classes_of, sources
+from .classes import Classes, classes_of
 from .visits import visits_of
 
 
@@ -36,7 +36,7 @@ def _fates(chain: MDP, classes: Classes, start: Floats) -> tuple[Floats, Floats]
     if classes.one_fate:
         return np.zeros(n_states), np.ones(1)
     visits = visits_of(classes.rounds, 1.0, start, classes.steps[start > 0].max())
-    flow, ends = visits[sources(chain)] * chain.table.probability, successor == n_states
+    flow, ends = visits[chain.sources()] * chain.table.probability, successor == n_states
     ended: Floats = np.where(np.diff(chain.table.first_choice) > 0, 0.0, start)
     ended += np.bincount(chain.target[ends], flow[ends], n_states)
     arrivals = np.bincount(successor, flow, n_states + 1).astype(float)

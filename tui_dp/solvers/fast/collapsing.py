@@ -56,7 +56,7 @@ def _end_components(mdp: MDP, free: Mask) -> tuple[Mask, Indices]:
         if not free.any():
             return free, states
         number = mdp.keeping(np.flatnonzero(free)).components.number
-        here = np.repeat(number[mdp.owner], np.diff(mdp.table.first_outcome))
+        here = number[mdp.sources()]
         leaves = mdp.choices_with(np.flatnonzero(number[mdp.table.successor] != here))
         inner = free & ~leaves
         if np.array_equal(inner, free):

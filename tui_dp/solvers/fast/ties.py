@@ -130,7 +130,7 @@ def _earning(problem: Problem, values: Floats, picks: Indices) -> Indices:
 def _sharply_greedy(mdp: MDP, values: Floats) -> Indices:
     """Greedy in how much each choice changes the value, which shows what a huge Q-value hides."""
     table = mdp.table
-    here = np.repeat(values[mdp.owner], np.diff(table.first_outcome))
+    here = values[mdp.sources()]
     with np.errstate(invalid="ignore"):  # Minus infinity on both sides is dealt with below.
         rises = table.probability * (kernels.padded(values)[table.successor] - here)
         gains = table.reward + np.add.reduceat(rises, table.first_outcome[:-1])
@@ -160,7 +160,7 @@ def _race(
     choices = np.flatnonzero(allowed)
     kept = mdp.keeping(choices)
     successor = kept.table.successor
-    mover = np.repeat(kept.owner, np.diff(kept.table.first_outcome))
+    mover = kept.sources()
     stays_in = np.append(racing, False)[successor] & racing[mover]
     stays_in &= np.append(hopeful, False)[successor] | ~hopeful[mover]
     despair = np.where(hopeful[kept.owner] & (hope[choices] < 1 - ROUNDING), 1 - hope[choices], 0)
