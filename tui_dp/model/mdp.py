@@ -193,6 +193,15 @@ class MDP:
         marked[self.owner[choices]] = True
         return marked
 
+    def greatest_by_state(self, numbers: Floats, if_none: float = -np.inf) -> Floats:
+        """From a number for each choice, the greatest in each state."""
+        first = self.table.first_choice
+        acts = first[:-1] < first[1:]
+        greatest = np.full(self.n_states, if_none)
+        if len(numbers):
+            greatest[acts] = np.maximum.reduceat(numbers, first[:-1][acts].astype(np.intp))
+        return greatest
+
     def sources(self) -> Indices:
         """The state from which each outcome leads."""
         return np.repeat(self.owner, np.diff(self.table.first_outcome))

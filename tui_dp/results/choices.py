@@ -52,7 +52,6 @@ def best_on_average(problem: Problem, found: Estimate, is_optimal: bool) -> Mask
 
 def likeliest_choices(mdp: MDP, policy: Policy) -> Indices:
     """Each state's first choice among those to which the policy gives the highest chance."""
-    chances, highest = np.zeros(mdp.n_choices), np.zeros(mdp.n_states)
+    chances = np.zeros(mdp.n_choices)
     chances[policy.choices] = 1 if policy.chances is None else policy.chances
-    np.maximum.at(highest, mdp.owner, chances)
-    return kernels.first_of(mdp, chances == highest[mdp.owner])
+    return kernels.first_of(mdp, chances == mdp.greatest_by_state(chances)[mdp.owner])

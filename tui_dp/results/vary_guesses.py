@@ -6,7 +6,7 @@
 import numpy as np
 
 from ..base.arrays import Floats, Mask
-from .vary_point import Point, greatest_by_state
+from .vary_point import Point
 
 PAST_THE_TIE = 1.5  # times the width of a tie: the lead at which a switch is sure to show
 DIP = 0.5  # A gap that seems to fall to this share of its ends is worth a look.
@@ -79,7 +79,7 @@ def dip(third: Point, left: Point, right: Point) -> float | None:
 
 def _leads(point: Point, q: Floats, kept: Mask) -> Floats:
     """How far each choice is ahead of the kept ones of its state."""
-    return q - greatest_by_state(point.mdp, np.where(kept, q, -np.inf))[point.mdp.owner]
+    return q - point.mdp.greatest_by_state(np.where(kept, q, -np.inf))[point.mdp.owner]
 
 
 def _zeros(one: Point, at_one: Floats, other: Point, at_other: Floats) -> Floats:

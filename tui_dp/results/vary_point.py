@@ -150,7 +150,7 @@ class Point:
     @cached_property
     def gaps(self) -> Floats:
         """How far each choice is behind the best of its state. In a trapped state it is 0."""
-        top = greatest_by_state(self.mdp, self.q)[self.mdp.owner]
+        top = self.mdp.greatest_by_state(self.q)[self.mdp.owner]
         return np.subtract(top, self.q, out=np.zeros(len(top)), where=top > self.q)
 
     @cached_property
@@ -178,13 +178,3 @@ class Point:
 
 def _as_start(values: Floats) -> Floats | None:
     return values if np.isfinite(values).all() else None
-
-
-def greatest_by_state(mdp: MDP, numbers: Floats) -> Floats:
-    """From a number for each choice, the greatest in each state; minus infinity if it has none."""
-    first = mdp.table.first_choice
-    acts = first[:-1] < first[1:]
-    greatest = np.full(mdp.n_states, -np.inf)
-    if len(numbers):
-        greatest[acts] = np.maximum.reduceat(numbers, first[:-1][acts].astype(np.intp))
-    return greatest

@@ -105,6 +105,5 @@ def _loses_gain(mdp: MDP, gain: Floats) -> Mask:
     rise = np.add.reduceat(terms, starts[:-1])
     moves = np.add.reduceat(mdp.table.probability * (terms != 0), starts[:-1])
     doubt = SAME_GAIN * largest(gain) * moves
-    surely = np.full(mdp.n_states, -np.inf)
-    np.maximum.at(surely, mdp.owner, rise - doubt)
+    surely = mdp.greatest_by_state(rise - doubt)
     return rise + doubt < surely[mdp.owner]

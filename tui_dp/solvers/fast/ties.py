@@ -135,9 +135,7 @@ def _sharply_greedy(mdp: MDP, values: Floats) -> Indices:
         rises = table.probability * (kernels.padded(values)[table.successor] - here)
         gains = table.reward + np.add.reduceat(rises, table.first_outcome[:-1])
     gains[np.isnan(gains)] = -np.inf
-    greatest = np.full(mdp.n_states, -np.inf)
-    np.maximum.at(greatest, mdp.owner, gains)
-    return kernels.first_of(mdp, gains == greatest[mdp.owner])
+    return kernels.first_of(mdp, gains == mdp.greatest_by_state(gains)[mdp.owner])
 
 
 def _race(

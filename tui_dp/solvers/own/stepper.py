@@ -7,7 +7,6 @@ import numpy as np
 
 from ...base.arrays import Floats, frozen
 from ...model.environment import Environment
-from ...model.mdp import MDP
 from ...model.policy import Policy, as_policy
 from ..fast.solver import evaluate_exactly
 from ..kernels import first_of
@@ -64,7 +63,7 @@ class Stepper:
             # A learner acts on its own table, and not on a look ahead through the model.
             mdp = self.problem.mdp
             by_choice = report.q[mdp.owner, mdp.action]
-            best = by_choice == _highest(mdp, by_choice)[mdp.owner]
+            best = by_choice == mdp.greatest_by_state(by_choice, if_none=0.0)[mdp.owner]
             policy = Policy.picking(first_of(mdp, best))
         if report.returned:
             step = before.after_solve(values)
@@ -83,7 +82,7 @@ class Stepper:
                 paid = by_choice[policy.choices] * (1 if policy.chances is None else policy.chances)
                 values = np.bincount(mdp.owner[policy.choices], paid, mdp.n_states).astype(float)
             else:
-                values = _highest(mdp, by_choice)
+                values = mdp.greatest_by_state(by_choice, if_none=0.0)
         if values is None:
             if policy is None or self.program.evaluates:
                 raise self.error("it takes a policy to evaluate, but gave no values.")
@@ -99,10 +98,3 @@ class Stepper:
 
     def error(self, problem: str) -> ProgramError:
         return ProgramError(problem, Place(self.program.label))
-
-
-def _highest(mdp: MDP, by_choice: Floats) -> Floats:
-    """For each state, the highest among its choices, or 0 if it has none."""
-    highest = np.where(np.diff(mdp.table.first_choice), -np.inf, 0.0)
-    np.maximum.at(highest, mdp.owner, by_choice)
-    return highest
