@@ -19,11 +19,9 @@ PASSES = 3  # over the outcomes, that eliminating the states of a typical chain 
 TANGLED_SHARE = 0.1  # A library solves fewer of the states within a few passes over them all.
 
 
-def classify(chain: MDP, gamma: float) -> tuple[Mask, Mask]:
-    """The states of a chain that still have rewards ahead, and those that may be paid for ever."""
+def classify(chain: MDP) -> tuple[Mask, Mask]:
+    """At gamma 1, the states that have rewards ahead, and those that may be paid for ever."""
     earning = graph.ways_to(chain, chain.table.reward != 0) >= 0
-    if gamma < 1:
-        return earning, np.zeros_like(earning)
     leaves = chain.choices_with(np.flatnonzero(~np.append(earning, False)[chain.table.successor]))
     stuck = earning & (graph.ways_to(chain, leaves) < 0)
     return earning, graph.ways_to(chain, stuck[chain.owner]) >= 0 if stuck.any() else stuck
@@ -99,7 +97,7 @@ def error_of(chain: MDP, values: Floats) -> float:
     Rounding leaves residuals of both signs, which mostly cancel. So they are added up with their
     signs, and only the rounding of that sum at its worst.
     """
-    unknown = classify(chain, 1.0)[0]
+    unknown = classify(chain)[0]
     if values[~unknown].any() or not unknown.any():
         return np.inf
     system, reward = (

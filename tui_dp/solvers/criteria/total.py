@@ -47,7 +47,7 @@ class Total(Criterion):
 
     @cached_property
     def diverging(self) -> Mask:
-        _, paid_for_ever = linear.classify(self.mdp, 1.0)
+        _, paid_for_ever = linear.classify(self.mdp)
         return paid_for_ever
 
     def false_fixed_point(self, values: Floats, truth: Floats) -> str:
@@ -100,7 +100,7 @@ class Total(Criterion):
         if exact or improvement.switched:
             return improvement
         # A free loop passes an old value round for ever, so sweeps never bring it to 0.
-        earning, _ = linear.classify(policy.chain(self.mdp), 1.0)
+        earning, _ = linear.classify(policy.chain(self.mdp))
         if not values[~earning].any():
             return improvement
         return improvement._replace(
