@@ -32,7 +32,7 @@ BRIEF = 20_000  # work that is over in microseconds
 SHARED_FROM = 400_000  # outcomes
 ALWAYS_LARGE = int(PATIENCE / SECONDS_PER_UNIT)
 
-_unregistered: list[tuple[Callable[..., Any], set[str]]] = []
+_unregistered: list[Any] = []
 _compiling = threading.Lock()
 
 
@@ -45,13 +45,20 @@ this_thread = _Thread()  # The screen's thread clears `may_wait`, and then never
 
 def helper(function: Function) -> Function:
     """Mark a function that kernels call."""
-    _unregistered.append((function, set()))
+    _unregistered.append(_with_options(function, forceinline=True, fastmath=set()))
     return function
 
 
 def vector_helper(function: Function) -> Function:
     """A helper whose sums may be reordered for SIMD. Use it only in jobs that are always large."""
-    _unregistered.append((function, {"reassoc", "contract"}))
+    liberties = {"reassoc", "contract"}
+    _unregistered.append(_with_options(function, forceinline=True, fastmath=liberties))
+    return function
+
+
+def _with_options(function: Any, **options: Any) -> Any:
+    """A function carries the options that it is compiled with, so that the cache sees them too."""
+    function.compile_options = {"error_model": "numpy", **options}
     return function
 
 
@@ -150,9 +157,10 @@ def _compile(
         return None
     with _compiling, install_listener("numba:compile", _announcer()):
         while _unregistered:
-            inner, liberties = _unregistered.pop()
-            register_jitable(forceinline=True, error_model="numpy", fastmath=liberties)(inner)
-        compiled = numba.njit(nogil=True, error_model="numpy")(function)
+            inner = _unregistered.pop()
+            register_jitable(**inner.compile_options)(inner)
+        loop = _with_options(function, nogil=True)
+        compiled = numba.njit(**loop.compile_options)(loop)
         cache_if_possible(compiled)
         compiled.compile(tuple(map(numba.typeof, sample)))
     return compiled  # type: ignore[no-any-return]

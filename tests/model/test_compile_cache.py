@@ -1,0 +1,97 @@
+"""Compiled loops on disk follow their source."""
+
+import importlib
+import sys
+from pathlib import Path
+
+import pytest
+
+from tui_dp.base.kernel import ALWAYS_LARGE, Kernel
+
+PARTS = """
+from typing import NamedTuple
+import numpy as np
+from tui_dp.base.kernel import helper
+
+FACTOR, OFFSET, TABLE = 2, 100, np.array([0])
+
+class Pair(NamedTuple):
+    first: int
+    second: int
+
+@helper
+def inner(x, extra=0):
+    return FACTOR * x + extra + TABLE[0]
+
+@helper
+def outer(x):
+    return inner(x) + 10
+
+def unrelated():
+    return "before"
+
+GIVEN = Pair(1, 3)
+"""
+LOOP = """
+import parts
+from parts import outer
+from tui_dp.base.kernel import Kernel
+
+@Kernel
+def loop(pair):
+    return outer(pair.first) + parts.OFFSET
+"""
+
+
+@pytest.fixture
+def run(monkeypatch, tmp_path):
+    """Imports the two files afresh. Gives the loop's result, and whether it came from the disk."""
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(Kernel, "spent", 1.0)
+    monkeypatch.setattr("numba.config.CACHE_DIR", "")
+    Path("loops.py").write_text(LOOP)
+
+    def run(parts):
+        Path("parts.py").write_text(parts)
+        importlib.invalidate_caches()
+        try:
+            loop = importlib.import_module("loops").loop
+            return loop(ALWAYS_LARGE, sys.modules["parts"].GIVEN), any(
+                loop.compiled.stats.cache_hits
+            )
+        finally:
+            del sys.modules["loops"], sys.modules["parts"]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("+ 10", "+ 20", 122),
+        ("FACTOR * x", "FACTOR - x", 111),
+        ("= 2, 100", "= 5, 100", 115),
+        ("= 2, 100", "= 2, 200", 212),
+        ("[0])", "[7])", 119),
+        ("extra=0", "extra=4", 116),
+        ("first: int\n    second", "second: int\n    first", 116),
+        ("Pair", "Couple", 112),
+    ],
+)
+def test_a_loop_is_compiled_again_when_anything_in_it_changes(run, old, new, expected):
+    assert run(PARTS) == (112, False)
+    assert run(PARTS.replace(old, new)) == (expected, False)
+
+
+def test_a_loop_is_not_compiled_again_for_a_change_that_it_does_not_use(run):
+    run(PARTS)
+    assert run("\n\n" + PARTS.replace("before", "after")) == (112, True)
+
+
+def test_an_outdated_loop_is_deleted_and_a_damaged_one_is_replaced(run):
+    run(PARTS.replace("+ 10", "+ 20"))
+    run(PARTS)
+    (index,) = Path("__pycache__").glob("*.nbi")
+    index.write_bytes(b"")
+    assert [run(PARTS), run(PARTS)] == [(112, False), (112, True)]
