@@ -44,7 +44,7 @@ def measure(source, settings, name, ends, rounds):
     np.testing.assert_allclose(figures, apart(), rtol=1e-6, atol=1e-7)
     ours, theirs = side_by_side(partial(seconds, together), partial(seconds, apart), rounds)
     located = sum(switch.located for switch in found.switches)
-    search = f"{located} switches located{'' if found.complete else ', and more left'}"
+    search = f"{located} switches located{', and more left' if found.reached_limit else ''}"
     what = f"{source}, {env.mdp.n_states:,} states, {name} ({search})"
     compare(what, ours, f"{POINTS} solves", theirs)
     if found.extra_solves > POINTS:  # The switches, and not the rows, are then most of the work.

@@ -69,6 +69,7 @@ def test_the_figure_explains_its_marks(cli):
         ("FrozenLake-v1 is_slippery=0:1", "is_slippery=true,false"),
         ("- slip=0:1", "only once"),
         ("inventory horizon=0:3", "from 1"),
+        ("inventory horizon=1:2000000", "2,000,000 is too long"),
         ("inventory horizon=1.5:3", "a whole number"),
         ("inventory horizon=1:3 --horizon 2", "horizon is varied"),
         ("inventory horizon=1:3 --horizon none", "horizon is varied"),
@@ -128,4 +129,4 @@ def test_a_range_has_round_values(cli, span, values):
 
 def test_a_long_table_tells_of_the_switches_at_its_top_and_lists_them_at_its_end(cli):
     lines = cli("vary", "two-prizes", "gamma=0.7:0.75", "--points", 21).out.splitlines()
-    assert "switches once" in lines[1] and "at 0.719" in "".join(lines[-5:])
+    assert "switches at least once" in lines[1] and "at 0.719" in "".join(lines[-5:])

@@ -8,6 +8,10 @@ import pytest
 import tui_dp
 from tui_dp import MDP, Environment, InputError
 from tui_dp.base.progress import watching
+from tui_dp.session.scale import Scale
+from tui_dp.session.survey import surveys
+from tui_dp.solvers.method import Method
+from tui_dp.views.slider import Strip, draw_strip
 
 FOUR_BY_THREE = [
     -1.649707, -1.564259, -0.731138, -0.452625, -0.084989, -0.044833, -0.027357, -0.022145,
@@ -43,7 +47,7 @@ def test_the_four_by_three_world_has_eight_switches_however_few_values_are_tried
     found = tui_dp.vary(tui_dp.load("four-by-three", edition=3), "step_reward", ends, points=points)
     assert places(found) == pytest.approx(FOUR_BY_THREE, abs=1e-6)
     assert found.switches[0].changes == [((1, 2), "right", "up")]
-    assert found.complete
+    assert not found.reached_limit
 
 
 def test_river_swim_has_three_switches_in_a_range_that_ends_unbounded():
@@ -143,9 +147,96 @@ def test_a_large_model_switches_where_separate_solves_differ():
 def test_past_the_limit_switches_are_only_bracketed():
     env = tui_dp.load("four-by-three", edition=3)
     found = tui_dp.vary(env, "step_reward", (-2, 0), max_solves=6)
-    assert not found.complete and found.extra_solves <= 6 and not found.switches[-1].located
+    assert found.reached_limit and found.extra_solves <= 6 and not found.switches[-1].located
     for at in FOUR_BY_THREE:
         assert any(switch.low - 1e-6 <= at <= switch.high + 1e-6 for switch in found.switches)
+
+
+def switches_in(q_tables):
+    """A plain scan of tables by value: where a state loses the last action that had stayed best."""
+    found, kept = [], None
+    for value, q in q_tables:
+        best = [set(np.flatnonzero(row >= row.max() - 1e-9)) for row in q]
+        kept = [old & new for old, new in zip(kept or best, best, strict=True)]
+        if lost := [state for state, actions in enumerate(kept) if not actions]:
+            found.append((value, lost))
+        kept = [old or new for old, new in zip(kept, best, strict=True)]
+    return found
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_switch_over_horizons_is_found_as_by_plain_backward_induction(seed):
+    # Sure moves make cycles, so the best first action keeps changing. Whole rewards make ties.
+    dice, gamma = np.random.default_rng(seed), [1, 1, 0.5][seed % 3]
+    ring = np.arange(12)[:, None] + 1
+    moves = (ring + 3 * dice.integers(4, size=(12, 3))) % 12
+    R, values = dice.integers(9, size=(12, 3)).astype(float), dice.integers(30, size=12) * 1.0
+    mdp, tables = MDP.from_arrays(np.eye(12)[moves], R), []
+    found = tui_dp.vary(
+        mdp, "horizon", (2, 150), gamma, points=4, max_solves=0, initial_values=values
+    )
+    for horizon in range(1, 151):
+        tables.append((horizon, R + gamma * values[moves]))
+        values = tables[-1][1].max(axis=1)
+    assert [(switch.at, switch.states) for switch in found.switches] == switches_in(tables[1:])
+    assert found.complete and all(switch.low == switch.at - 1 for switch in found.switches)
+    assert found.rows[-1].start_value == pytest.approx(values[0])
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"initial_values": 2}, {"policy": "uniform"}, {"sweeps": 2}]
+)
+@pytest.mark.parametrize("source", ["FrozenLake-v1", "four-by-three"])
+def test_a_row_for_a_horizon_has_the_figures_of_a_separate_solve(source, options):
+    for row in tui_dp.vary(source, "horizon", [130, 3, 9], **options).rows:
+        alone = tui_dp.solve(source, horizon=row.value, **options)
+        assert (row.start_value, row.sweeps) == (alone.start_value, alone.sweeps)
+        assert row.success_probability == alone.success_probability
+        assert row.policy.tolist() == alone.policy.tolist()
+
+
+def test_a_models_own_horizon_is_refused_past_the_limit():
+    def timed(horizon: int = 1):
+        return Environment(river_swim(), horizon=horizon)
+
+    with pytest.raises(InputError, match="2,000,000 is too long"):
+        tui_dp.vary(timed, "horizon", (1, 2_000_000))
+
+
+def odd_pays(n: int = 1):
+    if n % 50 in (1, 2, 4):
+        raise InputError("no such model.")
+    return MDP.from_table([[[(1.0, 0, pay, True)] for pay in (0.5, n % 2)]])
+
+
+def test_every_whole_number_is_tried_even_between_two_that_are_refused():
+    found = tui_dp.vary(odd_pays, "n", (1, 205), points=5)
+    answered = {n for n in range(1, 206) if n % 50 not in (1, 2, 4)}
+    assert places(found) == sorted(n for n in answered if n - 1 in answered)
+    assert found.complete and not found.reached_limit
+
+
+def test_a_search_that_skips_values_is_not_complete():
+    assert not tui_dp.vary(odd_pays, "n", (5, 45), points=3, max_solves=37).complete
+    assert tui_dp.vary(odd_pays, "n", (5, 45), points=3, max_solves=38).complete
+    assert not tui_dp.vary(odd_pays, "n", [5, 7]).complete
+    assert tui_dp.vary(odd_pays, "n", [5, 7, 6]).complete
+    spike = paying(lambda x: 1, lambda x: 2 * (0.1234 < x < 0.1235))
+    assert not tui_dp.vary(spike, "x", (0, 1)).complete
+
+
+def test_the_slider_says_that_it_searched_all_only_if_it_did():
+    def last_survey(high):
+        *_, survey = surveys(
+            lambda n: (Environment(paying(lambda x: 0.5, lambda x: x % 2)(n)), None),
+            Scale(1, high, whole=True),
+            lambda env: Method.of(None),
+        )
+        return survey, draw_strip(Strip("n", 1, None, False, survey), 150, 3).text()
+
+    survey, strip = last_survey(201)
+    assert len(survey.switches) == 200 and "searched every whole number" in strip
+    assert "there may be more" in last_survey(200_001)[1]
 
 
 def test_a_watcher_can_cancel():

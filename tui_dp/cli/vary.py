@@ -85,7 +85,7 @@ def command(
         say("\n".join(variation_lines(variation)))
     if out:
         say("\n".join([*search_words(variation), f"wrote {out}"]), aside=True)
-    elif as_json and not variation.complete:
+    elif as_json and variation.reached_limit:
         say("\n".join(search_words(variation)), aside=True)
     for row in variation.rows:
         if row.shortfall:

@@ -62,7 +62,7 @@ def variation_record(variation: Variation) -> dict[str, Any]:
         "horizon": method.horizon,
         "average": method.average,
         "costs": env.costs,
-        "approximation": env.approximation,
+        "approximation": variation.approximation,
         "defines_win": env.defines_win,
         "states": names(first.states),
         "actions": names(first.actions),
@@ -74,6 +74,7 @@ def variation_record(variation: Variation) -> dict[str, Any]:
             "precision": PRECISION if variation.between == "numbers" else None,
             "extra_solves": variation.extra_solves,
             "max_solves": variation.max_solves,
+            "reached_limit": variation.reached_limit,
             "complete": variation.complete,
             "words": " ".join(search_words(variation)),
         },
@@ -126,7 +127,7 @@ def _write_csv(stream: IO[bytes], variation: Variation) -> None:
     start = "start_cost" if env.costs else "start_value"
     headings = ["kind", "value", start, "success_probability", "sweeps", "low", "high", "note"]
     headings += ["gain"] if variation.method.average else []
-    headings += ["approximation"] if env.approximation else []
+    headings += ["approximation"] if variation.approximation else []
     writer = csv.DictWriter(text, headings, extrasaction="ignore")
     writer.writeheader()
     for row in variation.rows:
@@ -135,11 +136,11 @@ def _write_csv(stream: IO[bytes], variation: Variation) -> None:
                 "kind": "row",
                 "value": cell(row.value),
                 start: row.start_value,
-                "success_probability": None if env.approximation else row.success_probability,
+                "success_probability": None if variation.approximation else row.success_probability,
                 "sweeps": row.sweeps,
                 "note": spreadsheet_text(row.error or row.shortfall or ""),
                 "gain": row.gain,
-                "approximation": spreadsheet_text(env.approximation),
+                "approximation": spreadsheet_text(variation.approximation),
             }
         )
     for switch in variation.switches:

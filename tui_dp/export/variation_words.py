@@ -20,8 +20,8 @@ def heading(variation: Variation) -> str:
     parts = [variation.title, str(variation.method)]
     if variation.gamma is not None and not variation.method.average:
         parts.append(f"γ {variation.gamma:g}")
-    if variation.env.approximation:
-        parts.append("an approximation")
+    if variation.approximation:
+        parts.append(f"an approximation: {variation.approximation}")
     return printable(" · ".join(parts))
 
 
@@ -35,7 +35,7 @@ def outcomes(variation: Variation) -> tuple[str, list[float | None]]:
 
 def has_odds(variation: Variation) -> bool:
     """The real odds of an approximation are not known."""
-    return variation.env.defines_win and not variation.env.approximation
+    return variation.env.defines_win and not variation.approximation
 
 
 def has_sweeps(variation: Variation) -> bool:
@@ -120,7 +120,7 @@ def switch_words(variation: Variation, switch: Switch) -> str:
 def _how_often(variation: Variation) -> str:
     switches = variation.switches
     times = {1: "once", 2: "twice"}.get(len(switches), counted(len(switches), "time"))
-    least = "" if all(switch.located for switch in switches) else "at least "
+    least = "" if variation.complete else "at least "
     first_step = " for the first step" if variation.has_horizon else ""
     return f"The optimal policy{first_step} switches {least}{times}"
 
@@ -161,14 +161,15 @@ def search_words(variation: Variation) -> list[str]:
     values = counted(len(variation.rows), "value")
     if variation.between == "nothing":
         return [f"Compared {values}, each with the next, and nothing between them."]
-    if variation.between == "whole numbers" and variation.spacing == 1:
-        return [f"Searched all {len(variation.rows):,} whole numbers."]
+    if variation.complete:
+        count = variation.rows[-1].value - variation.rows[0].value + 1
+        return [f"Searched all {count:,} whole numbers."]
     lines = [
         f"Searched {values} at most {variation.spacing:g} apart, and "
         f"{variation.extra_solves:,} more between them.",
         "A switch there and back within one such step may be missed.",
     ]
-    if not variation.complete:
+    if variation.reached_limit:
         limit = counted(variation.max_solves, "more solve")
         lines.append(f"The search is not complete: it would pass its limit of {limit}.")
         lines.append("Narrow the range, or raise --max-solves.")

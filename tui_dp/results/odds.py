@@ -248,10 +248,13 @@ def _with_final_payment(plan: Plan, final: Floats) -> Floats:
 
 
 def _on_schedule(mdp: MDP, schedule: Indices, limit: int, final: Floats) -> Floats:
-    values = final
-    for done, picks in enumerate(schedule[len(schedule) - limit :]):
+    values, rows = final, schedule[len(schedule) - limit :]
+    last_to_differ = np.flatnonzero((rows != rows[-1]).any(axis=1)).max(initial=-1)
+    for done, picks in enumerate(rows):
         report(many_steps.TASK, done / limit)
-        values = np.append(kernels.choice_q_values(mdp, values, 1.0), 0.0)[picks]
+        ahead, values = values, np.append(kernels.choice_q_values(mdp, values, 1.0), 0.0)[picks]
+        if done > last_to_differ and np.array_equal(values, ahead):
+            break  # The same policy from the same values changes nothing more.
     return values
 
 

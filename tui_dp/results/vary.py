@@ -21,6 +21,7 @@ from ..solvers.fast.solver import optimum
 from ..solvers.method import Method
 from ..solvers.problem import Problem
 from ..solvers.stopping import CONVERGED
+from .running import problem_of
 from .solution import Solution, solution_of
 from .vary_point import Point, Refusal
 from .vary_search import Search
@@ -65,10 +66,14 @@ class Variation:
     between: Between  # what was tried between the rows
     extra_solves: int  # how many such values were tried
     max_solves: int
-    complete: bool  # False if `max_solves` kept the search from looking somewhere
+    reached_limit: bool  # whether `max_solves` kept the search from looking somewhere
+    complete: bool  # True only if no value between the rows is untried, so no switch is missed
+    approximation: str  # If a row's model only stands in for the real thing, a few words on how.
 
     def __repr__(self) -> str:
-        return f"Variation({self.name!r}, {len(self.rows)} rows, {len(self.switches)} switches)"
+        counts = f"{len(self.rows)} rows, {len(self.switches)} switches"
+        note = self.approximation and f", approximation={self.approximation!r}"
+        return f"Variation({self.name!r}, {counts}{note})"
 
     @property
     def spacing(self) -> float | None:
@@ -92,21 +97,26 @@ def variation_of(
     if max_solves is not None and not (isinstance(max_solves, Integral) and max_solves >= 0):
         raise InputError(f"max_solves must be a whole number, 0 or more, not {max_solves!r}.")
     listed, method = values.listed, method_for(None)
-    order, span = list(range(len(listed))), 0.0
-    if values.between != "nothing" or all(type(value) is int for value in listed):
+    order = list(range(len(listed)))
+    if values.are_numbers:
         order.sort(key=listed.__getitem__)
-        span = max(listed) - min(listed)
     if method.average and varied.setting is GAMMA:
         raise InputError("--average has no gamma to vary. Vary a setting, or leave --average out.")
+    longest = None
     if varied.setting is HORIZON:
         _check_horizon_can_vary(method)
+        # It holds every shorter plan, and a horizon past the limit is refused before any work.
+        env, gamma = varied.build(max(listed))
+        longest = solution_of(env, problem_of(env, gamma), method_for(env).for_environment(env))
+    elif varied.name == HORIZON.name and values.are_numbers:
+        _check_own_horizon(varied, max(listed), method)
 
     def objective(env: Environment) -> Method:
         # Initial values may have to be read anew for each model.
         return method if method.initial_values is None else method_for(env)
 
-    search = Search(varied.build, values.between, span, objective, max_solves)
-    maker = _RowMaker(method_for, len(listed))
+    search = Search(varied.build, values, objective, max_solves, varied.setting is HORIZON)
+    maker = _RowMaker(method_for, len(listed), longest)
     rows: dict[int, Row] = {}
     for place in order:
         report(f"{varied.name} = {spelt(listed[place])}", len(rows) / len(listed))
@@ -129,7 +139,9 @@ def variation_of(
         between=values.between,
         extra_solves=search.solves,
         max_solves=search.limit,
+        reached_limit=search.reached_limit,
         complete=search.complete,
+        approximation=maker.approximation(varied.name),
     )
 
 
@@ -144,16 +156,32 @@ def _check_horizon_can_vary(method: Method) -> None:
     Method.of(method.algorithm, policy=method.policy, horizon=1)
 
 
+def _check_own_horizon(varied: Varied, greatest: Any, method: Method) -> None:
+    """Where the horizon is a setting of the model, refuse one that is too long before any work."""
+    try:
+        env, gamma = varied.build(greatest)
+    except InputError:
+        return  # Its row gives the reason.
+    problem_of(env, gamma).with_horizon(method.for_environment(env).horizon)
+
+
 class _RowMaker:
     """Makes the rows in turn. What a row shares with the one before is not worked out again."""
 
-    def __init__(self, method_for: Callable[[Environment | None], Method], count: int) -> None:
-        self.method_for, self.count = method_for, count
+    def __init__(
+        self,
+        method_for: Callable[[Environment | None], Method],
+        count: int,
+        longest: Solution | None,
+    ) -> None:
+        """`longest` is the solution for the longest horizon, if that is what varies."""
+        self.method_for, self.count, self.longest = method_for, count, longest
         self.first: Environment | None = None
         self.name_parts: list[str] = []
         self.refusals: list[Refusal] = []
         self.gammas: set[float] = set()
         self.horizons: set[int | None] = set()
+        self.approximations: dict[str, Any] = {}  # each with the first value that had it
         self._last: tuple[Point, Solution, Row] | None = None
 
     def row(self, point: Point | Refusal) -> Row:
@@ -175,6 +203,7 @@ class _RowMaker:
         if self.first is None:
             self.first, self.name_parts = point.env, parts
         self.name_parts = [part for part in self.name_parts if part in parts]
+        self.approximations.setdefault(point.env.approximation, point.value)
         self.gammas.add(solution.gamma)
         self.horizons.add(solution.method.horizon)
         states, actions = mdp.states, mdp.actions
@@ -197,6 +226,13 @@ class _RowMaker:
         self._last = point, solution, row
         return row
 
+    def approximation(self, name: str) -> str:
+        """The words of the first model that has any, and its value unless all models agree."""
+        words = next(filter(None, self.approximations), "")
+        if len(self.approximations) == 1:
+            return words
+        return f"with {name}={spelt(self.approximations[words])}, {words}"
+
     def shared_method(self, method: Method) -> Method:
         """The method with the environment's own horizon, unless that differs between rows."""
         assert self.first
@@ -205,6 +241,8 @@ class _RowMaker:
 
     def _solution(self, point: Point) -> Solution:
         method = self.method_for(point.env).for_environment(point.env)
+        if self.longest and self.longest.converged:
+            return _last_steps_of(self.longest, point.env, method)
         if method.definition.solve_at_once is None:
             # A textbook run starts afresh, so that its sweeps are those of `solve`.
             return solution_of(point.env, Problem(point.mdp, point.problem.gamma), method)
@@ -214,6 +252,18 @@ class _RowMaker:
             solution.solver_gain, solution.end_value = found.gain, found.end_value
         solution.best = point.best
         return solution
+
+
+def _last_steps_of(longest: Solution, env: Environment, method: Method) -> Solution:
+    """The plan for a shorter horizon is the end of the plan for a longer one."""
+    assert method.horizon
+    values = env.mdp.from_user(longest.values_at(method.horizon))
+    shorter = replace(
+        longest, model=env, method=method, solver_values=values, sweeps=method.horizon
+    )
+    if longest.schedule is not None:
+        shorter.schedule = longest.schedule[: method.horizon]
+    return shorter
 
 
 def _have_same_odds(one: Solution, other: Solution) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,15 +11,17 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask, frozen
 from ..base.errors import InputError
+from ..base.progress import report
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import kernels
+from ..solvers.bellman import sweep_with_change
 from ..solvers.criteria.average import with_end_value
 from ..solvers.estimate import Estimate
 from ..solvers.fast.solver import evaluate_exactly, optimum
 from ..solvers.method import Method
-from .running import last_step, problem_of, run_of
+from .running import problem_of, run_of
 from .vary_matching import carried_over, have_same_choices, matching_states
 
 # From a value of the setting to the environment and gamma. A gamma of None is the environment's.
@@ -60,8 +62,8 @@ class Point:
         if near and have_same_choices(near.env, self.env):
             self._family = near._family
         if self.horizon:
-            run = run_of(self.env, self.problem, replace(method, sweeps=self.horizon - 1))
-            self.ahead = last_step(run).values
+            self._final = run_of(self.env, self.problem, method).start.values
+            self.ahead = self._induced_from(near if near and self._extends(near) else None)
         elif method.average:
             found = optimum(self.problem)
             self.ahead, self._judged = found.values, with_end_value(self.mdp, found.end_value)
@@ -87,6 +89,35 @@ class Point:
         if self.is_like(other):
             return np.arange(self.mdp.n_states)
         return matching_states(self.env, other.env)
+
+    def with_longer_horizon(self, horizon: int) -> Point:
+        """The point at a later value, where the horizon is varied. Nothing is built again."""
+        longer = copy(self)
+        longer.value = longer.horizon = horizon
+        longer.ahead, longer._picks = longer._induced_from(self), None
+        for stale in ("q", "gaps", "best", "tie"):
+            vars(longer).pop(stale, None)
+        return longer
+
+    def _extends(self, near: Point) -> bool:
+        """Whether this is the same problem, with at least as many steps to go."""
+        return (
+            0 < (near.horizon or 0) <= (self.horizon or 0)
+            and near.problem.gamma == self.problem.gamma
+            and np.array_equal(near._final, self._final)
+            and all(map(np.array_equal, near.mdp.table, self.mdp.table))
+        )
+
+    def _induced_from(self, shorter: Point | None) -> Floats:
+        """Backward induction to one step short of the horizon, from where `shorter` left off."""
+        values, done = (shorter.ahead, shorter.horizon) if shorter else (self._final, 1)
+        assert done and self.horizon
+        for steps in range(done, self.horizon):
+            report("backward induction", steps / self.horizon)
+            values, change = sweep_with_change(self.mdp, values, self.problem.gamma, in_place=False)
+            if change == 0:
+                break
+        return values
 
     @property
     def _is_small(self) -> bool:

@@ -3,6 +3,9 @@
 It walks up through the values, and keeps for each state the actions that have been best all the
 way. A state switches where the last of them stops being best. So a tie is no switch, and neither
 is rounding near one.
+
+Only a walk that steps on every value is sure to meet every switch. So whole numbers are all tried
+if the limit allows, and horizons always, since each takes just one more sweep.
 """
 
 from __future__ import annotations
@@ -16,11 +19,13 @@ import numpy as np
 
 from ..base.arrays import Mask
 from ..base.errors import InputError
+from ..base.progress import report
 from . import vary_guesses as guesses
 from .vary_point import Build, Objective, Point, Refusal
 from .vary_switch import Switch as Switch
 from .vary_switch import coincide, joined, switch_between
 from .vary_values import Between as Between
+from .vary_values import Values
 
 PRECISION = 1e-7  # relative; a digit more than the six that are shown
 NEAR_ZERO = 1e-3  # of the range; nearer to 0 than this, the precision gets no finer
@@ -39,17 +44,18 @@ class Search:
     def __init__(
         self,
         build: Build,
-        between: Between,
-        span: float,
+        values: Values,
         objective: Objective,
         max_solves: int | None = None,
+        of_horizons: bool = False,
     ) -> None:
-        """`span` is the length of the range. `max_solves` limits the solves between visits."""
-        self.build, self.between, self.span, self.objective = build, between, span, objective
-        self.max_solves = max_solves
+        """`max_solves` limits the solves between the `values`, which are those to be visited."""
+        self.build, self.objective, self.max_solves = build, objective, max_solves
+        self.between, self.span, self.of_horizons = values.between, values.span, of_horizons
         self.switches: list[Switch] = []
         self.solves = 0  # between the values that were visited
-        self.complete = True  # False once the limit has kept the search from looking somewhere
+        self.reached_limit = False  # whether the limit has kept the search from looking somewhere
+        self._untried = values.left_out
         self._left: Point | Refusal | None = None  # how far the walk has come
         self._before: Point | None = None  # the step before that, if it has the same choices
         self._kept: Mask = np.zeros(0, bool)  # the choices of `_left` that have stayed best
@@ -64,27 +70,59 @@ class Search:
             return self.max_solves
         return min(max(WORK // self._largest, FEWEST_SOLVES), MOST_SOLVES)
 
+    @property
+    def complete(self) -> bool:
+        """Whether no value between those to be visited is left untried, so no switch is missed."""
+        return self._untried == 0
+
     def visit(self, value: Any) -> Point | Refusal:
         """Solve at this value, and find the switches since the last one."""
+        if self.between == "whole numbers" and self.of_horizons:
+            self._sweep_up_to(value)
+        elif self.between == "whole numbers":
+            self._count_up_to(value)
         target = self._solved(value)
         pending = [target]  # the nearest last
         recent, tries = [self._left, target], 0
         if self._is_crowded(target):
-            self.complete = False
+            self.reached_limit = True
             self._step_to(target, located=False)
             return target
         while pending:
             guess = self._next_value(pending, recent, tries)
             if guess is not None and self.solves < self.limit:
-                self.solves, tries = self.solves + 1, tries + 1
-                pending.append(self._solved(guess))
+                tries += 1
+                pending.append(self._solved_between(guess))
                 recent = [recent[-1], pending[-1]]
                 continue
-            self.complete &= guess is None
+            self.reached_limit |= guess is not None
             switched = self._step_to(pending.pop(), located=guess is None)
             if switched and pending:
                 recent, tries = [self._left, pending[-1]], 0
         return target
+
+    def _sweep_up_to(self, horizon: int) -> None:
+        """Step on every shorter horizon, in one pass of backward induction."""
+        while isinstance(left := self._left, Point) and left.value + 1 < horizon:
+            longer = left.with_longer_horizon(left.value + 1)
+            if np.array_equal(longer.ahead, left.ahead):  # More time makes no difference.
+                longer = left.with_longer_horizon(horizon - 1)
+            self._untried -= longer.value - left.value
+            self._step_to(longer, located=True)
+
+    def _count_up_to(self, value: int) -> None:
+        """Step on every smaller number, as long as the limit leaves room for all in the range."""
+        while (left := self._left) is not None and left.value + 1 < value:
+            if self.solves + self._untried > self.limit:
+                self.reached_limit = True
+                return
+            report("looking for switches")
+            self._step_to(self._solved_between(left.value + 1), located=True)
+
+    def _solved_between(self, value: Any) -> Point | Refusal:
+        self.solves += 1
+        self._untried -= 1
+        return self._solved(value)
 
     def _solved(self, value: Any) -> Point | Refusal:
         near = self._left if isinstance(self._left, Point) else None
@@ -170,7 +208,7 @@ class Search:
     def _lost(self, left: Point, right: Point) -> Mask:
         """Marks the states of `right` that count, and in which no kept choice is still best."""
         lost = ~right.mdp.states_with(left.marks_for(right, self._kept) & right.best)
-        lost &= right.picks >= 0
+        lost &= np.diff(right.mdp.table.first_choice) > 0
         if not lost.any():
             return lost
         places = left.places_in(right)[left.counts]

@@ -27,6 +27,24 @@ class Values(NamedTuple):
     listed: list[Any]  # in the order of the rows
     between: Between
 
+    @property
+    def are_numbers(self) -> bool:
+        """Whether they are taken in rising order, and not as listed."""
+        return self.between != "nothing" or all(type(value) is int for value in self.listed)
+
+    @property
+    def span(self) -> Any:
+        """From the least to the greatest."""
+        return max(self.listed) - min(self.listed) if self.are_numbers else 0
+
+    @property
+    def left_out(self) -> float:
+        """How many values lie between those that are listed."""
+        if self.between == "numbers":
+            return math.inf
+        count: int = self.span + 1 - len(set(self.listed)) if self.are_numbers else 0
+        return count
+
 
 def typed_values(varied: Varied, text: str) -> tuple[float, float] | list[str]:
     """From "LOW:HIGH" or "A,B,C" to a range or a list. Raises InputError."""

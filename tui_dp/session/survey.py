@@ -26,7 +26,8 @@ class Survey:
     planned: int = 1
     reached: float = -math.inf  # the last of them
     between: int = 0  # further solves, between those values
-    complete: bool = True  # False if the search reached its limit, and left places unseen
+    reached_limit: bool = False  # whether the search's limit has left places unseen
+    complete: bool = False  # whether every value is tried
 
     @property
     def done(self) -> bool:
@@ -63,11 +64,11 @@ def surveys(build: Build, scale: Scale, objective: Objective) -> Iterator[Survey
     # These are imported here because they would slow the app's start.
     from ..results.vary_point import Refusal
     from ..results.vary_search import Search
-    from ..results.vary_values import POINTS, spread
+    from ..results.vary_values import POINTS, Values, spread
 
     between: Between = "whole numbers" if scale.whole else "numbers"
-    search = Search(build, between, scale.high - scale.low, objective)
     values = spread(scale.low, scale.high, POINTS, scale.whole)
+    search = Search(build, Values(values, between), objective)
     survey, refused_from = Survey(scale, planned=len(values)), None
     stretches: dict[float, float] = {}
     for visited, value in enumerate(values, 1):
@@ -84,5 +85,6 @@ def surveys(build: Build, scale: Scale, objective: Objective) -> Iterator[Survey
             visited=visited,
             reached=value,
             between=search.solves,
+            reached_limit=search.reached_limit,
             complete=search.complete,
         )

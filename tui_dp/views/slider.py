@@ -108,14 +108,14 @@ def _search_words(survey: Survey) -> tuple[str, str]:
     if not survey.done:
         share = f"{survey.visited / survey.planned:.0%}"
         return f"searching for switches … {share}", f"searching {share}"
+    if survey.complete:
+        return "searched every whole number", "searched all"
     scale = survey.scale
-    if scale.whole and survey.complete and survey.visited + survey.between > scale.high - scale.low:
-        return "searched every value", "searched all"
     gap = (scale.high - scale.low) / max(survey.planned - 1, 1)
     full = f"searched every {gap:.3g}"
     if survey.between:
         full += f", and {survey.between:,} values between"
-    if not survey.complete:
+    if survey.reached_limit:
         return f"{full}; there may be more", "there may be more"
     return full, f"searched every {gap:.3g}"
 
