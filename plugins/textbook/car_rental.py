@@ -53,7 +53,8 @@ def car_rental(
     income = rent * (first_rented[here] + second_rented[there])
     R = income - move_cost * paid_moves - parking_cost * crowded_sites
     names = [divmod(state, side) for state in range(side * side)]
-    mdp = tui_dp.MDP.from_arrays(P, R, available=available).named(names, moves.tolist())
+    mdp = tui_dp.MDP.from_arrays(P, R, available=available, order="SAS")
+    mdp = mdp.named(names, moves.tolist())
     counts = [str(count) for count in range(side)]
     axes = tui_dp.Axis("cars at site 1", counts), tui_dp.Axis("cars at site 2", counts)
     meaning = "cars moved to site 2 (minus: to site 1)"

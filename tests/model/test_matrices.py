@@ -57,13 +57,29 @@ def test_with_as_many_actions_as_states_the_order_decides():
     P, R = FOREST[[0, 1, 1]], REWARDS[:, [0, 1, 1]]
     for mdp in (
         MDP.from_arrays(P, R, order="ASS"),
-        MDP.from_arrays(P.transpose(1, 0, 2), R),
-        MDP.from_arrays(list(P.transpose(1, 0, 2)), R),
-        MDP.from_arrays(sparse_list(P), R),
+        MDP.from_arrays(P.transpose(1, 0, 2), R, order="SAS"),
+        MDP.from_arrays(list(P.transpose(1, 0, 2)), R, order="SAS"),
+        MDP.from_arrays(sparse_list(P), R, order="ASS"),
         MDP.from_sparse(sparse_list(P.transpose(1, 0, 2)), R, order="SAS"),
         MDP.from_sparse(sparse.vstack(sparse_list(P)), R, order="ASS"),
     ):
         assert values(mdp) == pytest.approx(VALUES)
+
+
+@every_holder
+def test_the_order_is_asked_for_just_where_the_two_readings_differ(hold):
+    uneven, even = FOREST[[0, 1, 1]], np.full((3, 3, 3), 1 / 3)
+    one_matrix = sparse.csr_array(even.reshape(9, 3))
+    for P, R in (
+        (hold(uneven), np.ones(3)),
+        (hold(even), hold(uneven)),
+        (one_matrix, hold(uneven)),
+    ):
+        for build in [MDP.from_arrays] if hold is np.array else [MDP.from_arrays, MDP.from_sparse]:
+            with pytest.raises(tui_dp.InputError, match=r'order="SAS" .* order="ASS"'):
+                build(P, R)
+    for R in (hold(even * 3), [[1, 0, 0]] * 3):
+        assert values(MDP.from_arrays(hold(even), R)) == pytest.approx([10, 10, 10])
 
 
 @every_holder

@@ -17,8 +17,8 @@ def outcomes(state, action):
 @pytest.mark.parametrize(
     "build",
     [
-        lambda: MDP.from_arrays(P, R),
-        lambda: MDP.from_arrays(P.astype(np.float32), R[..., None] * P),
+        lambda: MDP.from_arrays(P, R, order="SAS"),
+        lambda: MDP.from_arrays(P.astype(np.float32), R[..., None] * P, order="SAS"),
         lambda: MDP.from_sparse(sparse.coo_matrix(P.reshape(4, 2)), R),
         lambda: MDP.from_table([[outcomes(s, a) for a in (0, 1)] for s in (0, 1)]),
         lambda: MDP.from_table({str(s): {str(a): outcomes(s, a) for a in (1, 0)} for s in (1, 0)}),
@@ -36,7 +36,7 @@ def test_every_builder_gives_the_same_model(build):
 @pytest.mark.parametrize(
     "build",
     [
-        MDP.from_arrays,
+        lambda P, R, **masks: MDP.from_arrays(P, R, **masks, order="SAS"),
         lambda P, R, **masks: MDP.from_sparse(sparse.csr_array(P.reshape(4, 2)), R, **masks),
     ],
 )
@@ -97,15 +97,21 @@ def test_a_fault_names_its_state_and_action(outcome, words):
         (lambda: MDP.from_arrays(np.ones((3, 4, 2)) / 2, np.ones((2, 3))), "P has shape"),
         (lambda: MDP.from_arrays(P, np.ones(5)), "R has shape"),
         (lambda: MDP.from_arrays(P * 0, R), "add up to 0,"),
-        (lambda: MDP.from_arrays(P, R, terminal=[1]), "mask"),
+        (lambda: MDP.from_arrays(P, R, terminal=[1], order="SAS"), "mask"),
         (lambda: MDP.from_sparse(P, R), "sparse"),
-        (lambda: Environment(MDP.from_arrays(P, R), start=5), "no state 5"),
-        (lambda: Environment(MDP.from_arrays(P, R), start={0: 0.5}), "add up to 0.5"),
-        (lambda: Grid.of(MDP.from_arrays(P, R), lambda state: (0, 0)), "taken by state 0"),
-        (lambda: tui_dp.solve(MDP.from_arrays(P, R), gamma=float("nan")), "gamma"),
-        (lambda: tui_dp.solve(MDP.from_arrays(P, R), policy=[0, 5]), "state 1"),
-        (lambda: tui_dp.solve(MDP.from_arrays(P, R), policy=[[0.5, 0.2], [1, 0]]), "add up to 0.7"),
-        (lambda: tui_dp.solve(MDP.from_arrays(P, R), horizon=10**9), "too long"),
+        (lambda: Environment(MDP.from_arrays(P, R, order="SAS"), start=5), "no state 5"),
+        (lambda: Environment(MDP.from_arrays(P, R, order="SAS"), start={0: 0.5}), "add up to 0.5"),
+        (
+            lambda: Grid.of(MDP.from_arrays(P, R, order="SAS"), lambda state: (0, 0)),
+            "taken by state 0",
+        ),
+        (lambda: tui_dp.solve(MDP.from_arrays(P, R, order="SAS"), gamma=float("nan")), "gamma"),
+        (lambda: tui_dp.solve(MDP.from_arrays(P, R, order="SAS"), policy=[0, 5]), "state 1"),
+        (
+            lambda: tui_dp.solve(MDP.from_arrays(P, R, order="SAS"), policy=[[0.5, 0.2], [1, 0]]),
+            "add up to 0.7",
+        ),
+        (lambda: tui_dp.solve(MDP.from_arrays(P, R, order="SAS"), horizon=10**9), "too long"),
     ],
 )
 def test_bad_input_is_named(build, words):
@@ -156,8 +162,14 @@ def staying(states, actions, action):
     ("build", "words"),
     [
         (lambda: MDP.explore(0, [1, 0, 1], outcomes), "action 1 is given 2 times"),
-        (lambda: MDP.from_arrays(P, R).named(["room", "room"]), "state 'room' is given 2"),
-        (lambda: MDP.from_arrays(P, R).named(actions=["go", "go"]), "action 'go' is given 2"),
+        (
+            lambda: MDP.from_arrays(P, R, order="SAS").named(["room", "room"]),
+            "state 'room' is given 2",
+        ),
+        (
+            lambda: MDP.from_arrays(P, R, order="SAS").named(actions=["go", "go"]),
+            "action 'go' is given 2",
+        ),
         (lambda: staying(["a", "b", "a"], ["go"], [0]), "state 'a' is given 2"),
         (lambda: staying(["a"], ["go", "go"], [0, 1]), "action 'go' is given 2"),
         (lambda: staying(["a"], ["go", "wait"], [1, 0, 1]), "state 'a', action 'wait': .*once"),

@@ -17,50 +17,35 @@ from .table import FORBIDDEN, Outcomes, check_some_allowed
 
 Order = Literal["SAS", "ASS"]
 AXES: dict[Order, str] = {"SAS": "(states, actions, states)", "ASS": "(actions, states, states)"}
+WHICH_ORDER = (
+    "with as many actions as states, the shape does not tell the order of the axes. "
+    f'Give order="SAS" for {AXES["SAS"]}, or order="ASS" for {AXES["ASS"]}, as in pymdptoolbox. '
+    "In both, an R with two axes is (states, actions)."
+)
 
 
 def read_arrays(
     P: Any, R: Any, terminal: ArrayLike | None, available: ArrayLike | None, order: Order | None
 ) -> Outcomes:
     """The outcomes for `MDP.from_arrays`, which explains the arguments."""
-    # Only pymdptoolbox holds matrices that NumPy cannot stack, and it has one for each action.
-    usual: Order = "ASS" if _holds_sparse(P) or _holds_objects(P) else "SAS"
-    return _read(P, R, terminal, available, order, usual)
-
-
-def read_sparse(
-    P: Any, R: Any, terminal: ArrayLike | None, available: ArrayLike | None, order: Order | None
-) -> Outcomes:
-    """The outcomes for `MDP.from_sparse`, which explains the arguments."""
-    if not (_is_sparse(P) or isinstance(P, list | tuple) or _holds_objects(P)):
-        raise InputError(
-            "P must be a SciPy sparse matrix, or a list with a matrix for each action. "
-            "For a dense array, use MDP.from_arrays."
-        )
-    return _read(P, R, terminal, available, order, usual="ASS")
-
-
-def _read(
-    P: Any,
-    R: Any,
-    terminal: ArrayLike | None,
-    available: ArrayLike | None,
-    order: Order | None,
-    usual: Order,
-) -> Outcomes:
-    """The `usual` order holds where neither `order` nor the shape of P gives one."""
     if order is not None and order not in AXES:
         raise unknown("order", order, AXES)
+    told = order is not None
     if _is_sparse(P):
         order = order or "SAS"
         chances, shape = P.tocsr(), _unstacked_shape(P, order)
     else:
         chances, shape = _stacked(P, "P")
-        order = _order_of(shape, order, usual)
+        order = _order_of(shape, order)
     n_states = shape[2]
     n_actions = shape[1] if order == "SAS" else shape[0]
     chances = _states_first(chances, shape, order)
     rewards = _rewards(R, shape, order, (n_states, n_actions))
+    if n_states == n_actions and not told:
+        # A single sparse matrix has no axes to swap, and its rows have a stated order.
+        for given, stack in ((P, chances), (R, rewards)):
+            if not _is_sparse(given) and _depends_on_order(stack, shape):
+                raise InputError(WHICH_ORDER)
 
     usable = np.ones((n_states, n_actions), bool)
     if available is not None:
@@ -74,6 +59,18 @@ def _read(
         return _outcomes(chances, rewards, usable)
     outcomes = _outcomes(chances, np.broadcast_to(rewards[:, None], usable.shape), usable)
     return _with_exits(outcomes, is_terminal & (rewards != 0), rewards)
+
+
+def read_sparse(
+    P: Any, R: Any, terminal: ArrayLike | None, available: ArrayLike | None, order: Order | None
+) -> Outcomes:
+    """The outcomes for `MDP.from_sparse`, which explains the arguments."""
+    if not (_is_sparse(P) or isinstance(P, list | tuple) or _holds_objects(P)):
+        raise InputError(
+            "P must be a SciPy sparse matrix, or a list with a matrix for each action. "
+            "For a dense array, use MDP.from_arrays."
+        )
+    return read_arrays(P, R, terminal, available, order)
 
 
 def _is_sparse(matrix: Any) -> bool:
@@ -116,7 +113,7 @@ def _unstacked_shape(P: Any, order: Order) -> tuple[int, ...]:
     return (n_states, n_actions, n_states) if order == "SAS" else (n_actions, n_states, n_states)
 
 
-def _order_of(shape: tuple[int, ...], asked: Order | None, usual: Order) -> Order:
+def _order_of(shape: tuple[int, ...], asked: Order | None) -> Order:
     candidates = [asked] if asked else list(AXES)
     fitting = [
         order for order in candidates if len(shape) == 3 and shape[order.index("S")] == shape[2]
@@ -124,7 +121,14 @@ def _order_of(shape: tuple[int, ...], asked: Order | None, usual: Order) -> Orde
     if not fitting:
         expected = " or ".join(AXES[order] for order in candidates)
         raise InputError(f"P has shape {shape}, not {expected}.")
-    return usual if usual in fitting else fitting[0]
+    return fitting[0]
+
+
+def _depends_on_order(stack: Any, shape: tuple[int, ...]) -> bool:
+    """Whether swapping the first two axes, which have one length, changes any transition."""
+    if _is_sparse(stack):
+        return bool((stack != _states_first(stack, shape, "ASS")).nnz)
+    return stack.ndim == 3 and not np.array_equal(stack, stack.swapaxes(0, 1), equal_nan=True)
 
 
 def _states_first(stack: Any, shape: tuple[int, ...], order: Order) -> Any:

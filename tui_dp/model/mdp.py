@@ -87,8 +87,8 @@ class MDP:
     ) -> MDP:
         """Read `P` of shape (S, A, S) or (A, S, S), and `R` of shape (S), (S, A) or that of `P`.
 
-        If A equals S, `P` is (S, A, S) unless `order` is "ASS". A list of sparse matrices, or an
-        object array of matrices, has one for each action. A reward of -inf forbids an action.
+        Either may be a list of matrices. If A equals S and the two readings differ, `order` must
+        be "SAS" or "ASS". A reward of -inf forbids an action.
         """
         return cls.from_outcomes(matrices.read_arrays(P, R, terminal, available, order))
 
@@ -103,8 +103,8 @@ class MDP:
     ) -> MDP:
         """Read SciPy's `P` of shape (S * A, S), or a list with an (S, S) matrix for each action.
 
-        The one matrix has row `s * A + a`, or `a * S + s` if `order` is "ASS". `R` is as for
-        `from_arrays`.
+        The one matrix has row `s * A + a`, or `a * S + s` if `order` is "ASS". A list, and
+        `R`, are read as by `from_arrays`.
         """
         return cls.from_outcomes(matrices.read_sparse(P, R, terminal, available, order))
 
