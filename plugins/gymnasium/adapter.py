@@ -14,6 +14,7 @@ import tui_dp
 
 from . import classics, real
 from .actions import as_step_takes, is_finite, named_after
+from .approximations import HIDDEN_DRAW, SAMPLED_START, approximate, redraws_its_table
 from .copies import copied
 from .layouts import dressed
 from .long_episodes import play_long_episodes
@@ -176,9 +177,9 @@ def _from_table(
         return env
     if start is None or not env.start_chances[list(starts)].all():
         chances = np.bincount(list(starts), list(starts.values()), inner.n_states) / starts.total()
-        estimated = f"The chances of the start are estimated from {starts.total()} resets."
-        notes = [estimated] if len(starts) > 1 else []
-        env = replace(env, start=chances, notes=notes)
+        env = replace(env, start=chances, approximation=SAMPLED_START if len(starts) > 1 else "")
+    if redraws_its_table(simulator):
+        env = approximate(env, HIDDEN_DRAW)
     simulator.expect(env.mdp)
     if faults := _impossible_steps(env.mdp, simulator):
         raise refusal(wrappers, faults[0]) if wrappers else tui_dp.ModelError(faults)

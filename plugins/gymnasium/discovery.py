@@ -14,6 +14,14 @@ import tui_dp
 
 from . import real
 from .actions import actions_in
+from .approximations import (
+    EARLIEST_REWARD,
+    HIDDEN_DRAW,
+    ONE_SEED,
+    SAMPLED_START,
+    approximate,
+    hides_a_draw,
+)
 from .clock import Clock, TruncationError
 from .copies import copied
 from .layouts import dressed
@@ -32,10 +40,10 @@ def discovered(env: Any, for_reset: Mapping[str, Any]) -> tui_dp.Environment:
     options, stepped = for_reset["options"], f"{name} has no table, so it was explored"
     # One with a digest hides its state because its map changes with the seed.
     if not hasattr(real.core(env), "hash"):
-        starts = Counter(_key(env, real.reset(env, seed, options)) for seed in seeds)
+        hidden = hides_a_draw(env, seeds, options)
         with suppress(tui_dp.InputError):  # The observation may not show all that a reset draws.
-            estimated = f" The chances of the start are from {RESETS} resets." * (len(starts) > 1)
-            return _explored(env, name, seeds, options, f"{stepped}.{estimated}")
+            found = _explored(env, name, seeds, options, f"{stepped} from {RESETS} resets.")
+            return approximate(found, HIDDEN_DRAW) if hidden else found
     only = f"{stepped} from reset(seed={seeds[0]}). Other seeds may differ, and are not covered."
     return _explored(env, name, seeds[:1], options, only)
 
@@ -96,15 +104,19 @@ def _explored(env: Any, name: str, seeds: range, options: Any, note: str) -> tui
     simulator.made_the_table, simulator.clock = True, clock
     if not both_flags:  # Else an ending in the table may be only time running out.
         simulator.expect(mdp)
-    notes = [note, *_tried(name, mdp, simulator)]
+    ways = [ONE_SEED] if len(seeds) == 1 else []
+    if len(starts) > 1:
+        ways.append(SAMPLED_START)
+    if _last_reward_shrinks(name, mdp, simulator):
+        ways.append(EARLIEST_REWARD)
     play_long_episodes(mdp, simulator)
     layout = rooms.grid(mdp.states)
     if len(str(first)) > 40 or hasattr(real.core(env), "hash"):  # Such names would say nothing.
         mdp = mdp.named(range(mdp.n_states))
     chances = np.zeros(mdp.n_states)
     chances[: len(starts)] = [count / len(seeds) for count in starts.values()]
-    found = tui_dp.Environment(mdp, chances, layout=layout, simulator=simulator, notes=notes)
-    return _shown(found, env)
+    found = tui_dp.Environment(mdp, chances, layout=layout, simulator=simulator, notes=[note])
+    return _shown(approximate(found, *ways), env)
 
 
 def _cut_short(name: str, clock: Clock, trouble: str) -> TruncationError:
@@ -120,9 +132,9 @@ def _key(env: Any, observation: Any) -> Hashable:
     return digest() if callable(digest) else real.hashable(observation)
 
 
-def _tried(name: str, mdp: tui_dp.MDP, simulator: real.Real) -> list[str]:
-    """Walk about, to see that the past does not matter. Gives notes, or refuses."""
-    dice, notes = random.Random(0), set()
+def _last_reward_shrinks(name: str, mdp: tui_dp.MDP, simulator: real.Real) -> bool:
+    """Walk about to see. Raises InputError if the past matters in any other way."""
+    dice, shrinks = random.Random(0), False
     best = tui_dp.solve(mdp, gamma=0.95).policy
     state = simulator.reset(0)
     for count in range(TRIAL_STEPS):
@@ -146,13 +158,11 @@ def _tried(name: str, mdp: tui_dp.MDP, simulator: real.Real) -> list[str]:
                 raise tui_dp.InputError(
                     f"{name} hides a part of its state: {mdp.surprise(choice, *seen)} {NEEDS}."
                 )
-            notes.add(
-                "Its last reward shrinks with time; the model has that of the earliest arrival."
-            )
+            shrinks = True
         state = seen[0]
         if seen[2] or simulator.truncated or simulator.steps == 100 or not mdp.choices(state):
             state = simulator.reset(count)
-    return list(notes)
+    return shrinks
 
 
 def _shown(found: tui_dp.Environment, env: Any) -> tui_dp.Environment:

@@ -84,7 +84,11 @@ def test_a_model_that_is_trapped_everywhere_is_pointed_to_the_average(cli, commu
 
 def test_an_approximation_says_so_and_gives_no_odds(commute):
     out = commute("--set", "grid=true").out
-    assert "a grid of 3 points" in out and "for the grid's model" in out and "ends 100%" not in out
+    assert (
+        "a grid of 3 points" in out
+        and "for the approximate model" in out
+        and "ends 100%" not in out
+    )
     result = commute("--set", "grid=true", "--json").json
     assert result["approximation"] == "a grid of 3 points" and result["success_probability"] is None
 

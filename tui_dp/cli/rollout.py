@@ -79,7 +79,7 @@ def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
         summary = {
             "mean_return": env.mdp.for_user(mean),
             "standard_error": finite(_standard_error(totals)),
-            "success_rate": None if env.approximation and not env.defines_win else rate,
+            "success_rate": None if env.is_continuous and not env.defines_win else rate,
             "endings": counts,
             "defines_win": env.defines_win,
             "step_limit": plan.limit,

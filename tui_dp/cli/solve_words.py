@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..base.text import at_most, counted
+from ..results.captions import APPROXIMATE_MODEL
 from ..results.solution import Solution
 from ..views.words import odds_line
 
@@ -51,7 +52,7 @@ def _main_line(solution: Solution) -> str:
         return "there is no estimate of the average before the first sweep"
     else:
         figure = f"{'average cost' if solution.costs else 'gain'} {solution.gain:.8g} a step"
-    whose = " for the grid's model" if solution.approximation else ""
+    whose = f" for {APPROXIMATE_MODEL}" if solution.approximation else ""
     convention = ""
     if solution.env.leaving:
         convention = f" · {'cost' if solution.costs else 'reward'} on leaving"
@@ -61,7 +62,7 @@ def _main_line(solution: Solution) -> str:
 def odds_lines(solution: Solution, drawn: bool) -> list[str]:
     """How the policy fares, if it was `drawn` and the model can tell."""
     if solution.approximation:
-        return ["these numbers are the grid's; `tui-dp rollout` measures the real returns"]
+        return [f"these numbers are {APPROXIMATE_MODEL}'s; `tui-dp rollout` measures the returns"]
     if not drawn or (solution.method.average and not solution.env.can_end):
         return []
     if np.isinf(solution.start_value) and not solution.env.can_end:

@@ -119,7 +119,16 @@ class Environment:
         _ = self.starting_values
 
     def __repr__(self) -> str:
-        return f"Environment({self.name!r}, {self.mdp!r}, gamma={self.gamma})"
+        note = self.approximation and f", approximation={self.approximation!r}"
+        return f"Environment({self.name!r}, {self.mdp!r}, gamma={self.gamma}{note})"
+
+    @cached_property
+    def is_continuous(self) -> bool:
+        """Whether this is an approximation whose real states lie between those of the model."""
+        if self.approximation and self.simulator:
+            return isinstance(self.simulator, Interpolating)
+        is_board = self.grid is not None and not self.grid.axes
+        return bool(self.approximation) and not is_board
 
     @property
     def grid(self) -> Grid | None:
@@ -254,7 +263,7 @@ class Environment:
     def pays_on_leaving(self) -> Mask:
         """Terminal states that pay when an action is taken in them, rather than on the way in."""
         mdp, endings = self.mdp, self.endings
-        if self.approximation:  # A short last step only seems to stay where it is.
+        if self.is_continuous:  # A short last step only seems to stay where it is.
             return frozen(np.zeros(mdp.n_states, bool))
         owners = mdp.owner[mdp.choice_of(endings)]
         stays = mdp.target[endings] == owners

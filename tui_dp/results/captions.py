@@ -3,6 +3,9 @@
 from ..base.text import printable
 from ..model.environment import Environment
 
+# What the values and the bound of an approximation hold for, in place of the real environment.
+APPROXIMATE_MODEL = "the approximate model"
+
 
 def quantity(env: Environment, average: bool) -> str:
     """What the number of a state is called."""

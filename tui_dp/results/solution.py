@@ -21,6 +21,7 @@ from ..solvers.problem import Problem
 from ..solvers.run import Run
 from ..solvers.step import Step, Stop
 from ..solvers.stopping import CONVERGED
+from .captions import APPROXIMATE_MODEL
 from .choices import best_on_average, likeliest_choices, optimal_choices
 from .figure import figure_spec
 from .odds import Odds, Plan
@@ -55,7 +56,7 @@ class Solution(Valuation):
         )
 
     def __repr__(self) -> str:
-        whose = " for the grid's model" if self.approximation else ""
+        whose = self.approximation and f" for {APPROXIMATE_MODEL}: {self.approximation}"
         return f"Solution({self.stop.reason}, error_bound={self.error_bound:.2g}{whose})"
 
     @cached_property

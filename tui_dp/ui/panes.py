@@ -215,7 +215,7 @@ class Panes(Container):
         if returns:
             env = timeline.snapshot.env
             totals, total = env.mdp.for_user(np.array(returns)), nouns(env).total
-            title = f"real {total}s" if env.approximation else f"{total}s"
+            title = f"real {total}s" if env.approximation and env.simulator else f"{total}s"
             self.chart.show_new(
                 contents.overlay, partial(draw_spread, totals, heading=total), title
             )

@@ -102,7 +102,7 @@ class ScreenState:
         view = view_for(self.env)
         selection = view.select(self.env.first_state) or view.nearest(Selection(state=None))
         # A grid over a continuous task has no policy to show until its values have spread.
-        quantity = "values" if self.env.approximation else view.quantities[0]
+        quantity = "values" if self.env.is_continuous else view.quantities[0]
         self.options = ViewOptions(view=view, quantity=quantity, selection=selection)
         self.overlay = NO_OVERLAY
         self.playback: Playback | None = None

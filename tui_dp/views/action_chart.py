@@ -48,7 +48,7 @@ class ActionChartView(GridView):
 
     def __init__(self, env: Environment, grid: Grid | None = None) -> None:
         super().__init__(env, grid or env.grid or tuple_grid(env.mdp))
-        if env.approximation:  # Over a continuous space, it is the values that tell the story.
+        if env.is_continuous:  # Over a continuous space, it is the values that tell the story.
             self.quantities = ("values", "policy", "change", "true error")
 
     @staticmethod
@@ -153,7 +153,7 @@ class ActionChartView(GridView):
         return Drawing(canvas, window)
 
     def draw_whole(self, spec: DrawSpec, width: int) -> Canvas | None:
-        if self.env.approximation and self.grid.cells[0].size > MOST_PRINTED:
+        if self.env.is_continuous and self.grid.cells[0].size > MOST_PRINTED:
             # The shape matters here, and not each point. Shades show it even in a pipe.
             drawing = self.draw(replace(spec, shaded=True), min(width, OVERVIEW[0]), OVERVIEW[1])
             return drawing.canvas.without_blank_end()

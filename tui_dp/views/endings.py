@@ -69,7 +69,7 @@ def endings_by_name(env: Environment, endings: Counter[Ending]) -> dict[str, int
 def _ending_name(env: Environment, ending: Ending) -> str:
     if ending.outcome in UNFINISHED:
         return ending.outcome
-    if env.approximation:  # The nearest point of a grid is no name for an ending.
+    if env.is_continuous:  # The nearest point of a grid is no name for an ending.
         return {"success": "won", "failure": "lost"}[ending.outcome] if env.defines_win else "ended"
     if env.defines_win and env.acting[ending.state] and not _exit_name(env, ending.state):
         # Other episodes go on from this state, as from a hand of cards, so its name tells nothing.

@@ -43,7 +43,7 @@ class MapMarks:
     def _put_trail(self) -> None:
         """Only in a continuous space is there a way between two states, which can be drawn."""
         spec, trail = self.spec, np.asarray(self.spec.trail, int)
-        if not (spec.snapshot.env.approximation and len(trail) and spec.agent is not None):
+        if not (spec.snapshot.env.is_continuous and len(trail) and spec.agent is not None):
             self._stamp(trail, badge(spec, "•", "visited", colour.MARK))
             return
         self.marks.append(put_path(self.cells, np.append(trail, spec.agent)))

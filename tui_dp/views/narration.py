@@ -1,6 +1,7 @@
 """What the last step of a run did, in plain words."""
 
 from ..base.text import at_most, brief, counted, number
+from ..results.captions import APPROXIMATE_MODEL
 from ..session.snapshot import Snapshot
 from ..solvers.step import SOLVED
 from .nouns import nouns
@@ -22,9 +23,16 @@ def step_line(snapshot: Snapshot) -> str:
         return _improvement_line(snapshot)
     if step.kind == "solve":
         if snapshot.gain is not None:
-            return f"solved exactly: the policy's {_gain_words(snapshot)}{_note(snapshot)}"
+            gain = _gain_words(snapshot) + _in_which_model(snapshot)
+            return f"solved exactly: the policy's {gain}{_note(snapshot)}"
+        if snapshot.env.approximation:
+            return f"solved exactly: the policy's values in {APPROXIMATE_MODEL}"
         return "solved exactly: these are the policy's true values"
     return _sweep_line(snapshot)
+
+
+def _in_which_model(snapshot: Snapshot) -> str:
+    return f" in {APPROXIMATE_MODEL}" if snapshot.env.approximation else ""
 
 
 def _gain_words(snapshot: Snapshot) -> str:
@@ -110,10 +118,9 @@ def _end_line(snapshot: Snapshot, reason: str) -> str:
     off = snapshot.solution.error_bound
     bound = f"no value is off by more than {at_most(off)}" if off else "every value is exact"
     if snapshot.env.approximation:
-        bound = f"within {at_most(off)}, for the grid's model only"
+        bound = f"within {at_most(off)}, for {APPROXIMATE_MODEL} only"
     if snapshot.gain is not None:
-        where = " in the grid's model" if snapshot.env.approximation else ""
-        bound = f"{_gain_words(snapshot)}, within {at_most(off)}{where}"
+        bound = f"{_gain_words(snapshot)}, within {at_most(off)}{_in_which_model(snapshot)}"
     if not snapshot.step.converged:
         return f"{reason.rstrip('.')} · {bound}"
     whose = "the policy's" if snapshot.solution.evaluated else "the optimal"

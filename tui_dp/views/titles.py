@@ -12,7 +12,8 @@ def title_of(spec: DrawSpec) -> str:
     if spec.visits is not None:
         return f"visits per episode of {played(spec.snapshot)}"
     if spec.agent is not None:
-        real = " in the real task" if spec.snapshot.env.approximation else ""
+        env = spec.snapshot.env
+        real = " in the real task" if env.approximation and env.simulator else ""
         return f"{_quantity_name(spec)} · rollout of {played(spec.snapshot)}{real}"
     return _quantity_name(spec) + _whose_values(spec) + _whose_actions(spec.snapshot)
 

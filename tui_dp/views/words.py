@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..base.text import brief, counted
 from ..model.environment import Environment
 from ..model.layout import MOVES
+from ..results.captions import APPROXIMATE_MODEL
 from ..results.odds import Odds
 from .nouns import reward_words, total_words
 
@@ -47,7 +48,7 @@ def odds_line(odds: Odds, with_best: bool = True) -> str:
         parts.append(f"{expected} undefined")
     if not parts:
         return f"the odds{limit} would take too long to work out"
-    where = "in the grid's model, " if env.approximation else ""
+    where = f"in {APPROXIMATE_MODEL}, " if env.approximation else ""
     return where + " · ".join(parts)
 
 
@@ -72,7 +73,7 @@ def move_line(env: Environment, episode: Episode, count: int) -> str:
         env.mdp.actions[episode.actions[count - 1]],
         episode.states[count - 1 : count + 1],
     )
-    went = f", to {'near ' if env.approximation else ''}state {state_name(env, there)}"
+    went = f", to {'near ' if env.is_continuous else ''}state {state_name(env, there)}"
     if (grid := env.grid) and (move := MOVES.get(grid.glyph(name))):
         start, end, went = grid.place(here), grid.place(there), ""
         if start and end and (moved := (end[1] - start[1], end[2] - start[2])) != move:

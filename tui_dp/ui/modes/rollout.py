@@ -5,6 +5,7 @@ from functools import partial
 
 from ...base.text import brief
 from ...model.environment import Environment
+from ...results.captions import approximation_words
 from ...results.odds import Odds
 from ...results.rollout import Episode, episodes_of, tally
 from ...session.workbench import Workbench
@@ -109,13 +110,13 @@ class RolloutMode:
 
 
 def _count_for(env: Environment) -> int:
-    return REAL_EPISODES if env.approximation and env.simulator else EPISODES
+    return REAL_EPISODES if env.is_continuous and env.simulator else EPISODES
 
 
 def _where_played(env: Environment) -> str:
     """It takes the place of the exact odds, which would be those of the approximation."""
     if env.simulator:
-        return "measured in the real environment"
+        return f"measured in the real environment · the model is {approximation_words(env)}"
     return "played in the approximation, not in the real environment"
 
 
