@@ -73,11 +73,10 @@ class Arguments:
         """The environment is packed apart, so that only who uses it has to import Gymnasium."""
         packed = None
         if self.original is not None:
-            # It comes with Gymnasium, and takes classes from the file of a plugin.
-            import cloudpickle  # type: ignore[import-untyped]
+            from .packing import pickled_as_it_is
 
             try:
-                packed = cloudpickle.dumps(self.original)
+                packed = pickled_as_it_is(self.original)
             except Exception:  # It holds a window or a lock, so the model stands in for it.
                 packed = None
         return pickle.dumps(replace(self, original=packed))
