@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
+import threading
 import types
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -29,6 +31,9 @@ HOOKS = (
     "adapt",
     "resolve_object",
 )
+
+_neighbours: dict[str, Path] = {}  # the modules that came from a user's folder, with that folder
+_importing = threading.RLock()
 
 
 @dataclass(eq=False)
@@ -102,13 +107,16 @@ class Plugin:
 
 
 def run_file(file: File) -> types.ModuleType:
-    """Run a plugin's source afresh. Like a script, it may import its neighbours."""
+    """Run a plugin's source afresh, and with it the neighbours that it imports."""
     assert file.path
     module = types.ModuleType(f"tui_dp_file_{file.path.stem}")
     module.__file__ = str(file.path)
-    sys.modules[module.__name__] = module  # Dataclasses look their module up.
-    with importable(file.path.resolve().parent):
-        exec(compile(file.data, str(file.path), "exec", dont_inherit=True), vars(module))
+    with _importing:
+        sys.modules[module.__name__] = module  # Dataclasses look their module up.
+        _forget_neighbours()
+        importlib.invalidate_caches()  # A neighbour may be new.
+        with importable(file.path.resolve().parent):
+            exec(compile(file.data, str(file.path), "exec", dont_inherit=True), vars(module))
     return module
 
 
@@ -118,8 +126,40 @@ def importable(folder: Path | None) -> Iterator[None]:
     if folder is None:
         yield
         return
+    _forget_neighbours(but_in=folder)  # Two folders may each have a file of one name.
+    known = set(sys.modules)
     sys.path.append(str(folder))
     try:
         yield
     finally:
         sys.path.remove(str(folder))
+        _note_neighbours(folder, known)
+
+
+def _note_neighbours(folder: Path, known: set[str]) -> None:
+    """Note the new modules that are the user's own. A library may lie in the same folder."""
+    libraries = [Path(sys.prefix).resolve() / "lib", Path(sys.base_prefix).resolve() / "lib"]
+    for name in set(sys.modules) - known:
+        package = name.partition(".")[0]
+        if package in known and package not in _neighbours:
+            continue
+        if not (spec := getattr(sys.modules.get(name), "__spec__", None)):
+            continue
+        # A folder with no __init__.py is a package too.
+        places = [spec.origin] if spec.has_location else spec.submodule_search_locations or []
+        for place in (Path(each).resolve() for each in places):
+            is_library = "site-packages" in place.parts or any(map(place.is_relative_to, libraries))
+            if place.is_relative_to(folder) and not is_library:
+                _neighbours[name] = folder
+                # Bytecode would miss an edit of the same size in the same second.
+                if spec.cached and place.suffix == ".py":
+                    with suppress(OSError):
+                        Path(spec.cached).unlink()
+
+
+def _forget_neighbours(but_in: Path | None = None) -> None:
+    with _importing:
+        for name, folder in list(_neighbours.items()):
+            if folder != but_in:
+                del _neighbours[name]
+                sys.modules.pop(name, None)
