@@ -1,6 +1,7 @@
 """Writing a result or a model, in the format that the file's suffix names."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -15,6 +16,7 @@ from ..results.running import reporting
 from ..results.solution import Solution
 from ..solvers.run import Run
 from .record import about, as_json, finite, has_too_many_periods, names, record
+from .rounds import chance_table, new_policy
 from .state_rows import write_csv
 from .tables import write_latex, write_markdown
 from .transitions import write_transitions
@@ -91,11 +93,13 @@ def _write_json(stream: IO[bytes], results: Iterable[Solution], every: bool) -> 
             steps.append(
                 {
                     "kind": solution.step.kind,
+                    "round": solution.step.round,
                     "sweep": solution.sweeps,
                     "change": change,
                     "values": values,
                 }
                 | ({} if solution.gain is None else {"gain": finite(solution.gain)})
+                | _new_policy(solution)
             )
     data = (
         record(solution)
@@ -103,6 +107,11 @@ def _write_json(stream: IO[bytes], results: Iterable[Solution], every: bool) -> 
         | ({"steps": steps} if every else {})
     )
     stream.write(as_json(data | _timed(solution)).encode() + b"\n")
+
+
+def _new_policy(solution: Solution) -> dict[str, Any]:
+    policy = new_policy(solution)
+    return {"policy_chances": chance_table(solution, policy)} if policy else {}
 
 
 def _timed(solution: Solution) -> dict[str, Any]:
@@ -127,10 +136,15 @@ def _objective(solution: Solution) -> dict[str, Any]:
 
 
 def _write_npz(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
-    values, sweeps = [], []
+    steps: dict[str, list[Any]] = defaultdict(list)
     for solution in results:
-        values.append(solution.values)
-        sweeps.append(solution.sweeps)
+        if every and solution.step:
+            steps["step_values"].append(solution.values)
+            steps["step_sweeps"].append(solution.sweeps)
+            steps["step_rounds"].append(solution.step.round)
+            steps["step_kinds"].append(solution.step.kind)
+            if policy := new_policy(solution):
+                steps["policy_chances"].append(chance_table(solution, policy))
     mdp, q_values = solution.env.mdp, solution.q_values
     best = np.zeros((mdp.n_states, mdp.n_actions), bool)
     best[mdp.owner, mdp.action] = solution.best
@@ -147,7 +161,7 @@ def _write_npz(stream: IO[bytes], results: Iterable[Solution], every: bool) -> N
         settings=json.dumps(about(solution)),
         **_timed(solution),
         **_objective(solution),
-        **{"step_values": values, "step_sweeps": sweeps} if every else {},  # type: ignore[arg-type]
+        **steps,  # type: ignore[arg-type]
     )
 
 

@@ -14,6 +14,7 @@ from ..base.progress import report
 from ..base.text import printable
 from ..results.solution import Solution
 from ..solvers import bellman, kernels
+from .rounds import has_rounds, policy_words
 from .tables import spreadsheet_text
 
 MAX_PERIOD_ROWS = 10_000_000
@@ -38,7 +39,7 @@ def write_csv(stream: IO[bytes], results: Iterable[Solution], every: bool) -> No
         periods = _periods(solution)
         if every:
             periods = iter([_whole(solution, {"step": count, "sweep": solution.sweeps})])
-        extras = _extras(solution)
+        extras = _extras(solution) | (_round(solution) if every else {})
         for period in periods:
             if sheet is None:
                 sheet = Sheet(solution)
@@ -90,6 +91,15 @@ def _extras(solution: Solution) -> dict[str, list[Any]]:
     if solution.approximation:
         extras["approximation"] = [spreadsheet_text(solution.approximation)] * count
     return extras
+
+
+def _round(solution: Solution) -> dict[str, list[Any]]:
+    """Where policy iteration stands, and the policy that it holds."""
+    step, count = solution.step, solution.env.mdp.n_states
+    if not (has_rounds(solution) and step and step.policy):
+        return {}
+    held = list(map(spreadsheet_text, policy_words(solution, step.policy)))
+    return {"round": [step.round] * count, "kind": [step.kind] * count, "held_policy": held}
 
 
 class Sheet:

@@ -10,6 +10,7 @@ from ..results.captions import approximation_words, gain_words
 from ..results.solution import Solution
 from ..views.kinds import view_for
 from ..views.view import Table
+from .rounds import has_rounds, new_policy, policy_words
 
 MAX_DOCUMENT_CELLS = 100_000
 TEX_ARROWS = dict(
@@ -45,17 +46,34 @@ def spreadsheet_text(name: Hashable) -> str:
 
 
 def heading(solution: Solution) -> str:
-    """One line that names the environment, the gamma, the algorithm and the sweep."""
+    """One line that names the environment, the gamma, the algorithm and the step."""
     method = str(solution.method).replace(" · ", ", ")
-    sweeps = f", sweep {solution.sweeps}" if solution.step else ""
     env = solution.env
     name = f"{env.name} (an approximation)" if env.approximation else env.name
-    return f"{name}, gamma {solution.gamma:g}, {method}{sweeps}"
+    return ", ".join([name, f"gamma {solution.gamma:g}", method, *_place_in_run(solution)])
 
 
-def _tables(solution: Solution) -> Iterator[tuple[str, Table]]:
-    """Any long-run shares come first, because `check` judges the last tables of a file."""
+def _place_in_run(solution: Solution) -> Iterator[str]:
+    """Words that tell a step from all others of its run."""
+    if not (step := solution.step):
+        return
+    if has_rounds(solution):
+        yield f"round {step.round}"
+    if step.kind in ("start", "sweep") or step.sweep:
+        yield f"sweep {step.sweep}"
+    if step.kind == "solve":
+        yield "evaluated" if has_rounds(solution) else "solved"
+    elif step.kind == "improve":
+        yield "improved"
+
+
+def _tables(solution: Solution, every: bool) -> Iterator[tuple[str, Table]]:
+    """The values and best actions come last, because `check` judges the last tables of a file."""
     env = solution.env
+    if every and solution.step and (policy := new_policy(solution)):
+        actions = zip(env.mdp.states, policy_words(solution, policy), strict=True)
+        title = "first policy" if solution.step.kind == "start" else "new policy"
+        yield title, [["state", "policy"], *([str(state), words] for state, words in actions)]
     if solution.long_run is not None:
         shares = zip(env.mdp.states, solution.long_run.tolist(), strict=True)
         rows = [[str(state), f"{share:.6f}"] for state, share in shares]
@@ -116,7 +134,7 @@ def _document(
                 )
             for remark in _remarks(solution):
                 stream.write(f"{text(remark)}\n\n".encode())
-            for title, table in _tables(solution):
+            for title, table in _tables(solution, every):
                 stream.write(render(f"{heading(solution)}: {title}", table).encode())
 
     return write
