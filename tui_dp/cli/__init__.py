@@ -4,6 +4,7 @@ import gc
 import importlib
 import os
 import sys
+from collections import Counter
 from typing import Any
 
 import click
@@ -54,6 +55,12 @@ class Commands(click.Group):
             args = ["show", *args]
         return super().parse_args(ctx, args + plugins)
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(command, rest)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
@@ -66,6 +73,19 @@ class Commands(click.Group):
         offers = [*super().shell_complete(ctx, incomplete), *complete_env(ctx, None, incomplete)]
         # In bash, an offer to complete file names wipes out all the others.
         return [offer for offer in offers if offer.type == "plain"] or offers
+
+
+def _refuse_repeats(command: click.Command, args: list[str]) -> None:
+    """Of an option that takes one value, click would keep the last and drop the others."""
+    lenient = click.Context(command, resilient_parsing=True)  # Other slips are reported later.
+    _, _, given = command.make_parser(lenient).parse_args(args.copy())
+    for option, count in Counter(given).items():
+        if (
+            count > 1
+            and isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+        ):
+            raise InputError(f"{option.opts[0]} is given {count} times, but takes only one value.")
 
 
 @click.group(
@@ -89,6 +109,8 @@ def main() -> None:
     # Start-up makes many objects and no garbage, so collecting would only slow it.
     gc.set_threshold(200_000)
     guard_streams()
+    # No command opens a window, and matplotlib fails on a notebook's backend that it cannot find.
+    os.environ["MPLBACKEND"] = "agg"
     try:
         _run()
     except SystemExit as ending:

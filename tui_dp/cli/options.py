@@ -248,8 +248,12 @@ def requesting(method: bool = True, required: bool = True) -> Callable[[Command]
 
 
 def settings_of(pairs: tuple[str, ...]) -> dict[str, str]:
+    settings: dict[str, str] = {}
     for pair in pairs:
         if "=" not in pair[1:]:
             raise InputError(f"--set takes KEY=VALUE, not {pair!r}.")
-    split = (pair.split("=", 1) for pair in pairs)
-    return {key.strip().replace("-", "_"): value for key, value in split}
+        key, value = pair.split("=", 1)
+        key = key.strip().replace("-", "_")
+        if settings.setdefault(key, value) != value:
+            raise InputError(f"--set gives {key} both as {settings[key]!r} and as {value!r}.")
+    return settings
