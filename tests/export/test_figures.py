@@ -102,3 +102,23 @@ async def test_the_app_writes_a_gif_of_the_whole_run():
         assert "wrote run.gif" in await user.type("run.gif")
     with Image.open("run.gif") as gif:
         assert gif.n_frames > 2
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.parametrize("suffix", [".png", ".pdf", ".gif"])
+def test_names_that_no_font_has_do_not_look_alike(cli, monkeypatch, suffix):
+    monkeypatch.setattr("tui_dp.figures.sheet.FALLBACK_FONTS", ())
+    for number, name in enumerate("北南"):
+        model = f"name: 地\nstates: {{{name}: {{行: {{to: end, reward: 1}}}}, end: {{}}}}"
+        Path("m.yaml").write_text(model, "utf-8")
+        assert cli("export", "m.yaml", "--out", f"{number}{suffix}").status == 0
+    assert Path(f"0{suffix}").read_bytes() != Path(f"1{suffix}").read_bytes()
+    cli("export", "m.yaml", "--out", "text.svg")
+    assert "南" in svg_texts("text.svg")
+
+
+def test_a_figure_is_written_whatever_backend_a_notebook_has_named(monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "no-such-backend")
+    command = [sys.executable, "-m", "tui_dp", "export", "corner-grid", "--out", "a.png"]
+    subprocess.run(command, check=True)
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")

@@ -37,7 +37,7 @@ def convergence_file(
 
     `unit` is what a step is called, and `quantity` what the values are called.
     """
-    with house_style():
+    with house_style(kind):
         figure, ax = blank_axis(SIZE)
         draw_convergence(ax, runs, unit)
         ax.set_ylabel(f"largest difference in {quantity}", **PLAIN)

@@ -29,7 +29,7 @@ class _Drawn(NamedTuple):
 def write_gif(stream: IO[bytes], frames: Iterable[Frame]) -> None:
     """Write the frames, all of one environment, as a GIF that loops. Only images are kept."""
     drawn, durations, picture = [], [], None
-    with house_style():
+    with house_style("gif"):
         for spec, seconds in frames:
             picture = picture or picture_for(spec.env)
             drawn.append(_draw(picture, spec))

@@ -5,17 +5,18 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
 from .kinds import Picture, companions, draw, picture_for
 from .spec import FigureSpec
-from .style import INK
+from .style import INK, drawable
 
 PRINT_DPI, SCREEN_DPI = 300, 100
 MARGIN, GAP = 0.12, 0.3  # inches, around a figure and between its pictures
@@ -40,20 +41,31 @@ METADATA: dict[str, dict[str, Any]] = {
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
-    """The settings under which a file is drawn and saved."""
+def house_style(kind: str) -> Iterator[None]:
+    """The settings under which a file of this kind is drawn and saved."""
     installed = fontManager.get_font_names()
     fonts = ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed), "sans-serif"]
     log = logging.getLogger("matplotlib.font_manager")
     level = log.level
     log.setLevel(logging.ERROR)  # It remarks on the weight of a fallback font.
+    before = drawable.get()
     try:
         settings = SETTINGS | {"font.family": fonts}
         with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
+            if kind == "svg":  # Its viewer draws the text, with fonts of its own.
+                warnings.filterwarnings("ignore", "Glyph .* missing from")
+            else:
+                drawable.set(_code_points(*fonts))
             yield
     finally:
+        drawable.set(before)
         log.setLevel(level)
+
+
+@cache
+def _code_points(*families: str) -> frozenset[int]:
+    fonts = (get_font(findfont(FontProperties(family=[family]))) for family in families)
+    return frozenset(code for font in fonts for code in font.get_charmap())
 
 
 def blank_axis(size: tuple[float, float]) -> tuple[Figure, Axes]:
@@ -79,7 +91,7 @@ def saved(figure: Figure, kind: str, dpi: int = PRINT_DPI) -> bytes:
 
 def picture_file(spec: FigureSpec, kind: str, dpi: int = PRINT_DPI) -> bytes:
     """The environment's picture as "png", "pdf" or "svg"."""
-    with house_style():
+    with house_style(kind):
         picture = picture_for(spec.env)
         figure, ax = blank_axis(picture.size())
         draw(picture, ax, spec)

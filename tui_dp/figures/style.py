@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,9 @@ KEY_SIZE = 9  # points
 
 Key = list[tuple[Artist, str]]
 
+# The code points that the fonts have; None if the fonts are up to an SVG's viewer, or to a program.
+drawable: ContextVar[frozenset[int] | None] = ContextVar("drawable", default=None)
+
 
 def ramp(costs: bool) -> Colormap:
     """The colours of values. The best are the darkest, whether they are rewards or costs."""
@@ -45,8 +49,14 @@ def ramp(costs: bool) -> Colormap:
 
 
 def plain(name: object) -> str:
-    """A name as one line that any format can hold. XML forbids two more characters."""
-    return printable(name).replace("\ufffe", "\\ufffe").replace("\uffff", "\\uffff")
+    """A name as one line, with codes for the characters that would all be drawn as one box."""
+    known = drawable.get()
+
+    def can_show(character: str) -> bool:
+        in_xml = character not in "\ufffe\uffff"
+        return in_xml and (known is None or ord(character) in known)
+
+    return "".join(each if can_show(each) else ascii(each)[1:-1] for each in printable(name))
 
 
 def label(name: object, position: int) -> str:

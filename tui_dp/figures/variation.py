@@ -34,7 +34,7 @@ class Chart(NamedTuple):
 def variation_file(chart: Chart, kind: str) -> bytes:
     """The chart as "png", "pdf" or "svg"."""
     count = len(chart.curves)
-    with house_style():
+    with house_style(kind):
         figure, whole = blank_axis((WIDTH, PANEL_HEIGHT * max(count, 1.5)))
         whole.remove()
         grid = {"left": 0, "right": 1, "bottom": 0, "top": 1, "hspace": GAP}
