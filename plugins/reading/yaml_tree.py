@@ -19,12 +19,13 @@ from .yaml_nodes import Entries, Items, LiteralBlock, Node
 MAX_DEPTH = 20
 MAX_NODES = 5_000_000  # with each alias counted in full
 MERGE_KEY = "<<"
+# Saving uses it too, since PyYAML's two parsers differ on what is valid.
+LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def parser_events(file: tui_dp.File) -> Iterator[Any]:
     """What PyYAML finds in the file. Both this and the iterator can raise YAMLError."""
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return iter(loader(file.text.replace("\xa0", " ")).get_event, None)
+    return iter(LOADER(file.text.replace("\xa0", " ")).get_event, None)
 
 
 def document(file: tui_dp.File) -> Node:

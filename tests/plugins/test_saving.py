@@ -221,6 +221,19 @@ def test_an_edit_is_written_into_a_yaml_map(opened, before, strokes, after):
     assert painted(opened(before, "m.yaml"), strokes).text(".yaml", 0.5) == after
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gamma: 0.9\t# why\nmap: |\n  S.G\n  ...\n",
+        "name:\tcafé 北 🙂\t\nmap:\t[S.G,\t'...']\t# rows\n",
+        "map: |\t# rows\n  S.G\n  ...\nrewards: [[0, 1, 2]]\t# prizes\n",
+        "---\n---\nmap: |\n  S.G\n  ...\n---\n",
+    ],
+)
+def test_a_yaml_map_that_opens_can_be_saved(opened, text):
+    assert painted(opened(text, "m.yaml"), "1 1 wall").text(".yaml") == text.replace("...", ".#.")
+
+
 def test_settings_are_obeyed_and_not_written(opened):
     env = opened("S.q\n..G\n", wall="q", slip=0.2)
     assert painted(env, "1 0 wall").text(".txt") == "S.q\nq.G\n"

@@ -14,7 +14,7 @@ from .changes import Change, line_at, new_line
 # For each edited cell, what follows its row and column in its entry; None if it has no entry.
 Entries = Mapping[Cell, list[str] | None]
 
-COMMA_AFTER = re.compile(r"(\s*, *)?")
+COMMA_AFTER = re.compile(r"(\s*,[ \t]*)?")
 
 
 def entry_text(cell: Cell, rest: list[str]) -> str:

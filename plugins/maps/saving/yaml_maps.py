@@ -10,6 +10,7 @@ import yaml
 
 import tui_dp
 
+from ...reading.yaml_tree import LOADER
 from ...worlds.painting import THIN_WALLS, changed_cells, changed_walls
 from ...worlds.world import Ground, World
 from ..ends import cells_of
@@ -24,7 +25,11 @@ NEEDS_NO_QUOTES = re.compile(r"[\w.+/$^=<(;~][^\s,:\[\]{}]*")
 
 def attempts(file: tui_dp.File, before: World, after: World) -> Iterator[list[Change]]:
     """First in the symbols that the map uses, then with its start marked, then in the brushes'."""
-    root: Any = yaml.compose(file.text.replace("\xa0", " "), yaml.BaseLoader)
+    try:
+        documents = yaml.compose_all(file.text.replace("\xa0", " "), LOADER)
+        root = next(each for each in documents if each.value)
+    except yaml.YAMLError:  # An anchor's name is used twice.
+        return
     top = {key.value: value for key, value in root.value}
     if "map" not in top:  # It is merged in from elsewhere.
         return
