@@ -31,11 +31,13 @@ KEYS = ("P", "R", "C", "terminal", "available", "gamma", "start", "horizon", "in
 def read(file: tui_dp.File, order: Literal["SAS", "ASS"] | None) -> tuple[tui_dp.Environment, str]:
     """The environment, and what the file was taken for."""
     arrays = _loaded(file)
-    if "about" in arrays:
-        return tui_dp.unpack(
-            arrays | {"about": json.loads(str(arrays["about"]))}
-        ), "an exported model"
-    if "values" in arrays:
+    if '"tui_dp_model"' in str(arrays.get("about")):
+        try:
+            about = json.loads(str(arrays["about"]))
+        except ValueError as error:
+            raise file.error(f"this stored model is damaged: in 'about', {error}.") from None
+        return tui_dp.unpack(arrays | {"about": about}), "an exported model"
+    if '"tui_dp_result"' in str(arrays.get("settings")):
         raise file.error("this holds a result. To export the model itself, add --model.")
     if arrays.keys() == {"arr_0", "arr_1"}:
         arrays = {"P": arrays["arr_0"], "R": arrays["arr_1"]}

@@ -35,7 +35,8 @@ def read(file: tui_dp.File) -> tuple[tui_dp.Environment, str]:
         raise file.error(f"this is not JSON: {error.msg}.", error.lineno, error.colno) from None
     except RecursionError:
         raise file.error("this JSON is nested too deeply.") from None
-    if isinstance(data, dict) and "about" in data:
+    about = data.get("about") if isinstance(data, dict) else None  # It may be a state's name.
+    if isinstance(about, dict) and "tui_dp_model" in about:
         return tui_dp.unpack(data), "an exported model"
     if isinstance(data, dict) and "tui_dp_result" in data:
         raise file.error("this holds a result. To export the model itself, add --model.")

@@ -3,11 +3,13 @@
 import io
 import json
 import random
+import re
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
-from conftest import DATA
+from conftest import DATA, ROOT
 
 import tui_dp
 from tui_dp import InputError
@@ -234,3 +236,25 @@ def test_a_json_table_with_a_null_action_is_not_taken_for_a_grid(tmp_path):
     path.write_text('{"0": {"2": null, "0": [[0.25, 0, -2], [0, 0, 1.5], [0.75, 0, 0]]}}')
     with pytest.raises(InputError, match="state 0, action 2: expected a list of outcomes"):
         tui_dp.load(path)
+
+
+@pytest.mark.parametrize("name", ["about", "values"])
+@pytest.mark.parametrize("held", ["my own notes", '{"by": "me"}', [1, 2]])
+def test_an_array_of_the_users_own_is_not_taken_for_part_of_an_export(name, held):
+    np.savez("m.npz", P=np.ones((1, 1, 1)), R=np.ones((1, 1)), **{name: held})
+    with pytest.raises(tui_dp.InputError, match=f"unknown array '{name}'"):
+        tui_dp.load("m.npz")
+
+
+def test_a_state_may_be_called_about(opened):
+    env = opened('{"about": {"go": [[1, "about", 3, true]]}}', "m.json")
+    assert tui_dp.solve(env).start_value == 3
+
+
+@pytest.mark.parametrize("name", ["CliffWalking-v1", "FrozenLake-v1"])
+def test_the_manuals_recipe_for_json_works(name):
+    (recipe,) = re.findall(r"`(json\.dump.*?)`", (ROOT / "docs" / "maps.md").read_text("utf-8"))
+    with Path("P.json").open("w") as file:
+        exec(recipe, {"json": json, "env": gymnasium.make(name), "file": file})
+    expected = tui_dp.solve(name, 0.9).values
+    assert tui_dp.solve("P.json", 0.9).values == pytest.approx(expected)
