@@ -1,7 +1,5 @@
 """Telling a racetrack from a maze, which is drawn with the same signs."""
 
-import shlex
-
 import numpy as np
 
 from tui_dp import File, Reading
@@ -19,7 +17,7 @@ def track_note(file: File, sheet: Sheet) -> str:
     """
     if not (set(sheet.counts) <= set("#.SF") and _is_a_line(sheet, "S") and _is_a_line(sheet, "F")):
         return ""
-    command = f"tui-dp racetrack --set track={shlex.quote(str(file.path or 'FILE'))}"
+    command = "tui-dp racetrack " + Reading({"track": str(file.path or "FILE")}).options
     is_wide = min(sheet.counts["S"], sheet.counts["F"]) >= WIDE
     if is_wide and sheet.margins.bare and not file.settings:
         raise file.doubt(

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from .text import shell_word
+
 
 class InputError(ValueError):
     """Something the user can mend. The message says where, what and how."""
@@ -30,9 +32,7 @@ class Reading(NamedTuple):
     @property
     def options(self) -> str:
         """The settings as one would type them into a shell."""
-        import shlex
-
-        return " ".join(f"--set {key}={shlex.quote(value)}" for key, value in self.settings.items())
+        return " ".join(f"--set {key}={shell_word(value)}" for key, value in self.settings.items())
 
     def then(self, further: Reading) -> Reading:
         """This reading, together with the answer to a question that it raises."""

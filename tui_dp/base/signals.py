@@ -1,11 +1,11 @@
-"""Being told to end, by SIGTERM or by a closed terminal's SIGHUP."""
+"""Being told to end, by SIGTERM, a closed terminal's SIGHUP, or Ctrl-Break on Windows."""
 
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-ENDING = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+ENDING = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 @contextmanager

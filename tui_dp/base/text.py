@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from typing import Any
 
 # Control characters, line breaks, direction overrides and halves of surrogate pairs.
@@ -11,6 +12,17 @@ UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]
 def printable(name: object) -> str:
     """One line of text that no terminal can take for a command."""
     return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(name))
+
+
+def shell_word(text: str) -> str:
+    """The text as one word of a command, quoted for this system's shell."""
+    import shlex
+    import subprocess
+
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    word = subprocess.list2cmdline([text])  # It quotes spaces, but not the shell's own signs.
+    return word if word.startswith('"') or re.fullmatch(r"[\w.:/\\+-]+", word) else f'"{word}"'
 
 
 def parse_number(text: str) -> float:

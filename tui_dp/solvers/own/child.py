@@ -7,6 +7,7 @@ import io
 import os
 import pickle
 import random
+import signal
 import sys
 import threading
 import time
@@ -106,6 +107,8 @@ def _end_with_parent(lifeline: BinaryIO) -> None:
 
     def wait() -> None:
         os.read(lifeline.fileno(), 1)
+        if hasattr(os, "killpg"):  # What the function has started ends too.
+            os.killpg(os.getpid(), signal.SIGKILL)
         os._exit(1)
 
     threading.Thread(target=wait, daemon=True).start()
