@@ -104,7 +104,10 @@ def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
 
 def _standard_error(totals: list[float]) -> float:
     """Of the mean. One episode cannot tell."""
-    return float(np.std(totals, ddof=1)) / math.sqrt(len(totals)) if len(totals) > 1 else math.nan
+    if len(totals) == 1:
+        return math.nan
+    # Taking one return off them all leaves no rounding where they are equal.
+    return float(np.std(np.subtract(totals, totals[0]), ddof=1)) / math.sqrt(len(totals))
 
 
 def _exact(odds: Odds) -> dict[str, float | None]:
