@@ -150,10 +150,12 @@ def test_terminal_states_may_be_held_at_zero_in_taxi():
     assert tui_dp.check(env, values=V, gamma=0.9)
 
 
-def test_a_tolerance_is_the_whole_allowance_and_few_digits_are_owned_up_to():
+def test_a_tolerance_is_the_whole_allowance_and_few_digits_earn_no_pass():
     steps = -np.add.outer(np.arange(3, -1, -1), np.arange(3, -1, -1))
     assert not tui_dp.check("corner-grid", values=steps, gamma=0.99, tolerance=1e-6)
-    said = str(tui_dp.check("corner-grid", values=steps, gamma=0.99))
+    verdict = tui_dp.check("corner-grid", values=steps, gamma=0.99)
+    said = str(verdict)
+    assert not verdict.right
     assert "digits are too few" in said and "gamma is 1" in said
     assert "too few" not in str(tui_dp.check("corner-grid", values=steps, gamma=1))
 

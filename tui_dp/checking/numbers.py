@@ -13,7 +13,7 @@ from ..base.errors import InputError
 from ..base.text import counted
 from ..model.policy import Policy
 from ..solvers import kernels
-from ..solvers.estimate import largest
+from .allowances import COARSEST, SINGLE_PRECISION, slack_of
 from .answers.answer import Answer
 from .answers.digits import numbers_of
 from .answers.keys import plain_key
@@ -32,10 +32,7 @@ from .verdict import (
     place_of,
 )
 
-# What an ordinary stopping rule leaves: this share of the largest value, up to a fixed amount.
-UNCONVERGED, MOST_UNCONVERGED = 1e-4, 1e-3
-SINGLE_PRECISION = 1e-6
-COARSE = 1e-3  # Rounding beyond this share of the largest value may hide a mistake.
+COARSE = 1e-3  # Rounding beyond this share of the values ahead may hide a mistake.
 UNTOUCHED = Cause("untouched", "every number is 0, as it is before the first sweep")
 ALL_ALIKE = Cause(
     "gain", "every number is the same, as the gain is, but relative values are wanted"
@@ -98,28 +95,33 @@ class Numbers:
         return counts
 
     @cached_property
-    def rounding(self) -> Floats:
-        return self._flat(self.table_rounding)
+    def scales(self) -> Floats:
+        """For each entry, how large the numbers are that it is made of."""
+        own = np.nan_to_num(np.abs(self.unshifted(self.reference.answer)), posinf=0)
+        return np.maximum(self.reference.scales[self.owner], own)
 
-    def allowance(self, expected: Floats) -> Floats | float:
+    @cached_property
+    def rounding(self) -> Floats:
+        """What the writing may have lost. Rounding so coarse that it hides everything is none."""
+        rounding = self._flat(self.table_rounding)
+        return rounding if (rounding < self.scales / 4)[self.compared].any() else 0 * self.scales
+
+    def slack(self, expected: Floats) -> Floats:
+        """What the computing may have lost."""
+        return slack_of(expected, self.scales, self.reference.is_a_fixed_point)
+
+    def allowance(self, expected: Floats) -> Floats:
         if self.tolerance is not None:
             return self.tolerance + 1e-15 * np.abs(self.given)  # Decimals are not exact in binary.
-        size = self.size(expected)
-        slack, rounding = self.slack_and_rounding(size)
+        slack, rounding = self.slack(expected), self.rounding
         # Digits that were cut off lose up to twice as much, and all toward 0.
         is_cut = (np.abs(self.given) <= np.abs(expected) + slack)[self.compared].all()
-        return slack + rounding * (1.99 if is_cut and rounding.max() < size / 100 else 1)
+        return slack + rounding * np.where(is_cut & (rounding < self.scales / 100), 1.99, 1)
 
-    def size(self, expected: Floats) -> float:
-        return largest(expected[self.compared])
-
-    def slack_and_rounding(self, size: float) -> tuple[float, Floats]:
-        """What the computing may have lost, and what the writing may, in values of this size."""
-        slack = SINGLE_PRECISION * size + 1e-300
-        if self.reference.is_a_fixed_point:
-            slack += min(UNCONVERGED * size, MOST_UNCONVERGED)
-        # Rounding so coarse that it hides everything is not rounding.
-        return slack, np.where(self.rounding < size / 4, self.rounding, 0)
+    def too_coarse(self, result: Result) -> Mask:
+        """The entries that match only by a rounding that would hide a large error too."""
+        is_rounded = self.errors(result) > self.slack(self.expected(result))
+        return is_rounded & (self.rounding > COARSEST * self.scales) & (self.tolerance is None)
 
     def errors(self, result: Result) -> Floats:
         with np.errstate(invalid="ignore", over="ignore"):
@@ -141,7 +143,7 @@ class Numbers:
         # A random slip would have to hit just these entries, and each as closely as the result.
         truth = self.reference.answer
         wrong = self.excess(truth) > 1
-        window = self.rounding[wrong] + SINGLE_PRECISION * largest(self.given[wrong]) + 1e-300
+        window = self.rounding[wrong] + SINGLE_PRECISION * _sizes(self.given[wrong]) + 1e-300
         window = np.maximum(window, self.errors(result)[wrong]) if result else window
         gaps = np.minimum(self.errors(truth)[wrong], 1e300)
         closeness = np.maximum(np.log(gaps) - np.log(2 * window), 0).sum()
@@ -159,6 +161,10 @@ class Numbers:
         return replace(
             self, table=self.table[:, columns], table_rounding=self.table_rounding[:, columns]
         )
+
+
+def _sizes(numbers: Floats) -> Floats:
+    return np.nan_to_num(np.abs(numbers), posinf=0)
 
 
 def _finer_than_observed(reference: Reference) -> Mask:
@@ -197,16 +203,11 @@ def judge_numbers(
     verdict = Verdict(is_right, [], wrong, float(errors[worst]), int(numbers.owner[worst]))
     if is_right:
         lookalikes = finder.lookalikes(numbers) if _is_coarse(numbers, result) else []
+        if lookalikes or numbers.too_coarse(result).any():
+            return too_few_digits(numbers, result, lookalikes)
         match = "match but for a constant" if reference.problem.average else "match"
-        lines = [f"Right: all {total} {match}; the largest difference is {errors[worst]:.2g}."]
-        if lookalikes:
-            lines[0] = lines[0].replace("Right", "Right as far as its digits go")
-            lines.append(
-                f"The digits are too few to tell: it would look the same if {lookalikes[0].words}."
-            )
-        return replace(
-            verdict, lines=lines + left_out_lines(reference, states), lookalikes=lookalikes
-        )
+        said = f"Right: all {total} {match}; the largest difference is {errors[worst]:.2g}."
+        return replace(verdict, lines=[said, *left_out_lines(reference, states)])
     lines = [
         f"Wrong: {off.sum():,} of {total}.",
         f"The largest error is {errors[worst]:.4g}, at {entry_name(numbers, worst)}: "
@@ -247,9 +248,28 @@ def entry_name(numbers: Numbers, entry: int) -> str:
 
 
 def _is_coarse(numbers: Numbers, result: Result) -> bool:
-    """Whether it is right only thanks to much rounding."""
-    size = numbers.size(numbers.expected(result))
-    return numbers.tolerance is None and numbers.errors(result).max() > COARSE * size
+    """Whether it matches only thanks to much rounding."""
+    is_far = numbers.errors(result) > COARSE * np.minimum(numbers.scales, 100)
+    return numbers.tolerance is None and bool(is_far.any())
+
+
+def too_few_digits(numbers: Numbers, result: Result, lookalikes: list[Cause]) -> Verdict:
+    """The verdict on an answer that matches, as wrong ones with these digits would too."""
+    mdp, errors = numbers.reference.env.mdp, numbers.errors(result)
+    unclear = numbers.too_coarse(result)
+    if not unclear.any():
+        unclear = errors > numbers.slack(numbers.expected(result))
+    worst, wrong = int(np.where(unclear, errors, 0).argmax()), np.zeros(mdp.n_states, bool)
+    wrong[numbers.owner[unclear]] = True
+    lines = [
+        "No pass: the digits are too few to tell right from wrong.",
+        f"At {entry_name(numbers, worst)}, {mdp.for_user(numbers.given[worst]):.6g} should be "
+        f"{mdp.for_user(numbers.expected(result)[worst]):.6g}.",
+        *(f"It would look the same if {cause.words}." for cause in lookalikes[:1]),
+        "Give more digits, or say with --tolerance how near is near enough.",
+    ]
+    error, state = float(errors[worst]), int(numbers.owner[worst])
+    return Verdict(False, lines, wrong, error, state, lookalikes=lookalikes, too_few_digits=True)
 
 
 def _greedy(numbers: Numbers) -> Policy:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +16,7 @@ from .answers.digits import numbers_of
 from .answers.periods import Periods
 from .causes import CauseFinder
 from .hypotheses import Cause
-from .numbers import Numbers, entry_name
+from .numbers import Numbers, entry_name, too_few_digits
 from .policies import Actions, best_in_words
 from .reference import Reference, Result
 from .verdict import Verdict, cause_lines, left_out_lines, place_of
@@ -109,6 +109,9 @@ def judge_periods(finder: CauseFinder, table: Timetable, causes: list[Cause]) ->
     left_out = left_out_lines(reference, reference.judged)
     wrong = np.zeros(mdp.n_states, bool)
     if table.right_rows == len(rows):
+        for row, result in zip(rows, reversed(reference.periods), strict=False):
+            if isinstance(row, Numbers) and row.too_coarse(result).any():
+                return replace(too_few_digits(row, result, []), periods=len(rows))
         said = "are among the best" if table.kind == "policy" else "match"
         return Verdict(True, [f"Right: all {total} {said}.", *left_out], wrong, periods=len(rows))
 

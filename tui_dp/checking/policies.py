@@ -17,8 +17,8 @@ from ..model.mdp import MDP
 from ..model.policy import Policy, indifferent_states
 from ..results.solution import solution_of
 from ..solvers import kernels
-from ..solvers.estimate import largest
 from ..solvers.method import Method
+from .allowances import slack_of
 from .answers.actions import policy_of, weights_of
 from .answers.answer import NO_ENTRY, Answer
 from .causes import LEAST_ODDS, CauseFinder
@@ -36,7 +36,7 @@ from .verdict import (
     place_of,
 )
 
-SAME_GAIN, NOISE = 1e-9, 1e-12  # what rounding may take: shares of the gain, and of the values
+SAME_GAIN = 1e-9  # the share of the gain that rounding may take
 FIRST_ON_A_TIE = Cause("ties", "ties are broken in a way that goes round in circles")
 
 
@@ -149,7 +149,8 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
         if reference.problem.average:
             # An action that is taken only so many times leaves the gain as it is.
             unequal = wrong
-            wrong = wrong & (losses > SAME_GAIN * abs(result.gain) + NOISE * largest(result.values))
+            noise = 1e-12 * np.minimum(reference.scales, 10)
+            wrong = wrong & (losses > SAME_GAIN * abs(result.gain) + noise)
             if unequal.any() and not wrong.any():
                 left_out.insert(
                     0,
@@ -231,7 +232,8 @@ def _never_arriving(actions: Actions, policy: Policy, losses: Floats) -> Mask:
 
     # Where all ways are worth nothing, there is nowhere to arrive.
     lost = arrives(ideal[ideal >= 0]) & ~arrives(policy.choices) & (truth != 0)
-    return np.asarray(actions.compared & (lost | (losses > 1e-5 * largest(truth))))
+    earns_less = losses > slack_of(truth, reference.scales, converged=False)
+    return np.asarray(actions.compared & (lost | earns_less))
 
 
 def _rearrangements(actions: Actions, answer: Answer) -> Iterator[Cause]:

@@ -25,6 +25,7 @@ from ..solvers.method import Method
 from ..solvers.options import UPDATES
 from ..solvers.problem import Problem
 from ..solvers.run import starting_policy
+from .allowances import scales_of
 from .states import left_out, terminal_states
 
 
@@ -96,6 +97,16 @@ class Reference:
     def judged(self) -> Mask:
         """The states that are compared. What people's loops make of a trapped one varies."""
         return ~left_out(self.env) & np.isfinite(self.answer.values)
+
+    @cached_property
+    def scales(self) -> Floats:
+        """For each state, how large the values are that its own is made of."""
+        answer, mdp = self.answer, self.env.mdp
+        taken = answer.best
+        if self.evaluates:
+            taken = np.zeros(mdp.n_choices, bool)
+            taken[self.policy.choices] = True
+        return scales_of(mdp, np.where(self.judged, answer.values, 0.0), taken)
 
     @cached_property
     def variants(self) -> list[Result]:

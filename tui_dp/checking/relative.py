@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,13 +15,19 @@ from ..base.progress import report
 from ..model.mdp import MDP
 from ..solvers import kernels
 from ..solvers.estimate import largest
-from .numbers import SINGLE_PRECISION, Numbers
+from .allowances import SINGLE_PRECISION, slack_of
+from .numbers import Numbers
 from .reference import Result
 
 MAX_SWEPT_OUTCOMES = 300_000_000  # in looking for the solution that is nearest to an answer
 SWEEP_COST = 3000  # what a sweep costs beside its outcomes, counted in outcomes
 SETTLED = 1e-10  # of the spread of the values
-NOISE = 1e-12
+NOISE = 1e-14
+
+
+def _middle(numbers: Floats) -> float:
+    """The median, or the lower of the two in the middle."""
+    return float(np.sort(numbers)[(len(numbers) - 1) // 2]) if len(numbers) else 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,26 +44,43 @@ class RelativeNumbers(Numbers):
         if not known.any():
             return 0.0
         gaps = self.given[known] - expected[known]
-        allowed = np.broadcast_to(self.allowance(expected), known.shape)[known]
+        allowed = self.allowance(expected)[known]
         least, most = (gaps - allowed).max(), (gaps + allowed).min()
         if least <= most:
             return float((least + most) / 2)
         # Most people pin one state to 0, and an error is easiest to read against that state.
-        middle = np.sort(gaps)[(len(gaps) - 1) // 2]
+        middle = _middle(gaps)
         agreeing = np.count_nonzero(np.abs(gaps - middle) <= 2 * allowed)
         pinned = gaps[self.given[known] == 0]
         return float(pinned[0] if len(pinned) and agreeing < 2 else middle)
 
-    def size(self, expected: Floats) -> float:
-        known = expected[self.compared & np.isfinite(expected)]
-        return float(np.ptp(known)) if len(known) else 0.0
+    @cached_property
+    def _distances(self) -> Floats:
+        """Of each true entry from the middle one, which no constant and no outlier changes."""
+        true = np.where(self.compared, self.unshifted(self.reference.answer), np.nan)
+        return np.nan_to_num(np.abs(true - _middle(true[self.compared])))
 
-    def allowance(self, expected: Floats) -> Floats | float:
-        noise = NOISE * (largest(self.given) + abs(self.reference.answer.gain)) + 1e-300
+    @cached_property
+    def scales(self) -> Floats:
+        distances = self._distances
+        apart = distances > NOISE * np.abs(self.unshifted(self.reference.answer))
+        return np.maximum(distances, _middle(distances[apart]))
+
+    def slack(self, expected: Floats) -> Floats:
+        # Which entries are large depends on the state that the answer is relative to.
+        sizes = np.fmin(np.abs(self.given), self._distances.max(initial=0))
+        return slack_of(sizes, self.scales, self.reference.is_a_fixed_point) + self._noise
+
+    @cached_property
+    def _noise(self) -> Floats:
+        true = self.unshifted(self.reference.answer)
+        sizes = np.nan_to_num(np.abs(self.given) + np.abs(true), posinf=0)
+        return NOISE * (sizes + abs(self.reference.answer.gain) + 1)
+
+    def allowance(self, expected: Floats) -> Floats:
         if self.tolerance is not None:
-            return self.tolerance + noise
-        slack, rounding = self.slack_and_rounding(self.size(expected))
-        return slack + noise + rounding
+            return self.tolerance + self._noise
+        return self.slack(expected) + self.rounding
 
     def log_odds(self, result: Result | None) -> float:
         """A result that matches with no constant added accounts for one number more."""
@@ -103,14 +127,14 @@ class RelativeNumbers(Numbers):
         """
         reference, answer = self.reference, self.reference.answer
         swept = reference.policy.chain(mdp) if reference.evaluates else mdp
-        reach = 2 * float(np.max(self.allowance(self.unshifted(answer))))
-        still = SETTLED * self.size(self.unshifted(answer)) + NOISE * largest(start)
+        reach = 2 * float(np.nanmax(self.allowance(self.unshifted(answer))))
+        still = SETTLED * self.scales.min() + NOISE * (np.abs(start) + 1)
         values = start
         for _ in range(MAX_SWEPT_OUTCOMES // (swept.n_outcomes + SWEEP_COST)):
             report("looking for the nearest solution")
             after, _change = kernels.sweep_with_change(swept, values, 1.0, in_place=False)
             added = np.where(reference.judged, after - values - answer.gain, 0)
-            if largest(added) <= still:
+            if (np.abs(added) <= still).all():
                 return replace(answer, mdp=mdp, values=values, ahead=values)
             values = values + added / 2
             if not largest(values - start) <= reach:

@@ -29,6 +29,7 @@ class Verdict:
     causes: list[Cause] = field(default_factory=list)  # those that reproduce the answer
     lookalikes: list[Cause] = field(default_factory=list)  # what its digits cannot rule out
     periods: int = 1  # of a horizon, that were judged
+    too_few_digits: bool = False  # It matches, but so would a wrong answer.
 
     def __bool__(self) -> bool:
         return self.right

@@ -124,7 +124,7 @@ def _record(verdict: Verdict) -> dict[str, Any]:
         "state": verdict.state,
         "earns": None if verdict.earns is None else finite(verdict.earns),
         "cause": verdict.causes[0]._asdict() if verdict.causes else None,
-        "too_few_digits": bool(verdict.lookalikes),
+        "too_few_digits": verdict.too_few_digits,
     }
 
 
@@ -160,7 +160,9 @@ def _remark(row: Graded) -> str:
     if verdict is None:
         return row.message
     if verdict.right:
-        return "too few digits to rule out a mistake" if verdict.lookalikes else ""
+        return ""
+    if verdict.too_few_digits:
+        return "too few digits to tell right from wrong"
     return verdict.causes[0].words if verdict.causes else verdict.lines[0].removeprefix("Wrong: ")
 
 
