@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from .checking.judged import judged
 from .model.environment import Environment
 from .model.mdp import MDP
 from .results.running import as_environment, problem_of, run_of, step_for_user
@@ -82,7 +83,7 @@ def solve(
         plugged=_plugged,
     )
     method.check_gamma(gamma)
-    return solution_of(model, problem_of(model, gamma), method)
+    return solution_of(model, problem_of(model, gamma), judged(method))
 
 
 def steps(
@@ -95,7 +96,7 @@ def steps(
     model = as_environment(_model(env))
     method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
     method.check_gamma(gamma)
-    run = run_of(model, problem_of(model, gamma), method)
+    run = run_of(model, problem_of(model, gamma), judged(method))
     return (step_for_user(model.mdp, step) for step in run.steps())
 
 

@@ -28,6 +28,7 @@ import tui_dp
 from tui_dp.checking.check import checker_for
 from tui_dp.checking.following.follower import Follower
 from tui_dp.checking.following.task import Task
+from tui_dp.solvers.own.report import Report
 
 LAKE, CLIFF = "FrozenLake-v1", "CliffWalking-v1"
 GAMMA = 0.9
@@ -54,9 +55,9 @@ RIGHT = [
     (sutton_value_iteration, {"start": "random", "theta": 1e-4}),
     (sutton_value_iteration, {"start": 1, "theta": 1e-4}),
     (stanford_value_iteration, {"dtype": np.float32}),
-    (stanford_value_iteration, {"choosing": "last on a tie", "tol": 0.1}),
+    (stanford_value_iteration, {"choosing": "last on a tie"}),
     (berkeley_value_iteration, {"digits": 2, "iterations": 30}),
-    (berkeley_value_iteration, {"iterations": 20}),
+    (berkeley_value_iteration, {"iterations": 40}),
     (endless_value_iteration, {}),
     (q_iteration, {"in_place": True}),
     (prioritised, {"theta": 0.01}),
@@ -214,7 +215,7 @@ def test_a_run_that_leaves_the_path_is_blamed_only_once_it_cannot_end_right():
     def follow(**options):
         follower = Follower(Task(load(LAKE), GAMMA))
         for values in islice(sutton_value_iteration(env, 0, GAMMA, **options), 12):
-            follower.see(SimpleNamespace(values=values.copy(), policy=None, q=None, returned=False))
+            follower.see(Report(values.copy()))
         return follower
 
     shuffled = follow(order="random")

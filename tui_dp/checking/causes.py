@@ -73,13 +73,13 @@ class CauseFinder:
     def hypotheses(self) -> list[Hypothesis]:
         return usual_hypotheses(self.reference)
 
-    def lookalikes(self, answer: Comparison) -> list[Cause]:
+    def lookalikes(self, answer: Comparison) -> list[Hypothesis]:
         """The mistakes that matter here, and yet would give an answer that passes as this one."""
         if self.reference.shown:
             return []
         truth, judged = self.reference.answer.values, self.reference.judged
         return [
-            hypothesis.cause
+            hypothesis
             for hypothesis in self._affordable(self.hypotheses, answer)
             if (result := hypothesis.result)
             and answer.misfit(result) <= 1
@@ -122,7 +122,11 @@ class CauseFinder:
             s for s in sorted(solved, key=misfits.__getitem__)[:NEAREST] if misfits[s] < np.inf
         ]
         leaks = [hypothesis for hypothesis in self.hypotheses if hypothesis.cause.kind == "leak"]
-        for hypothesis in dict.fromkeys(nearest + leaks[:1]):
+        return self.with_an_early_stop(list(dict.fromkeys(nearest + leaks[:1])), answer)
+
+    def with_an_early_stop(self, hypotheses: list[Hypothesis], answer: Comparison) -> list[Cause]:
+        """The first of these mistakes that has a sweep which gives the answer, if any has."""
+        for hypothesis in hypotheses:
             for sweep in self._matching_sweeps(hypothesis, answer)[:1]:
                 words = f"{hypothesis.cause.words}; and it stopped after {sweep}"
                 return [hypothesis.cause._replace(words=words)]

@@ -98,12 +98,12 @@ class ProgramChecker(NamedTuple):
 
     def verdict(self, method: Method) -> "RunVerdict":
         """Raises InputError if the function fails, or cannot be judged."""
-        from .following.judge import judge
+        from .following.running import verdict_on
         from .following.tiny_set import judge_on_tiny_models
 
         if self.env is None:
             return judge_on_tiny_models(method, self.gamma)
-        verdict = judge(self.env, problem_of(self.env, self.gamma).gamma, method)
+        verdict = verdict_on(self.env, problem_of(self.env, self.gamma).gamma, method)
         if verdict.leaves_doubt:
             verdict.lines.append(TINY_MODELS_TELL_MORE)
         verdict.lines.extend(approximation_lines(self.env))

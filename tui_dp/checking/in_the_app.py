@@ -12,7 +12,7 @@ from ..solvers.method import Method
 from .check import TINY_MODELS_TELL_MORE
 from .following.difference import Difference, apart
 from .following.follower import Follower
-from .following.judge import task_of
+from .following.running import task_of
 
 if TYPE_CHECKING:
     from ..solvers.own.report import Report

@@ -33,6 +33,7 @@ from .verdict import (
 )
 
 COARSE = 1e-3  # Rounding beyond this share of the values ahead may hide a mistake.
+NEAR_GAMMA = 0.06
 UNTOUCHED = Cause("untouched", "every number is 0, as it is before the first sweep")
 ALL_ALIKE = Cause(
     "gain", "every number is the same, as the gain is, but relative values are wanted"
@@ -202,7 +203,7 @@ def judge_numbers(
     total = counted(int(numbers.compared.sum()), "Q-value" if numbers.by_action else "value")
     verdict = Verdict(is_right, [], wrong, float(errors[worst]), int(numbers.owner[worst]))
     if is_right:
-        lookalikes = finder.lookalikes(numbers) if _is_coarse(numbers, result) else []
+        lookalikes = _lookalikes(finder, numbers, result)
         if lookalikes or numbers.too_coarse(result).any():
             return too_few_digits(numbers, result, lookalikes)
         match = "match but for a constant" if reference.problem.average else "match"
@@ -247,10 +248,20 @@ def entry_name(numbers: Numbers, entry: int) -> str:
     return env.mdp.place(entry) if numbers.by_action else place_of(env, entry)
 
 
-def _is_coarse(numbers: Numbers, result: Result) -> bool:
-    """Whether it matches only thanks to much rounding."""
-    is_far = numbers.errors(result) > COARSE * np.minimum(numbers.scales, 100)
-    return numbers.tolerance is None and bool(is_far.any())
+def _lookalikes(finder: CauseFinder, numbers: Numbers, result: Result) -> list[Cause]:
+    """The mistakes that an answer cannot be told from, if it matches only by much rounding."""
+    errors, gamma = numbers.errors(result), numbers.reference.problem.gamma
+    is_coarse = (errors > COARSE * np.minimum(numbers.scales, 100)).any()
+    if numbers.tolerance is not None or not is_coarse:
+        return []
+    # No digits rule out every gamma, so a near one counts only if it fits far better.
+    return [
+        each.cause
+        for each in finder.lookalikes(numbers)
+        if each.cause.kind != "gamma"
+        or abs(each.gamma - gamma) > NEAR_GAMMA
+        or (each.result and numbers.errors(each.result).max() < errors.max() / 4)
+    ]
 
 
 def too_few_digits(numbers: Numbers, result: Result, lookalikes: list[Cause]) -> Verdict:

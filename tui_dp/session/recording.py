@@ -14,7 +14,7 @@ from ..base.progress import COMPILING, current_watcher, watching
 from ..model.environment import Environment
 from ..results.running import run_of
 from ..solvers.method import Method
-from ..solvers.own.ending import MAX_YIELDS, MOST_PATIENCE
+from ..solvers.own.ending import MAX_YIELDS, MOST_PATIENCE, as_judged
 from ..solvers.own.program import Program
 from ..solvers.own.report import Place, ProgramError, Report
 from ..solvers.problem import Problem
@@ -72,11 +72,11 @@ class Recording(History):
         self._printed: list[tuple[str, ...]] = [()]  # for each step
         self._sources: list[Source] = ["values"]
         self._judgement, self._run_judge = Judgement(), None
-        # A learner or a plugin's algorithm is none of the textbook's, so it is only measured.
-        is_textbook = not (method.program.title or method.program.outline.explores)
+        # A learner has no sweeps to judge, and a plugin's algorithm is no homework to remark on.
+        self._is_homework = not method.program.title
         if method.program.fault:
             self._fail(method.program.fault)
-        elif judge_for and is_textbook and not self.run.target.refusal:
+        elif judge_for and not method.program.outline.learns and not self.run.target.refusal:
             self._run_judge = judge_for(env, problem.gamma, method)
 
     @property
@@ -134,7 +134,7 @@ class Recording(History):
 
         with suppress(_OutOfTime), watching(impatient):
             while self._run_judge and not self.finished and time.monotonic() < deadline:
-                if self._judgement.right is not None:
+                if self._judgement.right is not None or not self._is_homework:
                     break
                 self._run_on(len(self))
 
@@ -156,7 +156,11 @@ class Recording(History):
                 if report:
                     self._take(self._run_judge.see(report))
                 if self._ended_by_itself(step):
-                    self._take(self._run_judge.finish())
+                    judgement = self._run_judge.finish()
+                    self._take(judgement)
+                    self.last = replace(
+                        step, stop=step.stop and as_judged(step.stop, judgement.right)
+                    )
         except InputError as error:
             self._run_judge, self._judgement = None, Judgement(lines=(f"Not checked: {error}",))
 
@@ -171,6 +175,8 @@ class Recording(History):
         return step.stop.failed and has_settled
 
     def _take(self, judgement: Judgement) -> None:
+        if not self._is_homework:
+            return
         if (error := judgement.error) and error.position >= len(self):
             judgement = replace(judgement, error=replace(error, position=len(self) - 1))
         self._judgement = judgement

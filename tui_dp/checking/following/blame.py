@@ -8,13 +8,16 @@ from itertools import pairwise
 import numpy as np
 
 from ...base.arrays import Floats
+from ..causes import CauseFinder
 from ..hypotheses import Cause
+from ..numbers import Numbers
 from .difference import Difference, first_wrong, in_backup
 from .ending import residual_of
 from .path import Break, Path, is_blank
+from .record import Record
 from .rules import Rule, mistaken_rules
 from .task import Entry, Task
-from .ways import EXACT, LOOSE, Way
+from .ways import EXACT, LOOSE, SWEEPING, Way
 
 MOST_CAUSES = 8  # Numbers that more mistakes would give tell nothing about which was made.
 FURTHER = 40  # steps after the first wrong one, which a mistake must reproduce too
@@ -150,6 +153,25 @@ def final_mistakes(task: Task, last: Entry, rounding: float) -> tuple[Cause, ...
     least = min(gaps.values(), default=0.0)
     near = [r for r in gaps if gaps[r] <= 2 * least + 1e-12 and LEAST_GAIN * gaps[r] < gap]
     return _earned(near, last, task)
+
+
+def known_mistakes(record: Record) -> tuple[Cause, ...]:
+    """Those that give a run's steps, or its last values, alone or together with an early stop."""
+    task, entries, last = record.task, record.entries, record.last
+    assert last.values is not None
+    if record.yields > 1:
+        sweeping = [path.follow(entries) for path in record.paths if path.way.order in SWEEPING]
+        found = wrong_backup(task, entries, sweeping)
+        if found and found.causes:
+            return found.causes
+    if causes := final_mistakes(task, last, record.rounding):
+        return causes
+    rounding = np.full(len(last.values), record.rounding / 2)
+    finder = CauseFinder(task.reference)
+    most = task.threshold**2 * task.judged.sum()  # A residual is a sum of squares.
+    near = [each for each in finder.hypotheses if each.residual(last.values) <= most]
+    answer = Numbers(task.reference, last.values, rounding, None)
+    return tuple(finder.with_an_early_stop(near, answer))
 
 
 def final_backup(

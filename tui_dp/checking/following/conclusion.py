@@ -1,15 +1,12 @@
-"""Deciding whether a whole run is right, and if not, which difference comes first."""
+"""From the judge's ruling on a whole run to the difference that comes first."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-
-from ...base.arrays import Floats
 from ...base.errors import InputError
 from . import ending
-from .blame import LEAST_GAIN, final_backup, final_mistakes, wrong_backup
+from .blame import final_backup, final_mistakes, known_mistakes, wrong_backup
 from .choices import choosing_mistakes, wrong_action
 from .difference import Difference
 from .improving import (
@@ -18,16 +15,19 @@ from .improving import (
     in_final_policy,
     in_improving,
     in_policy_iteration,
+    last_stop,
 )
+from .judge import fault_of
 from .path import Path, is_blank
 from .record import Record
+from .reproducing import as_textbook_run
 from .rules import Rule
 from .stops import early_stop, stopping_mistakes
 from .task import Entry
 from .ways import ways_for
 from .wording import RunVerdict, right_verdict, wrong_verdict
 
-LEAST_STEPS = 8  # from which it can be told that a run has settled
+ROUGH = "It stopped too soon for its values to show the best actions. In one more sweep"
 
 
 def conclusion(record: Record) -> RunVerdict:
@@ -37,39 +37,19 @@ def conclusion(record: Record) -> RunVerdict:
         raise InputError("the function gave no values to check.")
     if not task.judged.any():
         raise InputError("this model has no state whose value can be checked.")
-    if last.values is None:
-        return _on_a_policy(record)
     if not record.yields:
         record = _as_if_it_yielded(record)
-    path = record.whole_path()
-    sweeps = path if path and path.way.order != "solved" else None
-    threshold = ending.loosest_threshold(task) if sweeps else task.threshold
-    is_near = ending.are_near(task, last, threshold, record.rounding)
-    if is_near and task.tolerance is None and not ending.are_exact(task, last.values):
-        is_near = _is_only_rough(record, sweeps)
-    if not is_near:
-        return wrong_verdict(record, _first_difference(record, path))
-    if difference := _in_the_rest(record, last.values, threshold):
-        return wrong_verdict(record, difference)
-    return right_verdict(record, path)
-
-
-def _is_only_rough(record: Record, sweeps: Path | None) -> bool:
-    """Whether values that are near the true ones miss them by an early stop, and by no mistake."""
-    task, entries, last = record.task, record.entries, record.last
-    if sweeps:
-        return not (task.theta and stopping_mistakes(task, entries, sweeps))
-    slack = record.rounding + (task.theta or 0)
-    residual = ending.residual_of(task, Rule(task.backup), last, slack)
-    if residual.fits:
-        return True
-    if final_mistakes(task, last, record.rounding):
-        return False
-    if task.improves or len(entries) < LEAST_STEPS:
-        return True
-    # A run that has all but stood still for its last quarter would not have come any nearer.
-    late = np.array([entry.values for entry in (entries[3 * len(entries) // 4], last)])
-    return bool(LEAST_GAIN * np.ptp(late[:, task.judged], axis=0).max() > residual.gaps.max())
+    match fault_of(record):
+        case None:
+            return right_verdict(record)
+        case "values":
+            return wrong_verdict(record, _in_the_values(record))
+        case "Q-table":
+            table = replace(last, only_q=True)
+            causes = final_mistakes(task, table, record.rounding)
+            return wrong_verdict(record, final_backup(task, table, record.rounding, causes))
+        case "policy":
+            return wrong_verdict(record, _in_the_policy(record))
 
 
 def _as_if_it_yielded(record: Record) -> Record:
@@ -80,10 +60,17 @@ def _as_if_it_yielded(record: Record) -> Record:
     evaluating = evaluating_path(record)
     if evaluating and evaluating.is_whole and evaluating.way.order == "solved":
         return record  # They are a policy's values, which says more.
-    if not (run := ending.as_textbook_run(task, last, record.rounding)):
+    if not (run := as_textbook_run(record)):
         return record
     paths = [Path(task, Rule(task.backup), way, 0.0) for way in ways_for(task)]
     return replace(record, entries=run, paths=paths, yields=len(run))
+
+
+def _in_the_values(record: Record) -> Difference | None:
+    found = _first_difference(record, record.whole_path())
+    if found and found.kind == "backup" and not found.sweep and not found.causes:
+        return replace(found, causes=known_mistakes(record))
+    return found
 
 
 def _first_difference(record: Record, whole: Path | None) -> Difference | None:
@@ -119,30 +106,18 @@ def _first_difference(record: Record, whole: Path | None) -> Difference | None:
     return ends_early or final_backup(task, last, record.rounding, causes)
 
 
-def _in_the_rest(record: Record, values: Floats, threshold: float) -> Difference | None:
-    """What is wrong with the Q-table or the policy that comes with right values."""
-    task, last, rounding = record.task, record.last, record.rounding
-    change = ending.residual_of(task, Rule(task.backup), Entry(values), 0.0).gaps.max()
-    if last.q is not None and not last.only_q:
-        table = replace(last, only_q=True)
-        if not ending.residual_of(task, Rule(task.backup), table, threshold + rounding).fits:
-            causes = final_mistakes(task, table, rounding)
-            return final_backup(task, table, rounding, causes)
-    if last.weights is None or task.policy:
-        return None
-    if not ending.worse_actions(task, last.weights, ending.look_ahead(task, task.truth), 0).any():
-        return None
+def _in_the_policy(record: Record) -> Difference | None:
+    """A wrong choice of action, or else the stop that left the values too rough to choose by."""
+    task, last = record.task, record.last
+    assert last.weights is not None
+    if last.values is None:
+        found = wrong_action(task, last.weights, task.truth, 0.0, None, "At the end")
+        causes = choosing_mistakes(task, last.weights, task.truth, record.reports[: record.yields])
+        return found and replace(found, causes=causes, report=last.position)
+    if ending.are_exact(task, last.values):
+        return in_final_policy(record, last.values, 0.0)
     # The actions may have been chosen during the last sweep, or changed only for a clear gain.
-    return in_final_policy(record, values, 2 * max(change, task.theta or threshold))
-
-
-def _on_a_policy(record: Record) -> RunVerdict:
-    """For a function that gives no values, so that only the true ones can judge it."""
-    task, weights = record.task, record.last.weights
-    assert weights is not None
-    slack = task.tolerance or 2 * task.threshold
-    difference = wrong_action(task, weights, task.truth, slack, None, "At the end")
-    if not difference or (task.tolerance is None and ending.is_greedy_on_the_way(task, weights)):
-        return right_verdict(record, None)
-    causes = choosing_mistakes(task, weights, task.truth, record.reports[: record.yields])
-    return wrong_verdict(record, replace(difference, causes=causes, report=record.last.position))
+    if found := in_final_policy(record, last.values, 2 * task.threshold):
+        return found
+    stop = last_stop(record, ROUGH)
+    return replace(stop, causes=()) if stop else in_final_policy(record, last.values, 0.0)

@@ -1,25 +1,19 @@
-"""Whether what a function ends with is right. Only this decides the verdict, and never its path."""
+"""Measuring what a function ends with against the true answer."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
 from ...base.arrays import Floats, Mask
-from ...solvers import bellman
+from ...base.errors import InputError
+from ...model.policy import Policy
+from ..verdict import earnings
 from .rules import Rule
 from .task import Entry, Task, best_of
-from .ways import SINGLE, Order, Trial, Way, trial_of
-
-LOOSEST_THETA = 0.1
-LOOSEST_SHARE = 0.05  # of the largest reward: the change at which a count of sweeps may run out
-MAX_SWEPT_OUTCOMES = 3_000_000  # in looking for the textbook's sweep that gives an answer
-SWEEP_COST = 300  # what a sweep costs beside its outcomes, counted in outcomes
+from .ways import SINGLE, Trial, Way, trial_of
 
 
-def residual_of(task: Task, rule: Rule, entry: Entry, slack: float) -> Trial:
+def residual_of(task: Task, rule: Rule, entry: Entry, slack: Floats | float) -> Trial:
     """The values, held against their own backups."""
     way = Way("solved", "given" if task.policy else "best")
     return trial_of(task, rule, way, entry, entry, slack)
@@ -34,35 +28,8 @@ def errors_of(task: Task, values: Floats) -> Floats:
     return min((np.nan_to_num(errors, nan=np.inf) for errors in each), key=np.max)
 
 
-def size_of(task: Task) -> float:
-    return float(np.abs(task.truth[task.judged]).max(initial=0))
-
-
 def are_exact(task: Task, values: Floats) -> bool:
-    return bool(errors_of(task, values).max() <= SINGLE * size_of(task) + 1e-12)
-
-
-def loosest_threshold(task: Task) -> float:
-    """The change at which a function may stop if all its backups are known to be right."""
-    return max(task.threshold, min(LOOSEST_THETA, LOOSEST_SHARE * task.reward_size))
-
-
-def are_near(task: Task, entry: Entry, threshold: float, rounding: float) -> bool:
-    """Whether the values are the true ones, but for a stopping rule and rounding."""
-    assert entry.values is not None
-    error = errors_of(task, entry.values).max()
-    if task.tolerance is not None:
-        return bool(error <= task.tolerance)
-    if are_exact(task, entry.values) and not entry.only_q:
-        return True
-    in_tenths = np.array_equal(entry.values.round(1), entry.values) and (entry.values % 1).any()
-    if in_tenths and error <= 0.05 + threshold and not entry.only_q:
-        return True
-    trial = residual_of(task, Rule(task.backup), entry, threshold + rounding)
-    if task.gamma < 1 or not trial.fits:
-        return trial.fits
-    # At gamma 1, wrong values can be their own backups too, where a loop is free.
-    return bool(trial.gaps.max() > SINGLE * size_of(task) or error <= 100 * threshold + rounding)
+    return bool((errors_of(task, values) <= task.precision).all())
 
 
 def look_ahead(task: Task, values: Floats, rule: Rule | None = None) -> Floats:
@@ -79,39 +46,25 @@ def worse_actions(task: Task, weights: Floats, q: Floats, slack: float) -> Mask:
     return np.asarray(task.deciding & (short.any(axis=1) | ~weights.any(axis=1)))
 
 
-def textbook_run(task: Task, order: Order) -> Iterator[Floats]:
-    """The values after each sweep from zeros, for as long as they move and are cheap."""
-    values = np.zeros(task.swept.n_states)
-    for count in range(max(MAX_SWEPT_OUTCOMES // (task.swept.n_outcomes + SWEEP_COST), 2)):
-        in_place = order == "in-place" or (order == "aliased" and count > 0)
-        before, values = values, bellman.sweep(task.swept, values, task.gamma, in_place=in_place)
-        yield values
-        if np.abs(values - before)[task.judged].max() < 1e-7:
-            return
+def policy_of(task: Task, weights: Floats) -> Policy:
+    """With a best action wherever the weights give none, or the action is not judged."""
+    mdp = task.env.mdp
+    counts = (task.deciding & weights.any(axis=1))[mdp.owner]
+    best = task.reference.answer.best | ~mdp.states_with(task.reference.answer.best)[mdp.owner]
+    return Policy.weighing(mdp, np.where(counts, weights[mdp.owner, mdp.action], best))
 
 
-def as_textbook_run(task: Task, last: Entry, rounding: float) -> list[Entry] | None:
-    """The sweeps of the textbook that end in just these values, if there are any."""
-    assert last.values is not None
-    allowed = rounding / 2 + SINGLE * np.abs(last.values[task.judged])
-    error = errors_of(task, last.values).max()
-    for order in ("sync", "in-place", "aliased"):
-        run = []
-        for values in textbook_run(task, order):
-            run.append(Entry(values))
-            if (np.abs(values - last.values)[task.judged] <= allowed).all():
-                return run
-            if errors_of(task, values).max() < error - allowed.max():
-                break  # No sweep leads away from the true values.
-    return None
+def losses_of(task: Task, weights: Floats) -> Floats:
+    """How much less than the best the policy earns from each state. No action loses all."""
+    try:
+        earned = earnings(task.reference.problem, policy_of(task, weights))
+    except InputError:
+        earned = np.full(len(weights), -np.inf)
+    earned = np.where(task.deciding & ~weights.any(axis=1), -np.inf, earned)
+    return np.where(task.judged, np.where(task.judged, task.truth, 0) - earned, 0)
 
 
-def is_greedy_on_the_way(task: Task, weights: Floats) -> bool:
-    """Whether a right run that stopped at its theta could have given this policy."""
-    for order in ("sync", "in-place"):
-        for before, after in pairwise(textbook_run(task, order)):
-            if np.abs(after - before)[task.judged].max() <= task.threshold:
-                tables = (look_ahead(task, values) for values in (before, after))
-                if any(not worse_actions(task, weights, q, 0).any() for q in tables):
-                    return True
-    return False
+def goes_in_circles(task: Task, weights: Floats) -> bool:
+    """Whether, undiscounted, each action is among the best and yet together they earn less."""
+    is_greedy = not worse_actions(task, weights, look_ahead(task, task.truth), 0).any()
+    return task.gamma == 1 and is_greedy and bool((losses_of(task, weights) > task.slack).any())

@@ -34,6 +34,8 @@ class Reported(Protocol):
     def q(self) -> Any: ...
     @property
     def returned(self) -> bool: ...
+    @property
+    def theta(self) -> float | None: ...
 
 
 class Follower:
@@ -58,6 +60,8 @@ class Follower:
 
     def see(self, report: Reported) -> Difference | None:
         """Gives `difference`. Raises InputError if the model has no true values."""
+        if report.theta and report.theta != self.task.theta:
+            self.task = self.task.with_theta(report.theta)
         entry = self.task.entry_of(report.values, report.policy, report.q)
         entry = replace(entry, position=self.yields)
         self.yields += not report.returned

@@ -43,7 +43,7 @@ def in_policy_iteration(record: Record, path: Path) -> Difference | None:
     found = in_improving(record, path) or in_final_policy(record, last.values, 2 * task.threshold)
     if found or path.way.order != "solved":
         return found
-    return _stop(record)  # Its last policy is an improvement that was never evaluated.
+    return last_stop(record)  # Its last policy is an improvement that was never evaluated.
 
 
 def early_end(record: Record) -> Difference | None:
@@ -59,10 +59,10 @@ def early_end(record: Record) -> Difference | None:
         return None
     if last.weights is not None and in_final_policy(record, last.values, 2 * task.threshold):
         return None
-    return _stop(record)
+    return last_stop(record)
 
 
-def _stop(record: Record) -> Difference | None:
+def last_stop(record: Record, when: str = TOO_SOON) -> Difference | None:
     """Where one more sweep would change the last values most."""
     task, last = record.task, record.last
     trial = ending.residual_of(task, Rule(task.backup), last, record.rounding)
@@ -70,8 +70,10 @@ def _stop(record: Record) -> Difference | None:
         return None
     state, column = np.unravel_index(trial.gaps.argmax(), trial.gaps.shape)
     sweep = record.yields + 1 if record.yields else None
-    stop = in_backup(task, trial, (int(state), int(column)), sweep, TOO_SOON)
-    causes = (LEFT_EARLY,) if task.shares_policy or _shows_a_last_change(record) else ()
+    stop = in_backup(task, trial, (int(state), int(column)), sweep, when)
+    # A change within its threshold is what any rough evaluation leaves.
+    has_left = trial.gaps.max() > task.threshold and _shows_a_last_change(record)
+    causes = (LEFT_EARLY,) if task.shares_policy or has_left else ()
     return replace(stop, kind="stop", causes=causes, report=last.position)
 
 

@@ -1,148 +1,106 @@
-"""Running someone's function on one model, until there is a verdict."""
+"""The one judge of a function, for `solve`, `check` and the app. It sees only what was given out.
+
+A function is right if it ends within the tolerance. A rougher end passes if its values are where
+right sweeps stop, no known mistake gives them, and any policy that comes with them is optimal.
+"""
 
 from __future__ import annotations
 
-import re
-from contextlib import closing
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from ...base.errors import InputError
-from ...base.progress import report
-from ...base.text import counted
-from ...model.environment import Environment
-from ...model.policy import as_policy
-from ...solvers.method import Method
-from ...solvers.own.program import Program
-from ...solvers.own.report import ProgramError, TimeLimitError
-from .clues import clues_of
-from .ending import are_exact
-from .follower import Follower
-from .task import Entry, Task
-from .wording import RunVerdict
+from ...base.arrays import Floats
+from ..allowances import COARSEST
+from . import ending
+from .blame import known_mistakes
+from .record import Record
+from .reproducing import is_nearly_reproduced, is_reproduced, leads_to_the_truth
+from .rules import Rule
+from .stops import stopping_mistakes
+from .task import USUAL_THETA, Entry, Task
+from .ways import SWEEPING
 
-MAX_YIELDS = 100_000
-SPARE_OUTCOMES = 1_000_000  # that a function may go on sweeping, once its verdict seems clear
-LEAST_PATIENCE, MOST_PATIENCE = 20, 10_000  # yields, likewise
-STILL = 1e-13  # A change this small beside the largest value is only rounding.
-HUGE = 1e100
-SWEEPS_ONLY = re.compile(r"(?i)val(ue)?s?_?it|^q|^vi$|^vi_|_vi$")
-EVALUATES = re.compile(r"(?i)^(?!.*(improve|(policy|value)_?iter)).*(eval|predict)")
+Fault = Literal["values", "Q-table", "policy"]
+LOOSEST_THETA = 0.01  # that is ordinary, where a value is ten or more
+SLIGHT = 0.002  # of the values ahead: a loss that no ordinary threshold can see
 
 
-def task_of(env: Environment, gamma: float, method: Method) -> Task:
-    """What the method's function is meant to do on this model."""
-    program = method.program
-    assert program
-    policy = None
-    if evaluates(program):
-        given = env.policy if method.policy is None else method.policy
-        # A function that takes no policy can only have the random one built in.
-        takes_it = given is not None and program.takes_policy
-        policy = as_policy(env.mdp, given if takes_it else "uniform")
-    clues = clues_of(program)
-    thetas = [theta for theta in (method.theta, clues.theta) if theta]
-    if method.theta and program.outline.parameter("theta"):
-        thetas = [method.theta]
-    return Task(
-        env,
-        gamma,
-        policy,
-        improves=not SWEEPS_ONLY.search(program.name),
-        theta=max(thetas, default=None),
-        tolerance=method.tolerance,
-        uses_abs=clues.uses_abs,
-        shares_policy=program.outline.shares_policy,
-        in_costs=program.takes_costs(env),
-        is_guessed=env.costs and not program.outline.amounts.is_said,
-    )
+def fault_of(record: Record) -> Fault | None:
+    """The part of its result that is wrong, or None if the function is right."""
+    task, last = record.task, record.last
+    is_near = True
+    if last.values is not None:
+        is_near = _are_within_tolerance(task, last.values)
+        if not is_near and not _are_only_rough(record, last.values):
+            return "values"
+        table = replace(last, only_q=True)
+        if last.q is not None and not _is_settled(record, table, _threshold(task)):
+            return "Q-table"
+    if last.weights is not None and not task.policy and not _is_good(record, last.weights, is_near):
+        return "policy"
+    return None
 
 
-def evaluates(program: Program) -> bool:
-    return program.evaluates or (not program.takes_policy and bool(EVALUATES.match(program.name)))
+def _are_within_tolerance(task: Task, values: Floats) -> bool:
+    allowed = task.slack if task.tolerance is None else task.tolerance
+    return bool((ending.errors_of(task, values) <= allowed).all())
 
 
-def judge(env: Environment, gamma: float, method: Method) -> RunVerdict:
-    """Raises ProgramError if the function fails before anything is known to be wrong, and
-    InputError if it cannot be judged."""
-    program = method.program
-    assert program
-    if program.fault:
-        raise program.fault
-    if method.sweeps is not None:
-        raise InputError("--sweeps goes with an answer. A function is followed to its own end.")
-    if clues_of(program).takes_steps and not re.search(r"(?i)iter|eval", program.name):
-        raise InputError(
-            f"{program.name} learns from samples, so no sweep says what its numbers should be. "
-            "To see how near it comes to the true values, use `solve` or the app."
-        )
-    follower = Follower(task_of(env, gamma, method))
-    _ = follower.task.truth  # A model that has no true values is refused before any code runs.
-    try:
-        note = _follow(follower, program, method)
-    except ProgramError as fault:
-        values = follower.last.values
-        has_arrived = values is not None and are_exact(follower.task, values)
-        if not follower.difference and not (has_arrived and isinstance(fault, TimeLimitError)):
-            raise
-        note = f"Later it was ended: {fault}"
-    verdict = follower.finish()
-    notes = [note] if note else []
-    if not program.outline.parameter("gamma") and any(c.kind == "gamma" for c in verdict.causes):
-        notes.append("It has no parameter for gamma. Add one, or give its own with --gamma.")
-    return replace(verdict, lines=verdict.lines + notes)
-
-
-def _follow(follower: Follower, program: Program, method: Method) -> str:
-    """Feed the follower until the function ends or has no more to show. Says if it was stopped."""
-    task = follower.task
-    patience = int(
-        np.clip(SPARE_OUTCOMES // (task.env.mdp.n_outcomes + 1), LEAST_PATIENCE, MOST_PATIENCE)
-    )
-    if not program.outline.returns:  # Nothing can follow but more of the same.
-        patience = LEAST_PATIENCE
-    reports = program.reports(
-        task.env, task.gamma, policy=method.policy, theta=method.theta, time_limit=method.time_limit
-    )
-    still, states = 0, task.env.mdp.n_states
-    with closing(reports):
-        for each in reports:
-            report(f"following {program.name}")
-            before = follower.last
-            follower.see(each)
-            if each.returned:
-                continue
-            still = still + 1 if _is_still(before, follower.last) else 0
-            after = f"after {counted(follower.yields, 'yield')}"
-            values = follower.last.values
-            if values is not None and not (np.abs(values[task.judged]) < HUGE).all():
-                return f"It was stopped {after}, since its values were out of all bounds."
-            # A function that yields after each backup may be still for long, and then move.
-            if still >= patience and (still >= 20 * states + patience or _has_rested(follower)):
-                return f"It was stopped {after}, since nothing changed any more."
-            if follower.difference and follower.yields * len(task.backup.state) > SPARE_OUTCOMES:
-                return f"It was stopped {after}, since it was known to be wrong."
-            if follower.yields >= MAX_YIELDS:
-                if follower.way:
-                    raise InputError(
-                        f"{program.name} had not settled after {MAX_YIELDS:,} yields, which is the "
-                        "limit. Its backups were right so far. Try a smaller gamma."
-                    )
-                return f"It was stopped {after}, which is the limit."
-    return ""
-
-
-def _has_rested(follower: Follower) -> bool:
-    values = follower.last.values
-    return bool(follower.difference) or (values is not None and are_exact(follower.task, values))
-
-
-def _is_still(before: Entry, after: Entry) -> bool:
-    if before.values is None or after.values is None:
-        return after.values is None and after.same_as(before)
-    if after.weights is not None and not Entry(weights=after.weights).same_as(before):
+def _are_only_rough(record: Record, values: Floats) -> bool:
+    """Whether the values miss the true ones by an ordinary stop or by rounding, and by no more."""
+    task, last = record.task, record.last
+    errors = ending.errors_of(task, values)
+    # However small its steps have become, a run that is not halfway there has shown nothing.
+    if task.tolerance is not None or not (errors <= task.reference.scales / 2 + task.slack).all():
         return False
-    moved = np.nan_to_num(after.values) - np.nan_to_num(before.values)
-    size = np.abs(after.values).max(where=np.isfinite(after.values), initial=0)
-    return bool(np.abs(moved).max() <= STILL * size)
+    if _are_rounded(task, values):
+        return not known_mistakes(record)
+    if not _is_settled(record, last, _threshold(task)) or not leads_to_the_truth(task, values):
+        return False
+    path = record.whole_path()
+    if path and path.way.order in SWEEPING:
+        return not (task.theta and stopping_mistakes(task, record.entries, path))
+    if is_reproduced(record):
+        return True
+    is_seen = path is not None and path.way.order != "solved"
+    is_within_its_own = task.theta is not None and _is_settled(record, last, task.theta)
+    fits = is_seen or is_within_its_own or is_nearly_reproduced(record)
+    return fits and not known_mistakes(record)
+
+
+def _are_rounded(task: Task, values: Floats) -> bool:
+    """Whether they are the true values, to enough decimal places to tell."""
+    places = next((n for n in range(8) if np.array_equal(values, values.round(n))), None)
+    if not places:  # Whole numbers come of an array of integers more often than of rounding.
+        return False
+    rounding = 0.5 * 10.0**-places
+    allowed = task.slack + np.where(rounding <= COARSEST * task.reference.scales, rounding, 0)
+    return bool((ending.errors_of(task, values) <= allowed).all())
+
+
+def _threshold(task: Task) -> Floats:
+    """For each state, the change at which a run may stop: an ordinary one, or the run's own."""
+    ordinary = np.clip(USUAL_THETA * np.abs(task.truth), USUAL_THETA, LOOSEST_THETA)
+    return np.maximum(ordinary, max(task.theta or 0, 2 * (task.tolerance or 0)))
+
+
+def _is_settled(record: Record, entry: Entry, threshold: Floats | float) -> bool:
+    """Whether one more right sweep would change nothing by more than the threshold."""
+    task = record.task
+    return ending.residual_of(task, Rule(task.backup), entry, threshold + record.rounding).fits
+
+
+def _is_good(record: Record, weights: Floats, has_near_values: bool) -> bool:
+    """Whether the policy is optimal, or as good as the allowed error in the values can make it."""
+    task, values = record.task, record.last.values
+    losses = ending.losses_of(task, weights)
+    if (losses <= task.precision + (task.tolerance or 0)).all():
+        return True
+    if values is None or ending.goes_in_circles(task, weights):
+        return False
+    # Where two actions are nearer than the allowed error, the values may pick either.
+    is_greedy = not ending.worse_actions(task, weights, ending.look_ahead(task, values), 0).any()
+    is_slight = (losses <= np.minimum(USUAL_THETA, SLIGHT * task.reference.scales)).all()
+    return is_greedy and bool(has_near_values or is_slight or task.allows_rough_policy)

@@ -30,10 +30,10 @@ class Rule:
         return self._added_up(b.reward + b.gamma * np.where(b.ends, self._held, read), -np.inf)
 
     def sizes(self, read: Floats) -> Floats:
-        """How large the terms of each state's sums are, which says how far rounding can go."""
+        """How large the terms of each sum are, which says how far rounding can go."""
         b = self.backup
         terms = np.abs(b.reward) + np.abs(np.where(b.ends, 0.0, read))
-        return np.asarray(self._added_up(np.where(np.isfinite(terms), terms, 0), 0.0).max(axis=1))
+        return self._added_up(np.where(np.isfinite(terms), terms, 0), 0.0)
 
     def _added_up(self, terms: Floats, blank: float) -> Floats:
         b = self.backup

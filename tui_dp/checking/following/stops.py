@@ -59,8 +59,6 @@ def stopping_mistakes(task: Task, entries: list[Entry], path: Path) -> list[Caus
     found = [cause for cause, stopped in stops.items() if stopped]
     if len(changes) == 2:
         found.sort(key=lambda cause: cause == ALIASED)  # Its sign is a stop after one sweep.
-    if not task.uses_abs:
-        found.sort(key=lambda cause: cause != NO_ABS)
     # The smallest change is at most any other, so it says nothing beside them.
     return [cause for cause in found if cause != SMALLEST] or found
 

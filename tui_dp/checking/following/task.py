@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ from ...model.mdp import MDP
 from ...model.policy import Policy, as_policy, indifferent_states
 from ...solvers.method import Method
 from ...solvers.problem import Problem
+from ..allowances import slack_of
 from ..backup import Backup
 from ..reference import Reference
 
@@ -46,9 +48,9 @@ class Task:
     gamma: float
     policy: Policy | None = None
     improves: bool = True  # The function may be policy iteration.
-    theta: float | None = None  # the loosest threshold at which the function may stop, if known
+    theta: float | None = None  # the threshold that the user gave, or else its own parameter
     tolerance: float | None = None  # the whole error allowed at the end, in place of theta
-    uses_abs: bool = True  # False if its code is known not to
+    allows_rough_policy: bool = False  # The user has chosen the threshold.
     shares_policy: bool = False  # Its code keeps the old policy without making a copy.
     in_costs: bool = False  # The function works in costs. All is held in rewards even so.
     is_guessed: bool = False  # On a model of costs, only its `min` or `max` told what it works in.
@@ -61,6 +63,12 @@ class Task:
     def threshold(self) -> float:
         """The change at which it may stop. A count of sweeps can run out before a small theta."""
         return max(self.theta or 0, USUAL_THETA)
+
+    def with_theta(self, theta: float) -> Task:
+        """The same task, with all that it has worked out already."""
+        task = copy(self)
+        vars(task)["theta"] = theta
+        return task
 
     @cached_property
     def reference(self) -> Reference:
@@ -75,6 +83,16 @@ class Task:
     @property
     def judged(self) -> Mask:
         return self.reference.judged
+
+    @cached_property
+    def precision(self) -> Floats:
+        """For each state, what a whole run in single precision may lose."""
+        return 4 * slack_of(self.truth, self.reference.scales, converged=False)
+
+    @cached_property
+    def slack(self) -> Floats:
+        """For each state, the tolerance if the user gives none. It is that of a saved answer."""
+        return slack_of(self.truth, self.reference.scales, converged=True)
 
     @cached_property
     def deciding(self) -> Mask:
@@ -108,11 +126,6 @@ class Task:
     def zeros(self) -> Entry:
         """Where the textbook starts."""
         return Entry(np.zeros(self.env.mdp.n_states), q=np.zeros(self.available.shape))
-
-    @cached_property
-    def reward_size(self) -> float:
-        """The largest reward that an action pays on average."""
-        return float(np.abs(self.env.mdp.table.reward).max(initial=0))
 
     def weights_of(self, policy: Any) -> Floats:
         """From a Policy, an action's position for each state, or a table of chances."""

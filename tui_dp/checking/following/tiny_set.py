@@ -15,7 +15,7 @@ from ...solvers.method import Method
 from ...solvers.own.amounts import Amounts
 from ...solvers.own.report import ProgramError, TimeLimitError
 from ..verdict import cause_lines
-from .judge import judge
+from .running import verdict_on
 from .tiny_models import ACTIONS, GAMMA, TINY_MODELS, TinyModel
 from .wording import RunVerdict
 
@@ -51,7 +51,7 @@ def judge_on_tiny_models(method: Method, gamma: float | None = None) -> SetVerdi
         env = model.environment(costs)
         limit = method.time_limit or TIME_LIMIT
         try:
-            verdict = judge(
+            verdict = verdict_on(
                 env, gamma, replace(method, policy=_policy(env, method), time_limit=limit)
             )
             rows.append(Row(model, verdict))

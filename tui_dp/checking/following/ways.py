@@ -12,7 +12,8 @@ from .rules import Rule
 from .task import Entry, Task, average_of, best_of
 
 SINGLE = 4e-6  # of the terms of a sum: what single precision can lose
-NOISE = 1e-10  # of the largest value: what a linear solve can lose
+NOISE = 1e-12  # of the terms, and at least: what double precision or a linear solve can lose
+ORDINARY_TERMS = 10  # Larger ones excuse no more, since they may cancel.
 MOST_DECIMALS = 8
 
 # "solved" values are their own backups. In "any order", each value that a backup reads is either
@@ -77,8 +78,10 @@ class Trial:
         return not self.wrong.any()
 
 
-def trial_of(task: Task, rule: Rule, way: Way, before: Entry, after: Entry, slack: float) -> Trial:
-    """What the rule makes of the function's own numbers. Each may be off by `slack`."""
+def trial_of(
+    task: Task, rule: Rule, way: Way, before: Entry, after: Entry, slack: Floats | float
+) -> Trial:
+    """What the rule makes of the function's own numbers. Each state may be off by `slack`."""
     assert before.values is not None and after.values is not None
     weights = {"given": task.weights, "current": after.weights, "previous": before.weights}.get(
         way.actions
@@ -108,8 +111,12 @@ def trial_of(task: Task, rule: Rule, way: Way, before: Entry, after: Entry, slac
         if way.order == "some states":
             old = before.q if by_action and before.q is not None else before.values[:, None]
             gaps[got == old] = 0
-        sizes = rule.sizes(read)
-        allowed = (slack + SINGLE * sizes + NOISE * sizes.max())[:, None]
+        terms = rule.sizes(read)
+        if terms.shape != got.shape or not by_action:  # Only the action that gave the value counts.
+            nearest = np.nan_to_num(np.abs(q - expected[:, :1]), nan=np.inf).argmin(axis=1)
+            terms = np.take_along_axis(terms, nearest[:, None], axis=1)
+        size = np.nan_to_num(np.abs(expected), posinf=0) + np.minimum(terms, ORDINARY_TERMS)
+        allowed = np.reshape(slack, (-1, 1)) + SINGLE * size + NOISE * (terms + 1)
     return Trial(got, expected, gaps, allowed, read, q, weights)
 
 

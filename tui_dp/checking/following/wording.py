@@ -8,16 +8,20 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.text import at_most
-from ...model.policy import Policy
 from ...solvers.own.ending import falls_short
 from ...solvers.own.program import SAY_WHICH
-from ..verdict import Verdict, cause_lines, earnings, place_of
+from ..verdict import Verdict, cause_lines, place_of
 from . import ending
 from .blame import way_in_words
 from .difference import Difference
-from .path import Path
 from .record import Record
 from .task import Task
+
+TOO_SOON = "Let it run further. To accept a rougher end, give --theta or --tolerance."
+UNSEEN = (
+    "It may have stopped too soon, or its backup may be slightly off. A `yield` after each sweep, "
+    "or its threshold as a parameter `theta`, lets that be told."
+)
 
 
 @dataclass(frozen=True)
@@ -31,23 +35,29 @@ class RunVerdict(Verdict):
 
 
 def _policy_lines(record: Record) -> list[str]:
-    """A policy that the textbook's own steps give can still fall short, which is worth knowing."""
+    """What the policy is worth, if the function gave one."""
     task, weights = record.task, record.last.weights
     if weights is None or task.policy:
         return []
-    mdp = task.env.mdp
-    chances = np.where(task.deciding[:, None], weights, task.available)[mdp.owner, mdp.action]
-    try:
-        earned = earnings(task.reference.problem, Policy.weighing(mdp, chances))
-    except InputError:
-        return []
-    loss = float(np.max(task.truth[task.judged] - earned[task.judged]))
-    if loss <= 1e-6 * ending.size_of(task):
+    losses = ending.losses_of(task, weights)
+    if (losses <= task.precision).all():
         return ["Its policy is optimal."]
-    why = "its values are rough"
-    if not ending.worse_actions(task, weights, ending.look_ahead(task, task.truth), 0).any():
-        why = "actions that tie for best go round in circles"
-    return [f"Its policy {falls_short(mdp, loss)} than the best, because {why}."]
+    if not np.isfinite(losses).all():
+        return ["From some states its policy never reaches an end."]
+    circles = ending.goes_in_circles(task, weights)
+    why = ", because actions that tie for best go round in circles" if circles else ""
+    return [f"Its policy {falls_short(task.env.mdp, float(losses.max()))} than the best{why}."]
+
+
+def _stopping_lines(record: Record, difference: Difference) -> list[str]:
+    """What it costs to have stopped too soon, if that may be all that is wrong."""
+    if difference.causes or difference.kind == "action":
+        return _policy_lines(record) if difference.kind == "stop" else []
+    is_settled = abs(difference.got - difference.expected) <= record.task.threshold
+    unseen = [UNSEEN] if is_settled and not difference.sweep else []
+    return (
+        [*unseen, *_policy_lines(record), TOO_SOON] if unseen or difference.kind == "stop" else []
+    )
 
 
 def _table_lines(task: Task) -> list[str]:
@@ -59,15 +69,16 @@ def _table_lines(task: Task) -> list[str]:
     return ["It is written for rewards, so it was given each cost as a negative reward."]
 
 
-def right_verdict(record: Record, path: Path | None) -> RunVerdict:
+def right_verdict(record: Record) -> RunVerdict:
     task, values = record.task, record.last.values
     lines, error = ["Right: its policy is among the best."], 0.0
     if values is not None:
-        error = float(ending.errors_of(task, values).max())
+        errors, path = ending.errors_of(task, values), record.whole_path()
+        error = float(errors.max())
         wanted = "the policy's values" if task.policy else "the optimal values"
         nearness = f"within {at_most(error)} of" if error else "with"
         lines = [f"Right: it ends {nearness} {wanted}."]
-        if error > 1e-3 * ending.size_of(task):
+        if (errors > 1e-3 * task.reference.scales + task.slack).any():
             lines.append("That is rough, but its stopping rule or its rounding explains it.")
         if path and (way := way_in_words(path.way)):
             lines.append(f"From start to end, it keeps to the textbook's {way}.")
@@ -86,24 +97,25 @@ def wrong_verdict(record: Record, difference: Difference | None) -> RunVerdict:
             f"it was given, which held {'costs' if task.in_costs else 'rewards'}. {SAY_WHICH}"
         )
     errors = np.zeros(task.env.mdp.n_states) if values is None else ending.errors_of(task, values)
-    worst = int(errors.argmax())
-    wrong = np.isinf(errors) | (errors > max(1e-3 * errors[worst], 1e-6 * ending.size_of(task)))
+    wrong = errors > task.precision
+    worst = int(np.where(wrong, errors, 0).argmax())
     said = "Wrong: its policy is not the best."
-    if values is not None and not (difference and difference.kind == "action" and not wrong.any()):
+    if values is not None and wrong.any():
         got, true = task.for_function(values[worst]), task.for_function(task.truth[worst])
         said = (
             f"Wrong: it comes to {got:.6g} at {place_of(task.env, worst)}, "
             f"whose true value is {true:.6g}."
         )
     if not difference:
-        lines = [said, *cause_lines([]), *_table_lines(task)]
+        lines = [said, *_policy_lines(record), *cause_lines([]), *_table_lines(task)]
         return RunVerdict(False, lines, wrong, float(errors[worst]), worst)
     if not wrong.any():
         wrong[difference.state], worst = True, difference.state
         if difference.kind == "backup":
             said = "Wrong: its values are right, but its Q-table is not."
     causes = list(difference.causes)
-    lines = [said, *difference.lines, *cause_lines(causes), *_table_lines(task)]
+    lines = [said, *difference.lines, *cause_lines(causes)]
+    lines += _stopping_lines(record, difference) + _table_lines(task)
     return RunVerdict(
         False, lines, wrong, float(errors[worst]), worst, causes=causes, difference=difference
     )

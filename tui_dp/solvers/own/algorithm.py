@@ -17,7 +17,7 @@ def algorithm_of(program: Program) -> Algorithm:
         steps=_from_the_tape,
         menu=(MenuEntry(program.title or program.name, program.about, Section.VARIANT),),
         abbreviation=program.title or program.name,
-        stopping_rule=partial(UntilItEnds, program.outline),
+        stopping_rule=partial(UntilItEnds, program),
         describe_step=_describe,
         updates=(),
         takes_policy=program.takes_policy or program.fault is not None,

@@ -7,6 +7,8 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from math import inf
+from numbers import Real
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -67,11 +69,13 @@ class Call:
         self.file, self.path = file, path
         self.stopwatch = Stopwatch()
         self._line: int | None = None  # of the `def`, and then of the last yield
+        self._theta: float | None = None
 
     def reports(self, load: Callable[[], Any]) -> Iterator[Report]:
         """Call the function that `load` gives. Whatever goes wrong is raised as a ProgramError."""
         try:
-            yield from self._reports(load)
+            for report in self._reports(load):
+                yield report._replace(theta=self._theta)
         except Unfit as unfit:
             raise ProgramError(str(unfit), self._place(self.path, self._line)) from None
         except GeneratorExit:
@@ -90,6 +94,8 @@ class Call:
         if code and code.co_filename == self.path:
             self._line = code.co_firstlineno
         positional, keywords = arguments.for_call(function, self.outline)
+        theta = keywords.get(self.outline.parameter("theta") or "")
+        self._theta = float(theta) if isinstance(theta, Real) and 0 < float(theta) < inf else None
         with self.stopwatch:
             result = function(*positional, **keywords)
         if not isinstance(result, Iterator):

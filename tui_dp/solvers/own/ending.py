@@ -5,30 +5,29 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.text import at_most
 from ...model.mdp import MDP
-from .. import kernels
-from ..estimate import TOLERANCE, Estimate, largest, meets
+from ..estimate import TOLERANCE, Estimate, meets
 from ..fast.solver import evaluate_exactly
 from ..options import Options
 from ..step import Step, Stop
 from ..stopping import AS_ASKED, CONVERGED, FUTILE_SWEEPS, StoppingRule
 from ..target import Target
-from .outline import Outline
+from .program import Program
 
 MAX_YIELDS = 100_000  # unless more are asked for
 PATIENCE = 20  # yields in a row that bring nothing new, and two more for each state,
 MOST_PATIENCE = 1000  # up to this many.
 SAMPLING_PATIENCE = 10_000  # An agent may wander for many episodes before its first reward.
-# Homework stops at a change of 0.001 or less. If a sweep would move its values by more than this
-# share of the largest, they are wrong and not only rough.
-ROUGH = 2e-3
 
 
 class UntilItEnds(StoppingRule):
-    """Stops when the function does, or is right, or goes in circles. Only the truth decides."""
+    """Stops when the function does, or is right, or goes in circles.
 
-    def __init__(self, outline: Outline, target: Target, options: Options, start: Step) -> None:
+    It proves convergence itself. Whether any other end is good enough is for the judge to say.
+    """
+
+    def __init__(self, program: Program, target: Target, options: Options, start: Step) -> None:
         super().__init__(target, options, start)
-        self.outline = outline
+        self.program, self.outline = program, program.outline
         self.tolerance = options.tolerance or TOLERANCE
         self._seen: set[int] = set()
         self._stale = 0
@@ -45,6 +44,13 @@ class UntilItEnds(StoppingRule):
         # A function that will return something is left to do so, since that may be its policy.
         if not stop and (step.change > self.tolerance or self.outline.returns):
             return None
+        stop = self._measured(step, stop)
+        if stop and (stop.converged or stop.failed or step.kind == "solve"):
+            return as_judged(stop, self.program.is_right())
+        return stop
+
+    def _measured(self, step: Step, stop: Stop | None) -> Stop | None:
+        """The end as the true values show it. If it was not asked for, it fails unless proven."""
         self.target.truth()  # It gives a much tighter bound than the residual does.
         bound = self.target.error_bound(step)
         is_final = step.kind == "solve" or step.change == 0
@@ -55,10 +61,10 @@ class UntilItEnds(StoppingRule):
             return stop and Stop(fault, failed=True) if fault else CONVERGED
         if stop and (stop.failed or step.kind == "solve"):
             reason = f"{stop.reason}, with values up to {at_most(bound)} from the true ones"
-            failed = stop.failed or not self._is_only_rough(step)
-            if failed and self.outline.parameters and not self.outline.parameter("gamma"):
+            if self.outline.parameters and not self.outline.parameter("gamma"):
                 reason += " (it has no parameter for gamma, so it may use another)"
-            return Stop(reason, failed=failed)
+            is_estimate = self.outline.learns and not (stop.failed or self.options.tolerance)
+            return Stop(reason, failed=not is_estimate)
         return stop
 
     def _reason_to_stop(self, step: Step) -> Stop | None:
@@ -80,30 +86,30 @@ class UntilItEnds(StoppingRule):
             return Stop(f"it was stopped after {MAX_YIELDS:,} yields", failed=True)
         return None
 
-    def _is_only_rough(self, step: Step) -> bool:
-        """Whether it may just have stopped early by a rule of its own, as --theta does."""
-        if self.options.tolerance or not np.isfinite(step.values).all():
-            return False
-        if self.outline.explores:
-            return True
-        problem, truth = self.target.problem, self.target.truth().values
-        _, change = kernels.sweep_with_change(problem.mdp, step.values, problem.gamma, False)
-        return change <= max(ROUGH * largest(truth), self.options.theta or 0)
-
     def _fault_of_policy(self, step: Step) -> str | None:
         """Right values do not make up for a policy that fails to earn them."""
         if step.policy is None or self.outline.evaluates:
             return None
         problem, truth = self.target.problem, self.target.truth().values
+        known = np.isfinite(truth)
         try:
-            loss = kernels.distance(evaluate_exactly(problem.under(step.policy)), truth)
+            losses = truth[known] - evaluate_exactly(problem.under(step.policy))[known]
         except InputError:
-            loss = np.inf
+            losses = np.full(known.sum(), np.inf)
         # Values that are within the tolerance can still pick the worse of two near actions.
         allowed = 2 * self.tolerance / max(1 - problem.gamma, 0.01)
-        if loss <= max(allowed, TOLERANCE * largest(truth)):
+        if (losses <= np.maximum(allowed, TOLERANCE * np.abs(truth[known]))).all():
             return None
-        return f"its values are right, but its policy {falls_short(problem.mdp, loss)}"
+        return f"its values are right, but its policy {falls_short(problem.mdp, losses.max())}"
+
+
+def as_judged(stop: Stop, is_right: bool | None) -> Stop:
+    """The end of a run, which fails just if the judge, where there is one, finds it wrong."""
+    if is_right is None:
+        return stop
+    if stop.converged and not is_right:
+        return Stop("not all that it gave is right, and `check` says where", failed=True)
+    return stop._replace(failed=not is_right)
 
 
 def falls_short(mdp: MDP, loss: float) -> str:

@@ -39,6 +39,11 @@ class Outline:
         return next((name for name in self.parameters if role_of(name) == role), None)
 
     @property
+    def learns(self) -> bool:
+        """Whether it takes steps in the environment to learn, and not only to try its policy."""
+        return self.explores and not re.search("iter|eval", self.name, re.IGNORECASE)
+
+    @property
     def evaluates(self) -> bool:
         """Whether it finds the values of the policy that it is given, and not the best ones."""
         policy = self.parameter("policy")

@@ -112,6 +112,10 @@ class Program:
             "discount, the values of a policy that never ends may never settle."
         )
 
+    def is_right(self) -> bool | None:
+        """The judge's verdict on the latest call, or None if no judge has followed it."""
+        return None
+
     def reloaded(self) -> Program:
         """The same function, from the file as it is now. Raises InputError if that is gone."""
         return Program(self.given, self.title)

@@ -14,6 +14,7 @@ class Report(NamedTuple):
     policy: Any = None  # an action for each state (-1 for none), or (S, A) chances if it mixes
     q: Floats | None = None  # of shape (S, A)
     returned: bool = False
+    theta: float | None = None  # the threshold that it was called with, if it has such a parameter
 
     def negated(self) -> "Report":
         """With costs turned into rewards."""
