@@ -52,7 +52,7 @@ def test_a_relative_value_is_held_to_its_own_size(huge, pinned):
     env = model([[to(1, 1.0)], [to(0, 3.0)], [to(0, huge)]])
     values = np.array([0, 1, huge - 2]) - pinned
     assert tui_dp.check(env, values=values, average=True)
-    assert not tui_dp.check(env, values=values + [0, 0.25, 0], average=True)
+    assert not tui_dp.check(env, values=values + np.array([0, 0.25, 0]), average=True)
 
 
 @pytest.mark.parametrize("average", [False, True])

@@ -75,7 +75,7 @@ def written(text, theta=1e-4, as_parameter=False, yields=False, in_place=True, *
 
 def function_of(source):
     names = {}
-    exec(source, names)  # noqa: S102
+    exec(source, names)
     return names.get("value_iteration") or names["policy_iteration"]
 
 

@@ -99,7 +99,7 @@ class Numbers:
     def scales(self) -> Floats:
         """For each entry, how large the numbers are that it is made of."""
         own = np.nan_to_num(np.abs(self.unshifted(self.reference.answer)), posinf=0)
-        return np.maximum(self.reference.scales[self.owner], own)
+        return np.asarray(np.maximum(self.reference.scales[self.owner], own))
 
     @cached_property
     def rounding(self) -> Floats:

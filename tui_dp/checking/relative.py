@@ -75,7 +75,7 @@ class RelativeNumbers(Numbers):
     def _noise(self) -> Floats:
         true = self.unshifted(self.reference.answer)
         sizes = np.nan_to_num(np.abs(self.given) + np.abs(true), posinf=0)
-        return NOISE * (sizes + abs(self.reference.answer.gain) + 1)
+        return np.asarray(NOISE * (sizes + abs(self.reference.answer.gain) + 1))
 
     def allowance(self, expected: Floats) -> Floats:
         if self.tolerance is not None:

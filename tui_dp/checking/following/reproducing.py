@@ -151,7 +151,7 @@ def _policy_iteration(task: Task, weights: Floats, order: Order, theta: float) -
 
 def _greedy(task: Task, values: Floats) -> Floats:
     q = ending.look_ahead(task, values)
-    return np.eye(q.shape[1])[q.argmax(axis=1)]
+    return np.asarray(np.eye(q.shape[1])[q.argmax(axis=1)])
 
 
 def leads_to_the_truth(task: Task, values: Floats) -> bool:

@@ -54,7 +54,8 @@ def _stopping_lines(record: Record, difference: Difference) -> list[str]:
     if difference.causes or difference.kind == "action":
         return _policy_lines(record) if difference.kind == "stop" else []
     is_settled = abs(difference.got - difference.expected) <= record.task.threshold
-    unseen = [UNSEEN] if is_settled and not difference.sweep else []
+    # A function that has a theta of its own is known to have stopped there.
+    unseen = [UNSEEN] if is_settled and not (difference.sweep or record.task.theta) else []
     return (
         [*unseen, *_policy_lines(record), TOO_SOON] if unseen or difference.kind == "stop" else []
     )
