@@ -127,6 +127,19 @@ def test_unseen_policy_iteration_passes_from_a_random_policy():
     assert passes(written(POLICY_ITERATION, 1e-3, first=first), 0.99)
 
 
+def test_an_unseen_q_table_passes_if_it_is_swept_in_place():
+    def q_iteration(P, gamma):
+        Q, change = np.zeros((len(P), 4)), 1
+        while change >= 1e-3:
+            old = Q.copy()
+            for s, a in product(P, range(4)):
+                Q[s, a] = sum(p * (r + gamma * Q[t].max()) for p, t, r, _ in P[s][a])
+            change = np.abs(Q - old).max()
+        return Q
+
+    assert tui_dp.check(load(LAKE), gamma=0.9, algorithm=q_iteration)
+
+
 def test_an_ordinary_threshold_passes_where_it_cannot_see_a_slight_loss():
     verdict = passes(written(VALUE_ITERATION, 1e-3), 0.9, "FrozenLake8x8-v1")
     assert verdict.right and "less than the best" in str(verdict)

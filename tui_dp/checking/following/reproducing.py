@@ -19,6 +19,7 @@ from .ways import SINGLE, SWEEPING, Order
 
 MAX_SWEPT_OUTCOMES = 20_000_000  # in one run
 SWEEP_COST = 2000  # what a sweep costs beside its outcomes, counted in outcomes
+MAX_BACKUPS = 200_000  # in one run that makes them one at a time
 AT_REST = 1e-9  # a change after which no sweep can matter
 ORDINARY_THETAS = (1e-2, 1e-3, 1e-4, 1e-5)
 NEARLY = 0.25  # of its errors, and of its next changes
@@ -85,9 +86,24 @@ def as_textbook_run(record: Record) -> list[Entry] | None:
 
 def is_reproduced(record: Record) -> bool:
     """Whether right value iteration, evaluation or policy iteration ends with its values."""
-    return bool(as_textbook_run(record)) or (
-        not record.task.policy and any(_up_to(record, run) for run in _last_evaluations(record))
-    )
+    task = record.task
+    if as_textbook_run(record):
+        return True
+    runs = [] if task.policy else chain(_last_evaluations(record), [_q_sweeps_in_place(task)])
+    return any(_up_to(record, run) for run in runs)
+
+
+def _q_sweeps_in_place(task: Task) -> Iterator[Floats]:
+    """The values after each sweep of a Q-table. Each entry sees those before it, in its row too."""
+    mdp, table = task.env.mdp, task.env.mdp.table
+    q, values = np.zeros(mdp.n_choices), np.zeros(mdp.n_states + 1)  # The last is the end's.
+    for _ in range(MAX_BACKUPS // mdp.n_choices):
+        for choice, state in enumerate(mdp.owner.tolist()):
+            span = slice(table.first_outcome[choice], table.first_outcome[choice + 1])
+            ahead = table.probability[span] @ values[table.successor[span]]
+            q[choice] = table.reward[choice] + task.gamma * ahead
+            values[state] = q[table.first_choice[state] : table.first_choice[state + 1]].max()
+        yield values[:-1].copy()
 
 
 def is_nearly_reproduced(record: Record) -> bool:
