@@ -167,7 +167,7 @@ def test_no_factorisation_is_larger_than_a_component(monkeypatch):
     )
     found = linear.evaluate(tui_dp.MDP.from_arrays(P[:, None], R), 0.9)
     np.testing.assert_allclose(found.values, np.linalg.solve(np.eye(300) - 0.9 * P, R))
-    assert found.steps == pytest.approx(linear.STEPS_MARGIN / (1 - 0.9) + 1)
+    assert found.steps == pytest.approx(1 / (1 - 0.9))
     assert sizes == [100, 100, 100]
 
 

@@ -92,15 +92,17 @@ def checked_table(raw: Outcomes) -> CheckedTable:
             return checked_table(_without_forbidden(raw))
         raise ModelError(faults)
 
-    # At gamma 1, a sum that is only nearly 1 would leak value or make it up.
-    rounded = np.abs(totals - 1) > 4 * EPSILON
-    if rounded.any() and (rounded := np.abs(totals - 1) > EPSILON * raw.outcome_counts).any():
-        probability = probability / np.repeat(np.where(rounded, totals, 1), raw.outcome_counts)
-
     reward = np.asarray(raw.reward, float)
     itemised = reward if raw.pays_by_outcome else None
     if itemised is not None:
         reward = _mean_rewards(probability, itemised, first_outcome)
+
+    # At gamma 1, a sum that is only nearly 1 would leak value or make it up.
+    rounded = np.abs(totals - 1) > 4 * EPSILON
+    if rounded.any() and (rounded := np.abs(totals - 1) > EPSILON * raw.outcome_counts).any():
+        totals = np.where(rounded, totals, 1)
+        probability = probability / np.repeat(totals, raw.outcome_counts)
+        reward = reward if itemised is None else reward / totals
 
     target, ends = np.asarray(raw.target, np.uint32), raw.ends
     if not raw.choice_counts.all():
@@ -182,10 +184,26 @@ def _mean_rewards(probability: Floats, reward: Floats, starts: Indices) -> Float
     sizes = _row_sums(np.abs(terms, out=terms), starts)
     if (cancelling := np.flatnonzero(2 * np.abs(mean) < sizes)).size:
         entries, counts = entries_of(starts, cancelling)
-        wide = probability[entries].astype(np.longdouble) * reward[entries]
-        exact = np.add.reduceat(wide, starts_of(counts)[:-1])
+        exact = _sums_of_products(probability[entries], reward[entries], counts, sizes[cancelling])
         mean[cancelling] = np.where(np.abs(exact) < 2 * EPSILON * sizes[cancelling], 0, exact)
     return mean
+
+
+def _sums_of_products(first: Floats, second: Floats, counts: Indices, sizes: Floats) -> Floats:
+    """Each row's sum, accurate however much of its size cancels (Dekker; Rump, Ogita and Oishi)."""
+
+    def halves(numbers: Floats) -> tuple[Floats, Floats]:
+        """Two numbers of 26 bits each, so that products of them are exact."""
+        scaled = numbers * (2**27 + 1)
+        high = scaled - (scaled - numbers)
+        return high, numbers - high
+
+    # Adding this power of two, and taking it away, leaves only bits that add up without rounding.
+    large = np.repeat(np.ldexp(4.0, np.frexp(sizes)[1]), counts)
+    products = np.array([one * other for one in halves(first) for other in halves(second)])
+    leading, starts = (products + large) - large, starts_of(counts)[:-1]
+    sums = [np.add.reduceat(part.sum(axis=0), starts) for part in (leading, products - leading)]
+    return np.add(*sums)
 
 
 def check_names(kind: str, names: Sequence[Hashable]) -> None:

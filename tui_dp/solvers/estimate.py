@@ -20,6 +20,7 @@ class Estimate(NamedTuple):
     gain: float | None = None  # under average reward; the bound is then on this
     end_value: float = 0.0  # under average reward, the relative value of an episode's end
     picks: Indices | None = None  # under average reward, a policy that earns these, if one is known
+    rough: bool = False  # Some state's error is too large for that state's own numbers.
 
 
 def nothing_found(n_states: int) -> Estimate:
@@ -30,9 +31,10 @@ def nothing_found(n_states: int) -> Estimate:
 def meets(estimate: Estimate, tolerance: float | None) -> bool:
     """Whether the bound is within the tolerance.
 
-    With none given, values that are too large to be right to 1e-8 are held to that relatively.
+    With none given, values that are too large to be right to 1e-8 are held to that relatively,
+    unless that would excuse the error of a smaller one.
     """
-    if tolerance is None and estimate.error_bound > TOLERANCE:
+    if tolerance is None and estimate.error_bound > TOLERANCE and not estimate.rough:
         allowed = TOLERANCE * largest(estimate.values)
         if estimate.gain:
             gain = abs(estimate.gain)

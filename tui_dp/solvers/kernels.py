@@ -13,6 +13,7 @@ from ..model.table import Table
 
 TIE = 1e-10  # relative, since values of 1e-30 still decide a move
 NOISE = 64 * EPSILON  # a relative gain this small may be rounding
+NEAR = 1e-4  # A choice that is this near the best may be behind only by its own rounding.
 TINY = 1e-300  # below this, floating point loses its digits
 EXTRA_ROUNDINGS = 3  # in one backup, besides one for each outcome
 WORTH_SHARING = 10_000  # states from which copying values costs more than checking for the 0
@@ -134,7 +135,7 @@ def magnitude(table: Table, choice: int, gamma: float, values: Floats) -> float:
 @Kernel
 def _mark_best(
     begin: int, end: int, table: Table, runs: bool, gamma: float, values: Floats, states: Indices,
-    n_actions: int, tie: float, margin: float, best: Mask,
+    n_actions: int, tie: float, noise: float, margin: float, best: Mask,
 ) -> None:  # fmt: skip
     q = np.empty(n_actions)
     for state in states[begin:end]:
@@ -143,8 +144,12 @@ def _mark_best(
             q[choice - first] = value = long_q_value(table, runs, choice, gamma, values)
             leader, top = np.int64(choice) if value > top else leader, max(top, value)  # type: ignore[assignment]
         size = magnitude(table, np.uint32(leader), gamma, values) if leader >= 0 else 0.0  # type: ignore[arg-type]
+        least = top - max(tie * min(abs(top), size), noise * size) - margin
         for choice in choices_of(table, state):
-            best[choice] = q[choice - first] >= top - tie * size - margin
+            gap = least - q[choice - first]
+            if 0 < gap < NEAR * size + noise * abs(table.reward[choice]):
+                gap -= noise * (magnitude(table, choice, gamma, values) - size)
+            best[choice] = not gap > 0
 
 
 def best_choices(
@@ -154,15 +159,20 @@ def best_choices(
     states: Indices | None = None,
     tie: float = TIE,
     margin: float = TINY,
+    noise: float = NOISE,
 ) -> Mask:
-    """Marks every choice that ties for best, in these states or else in all."""
+    """Marks every choice that ties for best, in these states or else in all.
+
+    It may fall short by `tie` of the best Q-value. Of large terms that cancel in that Q-value, only
+    their rounding counts, which is `noise` of them.
+    """
     runs = states is None and has_runs(mdp)
     states = (
         np.arange(mdp.n_states, dtype=np.uint32) if states is None else states.astype(np.uint32)
     )
     best, work = np.zeros(mdp.n_choices, bool), mdp.n_outcomes * len(states) // mdp.n_states
-    arguments = (mdp.table, runs, gamma, padded(values), states, mdp.n_actions, tie, margin, best)
-    _mark_best.shared(work, work * (10 if runs else 1), len(states), *arguments)
+    arguments = (mdp.table, runs, gamma, padded(values), states, mdp.n_actions, tie, noise, margin)
+    _mark_best.shared(work, work * (10 if runs else 1), len(states), *arguments, best)
     return best
 
 
@@ -183,9 +193,8 @@ def look_ahead_from(mdp: MDP, state: int, gamma: float, read: Floats) -> tuple[F
     count, work = len(choices), len(read)
     q, best, own = np.empty(count), np.zeros(count, bool), np.arange(count, dtype=np.uint32)
     fill_q_values(work, 0, count, alone, False, gamma, read, own, q)
-    _mark_best(
-        work, 0, 1, alone, False, gamma, read, np.zeros(1, np.uint32), count, TIE, TINY, best
-    )
+    first = np.zeros(1, np.uint32)
+    _mark_best(work, 0, 1, alone, False, gamma, read, first, count, TIE, NOISE, TINY, best)
     return q, best
 
 
@@ -215,28 +224,57 @@ def _pick_first(table: Table, marked: Mask, states: Indices, picks: Indices) -> 
                 break
 
 
+@helper
+def advantage(
+    table: Table, state: int, choice: int, reward: float, gamma: float, values: Floats
+) -> tuple[float, float]:
+    """A choice's Q-value less its state's value, and the most that rounding can have changed that.
+
+    Summing differences keeps the rounding small where neighbours are worth much the same.
+    """
+    here, rise, spread, terms = values[state], 0.0, 0.0, EXTRA_ROUNDINGS
+    for outcome in outcomes_of(table, choice):
+        term = table.probability[outcome] * (values[table.successor[outcome]] - here)
+        rise, spread, terms = rise + term, spread + abs(term), terms + 1
+    leak = (1 - gamma) * here
+    return reward - leak + gamma * rise, terms * EPSILON * (abs(reward) + abs(leak) + spread)
+
+
 @Kernel
-def _residuals(table: Table, gamma: float, values: Floats, each: Floats) -> tuple[float, float]:
+def _advantages(table: Table, gamma: float, values: Floats, gain: Floats, rounding: Floats) -> None:
+    for state in range(len(values) - 1):
+        for choice in choices_of(table, state):
+            reward = table.reward[choice]
+            gain[choice], rounding[choice] = advantage(table, state, choice, reward, gamma, values)
+
+
+def advantages(mdp: MDP, values: Floats, gamma: float) -> tuple[Floats, Floats]:
+    """The `advantage` of every choice, and its rounding."""
+    gain, rounding = np.empty((2, mdp.n_choices))
+    _advantages(mdp.n_outcomes, mdp.table, gamma, padded(values), gain, rounding)
+    return gain, rounding
+
+
+def magnitudes(mdp: MDP, values: Floats, gamma: float) -> Floats:
+    """The `magnitude` of every choice."""
+    return choice_q_values(mdp.paying(np.abs(mdp.table.reward)), np.abs(values), gamma)
+
+
+@Kernel
+def _residual(table: Table, gamma: float, values: Floats) -> tuple[float, float]:
     largest = relative = 0.0
     for state in range(len(values) - 1):
         here, low, high, size = values[state], -np.inf, -np.inf, 0.0
         if here == -np.inf or table.first_choice[state] == table.first_choice[state + 1]:
             continue
-        leak = (1 - gamma) * here
         for choice in choices_of(table, state):
-            # Summing differences keeps the rounding small where neighbours are worth much the same.
-            rise = spread = terms = 0.0
-            for outcome in outcomes_of(table, choice):
-                term = table.probability[outcome] * (values[table.successor[outcome]] - here)
-                rise, spread, terms = rise + term, spread + abs(term), terms + 1
-            gain = table.reward[choice] - leak + gamma * rise
-            spread += abs(table.reward[choice]) + abs(leak)
-            rounding = (terms + EXTRA_ROUNDINGS) * EPSILON * spread
+            gain, rounding = advantage(table, state, choice, table.reward[choice], gamma, values)
             if gain > -np.inf:
                 high = max(high, gain + rounding)
                 if gain - rounding > low:
-                    low, size = gain - rounding, (terms + EXTRA_ROUNDINGS) * (spread + abs(here))
-        each[state] = residual = max(high, -low)
+                    terms = len(outcomes_of(table, choice)) + EXTRA_ROUNDINGS
+                    low, size = gain - rounding, rounding / EPSILON + terms * abs(here)
+        residual = max(high, -low)
         largest = max(largest, residual)
         if residual > TINY + relative * size:
             relative = residual / size if size else np.inf
@@ -248,15 +286,8 @@ def residual(mdp: MDP, values: Floats, gamma: float) -> tuple[float, bool]:
 
     `values` must be padded.
     """
-    largest, relative = _residuals(mdp.n_outcomes, mdp.table, gamma, values, np.empty(mdp.n_states))
+    largest, relative = _residual(mdp.n_outcomes, mdp.table, gamma, values)
     return largest, relative <= NOISE
-
-
-def residuals(mdp: MDP, values: Floats, gamma: float) -> Floats:
-    """For each state, the most that a backup could change its value."""
-    each = np.zeros(mdp.n_states)
-    _residuals(mdp.n_outcomes, mdp.table, gamma, padded(values), each)
-    return each
 
 
 def distance(values: Floats, truth: Floats) -> float:
@@ -277,5 +308,5 @@ def warm_up(mdp: MDP) -> None:
     """Compile the loops that the screen uses now, if the model is large enough to need that."""
     values, none = np.zeros(1), np.zeros(0, np.uint32)
     work = min(10 * mdp.n_outcomes, LONG)  # as if the screen had been drawn ten times
-    _mark_best(work, 0, 0, mdp.table, False, 1.0, values, none, 1, TIE, TINY, values > 0)
+    _mark_best(work, 0, 0, mdp.table, False, 1.0, values, none, 1, TIE, NOISE, TINY, values > 0)
     fill_q_values(work, 0, 0, mdp.table, False, 1.0, values, none, values)

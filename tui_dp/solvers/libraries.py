@@ -48,17 +48,15 @@ class System(NamedTuple):
         moves = sparse.csc_array((self.chance, self[:2]), (len(self.leak),) * 2)
         return sparse.diags_array(self.diagonal, format="csc") - moves
 
-    def residual(self, reward: Floats, x: Floats) -> tuple[Floats, Floats]:
-        """What a backup would add to `x`, and how large its terms are."""
-        rises, leaked = self.chance * (x[self.column] - x[self.row]), self.leak * x
-        rise = np.bincount(self.row, rises, len(x))
-        spread = np.bincount(self.row, np.abs(rises, out=rises), len(x))
-        return reward - leaked + rise, np.abs(reward) + np.abs(leaked) + spread
+    def residual(self, reward: Floats, x: Floats) -> Floats:
+        """What a backup would add to `x`."""
+        rises = self.chance * (x[self.column] - x[self.row])
+        return reward - self.leak * x + np.bincount(self.row, rises, len(x))
 
     def refined(self, solve: Solver, reward: Floats, rounds: int) -> Floats:
         x = solve(reward)
         for _ in range(rounds):
-            correction = solve(self.residual(reward, x)[0])
+            correction = solve(self.residual(reward, x))
             x = x + correction
             if (np.abs(correction) <= 4 * EPSILON * np.abs(x)).all():
                 break

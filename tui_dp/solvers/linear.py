@@ -4,18 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats, Indices, Mask, entries_of, starts_of
+from ..base.arrays import Floats, Indices, Mask, entries_of, starts_of
 from ..base.kernel import LONG
 from ..model import graph
 from ..model.mdp import MDP
 from .elimination import eliminate, solve_components
-from .kernels import EXTRA_ROUNDINGS
+from .estimate import largest
 from .libraries import Iterating, Solver, System, rank_of, with_solver
 
 MANY_STEPS = 1e13  # Past this, refining cannot mend what the libraries lose to rounding.
-STEPS_MARGIN = 1.01  # The expected steps are refined only once, so allow for 1% of error.
 LEAST_STEPS = 0.99  # Every state takes a step, so a solver that finds fewer has broken down.
 PASSES = 3  # over the outcomes, that eliminating the states of a typical chain comes to
+CANCELLED = 1e-12  # of the rewards that cancel in a value: what their rounding can leave in it
+MOST_CANCELLED = 1000  # Cancelling excuses no more than three digits.
 TANGLED_SHARE = 0.1  # A library solves fewer of the states within a few passes over them all.
 
 
@@ -29,7 +30,7 @@ def classify(chain: MDP) -> tuple[Mask, Mask]:
 
 class Evaluation(NamedTuple):
     values: Floats  # At gamma 1, a state that may be paid for ever gets minus infinity.
-    steps: float  # the most that the chain takes on average, discounted
+    steps: Floats  # on average, discounted, until no more rewards lie ahead
     tangled: bool  # whether a large component took a library
 
 
@@ -57,7 +58,20 @@ def evaluate(chain: MDP, gamma: float, tangles: bool = True) -> Evaluation:
             raise TangledError
         _solve_together(chain, gamma, states, values, steps)
         number = solve_from(number + 1)
-    return Evaluation(values[:-1], STEPS_MARGIN * float(steps.max()) + 1, tangled)
+    return Evaluation(values[:-1], steps[:-1], tangled)
+
+
+def are_within(share: float, errors: Floats, values: Floats, chain: MDP, gamma: float) -> bool:
+    """Whether each error is within this share of its own value, or else of 1.
+
+    Where the rewards that the chain collects cancel, their rounding is allowed for too.
+    """
+    allowed = share * np.maximum(np.abs(values), min(largest(values), 1))
+    if (errors <= allowed).all() or not np.isfinite(errors).all():
+        return bool((errors <= allowed).all())
+    stakes = evaluate(chain.paying(np.abs(chain.table.reward)), gamma).values
+    allowed += np.minimum(CANCELLED * np.abs(stakes), MOST_CANCELLED * allowed)
+    return bool((errors <= allowed).all())
 
 
 def _solve_together(
@@ -89,28 +103,3 @@ def _solve_together(
         order = states[np.argsort(rank_of(system))].astype(np.uint32)
         work = min(len(states) ** 3 // 3, 2 * LONG)  # At worst, since the fill is not known.
         eliminate(work, chain.table, gamma, order, np.full(len(values), -1), values, steps)
-
-
-def error_of(chain: MDP, values: Floats) -> float:
-    """How far these are from the values of a chain that takes under `MANY_STEPS`, at gamma 1.
-
-    Rounding leaves residuals of both signs, which mostly cancel. So they are added up with their
-    signs, and only the rounding of that sum at its worst.
-    """
-    unknown = classify(chain)[0]
-    if values[~unknown].any() or not unknown.any():
-        return np.inf
-    system, reward = (
-        System.of(chain, 1.0, np.flatnonzero(unknown)),
-        chain.table.reward[unknown[chain.owner]],
-    )
-    noise = (chain.width + EXTRA_ROUNDINGS) * EPSILON
-
-    def largest_error(solve: Solver) -> float:
-        residual, terms = system.residual(reward, values[unknown])
-        error = solve(residual)
-        rest, more_terms = system.residual(residual, error)
-        doubt = system.refined(solve, np.abs(rest) + noise * (terms + more_terms), 2)
-        return float((np.abs(error) + 1.1 * np.abs(doubt)).max())
-
-    return with_solver(system, largest_error)

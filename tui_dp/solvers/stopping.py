@@ -86,7 +86,9 @@ class UntilConverged(StoppingRule):
         if quiet or stuck:
             target.truth()  # It gives a much tighter bound than the residual does.
         estimate = Estimate(step.values, target.error_bound(step))
-        if estimate.error_bound <= self.tolerance or (stuck and meets(estimate, options.tolerance)):
+        if estimate.error_bound <= self.tolerance:
+            return CONVERGED
+        if stuck and meets(estimate, options.tolerance) and target.is_near(step.values):
             return CONVERGED
         if asked:
             return Stop(asked)

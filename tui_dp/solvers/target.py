@@ -4,9 +4,11 @@ import numpy as np
 
 from ..base.arrays import EPSILON, Floats
 from ..base.errors import InputError
-from . import kernels
+from ..model.policy import Policy
+from . import kernels, linear
+from .bellman import greedy_choices
 from .criteria.average import gain_bound
-from .estimate import Estimate
+from .estimate import TOLERANCE, Estimate
 from .fast.solver import optimum
 from .problem import Problem
 from .step import Step, Stop
@@ -51,6 +53,14 @@ class Target:
         if not problem.optimum and (found := problem.criterion.solve_directly(self.start)):
             problem.optimum = found
         return optimum(problem)
+
+    def is_near(self, values: Floats) -> bool:
+        """Whether each value is right to the default tolerance, judged by its own size alone."""
+        truth, mdp, gamma = self.truth(), self.problem.mdp, self.problem.gamma
+        finite = np.isfinite(truth.values)
+        errors = np.abs(np.where(finite, values, 0.0) - np.where(finite, truth.values, 0.0))
+        chain = Policy.picking(greedy_choices(mdp, truth.values, gamma, keep=None)).chain(mdp)
+        return not truth.rough and linear.are_within(TOLERANCE, errors, truth.values, chain, gamma)
 
     def error_bound(self, step: Step) -> float:
         """The most that any of the step's values, or else its gain, can differ from the truth."""

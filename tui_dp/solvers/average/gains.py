@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Indices, Mask, frozen
+from ...model import graph
 from ...model.mdp import MDP
 from .. import kernels, linear
-from ..estimate import Estimate, largest
+from ..estimate import Estimate
 from .classes import Classes, classes_of
 
 SAME_GAIN = 1e-12  # Gains this near, beside the rewards that make them up, differ by rounding.
@@ -49,8 +50,8 @@ def gains_of(chain: MDP) -> Gains:
     if classes.one_fate:
         gain = _spread(chain, classes, long_run_mean(reward))
     else:
-        noise = SAME_GAIN * largest(long_run_mean(np.abs(reward)))
-        gain = _merged(_spread(chain, classes, _merged(long_run_mean(reward), noise)), noise / 100)
+        of_class = _merged(long_run_mean(reward), SAME_GAIN * long_run_mean(np.abs(reward)))
+        gain = _true_to_the_graph(chain, classes, of_class, _spread(chain, classes, of_class))
     bias = _until_anchor(classes, reward - gain[chain.owner])
     bias[classes.anchors] = 0
     if not classes.one_fate:
@@ -74,12 +75,26 @@ def _spread(chain: MDP, classes: Classes, of_class: Floats) -> Floats:
     return spread
 
 
-def _merged(gains: Floats, noise: float) -> Floats:
-    """Make gains equal, to each other or to 0, where only rounding keeps them apart."""
-    levels, place = np.unique(np.where(np.abs(gains) <= noise, 0.0, gains), return_inverse=True)
-    is_new = np.diff(levels, prepend=-np.inf) > noise
-    merged: Floats = levels[is_new][np.cumsum(is_new) - 1]
-    return merged[place]
+def _merged(gains: Floats, noise: Floats) -> Floats:
+    """Make gains equal, to each other or to 0, where only their own rounding keeps them apart."""
+    gains = np.where(np.abs(gains) <= noise, 0.0, gains)
+    order = np.argsort(gains)
+    rising, noise = gains[order], noise[order]
+    is_new = np.diff(rising, prepend=-np.inf) > np.maximum(noise, np.roll(noise, 1))
+    gains[order] = rising[is_new][np.cumsum(is_new) - 1]
+    return gains
+
+
+def _true_to_the_graph(chain: MDP, classes: Classes, of_class: Floats, gain: Floats) -> Floats:
+    """A state has the top gain just if it can reach nothing less, however small the chance."""
+    ends = chain.table.successor == chain.n_states
+    top = of_class.max(initial=0 if ends.any() else -np.inf)
+    is_less = np.zeros(chain.n_states, bool)
+    is_less[classes.recurrent] = of_class[classes.number] < top
+    settles_for_less = is_less[chain.owner] | (chain.choices_with(np.flatnonzero(ends)) & (top > 0))
+    falls_short = graph.ways_to(chain, settles_for_less) >= 0
+    gain = np.where(falls_short, np.minimum(gain, np.nextafter(top, -np.inf)), top)
+    return np.where(np.diff(chain.table.first_choice) > 0, gain, 0.0)
 
 
 def improved(mdp: MDP, picks: Indices, gains: Gains) -> Indices:
@@ -89,9 +104,20 @@ def improved(mdp: MDP, picks: Indices, gains: Gains) -> Indices:
     """
     behind = _loses_gain(mdp, gains.gain)
     allowed = mdp.paying(np.where(behind, -np.inf, mdp.table.reward)) if behind.any() else mdp
-    noise = kernels.NOISE * largest(gains.gain) + kernels.TINY
+    noise = kernels.NOISE * np.abs(gains.gain).min() + kernels.TINY
     best = kernels.best_choices(allowed, gains.bias, 1.0, tie=kernels.NOISE, margin=noise)
-    return kernels.first_of(mdp, best, picks)
+    better = kernels.first_of(mdp, best, picks)
+    top = gains.gain.max(initial=0 if mdp.has_ends else -np.inf)
+    falls_short = gains.gain < top
+    if not falls_short.any() or not np.array_equal(better, picks):
+        return better
+    # A sure route to the top gain may be too slow for any one step of it to show a rise.
+    ends = mdp.choices_with(np.flatnonzero(mdp.table.successor == mdp.n_states))
+    if top > 0:
+        way = graph.sure_ways_to(mdp, ~falls_short[mdp.owner], ~ends)
+    else:
+        way = graph.sure_ways_to(mdp, ~falls_short[mdp.owner] | ends)
+    return np.where(falls_short & (way >= 0), way, picks)
 
 
 def _loses_gain(mdp: MDP, gain: Floats) -> Mask:
@@ -100,10 +126,10 @@ def _loses_gain(mdp: MDP, gain: Floats) -> Mask:
         return np.zeros(mdp.n_choices, bool)
     # Summing differences shows even a tiny chance of a better class.
     starts = mdp.table.first_outcome
-    here = gain[mdp.sources()]
-    terms = mdp.table.probability * (kernels.padded(gain)[mdp.table.successor] - here)
-    rise = np.add.reduceat(terms, starts[:-1])
-    moves = np.add.reduceat(mdp.table.probability * (terms != 0), starts[:-1])
-    doubt = SAME_GAIN * largest(gain) * moves
+    here, there = gain[mdp.sources()], kernels.padded(gain)[mdp.table.successor]
+    rise = np.add.reduceat(mdp.table.probability * (there - here), starts[:-1])
+    sizes = np.where(there == here, 0.0, np.abs(there) + np.abs(here))
+    doubt = SAME_GAIN * np.add.reduceat(mdp.table.probability * sizes, starts[:-1])
     surely = mdp.greatest_by_state(rise - doubt)
-    return rise + doubt < surely[mdp.owner]
+    leaves_the_top = mdp.choices_with(np.flatnonzero((here == gain.max()) & (there < here)))
+    return (rise + doubt < surely[mdp.owner]) | leaves_the_top

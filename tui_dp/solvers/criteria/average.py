@@ -8,7 +8,7 @@ An episode that has ended earns 0 a step for ever. Since the first state is the 
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import EPSILON, Floats
 from ...base.errors import InputError
 from ...model.mdp import MDP
 from .. import kernels
@@ -48,6 +48,7 @@ def gain_bound(mdp: MDP, values: Floats, gain: float, end_value: float) -> float
     """
     excess = mdp.paying(mdp.table.reward - gain)
     bound, _ = kernels.residual(excess, np.append(values, end_value), 1.0)
+    bound += (mdp.width + kernels.EXTRA_ROUNDINGS) * EPSILON * abs(gain)  # as the rewards have
     if not np.diff(mdp.table.first_choice).all() or (mdp.has_ends and end_value > -np.inf):
         return max(bound, abs(gain))
     return max(bound, -gain) if mdp.has_ends else bound

@@ -44,7 +44,11 @@ def analyse(mdp: MDP) -> Loops:
 def refuse_unsettled(mdp: MDP, loops: Loops, values: Floats) -> None:
     """Raises InputError if a loop that breaks even, and so has no total, can beat leaving it."""
     if loops.cancelling.any():
-        noise = kernels.TIE * np.abs(mdp.table.reward[loops.cancelling]).max()
+        stakes = np.where(loops.cancelling, np.abs(mdp.table.reward), 0.0)
+        parts = mdp.components.number[:-1]
+        in_part = np.zeros(mdp.n_states)
+        np.maximum.at(in_part, parts[mdp.owner], stakes)
+        noise = 16 * kernels.NOISE * in_part[parts]
         losing = (values < -noise)[mdp.owner]
         returns = graph.sure_ways_to(mdp, losing, loops.cancelling) >= 0
         if (states := np.flatnonzero(returns & (values < -noise))).size:

@@ -23,6 +23,7 @@ from .leap import STOP, leap, one_state_of_each_loop, plans
 # The search takes this share off every reward. Otherwise a policy that is very slow to stop could
 # add up the rounding in the rewards of a loop that breaks even, and make it seem to gain.
 SHAVED = kernels.NOISE / 2
+UNSEEN = 1e-12  # of a reward and a value: a gain that the rounding of a long sum can explain
 
 
 class UnboundedError(InputError):
@@ -56,8 +57,8 @@ def _best_when_free_to_stop(loops: MDP) -> Mask:
         report("looking for loops that pay")
         here = values[loops.owner]
         gain = kernels.choice_q_values(loops, values, 1.0) - here
-        noise = kernels.TIE * (np.abs(loops.table.reward) + np.abs(here))
-        gains = (gain > noise) & kernels.best_choices(loops, values, 1.0)
+        noise = UNSEEN * (np.abs(loops.table.reward) + np.abs(here))
+        gains = (gain > noise) & kernels.best_choices(loops, values, 1.0, tie=kernels.NOISE)
         if not gains.any():
             loses_nothing: Mask = gain >= -noise - _shaved_off(loops, picks)
             return loses_nothing
@@ -120,7 +121,7 @@ def _evaluate_guess(loops: MDP, guess: Indices, order: Indices) -> tuple[Indices
     values, steps, _ = linear.evaluate(Policy.picking(opened).chain(loops), 1.0)
     given_up = guess[opened != guess]
     size = largest(values) + largest(loops.table.reward)
-    doubt = max(kernels.TIE, kernels.NOISE * steps) * size
+    doubt = max(kernels.TIE, kernels.NOISE * (steps.max() + 1)) * size
     paying = given_up[kernels.choice_q_values(loops, values, 1.0, given_up) > doubt]
     if len(paying):
         chain = Policy.picking(guess).chain(loops)

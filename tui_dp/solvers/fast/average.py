@@ -4,16 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...base.arrays import Floats, frozen
+from ...base.arrays import EPSILON, Floats, Indices, frozen
 from ...base.progress import report
+from ...model import graph
 from ...model.mdp import MDP
 from ...model.policy import Policy
-from ..average.classes import has_one_class
-from ..average.gains import gains_of, improved
+from ..average.classes import classes_of, has_one_class
+from ..average.gains import Gains, gains_of, improved
 from ..bellman import greedy_choices
 from ..criteria.average import require_one_gain, with_bound
 from ..estimate import NEAR_ENOUGH, TOLERANCE, Estimate
-from ..kernels import padded
+from ..kernels import EXTRA_ROUNDINGS, advantages, padded
 from .mixing import is_solved, mixed_policy
 
 SLOW_ROUNDS = 12  # Most models take fewer.
@@ -60,4 +61,24 @@ def iterate_gains(
             picks, may_leap = greedy_choices(mdp, discounted(gamma), gamma, picks), False
             tried.clear()
     require_one_gain(mdp, gains.gain)
-    return with_bound(mdp, gains.relative(mdp))._replace(final=True, picks=frozen(evaluated))
+    found = with_bound(mdp, gains.relative(mdp))._replace(final=True, picks=frozen(evaluated))
+    if found.error_bound <= TOLERANCE:
+        return found
+    return found._replace(
+        error_bound=min(found.error_bound, _bound_by_loops(mdp, evaluated, gains))
+    )
+
+
+def _bound_by_loops(mdp: MDP, picks: Indices, gains: Gains) -> float:
+    """A bound on the gain from the choices that can be made for ever, since no others count.
+
+    A slow route to a loop has a huge bias, whose rounding would swamp the plain bound.
+    """
+    gain = float(gains.gain[0])
+    excess, rounding = advantages(mdp.paying(mdp.table.reward - gain), gains.bias, 1.0)
+    rounding += (mdp.width + EXTRA_ROUNDINGS) * EPSILON * abs(gain)
+    part = mdp.components.number
+    leaves = mdp.choices_with(np.flatnonzero(part[mdp.table.successor] != part[mdp.sources()]))
+    above = (excess + rounding)[graph.sustainable(mdp, ~leaves)]
+    recurring = picks[classes_of(Policy.picking(picks).chain(mdp)).recurrent]
+    return float(max(above.max(initial=0), (rounding - excess)[recurring].max(initial=0)))

@@ -13,7 +13,7 @@ from ...model import graph
 from ...model.mdp import MDP
 from ...model.table import Table
 
-ROUNDS = 5  # Each is linear in the model's size. A loop that is still unfound is only slower.
+ROUNDS = 100  # Each is linear in the model's size. To leave a loop unfound is safe.
 
 
 class Collapsed(NamedTuple):
@@ -23,29 +23,33 @@ class Collapsed(NamedTuple):
 
 def collapsed(mdp: MDP, free: Mask) -> Collapsed | None:
     """The model with its loops of `free` choices as single states. None if it has no such loop."""
-    inner, number = _end_components(mdp, free)
+    inner, place = end_components(mdp, free)
     if not inner.any():
         return None
-    place = np.append(number, number.max() + 1)
-    size, resting = int(place[-1]), np.unique(place[mdp.owner[inner]])
+    return Collapsed(quotient(mdp, place, ~inner, np.unique(place[mdp.owner[inner]]))[0], place)
 
-    # The choice of resting is added after the last one, with a single outcome that ends.
-    table = mdp.table
-    kept = np.concatenate((np.flatnonzero(~inner), np.full(len(resting), mdp.n_choices)))
-    owner = np.concatenate((place[mdp.owner[~inner]], resting))
-    kept = kept[np.argsort(owner, kind="stable")]
-    outcomes, counts = entries_of(np.append(table.first_outcome, mdp.n_outcomes + 1), kept)
-    quotient = Table.of(
+
+def quotient(mdp: MDP, place: Indices, kept: Mask, resting: Indices) -> tuple[MDP, Indices]:
+    """The model with one state for each place, and the choice that each of its choices was.
+
+    Each `resting` place gets a new choice, which ends for nothing. Its origin is `n_choices`.
+    """
+    table, size = mdp.table, int(place.max()) + 1
+    origin = np.concatenate((np.flatnonzero(kept), np.full(len(resting), mdp.n_choices)))
+    owner = np.concatenate((place[mdp.owner[kept]], resting))
+    origin = origin[np.argsort(owner, kind="stable")]
+    outcomes, counts = entries_of(np.append(table.first_outcome, mdp.n_outcomes + 1), origin)
+    smaller = Table.of(
         starts_of(np.bincount(owner, minlength=size)),
         starts_of(counts),
         np.append(table.probability, 1.0)[outcomes],
-        np.append(place[table.successor], size)[outcomes],
-        np.append(table.reward, 0.0)[kept],
+        np.append(np.append(place, size)[table.successor], size)[outcomes],
+        np.append(table.reward, 0.0)[origin],
     )
-    return Collapsed(MDP.unnamed(quotient), place[:-1])
+    return MDP.unnamed(smaller), origin
 
 
-def _end_components(mdp: MDP, free: Mask) -> tuple[Mask, Indices]:
+def end_components(mdp: MDP, free: Mask) -> tuple[Mask, Indices]:
     """The free choices that stay within an end component, and a number for each state.
 
     The states of one end component share a number, and every other state has its own.

@@ -1,5 +1,6 @@
 """Policy iteration with a linear solve: slower than sweeps, but it does not mind slow mixing."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ...base.arrays import Floats, Indices
 from ...base.kernel import Kernel
 from ...base.progress import report
+from ...model.mdp import MDP
 from ...model.policy import Policy
 from ...model.structure import choices_of
 from ...model.table import Table
@@ -19,66 +21,78 @@ from .outward import MAX_WIDTH, look_ahead
 
 SWEEPS_AHEAD = 4  # Together they cost about as much as eliminating the states of a policy.
 
+Improver = Callable[[Indices, Floats], Indices]  # from a policy and its values
+
 
 class Evaluated(NamedTuple):
     picks: Indices
+    chain: MDP
     values: Floats
-    steps: float  # the most that the policy takes on average
+    steps: Floats  # that the policy takes on average
     tangled: bool  # whether its linear system took a library
+
+    @classmethod
+    def of(cls, mdp: MDP, gamma: float, picks: Indices, tangles: bool = True) -> "Evaluated":
+        report("solving exactly")
+        chain = Policy.picking(picks).chain(mdp)
+        found = linear.evaluate(chain, gamma, tangles)
+        values = np.where(np.isnan(found.values), -np.inf, found.values)
+        return cls(picks, chain, values, found.steps, found.tangled)
 
 
 def iterate_policies(problem: Problem, start: Floats | None, tangles: bool) -> Evaluated:
     """The best policy. Without `tangles`, raises TangledError at a tangled policy."""
-    mdp, criterion = problem.mdp, problem.criterion
-    tried: set[int] = set()
+    mdp, gamma = problem.mdp, problem.gamma
 
-    def evaluate(picks: Indices) -> Evaluated:
-        report("solving exactly")
-        tried.add(hash(picks.tobytes()))
-        found = linear.evaluate(Policy.picking(picks).chain(mdp), problem.gamma, tangles)
-        values = np.where(np.isnan(found.values), -np.inf, found.values)
-        return Evaluated(picks, values, found.steps, found.tangled)
+    def improve(picks: Indices, values: Floats) -> Indices:
+        return problem.criterion.improve(picks, values)[0]
+
+    guess, first = first_guess(mdp, gamma)[1], None
+    if start is not None and np.isfinite(start).all():
+        first = Evaluated.of(mdp, gamma, improve(guess, start), tangles)
+    # Unfinished values can lead away from the end.
+    if first is None or first.steps.max() > linear.MANY_STEPS:
+        first = Evaluated.of(mdp, gamma, guess, tangles)
+    return improve_until_stable(mdp, gamma, first, improve, tangles)
+
+
+def improve_until_stable(
+    mdp: MDP, gamma: float, current: Evaluated, improve: Improver, tangles: bool = True
+) -> Evaluated:
+    """The rounds of policy iteration, until no improvement shows above the rounding."""
+    tried = {hash(current.picks.tobytes())}
 
     def advance(picks: Indices) -> Evaluated | None:
         """None unless this policy is new and no worse, which only rounding can make it."""
-        if hash(picks.tobytes()) in tried:
+        if (key := hash(picks.tobytes())) in tried:
             return None
-        new, old = evaluate(picks), current.values
+        tried.add(key)
+        new, old = Evaluated.of(mdp, gamma, picks, tangles), current.values
         no_worse = new.values >= old - NEAR_ENOUGH * largest(old)
         return new if no_worse.all() or not np.isfinite(old).all() else None
-
-    guess = first_guess(mdp, problem.gamma)[1]
-    if start is None or not np.isfinite(start).all():
-        current = evaluate(guess)
-    else:
-        current = evaluate(criterion.improve(guess, start)[0])
-        if current.steps > linear.MANY_STEPS:  # Unfinished values can lead away from the end.
-            tried.clear()
-            current = evaluate(guess)
 
     # Looking ahead may take a loop for as good as its way out, so the plain step has the last word.
     looks_ahead = True
     while True:
         better = None
         if looks_ahead and np.isfinite(current.values).all():
-            better = advance(_ahead(problem, current))
+            better = advance(_ahead(mdp, gamma, current, improve))
             looks_ahead = better is not None
-        better = better or advance(criterion.improve(current.picks, current.values)[0])
+        better = better or advance(improve(current.picks, current.values))
         if better is None:
             return current
         current = better
 
 
-def _ahead(problem: Problem, current: Evaluated) -> Indices:
+def _ahead(mdp: MDP, gamma: float, current: Evaluated, improve: Improver) -> Indices:
     """The policy after some sweeps, in which better choices show from further off."""
-    mdp, gamma = problem.mdp, problem.gamma
     picks, values = current.picks.copy(), np.append(current.values, 0.0)
     for _ in range(SWEEPS_AHEAD):
         if not _improve(mdp.n_outcomes, mdp.table, gamma, picks, values):
             break
     if current.tangled and mdp.width <= MAX_WIDTH and not np.array_equal(picks, current.picks):
-        further = look_ahead(mdp, gamma, values[:-1], picks)  # The next solve will be dear.
-        return problem.criterion.improve(picks, further)[0]
+        # The next solve will be dear.
+        return improve(picks, look_ahead(mdp, gamma, values[:-1], picks))
     return picks
 
 

@@ -34,7 +34,8 @@ def solve_in_stages(mdp: MDP, tolerance: float, start: Floats | None, solve: Sol
     Nothing need be known about the model. If a value turns out not to be finite, so is the bound.
     """
     values, errors = np.zeros((2, mdp.n_states + 1))
-    order, spans = mdp.components.states, _spans_with_loops(mdp.components)
+    order = mdp.components.states
+    spans = _spans_with_loops(mdp.components, 0, mdp.n_states, STAGE_STATES)
     place = np.full(mdp.n_states + 1, -1, np.int32)
     failure = nothing_found(mdp.n_states)
 
@@ -44,8 +45,9 @@ def solve_in_stages(mdp: MDP, tolerance: float, start: Floats | None, solve: Sol
     def solve_singly(states: Indices) -> bool:
         return _solve_singly(work(states), mdp.table, states, values, errors)
 
-    done, final = 0, True
-    for begin, end in spans:
+    done, final, rough, share = 0, True, False, tolerance / max(len(spans), 1)
+    while spans:
+        begin, end = spans.pop()
         report("solving components", done / mdp.n_states)
         if not solve_singly(order[done:begin]):
             return failure
@@ -53,33 +55,35 @@ def solve_in_stages(mdp: MDP, tolerance: float, start: Floats | None, solve: Sol
         columns, inherited = _part(work(states), mdp.table, states, place, values, errors)
         stage = Stage(MDP.unnamed(Table.of(*columns)), 1.0)
         try:
-            estimate = solve(
-                stage, tolerance / len(spans), None if start is None else start[states]
-            )
+            estimate = solve(stage, share, None if start is None else start[states])
         except InputError:  # The whole model will raise it again, with its own names.
             return failure
+        if estimate.rough and len(apart := _spans_with_loops(mdp.components, begin, end, 1)) > 1:
+            spans, done = spans + apart, begin  # Each may be small enough for exact fractions.
+            continue
         if not (estimate.error_bound < np.inf and np.isfinite(estimate.values).all()):
             return failure
         values[states], errors[states] = estimate.values, inherited + estimate.error_bound
-        final &= estimate.final
+        final, rough = final and estimate.final, rough or estimate.rough
     if not solve_singly(order[done:]):
         return failure
-    return Estimate(frozen(values[:-1]), float(errors.max()), final)
+    return Estimate(frozen(values[:-1]), float(errors.max()), final, rough=rough)
 
 
-def _spans_with_loops(parts: Components) -> list[tuple[int, int]]:
-    """Places in `parts.states` that cover the components of several states.
+def _spans_with_loops(parts: Components, begin: int, end: int, size: int) -> list[tuple[int, int]]:
+    """Places in `parts.states[begin:end]` that cover the components of several states, last first.
 
-    Small ones that are close together share a span, along with the single states between them.
+    Those that begin within `size` places share a span, along with the single states between them.
     """
-    looping = np.flatnonzero(np.diff(parts.first) > 1)
-    begins, ends = parts.first[looping], parts.first[looping + 1]
+    starts = parts.first[parts.first.searchsorted(begin) : parts.first.searchsorted(end) + 1]
+    looping = np.flatnonzero(np.diff(starts) > 1)
+    begins, ends = starts[looping], starts[looping + 1]
     spans, first = [], 0
     while first < len(looping):
-        last = int(begins.searchsorted(begins[first] + STAGE_STATES)) - 1
+        last = int(begins.searchsorted(begins[first] + size)) - 1
         spans.append((int(begins[first]), int(ends[last])))
         first = last + 1
-    return spans
+    return spans[::-1]
 
 
 @Kernel
@@ -142,9 +146,8 @@ def _part(
                 if place[target] < 0:
                     reward[n_choices] += chance * values[target]
                     terms = len(outcomes_of(table, choice)) + EXTRA_ROUNDINGS
-                    inherited = max(
-                        inherited, errors[target] + terms * EPSILON * abs(values[target])
-                    )
+                    size = abs(values[target]) + chance * abs(table.reward[choice])
+                    inherited = max(inherited, errors[target] + terms * EPSILON * size)
                 else:
                     successor[n_outcomes] = place[target]
                 n_outcomes += 1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats, frozen
+from ...base.arrays import EPSILON, Floats, Indices, frozen
 from ...model.mdp import MDP
 from .. import kernels, libraries, linear
 from ..average.gains import Gains
@@ -18,16 +18,17 @@ from .bracket import bracket
 from .collapsing import collapsed
 from .dijkstra import dijkstra
 from .exact import iterate_policies
-from .exact_bound import bound_of
 from .guess import first_guess
 from .in_stages import Stage, solve_in_stages
 from .mixing import mixing
 from .outward import MAX_WIDTH, outward
+from .proof import proven
 
 AIM = 0.9  # Methods aim at this share of the tolerance, which leaves room for rounding.
 PROBE = 1e-30  # a residual so small that the error bound is proportional to it
 FEW_STATES = 300  # Without compiled loops, these are solved sooner whole than in stages.
 FEW_OUTCOMES = 1000  # For average reward, these are solved exactly in a moment.
+MOST_STEPS = TOLERANCE / (4 * EPSILON)  # Over more, rounding alone can pass the tolerance.
 COARSE = 1e-5  # a relative accuracy that is enough to tell a quick policy from a slow one
 
 
@@ -82,19 +83,23 @@ def _by_zeros(problem: Problem, tolerance: float, start: Floats | None) -> Estim
 
 
 def _by_dijkstra(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
-    return _proven(problem, tolerance, *dijkstra(problem.mdp, problem.gamma))
+    return _by_residual(problem, tolerance, *dijkstra(problem.mdp, problem.gamma))
 
 
 def _by_mixing(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
     goal = AIM * tolerance * (1 - problem.gamma)
-    return _proven(problem, tolerance, *mixing(problem.mdp, problem.gamma, goal, _padded(start)))
+    return _by_residual(
+        problem, tolerance, *mixing(problem.mdp, problem.gamma, goal, _padded(start))
+    )
 
 
 def _by_outward(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
     def goal(values: Floats) -> float:
         return AIM * tolerance * PROBE / problem.criterion.error_bound(values, PROBE)
 
-    return _proven(problem, tolerance, *outward(problem.mdp, problem.gamma, goal, _padded(start)))
+    return _by_residual(
+        problem, tolerance, *outward(problem.mdp, problem.gamma, goal, _padded(start))
+    )
 
 
 def _by_stages(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
@@ -105,11 +110,19 @@ def _by_bracket(problem: Problem, tolerance: float, start: Floats | None) -> Est
     return _if_enough(bracket(problem.mdp, start), tolerance)
 
 
-def _without_traps(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+def without_traps(problem: Problem) -> tuple[Problem, Indices]:
+    """The problem with only the choices that keep clear of trapped states, and those choices."""
     mdp, trapped = problem.mdp, problem.criterion.trapped
-    assert trapped is not None
+    if trapped is None:
+        return problem, np.arange(mdp.n_choices)
     risky = mdp.choices_with(np.flatnonzero(np.append(trapped, False)[mdp.table.successor]))
-    safe = Problem(mdp.keeping(np.flatnonzero(~risky & ~trapped[mdp.owner])), problem.gamma)
+    choices = np.flatnonzero(~risky & ~trapped[mdp.owner])
+    return Problem(mdp.keeping(choices), problem.gamma), choices
+
+
+def _by_avoiding_traps(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
+    (safe, _), trapped = without_traps(problem), problem.criterion.trapped
+    assert trapped is not None
     estimate = optimise(safe, tolerance, None if start is None else np.where(trapped, 0.0, start))
     values = frozen(np.where(trapped, -np.inf, estimate.values))
     problem.criterion.require_settled(values)
@@ -134,9 +147,9 @@ def _by_policy_iteration(
         best = iterate_policies(problem, start, tangles)
     except linear.TangledError:
         return nothing_found(problem.mdp.n_states)
-    problem.criterion.require_settled(best.values)
-    bound = bound_of(problem, best, tolerance, solve_coarsely)
-    return Estimate(frozen(best.values), bound, final=bool(np.isfinite(best.values).all()))
+    estimate = proven(problem, best, tolerance)
+    problem.criterion.require_settled(estimate.values)
+    return estimate
 
 
 def _by_totals(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
@@ -147,7 +160,7 @@ def _by_totals(problem: Problem, tolerance: float, start: Floats | None) -> Esti
         return nothing_found(mdp.n_states)
     found = optimise(total, 0.0)
     relative = Gains(np.zeros(mdp.n_states), found.values).relative(mdp)
-    return with_bound(mdp, relative)._replace(final=True)
+    return with_bound(mdp, relative)._replace(final=True, rough=found.rough)
 
 
 def _by_relative_mixing(problem: Problem, tolerance: float, start: Floats | None) -> Estimate:
@@ -169,7 +182,7 @@ METHODS = (
     FastMethod("multichain", lambda problem: problem.average, _by_gains, decides=True),
     FastMethod("zeros", lambda problem: not problem.mdp.n_choices, _by_zeros),
     FastMethod("stages", _is_worth_splitting, _by_stages),
-    FastMethod("without traps", _has_traps, _without_traps, decides=True),
+    FastMethod("without traps", _has_traps, _by_avoiding_traps, decides=True),
     FastMethod("dijkstra", _has_sure_moves, _by_dijkstra),
     FastMethod("mixing", _mixes, _by_mixing),
     FastMethod("elimination", _is_stage, partial(_by_policy_iteration, tangles=False)),
@@ -211,14 +224,15 @@ def _padded(start: Floats | None) -> Floats | None:
     return None if start is None else kernels.padded(start)
 
 
-def _proven(problem: Problem, tolerance: float, values: Floats, residual: float) -> Estimate:
+def _by_residual(problem: Problem, tolerance: float, values: Floats, residual: float) -> Estimate:
     """Padded values, with a bound if it meets the tolerance or only rounding keeps it from that."""
     bound = problem.criterion.error_bound(values, residual)
     if not (tolerance and bound <= tolerance) and residual < np.inf:
         # A method's own residual allows generously for rounding, so measure it with more care.
         residual, only_rounding = kernels.residual(problem.mdp, values, problem.gamma)
         bound = problem.criterion.error_bound(values, residual)
-        if bound > tolerance and not (only_rounding and bound <= NEAR_ENOUGH * largest(values)):
+        only_rounding &= bound <= min(NEAR_ENOUGH * largest(values), MOST_STEPS * residual)
+        if bound > tolerance and not only_rounding:
             bound = np.inf
     return Estimate(frozen(values[:-1]), bound)
 

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from ...base.arrays import Floats, Indices, Mask
+from ...base.arrays import EPSILON, Floats, Indices, Mask
 from ...base.progress import report
 from ...model import graph
 from ...model.environment import Environment
 from ...model.mdp import MDP
 from ...model.policy import Policy, tied_states
 from .. import kernels, linear
-from ..estimate import largest
+from ..estimate import TOLERANCE
 from ..problem import Problem
-from .methods import solve_coarsely
+from .methods import solve_coarsely, without_traps
+from .rational import solve_in_fractions
 from .solver import optimum
 
 STRICTEST_TIE = 1e-13  # a few hundred roundings; refined values are no better than that
@@ -35,7 +36,7 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     tied = tied_states(mdp, best)
     # What a near tie loses in one step adds up over all of them, so the choice is stricter.
     tie = max(STRICTEST_TIE, kernels.TIE * (1 - gamma))
-    strict = kernels.best_choices(mdp, values, gamma, np.flatnonzero(tied), tie)
+    strict = kernels.best_choices(mdp, values, gamma, np.flatnonzero(tied), tie, noise=EPSILON)
     picks = kernels.first_of(mdp, np.where(tied[mdp.owner], strict, best))
     tied &= np.isfinite(values)
     if not tied.any():
@@ -57,16 +58,17 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
         loss = np.abs((1 - gamma) * here - mdp.table.reward[equal])
         suspects = np.zeros_like(tied)
         suspects[mdp.owner[equal[loss <= VISIBLE_LOSS * np.abs(here) + UNDERFLOW]]] = True
-    if not suspects.any():
-        return picks
-    hopeful = graph.ways_to(mdp, mdp.choices_with(env.successes), best) >= 0
-    if not loops and not (hopeful & suspects).any():
-        return picks
-    choices, race = _race(env, problem, values, best, hopeful)
-    steps = solve_coarsely(race).values
-    quickest = kernels.first_of(race, kernels.best_choices(race, steps, 1.0, tie=ROUNDING))
-    picks = np.where(quickest >= 0, choices[quickest], picks)
-    return _earning(problem, values, picks) if loops else picks
+    if suspects.any():
+        if mdp.table.reward.min() < 0 < mdp.table.reward.max():  # Huge ones may cancel.
+            best = best & kernels.best_choices(mdp, values, gamma, noise=EPSILON)
+        hopeful = graph.ways_to(mdp, mdp.choices_with(env.successes), best) >= 0
+        if loops or (hopeful & suspects).any():
+            choices, race = _race(env, problem, values, best, hopeful)
+            steps = solve_coarsely(race).values
+            quickest = kernels.first_of(race, kernels.best_choices(race, steps, 1.0, tie=ROUNDING))
+            picks = np.where(quickest >= 0, choices[quickest], picks)
+    losses_add_up = suspects.any() if loops else SHORTFALL * (1 - gamma) < kernels.TIE / 10
+    return _earning(problem, values, picks) if losses_add_up else picks
 
 
 def _on_average(env: Environment, problem: Problem) -> Indices:
@@ -95,22 +97,23 @@ def _ends_promptly(mdp: MDP, picks: Indices) -> bool:
 def _earning(problem: Problem, values: Floats, picks: Indices) -> Indices:
     """The same policy, improved in the states where it earns less than their values.
 
-    At gamma 1 nothing limits how often a near tie's small loss is paid. The policy's own values
+    Near gamma 1 nothing limits how often a near tie's small loss is paid. The policy's own values
     show what that adds up to, even if it is minus infinity.
     """
-    mdp = problem.mdp
-    enough = values - SHORTFALL * np.abs(values) - NEGLIGIBLE * largest(mdp.table.reward)
+    mdp, gamma = problem.mdp, problem.gamma
+    rounding = kernels.NOISE * mdp.greatest_by_state(np.abs(mdp.table.reward), 0.0)
+    enough = values - SHORTFALL * np.abs(values) - np.minimum(rounding, TOLERANCE) - UNDERFLOW
 
     def earned_by(picks: Indices) -> Floats:
         report("checking the policy")
-        return linear.evaluate(Policy.picking(picks).chain(mdp), 1.0).values
+        return linear.evaluate(Policy.picking(picks).chain(mdp), gamma).values
 
     earned, tried = earned_by(picks), {hash(picks.tobytes())}
     while (falls_short := earned < enough).any():
         # The first two are greedy to the last digit. The third knows the ways out of loops.
         proposals = (
-            _sharply_greedy(mdp, values),
-            _sharply_greedy(mdp, earned),
+            _sharply_greedy(mdp, values, gamma),
+            _sharply_greedy(mdp, earned, gamma),
             problem.criterion.improve(picks, earned)[0],
         )
         for proposal in proposals:
@@ -123,18 +126,22 @@ def _earning(problem: Problem, values: Floats, picks: Indices) -> Indices:
                 picks, earned = changed, now_earned
                 break
         else:
-            break
+            return _by_fractions(problem, picks)
     return picks
 
 
-def _sharply_greedy(mdp: MDP, values: Floats) -> Indices:
+def _by_fractions(problem: Problem, picks: Indices) -> Indices:
+    """The last resort, for a loss that no single step shows. Trapped states keep their choice."""
+    safe, choices = without_traps(problem)
+    start = np.where(np.diff(safe.mdp.table.first_choice), choices.searchsorted(picks), -1)
+    exact = solve_in_fractions(safe, start)
+    return np.where(exact.picks < 0, picks, choices[exact.picks]) if exact else picks
+
+
+def _sharply_greedy(mdp: MDP, values: Floats, gamma: float) -> Indices:
     """Greedy in how much each choice changes the value, which shows what a huge Q-value hides."""
-    table = mdp.table
-    here = values[mdp.sources()]
-    with np.errstate(invalid="ignore"):  # Minus infinity on both sides is dealt with below.
-        rises = table.probability * (kernels.padded(values)[table.successor] - here)
-        gains = table.reward + np.add.reduceat(rises, table.first_outcome[:-1])
-    gains[np.isnan(gains)] = -np.inf
+    gains, _ = kernels.advantages(mdp, values, gamma)
+    gains[np.isnan(gains)] = -np.inf  # from minus infinity on both sides
     return kernels.first_of(mdp, gains == mdp.greatest_by_state(gains)[mdp.owner])
 
 
