@@ -11,6 +11,7 @@ from ..base.arrays import Floats, Indices
 from ..host.settings import spelt
 from ..model.environment import Environment
 from ..model.initial_values import as_initial_values
+from ..results.captions import APPROXIMATE_MODEL
 from ..results.solution import Solution
 
 VERSION = 1
@@ -61,7 +62,7 @@ def about(solution: Solution) -> dict[str, Any]:
         "stopped": solution.stop.reason,
         "sweeps": solution.sweeps,
         "error_bound": finite(float(solution.error_bound)),
-        "error_bound_for": "the grid's model" if solution.approximation else "the model",
+        "error_bound_for": APPROXIMATE_MODEL if solution.approximation else "the model",
         "start_value": finite(solution.start_value),
         **({"gain": solution.gain} if method.average else {}),
     }

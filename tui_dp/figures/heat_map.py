@@ -31,7 +31,7 @@ class HeatMap:
 
     @classmethod
     def of(cls, env: Environment) -> "HeatMap | None":
-        grid = grid_of(env) if env.approximation else None
+        grid = grid_of(env) if env.is_continuous else None
         return cls(grid) if grid and grid.axes else None
 
     def size(self) -> tuple[float, float]:

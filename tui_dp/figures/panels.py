@@ -165,7 +165,7 @@ def put_rollout(panel: Panel, spec: FigureSpec, grid: Grid, aside: float = 0) ->
     points = np.column_stack([columns, rows]) + aside
     moves = np.unique(np.hstack([points[:-1], points[1:]])[here[:-1] & here[1:]], axis=0)
     # A continuous state crosses several cells in a step, and jumps only where an angle wraps.
-    reach = max(grid.shape) / 2 if spec.env.approximation else 1.5
+    reach = max(grid.shape) / 2 if spec.env.is_continuous else 1.5
     near = np.abs(moves[:, :2] - moves[:, 2:]).max(axis=1) < reach
     cell = min(panel.cell_size(grid))
     width = float(np.clip(cell / 12, 1.4, 3))

@@ -54,7 +54,7 @@ class FigureSpec:
 
         There a cell is too small to mark a tie, and the first action would pass for a choice.
         """
-        if self.settled and not self.env.approximation:
+        if self.settled and not self.env.is_continuous:
             return np.zeros_like(self.tied)
         all_marked: Mask = self._marked_counts == np.diff(self.env.mdp.table.first_choice)
         return self.tied & all_marked

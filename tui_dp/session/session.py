@@ -298,7 +298,7 @@ def preview(env: Environment) -> Snapshot:
     """The solved model if that is quick, and else its first step."""
     session = Session(env, None, AUTO)
     # An unsolved grid over a continuous task is blank, so it is worth a longer wait.
-    most = 10 * QUICK if env.approximation else QUICK
+    most = 10 * QUICK if env.is_continuous else QUICK
     if env.mdp.n_outcomes * (env.horizon or 1) < most:
         session.finish()
     return session.timeline().snapshot
