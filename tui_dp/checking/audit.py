@@ -33,7 +33,7 @@ def audit(load: Callable[[], Environment]) -> Audit:
     except ModelError as error:
         return Audit(error.faults)
     faults = [*check_layout(env), *check_bounded(env)]
-    if not env.approximation:  # A grid has points that the real thing never comes near.
+    if not env.is_continuous:  # A grid has points that the real thing never comes near.
         faults = [*check_goals(env), *check_dead_ends(env), *faults]
     notes = [
         *env.notes,
@@ -43,10 +43,9 @@ def audit(load: Callable[[], Environment]) -> Audit:
         ),
     ]
     if env.approximation:
-        notes.append(
-            f"It is an approximation ({env.approximation}), so real steps are not held to its "
-            "table. Measure it with `tui-dp rollout`."
-        )
+        notes.append(f"It is an approximation ({env.approximation}).")
+    if env.is_continuous:
+        notes.append("Real steps are not held to its table. Measure it with `tui-dp rollout`.")
     elif env.simulator and not getattr(env.simulator, "made_the_table", False):
         try:
             seen = _sampled(env, env.simulator)

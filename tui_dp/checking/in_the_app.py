@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import shlex
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..base.text import shell_word
 from ..model.environment import Environment
 from ..session.findings import ORDERS, FirstError, Judgement
 from ..solvers.method import Method
@@ -26,7 +26,7 @@ class RunJudge:
         self._parting: FirstError | None = None
         self._advice = [TINY_MODELS_TELL_MORE]
         if method.program and method.program.path:
-            self._advice.append(f"  tui-dp check --algorithm {shlex.quote(method.program.label)}")
+            self._advice.append(f"  tui-dp check --algorithm {shell_word(method.program.label)}")
 
     def see(self, report: Report) -> Judgement:
         follower = self._follower

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ..base.errors import InputError
+from ..checking.judged import judged
 from ..export.files import ANIMATION, PICTURES, every_step, export, export_model
 from ..model.environment import Environment
 from ..results.running import problem_of, run_of
@@ -100,4 +101,6 @@ def _model(request: Request) -> Environment:
 def _run(request: Request) -> tuple[Environment, Run]:
     """The environment, and a run on it whose steps can be shown."""
     env = request.environment()
-    return env, run_of(env, problem_of(env, request.gamma), request.method(env, "value-iteration"))
+    return env, run_of(
+        env, problem_of(env, request.gamma), judged(request.method(env, "value-iteration"))
+    )

@@ -9,6 +9,7 @@ import click
 
 from ..base.errors import InputError
 from ..base.text import printable
+from ..checking.judged import judged
 from ..host.registry import Registry
 from ..model.environment import Environment, checked_gamma
 from ..results.running import problem_of
@@ -110,7 +111,7 @@ class Request:
 
     def solution(self) -> Solution:
         env = self.environment()
-        return solution_of(env, problem_of(env, self.gamma), self.method(env))
+        return solution_of(env, problem_of(env, self.gamma), judged(self.method(env)))
 
 
 def finish(solution: Solution) -> None:

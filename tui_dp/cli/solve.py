@@ -6,9 +6,7 @@ import click
 import numpy as np
 
 from ..base.text import brief, number
-from ..checking.judged import judged
-from ..results.running import problem_of
-from ..results.solution import Solution, solution_of
+from ..results.solution import Solution
 from ..session.snapshot import Snapshot
 from ..views.kinds import view_for
 from ..views.listing import MOST_LISTED, draw_listing, ranges_lines
@@ -36,8 +34,8 @@ def command(request: Request, as_json: bool) -> None:
       tui-dp solve inventory --horizon 12
       tui-dp solve river-swim --average
     """
-    env = request.environment()
-    solution = solution_of(env, problem_of(env, request.gamma), judged(request.method(env)))
+    solution = request.solution()
+    env = solution.env
     if as_json:
         from ..export.record import MAX_PERIOD_ENTRIES, has_too_many_periods, record
 
