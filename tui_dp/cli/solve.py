@@ -35,7 +35,6 @@ def command(request: Request, as_json: bool) -> None:
       tui-dp solve river-swim --average
     """
     solution = request.solution()
-    env = solution.env
     if as_json:
         from ..export.record import MAX_PERIOD_ENTRIES, has_too_many_periods, record
 
