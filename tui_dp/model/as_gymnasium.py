@@ -60,7 +60,7 @@ class ModelEnv(gymnasium.Env[int, int]):
         reward, ended = 0.0, True
         if own := self._own_actions():
             self._model.jump(self.s)
-            self._model.luck = self.np_random.random
+            self._model.uniform = self.np_random.random
             self.s, reward, ended = self._model.step(int(action) if action in own else own[0])
         self._steps += 1
         env = self.environment

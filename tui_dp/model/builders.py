@@ -3,23 +3,74 @@
 from array import array
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import chain
 from numbers import Real
-from typing import Any
+from operator import iadd
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Indices, entries_of, starts_of
+from ..base.arrays import Floats, Indices, Mask, entries_of, starts_of
 from ..base.errors import InputError
 from ..base.progress import report
 from ..base.text import as_number, not_a_number
-from .outcome_columns import Columns, in_columns
 from .table import FORBIDDEN, MAX_FAULTS, Outcomes, check_names
 
 MAX_EXPLORED_OUTCOMES = 100_000_000
-BATCH = (
-    1024  # states read at once: enough to pay for NumPy's calls, few enough to stay in the cache
-)
+BATCH = 1024  # states read at once: enough to pay for NumPy's calls, few enough for the cache
+
+
+class _OutcomeColumns(NamedTuple):
+    """The outcomes of several choices, one after another."""
+
+    counts: Indices  # for each choice
+    probability: Floats
+    target: Indices
+    reward: Floats
+    ends: Mask
+
+
+def _in_columns(choices: list[Any], positions: Mapping[Hashable, int]) -> _OutcomeColumns | None:
+    """Each choice is a list of `(probability, next state, reward, ends)`, or all lack `ends`.
+
+    Reading these a column at a time is far quicker than one by one. Gives None for any other form
+    and for any fault, which the caller must then read one by one.
+    """
+    try:
+        return _usual_columns(choices, positions)
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None
+
+
+def _usual_columns(choices: list[Any], positions: Mapping[Hashable, int]) -> _OutcomeColumns | None:
+    outcomes = _joined(choices)
+    fields = _joined(outcomes)
+    widths, count = set(map(len, outcomes)), len(outcomes)
+    if widths == {4} and set(ends := fields[3::4]) <= {True, False}:
+        width, ending = 4, np.fromiter(ends, bool, count)
+    elif widths == {3} and bool not in map(type, fields[2::3]):
+        width, ending = 3, np.zeros(count, bool)
+    else:
+        return None
+    probability = np.fromiter(fields[0::width], float, count)
+    reward = np.fromiter(fields[2::width], float, count)
+    if np.isnan(probability).any() or np.isnan(reward).any():  # NumPy reads None as NaN.
+        return None
+    return _OutcomeColumns(
+        counts=np.fromiter(map(len, choices), np.int64, len(choices)),
+        probability=probability,
+        target=np.fromiter(map(positions.__getitem__, fields[1::width]), np.int64, count),
+        reward=reward,
+        ends=ending,
+    )
+
+
+def _joined(lists: list[Any]) -> list[Any]:
+    """Raises TypeError for all but lists and tuples, as an iterator could not be read again."""
+    if not all(issubclass(kind, list | tuple) for kind in set(map(type, lists))):
+        raise TypeError
+    return reduce(iadd, lists, [])  # This takes half the time of itertools.chain.
 
 
 class _Collector:
@@ -69,7 +120,7 @@ class _Collector:
             self.action.append(self.actions.setdefault(action, len(self.actions)))
             self.counts.append(len(self.target) - before)
 
-    def add_columns(self, owner: Indices, action: Indices, columns: Columns) -> None:
+    def add_columns(self, owner: Indices, action: Indices, columns: _OutcomeColumns) -> None:
         """Many choices at once. `owner` and `action` hold the positions of each."""
         listed = columns.counts > 0
         for store, column in (
@@ -146,7 +197,7 @@ def read_table(P: Any) -> Outcomes:
         names = states[first : first + BATCH]
         batch = [rows[state] for state in names]
         choices = list(chain.from_iterable(map(dict.values, batch)))
-        if not has_synonyms and (columns := in_columns(choices, positions)):
+        if not has_synonyms and (columns := _in_columns(choices, positions)):
             owners = np.repeat(np.arange(first, first + len(batch)), list(map(len, batch)))
             chosen = np.fromiter(map(actions.__getitem__, chain.from_iterable(batch)), np.int64)
             collector.add_columns(owners, chosen, columns)

@@ -140,11 +140,7 @@ class Environment:
         if isinstance(start, list):
             start = dict.fromkeys(start, 1 / max(len(set(start)), 1))
         if isinstance(start, Mapping):
-            # `index` searches the states one by one, so many look-ups are quicker with a dict.
-            many = enumerate(self.mdp.states) if len(start) > 10 else ()
-            places = {state: place for place, state in many}
-            for state, chance in start.items():
-                chances[places[state] if state in places else self.mdp.index(state)] = chance
+            chances = self.mdp.by_state(start)
         elif isinstance(start, np.ndarray):
             if start.shape != chances.shape:
                 raise ModelError([f"the start has {start.size} chances for {len(chances)} states."])

@@ -18,7 +18,7 @@ def as_initial_values(mdp: MDP, given: Any) -> Floats:
     """
     wanted = f"initial values must be {mdp.n_states} numbers, one for each state"
     try:
-        values = _by_name(mdp, given) if isinstance(given, Mapping) else np.array(given, float)
+        values = mdp.by_state(given) if isinstance(given, Mapping) else np.array(given, float)
     except InputError:
         raise
     except (TypeError, ValueError, OverflowError):
@@ -34,11 +34,3 @@ def as_initial_values(mdp: MDP, given: Any) -> Floats:
             "it must be a number within ±1e100."
         )
     return frozen(mdp.from_user(values))
-
-
-def _by_name(mdp: MDP, given: Mapping[Any, Any]) -> Floats:
-    values = np.zeros(mdp.n_states)
-    places = {state: place for place, state in enumerate(mdp.states)}
-    for state, value in given.items():
-        values[places[state] if state in places else mdp.index(state)] = value
-    return values

@@ -7,7 +7,7 @@ always worth 0, so nothing flows through it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isclose
@@ -20,7 +20,6 @@ from ..base.arrays import Floats, Indices, Mask, frozen
 from ..base.errors import InputError, suggest
 from . import builders, matrices, structure
 from .components import Components, strong_components
-from .subset import Labels, subset
 from .table import Outcomes, Table, check_names, checked_table
 
 Amount = TypeVar("Amount", float, Floats)
@@ -68,7 +67,7 @@ class MDP:
         """A model that a solver has derived from another, and that needs no checking."""
         counts, n_states = np.diff(table.first_choice), len(table.first_choice) - 1
         action = np.arange(len(table.reward)) - np.repeat(table.first_choice[:-1], counts)
-        target = np.minimum(table.successor, n_states - 1)  # Where it ends is of no account.
+        target = np.minimum(table.successor, n_states - 1)  # An ending needs some target.
         return cls(range(n_states), range(counts.max()), table, action, target, None, has_ends=True)
 
     @classmethod
@@ -148,6 +147,15 @@ class MDP:
         except ValueError:
             near = suggest(state, self.states) if self.n_states < 10_000 else ""
             raise InputError(f"there is no state {state!r}.{near}") from None
+
+    def by_state(self, numbers: Mapping[Any, Any]) -> Floats:
+        """A number for each state, from a dict by name in which a missing state has 0."""
+        # `index` searches the states one by one, so many look-ups are quicker with a dict.
+        many = enumerate(self.states) if len(numbers) > 10 else ()
+        places, found = {state: place for place, state in many}, np.zeros(self.n_states)
+        for state, number in numbers.items():
+            found[places[state] if state in places else self.index(state)] = number
+        return found
 
     def choices(self, state: int) -> range:
         """The choices of the state at this position."""
@@ -274,8 +282,8 @@ class MDP:
         if len(choices) == self.n_choices:
             return self
         itemised = frozen(np.empty(0)) if self.outcome_reward is None else self.outcome_reward
-        labels = Labels(self.action, self.target, itemised)
-        table, kept = subset(self.table, labels, self.owner, choices, self._certain)
+        labels = structure.LabelColumns(self.action, self.target, itemised)
+        table, kept = structure.subset(self.table, labels, self.owner, choices, self._certain)
         return replace(
             self,
             table=table,

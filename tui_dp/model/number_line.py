@@ -29,11 +29,11 @@ def number_line(mdp: MDP) -> Floats | None:
 
 
 def as_numbers(names: Sequence[Hashable], most_others: int = 0) -> Floats | None:
-    """The names as different numbers, or None if they are not. So many others may be NaN."""
+    """The names as distinct numbers, or None. Up to `most_others` may be words, which get NaN."""
     if isinstance(names, range):
         numbers = names.start + names.step * np.arange(len(names), dtype=float)
     else:
-        # A glance settles most models, without making a million lazy names.
+        # The first few names rule most models out, without making a million lazy names.
         first = range(min(len(names), most_others + 1))
         if all(math.isnan(_as_number(names[place])) for place in first):
             return None

@@ -16,7 +16,7 @@ class ModelSimulator:
     """Draws outcomes from the model's table."""
 
     def __init__(self, env: Environment) -> None:
-        self.luck: Callable[[], float] = random.random
+        self.uniform: Callable[[], float] = random.random
         starts = np.flatnonzero(env.start_chances)
         self.starts, self.cumulative = starts.tolist(), env.start_chances[starts].cumsum().tolist()
         self.columns = [column.data for column in (*env.mdp.table, env.mdp.action, env.mdp.target)]
@@ -26,12 +26,10 @@ class ModelSimulator:
     def reset(self, seed: int) -> int:
         return self.begin(random.Random(seed).random)
 
-    def begin(self, luck: Callable[[], float]) -> int:
-        """Draw a start state. `luck` gives the random numbers for the whole episode."""
-        self.luck, self.state = (
-            luck,
-            self.starts[bisect_left(self.cumulative, luck(), hi=len(self.starts) - 1)],
-        )
+    def begin(self, uniform: Callable[[], float]) -> int:
+        """Draw a start state. `uniform` gives the random numbers for the whole episode."""
+        self.uniform = uniform
+        self.state = self.starts[bisect_left(self.cumulative, uniform(), hi=len(self.starts) - 1)]
         return self.state
 
     def jump(self, state: int) -> bool:
@@ -45,8 +43,8 @@ class ModelSimulator:
             choice += 1
         outcome, last = first_outcome[choice], first_outcome[choice + 1] - 1
         if outcome < last:
-            luck = self.luck()
-            while outcome < last and (luck := luck - probability[outcome]) >= 0:
+            left = self.uniform()
+            while outcome < last and (left := left - probability[outcome]) >= 0:
                 outcome += 1
         self.state = target[outcome]
         paid = reward[choice] if self.itemised is None else self.itemised[outcome]

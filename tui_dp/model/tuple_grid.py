@@ -11,12 +11,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..base.arrays import Floats, Indices
-from .layout import MAX_CELLS, Axis, Grid
+from .layout import MAX_CELLS, Axis, Grid, spaced
 from .mdp import MDP
-from .spacing import spaced
 
 MAX_STRAYS = 3  # states that are not such tuples, such as "end". They get no cell.
-MAX_CELLS_A_STATE = 20  # A grid that is emptier than this shows no shape.
+MAX_CELLS_PER_STATE = 20  # A grid that is emptier than this shows no shape.
 MAX_PARTS = 12
 
 
@@ -131,7 +130,7 @@ def _grid(parts: Parts, up: int, across: int) -> TupleGrid | None:
         combined = layer * len(parts.axes[part].labels) + parts.positions[part]
         layer = np.unique(combined, return_inverse=True)[1]
     shape = int(layer.max()) + 1, len(parts.axes[up].labels), len(parts.axes[across].labels)
-    if min(shape[1:]) < 2 or prod(shape) > min(MAX_CELLS, MAX_CELLS_A_STATE * len(parts.states)):
+    if min(shape[1:]) < 2 or prod(shape) > min(MAX_CELLS, MAX_CELLS_PER_STATE * len(parts.states)):
         return None
     cells = np.full(shape, -1, np.int32)
     cells[layer, parts.positions[up], parts.positions[across]] = parts.states
