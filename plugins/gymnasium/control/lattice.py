@@ -14,7 +14,7 @@ import tui_dp
 Floats = NDArray[np.float64]
 
 
-class Part(NamedTuple):
+class Dimension(NamedTuple):
     """One number of the state, and the points that are laid along it."""
 
     name: str
@@ -41,7 +41,7 @@ class Part(NamedTuple):
 class Lattice:
     """Every combination of the parts' marks. The last part changes fastest."""
 
-    def __init__(self, parts: Sequence[Part]) -> None:
+    def __init__(self, parts: Sequence[Dimension]) -> None:
         self.parts = parts
         self.shape = tuple(part.bins for part in parts)
         self.size = math.prod(self.shape)

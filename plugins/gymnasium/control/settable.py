@@ -1,18 +1,21 @@
-"""An environment whose state can be read and set."""
+"""The real environment, with a state that can be read and set, and as a simulator."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 import tui_dp
 
 from .. import real
+from ..clock import Clock
 from ..copies import copied
 from ..wrappers import is_harmless
-from .lattice import Floats
+from .lattice import Floats, Lattice
 
 
-class Result(NamedTuple):
+class StepResult(NamedTuple):
     """What a step led to."""
 
     state: Floats
@@ -26,11 +29,8 @@ class Settable:
     """A private copy of an environment. `attributes` are those of its core that hold the state."""
 
     def __init__(self, env: Any, attributes: list[str], options: Any, drawn: bool = False) -> None:
-        self.name, self.attributes, self.options = (
-            type(real.core(env)).__name__,
-            attributes,
-            options,
-        )
+        self.name = type(real.core(env)).__name__
+        self.attributes, self.options = attributes, options
         try:
             self.env = copied(env)
         except TypeError as error:
@@ -102,16 +102,56 @@ class Settable:
         self.observation = real.reset(self.env, seed, self.options)
         return self.state
 
-    def step(self, action: Any) -> Result:
+    def step(self, action: Any) -> StepResult:
         """The next step of the episode, through all wrappers."""
         self.observation, reward, ended, truncated = real.step(self.env, action)
-        return Result(self.state, reward, ended, truncated, self.observation)
+        return StepResult(self.state, reward, ended, truncated, self.observation)
 
-    def step_from(self, state: Floats, action: Any) -> Result:
+    def step_from(self, state: Floats, action: Any) -> StepResult:
         """A step from this state, as if it were the first of an episode."""
         # This undoes whatever the last step noted, such as CartPole's `steps_beyond_terminated`.
         for layer, fresh in zip(self._layers, self._fresh, strict=True):
             vars(layer).update(fresh)
         self.put(state)
         observation, reward, ended, truncated = real.step(self._layers[0], action)
-        return Result(self.state, reward, ended, truncated, observation)
+        return StepResult(self.state, reward, ended, truncated, observation)
+
+
+class RealTask:
+    """A `tui_dp.Simulator` that gives the nearest point, while its own state stays continuous."""
+
+    made_the_table = True  # and so there is nothing to compare it with
+
+    def __init__(
+        self, world: Settable, lattice: Lattice, actions: Sequence[Any], clock: Clock
+    ) -> None:
+        self.world, self.lattice, self.actions = world, lattice, actions
+        self.clock, self.steps = clock, 0
+        self._locate(world.state)
+
+    def reset(self, seed: int) -> int:
+        self.steps = 0
+        return self._locate(self.world.reset(seed))
+
+    def step(self, action: int) -> tuple[int, float, bool]:
+        state, reward, ended, truncated, _ = self.world.step(self.actions[action])
+        self.steps += 1
+        if not ended:
+            self.clock.watch(self.steps, truncated)
+        return self._locate(state), reward, ended
+
+    def jump(self, state: int) -> bool:
+        places = np.unravel_index(state, self.lattice.shape)
+        self.world.put(self.lattice.low + self.lattice.gaps * places)
+        self._locate(self.world.state)
+        return True
+
+    def neighbours(self) -> tuple[NDArray[np.int64], Floats]:
+        """The points around the real state, and their weights."""
+        return self._neighbours
+
+    def _locate(self, state: Floats) -> int:
+        if not np.isfinite(state).all():
+            raise tui_dp.InputError(f"the state of {self.world.name} has become {state.tolist()}.")
+        self._neighbours = points, weights = self.lattice.around(state)
+        return int(points[weights.argmax()])

@@ -1,11 +1,11 @@
-"""From the user's settings to the parts of the grid and the actions."""
+"""The grid's dimensions and the actions: from the user's settings, or else the task's defaults."""
 
 import keyword
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import product
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -14,8 +14,7 @@ import tui_dp
 
 from ..actions import actions_in, is_finite
 from ..real import hashable
-from .known import Known
-from .lattice import Part
+from .lattice import Dimension
 from .settable import Settable
 
 MAX_PARTS = 8
@@ -23,6 +22,75 @@ MAX_ACTIONS = 1000
 USUAL_POINTS, USUAL_BINS = 10_000, 101  # at most, in a grid whose bins are not given
 USUAL_LEVELS = 5  # of each number in a continuous action
 UNBOUNDED = 1e30  # Many spaces give the largest float in place of infinity.
+
+
+class TaskDefaults(NamedTuple):
+    parts: Sequence[Dimension]
+    action_names: Sequence[str] = ()  # if the actions are finite
+    ending_wins: bool = False  # whether every episode that terminates is known to be won
+
+
+def _angle(name: str, bins: int) -> Dimension:
+    return Dimension(name, -math.pi, math.pi, bins, wraps=True)
+
+
+def _within(name: str, limit: float, bins: int) -> Dimension:
+    return Dimension(name, -limit, limit, bins)
+
+
+def _mountain_car(env: Any) -> TaskDefaults:
+    parts = [
+        Dimension("position", env.min_position, env.max_position, 91),
+        _within("speed", env.max_speed, 101),
+    ]
+    return TaskDefaults(parts, ("push left", "coast", "push right"), ending_wins=True)
+
+
+def _cart_pole(env: Any) -> TaskDefaults:
+    # The outermost points lie just past the limits, so that nearing a limit looks dangerous.
+    # With narrower ranges of speed, the policy leans on their edges and the cart swings widely.
+    parts = [
+        _within("position", round(1.04 * env.x_threshold, 2), 9),
+        _within("speed", 3, 9),
+        _within("angle", round(1.05 * env.theta_threshold_radians, 3), 15),
+        _within("spin", 3, 15),
+    ]
+    return TaskDefaults(parts, ("push left", "push right"))
+
+
+def _pendulum(env: Any) -> TaskDefaults:
+    return TaskDefaults([_angle("angle", 60), _within("speed", env.max_speed, 61)])
+
+
+def _acrobot(env: Any) -> TaskDefaults:
+    # A good swing is over long before the speeds reach their limits.
+    parts = [
+        _angle("shoulder", 12),
+        _angle("elbow", 12),
+        _within("shoulder_speed", 4, 11),
+        _within("elbow_speed", 8, 11),
+    ]
+    return TaskDefaults(parts, ("torque -1", "torque 0", "torque +1"), ending_wins=True)
+
+
+BY_CLASS: dict[str, Callable[[Any], TaskDefaults]] = {
+    "MountainCarEnv": _mountain_car,
+    "Continuous_MountainCarEnv": _mountain_car,
+    "CartPoleEnv": _cart_pole,
+    "PendulumEnv": _pendulum,
+    "AcrobotEnv": _acrobot,
+}
+
+
+def task_defaults(core: Any, size: int) -> TaskDefaults | None:
+    """The defaults for one of these tasks or a subclass, if its state still has `size` parts."""
+    for kind in type(core).__mro__:
+        if kind.__name__ in BY_CLASS and ".classic_control." in kind.__module__:
+            found = BY_CLASS[kind.__name__](core)
+            if kind is not type(core):  # A subclass may end its episodes for reasons of its own.
+                found = found._replace(ending_wins=False)
+            return found if len(found.parts) == size else None
+    return None
 
 
 def listed(given: Any) -> list[Any]:
@@ -33,15 +101,15 @@ def listed(given: Any) -> list[Any]:
 
 
 def parts_of(
-    world: Settable, known: Known | None, bins: Any, ranges: Any, wrap: Any, names: Any
-) -> list[Part]:
+    world: Settable, defaults: TaskDefaults | None, bins: Any, ranges: Any, wrap: Any, names: Any
+) -> list[Dimension]:
     """Each setting that is None comes from what is known of the task, or from its spaces."""
     size = len(world.state)
     if size > MAX_PARTS:
         raise tui_dp.InputError(
             f"the state of {world.name} has {size} parts; the limit for a grid is {MAX_PARTS}."
         )
-    usual = known.parts if known else _usual_parts(world)
+    usual = defaults.parts if defaults else _usual_parts(world)
     titles = [part.name for part in usual] if names is None else _names(listed(names), size)
     if ranges is None:
         bounds = [(part.low, part.high) for part in usual]
@@ -60,10 +128,10 @@ def parts_of(
         counts = [_count("bins", count) for count in _for_each("bins", counts, titles)]
     wraps = [part.wraps for part in usual] if wrap is None else _wraps(listed(wrap), titles)
     rows = zip(titles, bounds, counts, wraps, strict=True)
-    return [Part(title, float(low), float(high), n, w) for title, (low, high), n, w in rows]
+    return [Dimension(title, float(low), float(high), n, w) for title, (low, high), n, w in rows]
 
 
-def _usual_parts(world: Settable) -> list[Part]:
+def _usual_parts(world: Settable) -> list[Dimension]:
     """The observation's bounds are the state's only if the observation is the state."""
     state, space = world.state, world.env.observation_space
     size = len(state)
@@ -78,7 +146,7 @@ def _usual_parts(world: Settable) -> list[Part]:
         names = [attribute.lstrip("_") for attribute in world.attributes]
     # An odd count puts a point in the middle, where many tasks have their goal.
     bins = min(USUAL_BINS, int(USUAL_POINTS ** (1 / size)) | 1)
-    return [Part(*part, bins) for part in zip(names, lows, highs, strict=True)]
+    return [Dimension(*part, bins) for part in zip(names, lows, highs, strict=True)]
 
 
 def _for_each(setting: str, items: list[Any], titles: Sequence[str]) -> list[Any]:
@@ -139,13 +207,13 @@ def _wraps(given: list[Any], titles: list[str]) -> list[bool]:
     return [title in names for title in titles]
 
 
-def actions_of(space: Any, given: Any, known: Known | None) -> dict[Hashable, Any]:
+def actions_of(space: Any, given: Any, defaults: TaskDefaults | None) -> dict[Hashable, Any]:
     """What step() takes, by the action's name in the model."""
     if is_finite(space):
         every = actions_in(space)
         names: Sequence[Hashable] = [hashable(action) for action in every]
-        if known and type(space) is spaces.Discrete and len(known.action_names) == len(every):
-            names = known.action_names
+        if defaults and type(space) is spaces.Discrete and len(defaults.action_names) == len(every):
+            names = defaults.action_names
         actions = dict(zip(names, every, strict=True))
         return actions if given is None else _some_of(actions, listed(given))
     if not isinstance(space, spaces.Box):

@@ -1,4 +1,4 @@
-"""Seeing that the state alone decides a step, as a model needs."""
+"""A check of the Markov property: the state and the action alone must decide a step."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,26 +10,26 @@ import tui_dp
 from .. import real
 from ..clock import Clock
 from .lattice import Floats, Lattice
-from .settable import Result, Settable
+from .settable import Settable, StepResult
 
-WALKING_STEPS = 400  # in episodes as they come
+PLAYED_STEPS = 400  # in episodes as they come
 LONGEST_EPISODE = 3000  # A step limit beyond this is found only if it is declared.
-OTHER_RESETS, PLACES_A_RESET = 8, 40
-PLACES_AN_EDGE = 10
+OTHER_RESETS, STATES_PER_RESET = 8, 40
+STATES_PER_EDGE = 10
 
 
-class Trial:
+class MarkovCheck:
     """Compares steps in episodes of `live` with those that `probe` makes from the same state."""
 
     def __init__(
         self, live: Settable, probe: Settable, lattice: Lattice, actions: Sequence[Any]
     ) -> None:
         self.live, self.probe, self.lattice, self.actions = live, probe, lattice, actions
-        self.luck = np.random.default_rng(0)
+        self.rng = np.random.default_rng(0)
         self.clock = Clock()
 
     def run(self) -> None:
-        """Raises InputError if anything but the state, the action and `np_random` has a say."""
+        """Raises InputError if a step depends on more than the state, action and `np_random`."""
         self.live.reset(0)
         self.live.step(self.actions[0])
         if self.live.is_whole:
@@ -37,18 +37,18 @@ class Trial:
                 f"the state of {self.live.name} is whole numbers, so a grid cannot interpolate it. "
                 "Give it a table P, or finite actions and observations of whole numbers."
             )
-        self._walk()
-        # Random actions may end every episode long before its clock has a say.
+        self._play_episodes()
+        # Random actions may end every episode long before its step limit.
         self._episode(0, LONGEST_EPISODE, held=True)
-        self._jump_about()
-        self._go_round()
+        self._try_other_resets()
+        self._check_wrapping()
 
-    def _walk(self) -> None:
-        """This shows up what builds up over an episode, such as fuel."""
+    def _play_episodes(self) -> None:
+        """Reveals hidden state that changes over an episode, such as fuel."""
         seed = total = 0
-        while total < WALKING_STEPS:
+        while total < PLAYED_STEPS:
             seed += 1
-            total += self._episode(seed, WALKING_STEPS, held=False)
+            total += self._episode(seed, PLAYED_STEPS, held=False)
 
     def _episode(self, seed: int, most: int, held: bool) -> int:
         """Act at random, and give the number of steps. If `held`, each begins at the start."""
@@ -63,22 +63,22 @@ class Trial:
                 return count
         return most
 
-    def _jump_about(self) -> None:
-        """This shows up what a reset draws beside the state, such as a goal."""
+    def _try_other_resets(self) -> None:
+        """Reveals hidden state that a reset draws at random, such as a goal."""
         for seed in range(1, OTHER_RESETS + 1):
-            for _ in range(PLACES_A_RESET):
+            for _ in range(STATES_PER_RESET):
                 self.live.reset(seed)
-                self.live.put(self._anywhere())
+                self.live.put(self._any_state())
                 self._compared_step()
 
-    def _go_round(self) -> None:
+    def _check_wrapping(self) -> None:
         """Both ends of a range that wraps must be the same place."""
         for index, part in enumerate(self.lattice.parts):
-            for _ in range(PLACES_AN_EDGE if part.wraps else 0):
-                state, action, results = self._anywhere(), self._any_action(), []
+            for _ in range(STATES_PER_EDGE if part.wraps else 0):
+                state, action, results = self._any_state(), self._any_action(), []
                 for end in (part.low, part.high):
                     state[index] = end
-                    self._share_luck()
+                    self._share_random_state()
                     results.append(self.probe.step_from(state, action))
                 if self._difference(results[0], results[1], tolerance=1e-2):
                     raise tui_dp.InputError(
@@ -87,20 +87,20 @@ class Trial:
                         "leave it out of `wrap`. For no wrapping at all, --set wrap=false."
                     )
 
-    def _anywhere(self) -> Floats:
-        return self.luck.uniform(self.lattice.low, self.lattice.high)
+    def _any_state(self) -> Floats:
+        return self.rng.uniform(self.lattice.low, self.lattice.high)
 
     def _any_action(self) -> Any:
-        return self.actions[int(self.luck.integers(len(self.actions)))]
+        return self.actions[int(self.rng.integers(len(self.actions)))]
 
-    def _share_luck(self) -> None:
+    def _share_random_state(self) -> None:
         ours, theirs = (getattr(each.core, "np_random", None) for each in (self.probe, self.live))
         if isinstance(ours, np.random.Generator) and isinstance(theirs, np.random.Generator):
             ours.bit_generator.state = theirs.bit_generator.state
 
-    def _compared_step(self) -> Result:
+    def _compared_step(self) -> StepResult:
         state, action = self.live.state, self._any_action()
-        self._share_luck()
+        self._share_random_state()
         expected, seen = self.probe.step_from(state, action), self.live.step(action)
         difference = self._difference(expected, seen, tolerance=1e-4)
         if not difference and not _look_alike(expected.observation, seen.observation):
@@ -109,18 +109,18 @@ class Trial:
             held = ", ".join(self.live.attributes)
             raise tui_dp.InputError(
                 f"setting `{held}` does not decide a step of {self.live.name}: from "
-                f"{spelt(state)}, action {real.hashable(action)!r} {difference}. If it "
+                f"{state_text(state)}, action {real.hashable(action)!r} {difference}. If it "
                 "remembers more, name all the attributes, as in --set state=x,speed. If it is "
                 "random, let it draw from self.np_random. A wrapper must remember nothing."
             )
         return seen
 
-    def _difference(self, one: Result, other: Result, tolerance: float) -> str:
+    def _difference(self, one: StepResult, other: StepResult, tolerance: float) -> str:
         """Words for how two results differ, or none. The tolerance allows for single precision."""
         apart = self.lattice.difference(one.state, other.state)
         scale = np.maximum(self.lattice.gaps, 0.01 * np.abs(one.state))
         if (apart > tolerance * scale).any():
-            return f"led once to {spelt(one.state)} and once to {spelt(other.state)}"
+            return f"led once to {state_text(one.state)} and once to {state_text(other.state)}"
         if abs(one.reward - other.reward) > tolerance * max(abs(one.reward), 0.01):
             return f"paid once {one.reward:g} and once {other.reward:g}"
         # Many environments raise both flags when time is up.
@@ -140,6 +140,6 @@ def _look_alike(one: Any, other: Any) -> bool:
     return not (np.abs(np.subtract(one, other)) > 1e-4 * (1 + np.abs(one))).any()
 
 
-def spelt(state: Floats) -> str:
+def state_text(state: Floats) -> str:
     """A state for a message."""
     return "(" + ", ".join(f"{number:.6g}" for number in state) + ")"
