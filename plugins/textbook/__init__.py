@@ -4,18 +4,7 @@ from collections.abc import Callable
 
 import tui_dp
 
-from . import (
-    car_rental,
-    forest,
-    gambler,
-    grids,
-    inventory,
-    lakes,
-    racetrack,
-    recycling_robot,
-    river_swim,
-    student,
-)
+from . import chains, diagrams, grids, lakes, racetrack, stocks
 
 ENVIRONMENTS: dict[str, Callable[..., tui_dp.Environment]] = {
     "frozen-lake": lakes.frozen_lake,
@@ -24,13 +13,13 @@ ENVIRONMENTS: dict[str, Callable[..., tui_dp.Environment]] = {
     "small-gridworld": grids.small_gridworld,
     "teleport-gridworld": grids.teleport_gridworld,
     "four-by-three": grids.four_by_three,
-    "gambler": gambler.gambler,
-    "car-rental": car_rental.car_rental,
-    "student": student.student,
-    "recycling-robot": recycling_robot.recycling_robot,
-    "river-swim": river_swim.river_swim,
-    "forest": forest.forest,
-    "inventory": inventory.inventory,
+    "gambler": chains.gambler,
+    "car-rental": stocks.car_rental,
+    "student": diagrams.student,
+    "recycling-robot": diagrams.recycling_robot,
+    "river-swim": chains.river_swim,
+    "forest": chains.forest,
+    "inventory": stocks.inventory,
     "racetrack": racetrack.racetrack,
 }
 

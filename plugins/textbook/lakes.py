@@ -43,20 +43,13 @@ def _lake(
     """
     if desc is not None and size is not None:
         raise tui_dp.InputError("give either desc or size, not both.")
-    rows = (
-        rows_of(CLASSIC if desc is None else desc)
-        if size is None
-        else random_rows(size, size, seed, holes)
-    )
-    rewards, rules = (
-        (goal_reward, hole_reward, step_reward),
-        {"slip_rule": slip_rule, "pay": pay, "gamma": gamma},
-    )
-    return editable(
-        lake_world(
-            rows, success_rate if is_slippery else 1, rewards, **rules, step_limit=step_limit
-        )
-    )
+    if size is None:
+        rows = rows_of(CLASSIC if desc is None else desc)
+    else:
+        rows = random_rows(size, size, seed, holes)
+    rewards = goal_reward, hole_reward, step_reward
+    rules = {"slip_rule": slip_rule, "pay": pay, "gamma": gamma, "step_limit": step_limit}
+    return editable(lake_world(rows, success_rate if is_slippery else 1, rewards, **rules))
 
 
 frozen_lake = partial(_lake, 0.99)

@@ -15,7 +15,7 @@ COMPASS = ("left", "down-left", "down", "down-right", "right", "up-right", "up",
 GLYPHS = {"left": "«", "right": "»", "up": "^", "down": "v"}
 
 
-class Cells(Sequence[tuple[int, int]]):
+class OpenCells(Sequence[tuple[int, int]]):
     """The open cells' (row, column), row by row, made only when asked for."""
 
     def __init__(self, numbers: Array) -> None:
@@ -144,7 +144,7 @@ def _outcomes(world: World, numbers: Array) -> tui_dp.Outcomes:
     choice_counts = np.zeros(len(ends), np.int32)
     choice_counts[acts] = len(actions)
     return tui_dp.Outcomes(
-        Cells(numbers),
+        OpenCells(numbers),
         actions,
         choice_counts,
         np.tile(np.arange(len(actions), dtype=np.int32), len(acts)),
@@ -218,13 +218,11 @@ def _blown(world: World, numbers: Array, stepped: Array) -> Array:
     """After the move, the wind of the cell that was left pushes on."""
     for kind, ground in enumerate(world.legend):
         if ground.wind:
-            windy, pushed = (
-                world.tiles[numbers >= 0] == kind,
-                _neighbours(world, numbers, ground.wind),
-            )
+            windy = world.tiles[numbers >= 0] == kind
+            pushed = _neighbours(world, numbers, ground.wind)
             stepped = stepped.copy()
             strength = min(ground.strength, max(numbers.shape))
-            while strength:  # By doubling, so that a gale costs little more than a breeze.
+            while strength:  # By repeated squaring, so the time grows only with its logarithm.
                 if strength % 2:
                     stepped[windy] = pushed[stepped[windy]]
                 if strength := strength // 2:

@@ -56,9 +56,9 @@ def random_rows(width: int, height: int, seed: int, holes: float = 0.2) -> list[
     check_chance("holes", holes)
     if min(width, height) < 1 or width * height < 2 or seed < 0:
         raise tui_dp.InputError("a lake needs at least two cells, and a seed from 0.")
-    dice = np.random.default_rng(seed)
-    tiles = np.where(dice.random((height, width)) < holes, b"H", b"F")
-    downs = dice.permutation(np.arange(width + height - 2) < height - 1)
+    rng = np.random.default_rng(seed)
+    tiles = np.where(rng.random((height, width)) < holes, b"H", b"F")
+    downs = rng.permutation(np.arange(width + height - 2) < height - 1)
     tiles[np.cumsum(downs), np.cumsum(~downs)] = b"F"
     tiles[0, 0], tiles[-1, -1] = b"S", b"G"
     return [row.tobytes().decode() for row in tiles]

@@ -18,7 +18,7 @@ def generate(width: int, height: int, seed: int, loops: float = 0.0) -> str:
     check_chance("loops", loops)
     if min(width, height) < 3 or max(width, height) < 4:
         raise tui_dp.InputError("a maze needs at least 4x3 tiles, its outer wall included.")
-    dice, tiles = random.Random(seed), bytearray(b"#" * (width * height))
+    rng, tiles = random.Random(seed), bytearray(b"#" * (width * height))
     # Rooms stand at odd rows and columns. Dig on from the newest room that has a closed neighbour.
     unvisited = np.zeros((height + 2, width), bool)
     unvisited[1 : height - 1 : 2, 1 : width - 1 : 2] = True
@@ -31,7 +31,7 @@ def generate(width: int, height: int, seed: int, loops: float = 0.0) -> str:
             for way in (-1, 1, -width, width)
             if closed[room + 2 * way] and (abs(way) > 1 or 0 < room % width + 2 * way < width)
         ]:
-            way = dice.choice(ways)
+            way = rng.choice(ways)
             tiles[room + way] = tiles[room + 2 * way] = ord(".")
             closed[room + 2 * way] = False
             trail.append(room + 2 * way)

@@ -6,8 +6,8 @@ import numpy as np
 
 import tui_dp
 
-from ..worlds.racing import Crash, Rules, race
-from .limits import check_range
+from ..limits import check_range
+from .dynamics import Crash, Rules, race
 
 # The signs are in the order of the kinds of cell.
 SIGNS = "#.SF"
@@ -52,7 +52,7 @@ def racetrack(
     any_direction: If true, the car may also stop, and drive down and to the left.
     crash: Whether a crash sends the car to a random start, or stops it on its last cell of track.
     crash_reward: Paid for a crash, on top of the step's -1.
-    wall: The file's sign for what is off the track, if that is unusual. Commas part several.
+    wall: The file's sign for what is off the track, if that is unusual. Separate several by commas.
     floor: Its sign for the track.
     start: Its sign for the starting line.
     finish: Its sign for the finish line.
@@ -64,7 +64,7 @@ def racetrack(
     rules = Rules(top_speed, noise, any_direction, crash, crash_reward)
     signs = (wall, floor, start, finish)
     if track is not None:
-        from .track_signs import read_track
+        from .track_file import read_track
 
         cells, note = read_track(tui_dp.File.read(track), signs)
         return race(cells, rules, notes=[note])
