@@ -9,7 +9,7 @@ from tui_dp import Line
 from .exits import grid_world
 from .maze import Found
 from .number_grid import NumberGrid
-from .options import Options
+from .options import MapOptions
 from .sheet import lines_of, sheet_in, sheet_of
 
 GRID = re.compile(r'(?m)^grid\s*:\s*"""')
@@ -29,7 +29,7 @@ def recognise(file: tui_dp.File) -> bool:
     return "livingReward" in file.text and bool(LIVING_REWARD.search(file.text))
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     if GRID.search(file.text):
         sheet = sheet_in(file, _model_lines(file), options)

@@ -11,7 +11,7 @@ from ..worlds.world import World
 from . import digits, exits
 from .maze import PLACES, Found, laid_out, maze_legend
 from .number_grid import NumberGrid
-from .options import Options
+from .options import MapOptions
 from .roles import marks
 from .symbols import BLANK
 
@@ -54,7 +54,7 @@ def _is_odd_for_digits(grid: NumberGrid) -> bool:
     return two_starts or two_goals
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     grid = NumberGrid.of(file, options)
     sheet, numbers = grid.sheet, grid.sheet.numbers

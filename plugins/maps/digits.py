@@ -6,7 +6,7 @@ import tui_dp
 
 from .maze import Found, blank_maze, laid_out
 from .number_grid import NumberGrid
-from .options import Options
+from .options import MapOptions
 from .polarity import check_which_is_the_wall
 from .roles import marks
 from .symbols import BLANK
@@ -49,7 +49,7 @@ def _has_a_number_for_walls(grid: NumberGrid) -> bool:
     return number in range(-9, 10) and few_kinds and (crowded or grid.border == symbol)
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     grid = NumberGrid.of(file, options)
     sheet = grid.sheet

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from tui_dp import Reading
 
 from ..worlds.world import EXIT, World
-from .options import Cell, Options
-from .sheet import Sheet
+from .options import Cell, MapOptions
+from .sheet import SymbolGrid
 
 Ends = dict[str, list[Cell]]  # by "start" and "goal"
 
@@ -48,7 +48,7 @@ class Written(NamedTuple):
     likely: Sequence[Convention]
 
 
-def written_ends(sheet: Sheet, needs_size: bool = True) -> Written:
+def written_ends(sheet: SymbolGrid, needs_size: bool = True) -> Written:
     """Raises InputError for numbers that are neither a size that fits, nor a start and a goal."""
     margins, (rows, columns) = sheet.margins, sheet.codes.shape
     for line, size in margins.stated("size"):
@@ -92,7 +92,7 @@ def _size_and_ends(numbers: list[float], rows: int, columns: int, line: int) -> 
     return Written(ends, line, likely)
 
 
-def _named_ends(sheet: Sheet) -> Written:
+def _named_ends(sheet: SymbolGrid) -> Written:
     """From lines such as `start = (0, 0)`."""
     ends: Ends = {}
     line = 0
@@ -105,7 +105,7 @@ def _named_ends(sheet: Sheet) -> Written:
     return Written(ends, line, [] if ends and sheet.margins.speaks_of_counting else [ROW_COL])
 
 
-def on_the_map(sheet: Sheet, written: Written) -> Iterator[tuple[Convention, Ends]]:
+def on_the_map(sheet: SymbolGrid, written: Written) -> Iterator[tuple[Convention, Ends]]:
     """The written cells by each convention that keeps them on the map, the likely ones first."""
     rows, columns = sheet.codes.shape
     for convention in dict.fromkeys([*written.likely, *CONVENTIONS]):
@@ -116,7 +116,7 @@ def on_the_map(sheet: Sheet, written: Written) -> Iterator[tuple[Convention, End
 
 
 def place_ends(
-    world: World, sheet: Sheet, options: Options, written: Written, doors: list[Cell] | None
+    world: World, sheet: SymbolGrid, options: MapOptions, written: Written, doors: list[Cell] | None
 ) -> str:
     """Put into the world's tiles the start and the goal that no symbol marks, and say where.
 
@@ -153,7 +153,7 @@ def cells_of(mask: NDArray[np.bool_]) -> list[Cell]:
     return [(row, column) for row, column in np.argwhere(mask).tolist()]
 
 
-def _meant(world: World, sheet: Sheet, written: Written) -> tuple[Convention, Ends]:
+def _meant(world: World, sheet: SymbolGrid, written: Written) -> tuple[Convention, Ends]:
     """The one convention that puts the written cells on open floor, or on their marks."""
     walls = world.cells("wall")
     marked = {role: cells for role in written.ends if (cells := cells_of(world.cells(role)))}
@@ -180,7 +180,7 @@ def _meant(world: World, sheet: Sheet, written: Written) -> tuple[Convention, En
     raise sheet.file.doubt("nothing says how these cells are counted.", readings, written.line)
 
 
-def _put(world: World, sheet: Sheet, role: str, cells: list[Cell]) -> None:
+def _put(world: World, sheet: SymbolGrid, role: str, cells: list[Cell]) -> None:
     names, (rows, columns) = [ground.name for ground in world.legend], world.tiles.shape
     for row, column in cells:
         if not (0 <= row < rows and 0 <= column < columns):
@@ -202,7 +202,7 @@ def _doors(world: World) -> list[Cell]:
     return cells_of(border)
 
 
-def _likeliest(world: World, sheet: Sheet, role: str, doors: list[Cell]) -> tuple[Cell, str]:
+def _likeliest(world: World, sheet: SymbolGrid, role: str, doors: list[Cell]) -> tuple[Cell, str]:
     """A gap in the outer wall, or else the first or the last open cell."""
     free = world.tiles == [ground.name for ground in world.legend].index("floor")
     if not free.any():

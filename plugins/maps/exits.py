@@ -10,7 +10,7 @@ import tui_dp
 from ..worlds.world import EXIT
 from .maze import Found, blank_maze, laid_out
 from .number_grid import NumberGrid
-from .options import Options
+from .options import MapOptions
 from .roles import marks
 from .symbols import BLANK
 
@@ -48,7 +48,7 @@ def _are_odd_for_a_maze(grid: NumberGrid) -> bool:
     return not marked and one_at_the_edge
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     grid = NumberGrid.of(file, options)
     return grid_world(grid, "a grid world of {}, paid on entering")

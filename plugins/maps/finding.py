@@ -9,14 +9,14 @@ from tui_dp import Line
 from ..reading.prose import is_comment, is_prose, without_remark
 from .edges import without_numbers, without_titles
 from .likeness import Likeness
-from .options import Options
-from .spacing import Spacing
+from .options import MapOptions
+from .spacing import TileSpacing
 from .symbols import LETTERS
 
 QUOTES = re.compile(r"^\s*\w+\s*[=:]\s*r?(?=\"{3}|'{3})|\"{3}\\?|'{3}\\?")
 
 
-def undressed(lines: Sequence[Line], options: Options) -> list[Line]:
+def undressed(lines: Sequence[Line], options: MapOptions) -> list[Line]:
     """Rows lose the comments beside them, and the quotes of a Python string around them."""
     letters, bare = LETTERS | options.letters, []
     for number, text in lines:
@@ -29,8 +29,8 @@ def undressed(lines: Sequence[Line], options: Options) -> list[Line]:
 
 
 def map_lines(
-    file: tui_dp.File, lines: Sequence[Line], options: Options
-) -> tuple[list[Line], Spacing]:
+    file: tui_dp.File, lines: Sequence[Line], options: MapOptions
+) -> tuple[list[Line], TileSpacing]:
     """The lines that are rows, and how they set their tiles apart.
 
     A line that looks like the rows beside it is one of them, whatever else it holds.
@@ -46,7 +46,7 @@ def map_lines(
         )
     if not options.lines:  # A title may stand above a size, or below it.
         rows = without_titles(without_numbers(without_titles(rows, filled)), filled)
-    spacing = Spacing.of(rows)
+    spacing = TileSpacing.of(rows)
     likeness = Likeness(file, spacing, rows)
     numbers = {line.number for line in rows}
     first, last = rows[0].number, rows[-1].number

@@ -7,7 +7,7 @@ import tui_dp
 from tui_dp import Line, Reading, Row
 
 from ..reading.prose import is_comment
-from .spacing import Spacing, is_wall
+from .spacing import TileSpacing, is_wall
 from .symbols import BLANK, WALLS
 
 
@@ -62,7 +62,7 @@ def _is_walled(rows: list[Row]) -> bool:
     return len(left_edge) == 1 and BLANK not in left_edge
 
 
-def with_blank_rows(lines: Sequence[Line], rows: list[Row], spacing: Spacing) -> list[Row]:
+def with_blank_rows(lines: Sequence[Line], rows: list[Row], spacing: TileSpacing) -> list[Row]:
     """Where the floor is blank and no wall closes the sides, a blank line is a row of floor."""
     if _is_walled(rows) or _is_double_spaced(lines, rows):
         return rows
@@ -76,7 +76,7 @@ def with_blank_edges(
     file: tui_dp.File,
     lines: Sequence[Line],
     rows: list[Row],
-    spacing: Spacing,
+    spacing: TileSpacing,
     within: range | None,
 ) -> list[Row]:
     """A line of blanks as wide as the map is a row of floor, unless a wall shuts it out.

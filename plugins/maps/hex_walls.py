@@ -13,8 +13,8 @@ from tui_dp import Line, Row
 from ..reading.prose import without_comment
 from .ends import X_Y, cells_of, written_ends
 from .maze import Found, blank_maze, laid_out
-from .options import Options
-from .sheet import Sheet, lines_of, rectangle
+from .options import MapOptions
+from .sheet import SymbolGrid, lines_of, rectangle
 
 NORTH, EAST, SOUTH, WEST = 1, 2, 4, 8
 HEX_ROW = re.compile(r"[0-9A-Fa-f]{2,}")
@@ -37,7 +37,7 @@ def recognise(file: tui_dp.File) -> bool:
     return bool(closed.mean() > 0.7 and _disagreements(walls).sum() <= 4 + walls.size // 20)
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     sheet = digits_of(file)
     for symbol in sheet.counts:
@@ -60,7 +60,7 @@ def read(file: tui_dp.File, options: Options) -> Found:
     )
 
 
-def digits_of(file: tui_dp.File) -> Sheet:
+def digits_of(file: tui_dp.File) -> SymbolGrid:
     rows, others = _rows(file)
     if not rows:
         raise file.error("there are no rows of hex digits here.")
@@ -88,7 +88,7 @@ def _rows(file: tui_dp.File) -> tuple[list[Row], list[Line]]:
     return rows, [line for line in lines if not is_row(line.text)]
 
 
-def _bits(sheet: Sheet) -> NDArray[Any]:
+def _bits(sheet: SymbolGrid) -> NDArray[Any]:
     digits = [int(s, 16) if HEX_ROW.fullmatch(2 * s) else 15 for s in sheet.symbols]
     bits: NDArray[Any] = np.array(digits, np.uint8)[sheet.codes]
     return bits

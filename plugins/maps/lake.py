@@ -7,7 +7,7 @@ import tui_dp
 from ..worlds.lakes import lake_world
 from ..worlds.world import WALL
 from .maze import PLACES, Found, laid_out
-from .options import Options
+from .options import MapOptions
 from .sheet import sheet_of
 
 ROLES = {"F": "floor", "H": "hole", "S": "start", "G": "goal"}
@@ -32,7 +32,7 @@ def recognise(file: tui_dp.File) -> bool:
     return frozen > 0 and (only_lake_tiles or 2 * frozen > sheet.codes.size)
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     sheet = sheet_of(file, options).dedented()
     rules = sheet.margins.rules(RULES, options.rules, also=PLACES)

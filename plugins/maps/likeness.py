@@ -9,14 +9,14 @@ from tui_dp import Line, Row
 
 from ..reading.margins import says_something
 from ..reading.prose import is_comment
-from .spacing import SAMPLE, Spacing
+from .spacing import SAMPLE, TileSpacing
 from .symbols import BLANK, MISSING, WALLS
 
 
 class Likeness:
     """The width and the symbols of a map's rows, to hold other lines against."""
 
-    def __init__(self, file: tui_dp.File, spacing: Spacing, lines: list[Line]) -> None:
+    def __init__(self, file: tui_dp.File, spacing: TileSpacing, lines: list[Line]) -> None:
         self.file, self.spacing = file, spacing
         self.inside = range(lines[0].number, lines[-1].number)
         rows = [self._cells(row) for row in spacing.rows(file, lines[:SAMPLE])]

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..worlds.world import FLOOR, GOAL, START, TRAP, WALL, Ground, World
 from .ends import Written, place_ends, written_ends
-from .options import Cell, Options
+from .options import Cell, MapOptions
 from .roles import in_words, with_tiles
-from .sheet import Sheet
+from .sheet import SymbolGrid
 
 RULES = {
     "gamma": 1.0,
@@ -22,10 +22,10 @@ RULES = {
 PLACES = ("start", "goal", "size")  # what a file may state besides rules
 
 
-class Drawing(NamedTuple):
+class MapDrawing(NamedTuple):
     """How a file draws its world, which is kept for writing edits back."""
 
-    sheet: Sheet
+    sheet: SymbolGrid
     roles: Mapping[str, str]  # by symbol
     written: Written
 
@@ -35,10 +35,10 @@ class Found(NamedTuple):
 
     world: World
     words: str  # on how the file was read
-    drawing: Drawing | None = None  # A YAML map has none.
+    drawing: MapDrawing | None = None  # A YAML map has none.
 
 
-def blank_maze(sheet: Sheet, options: Options, **defaults: Any) -> World:
+def blank_maze(sheet: SymbolGrid, options: MapOptions, **defaults: Any) -> World:
     """A maze's legend and rules, with no tiles yet. `defaults` are the format's own."""
     rules = sheet.margins.rules(RULES | defaults, options.rules, also=PLACES)
     legend = maze_legend(rules.pop("goal_reward"), rules.pop("trap_reward"))
@@ -54,9 +54,9 @@ def maze_legend(goal: float | None, trap: float) -> tuple[Ground, ...]:
 def laid_out(
     kind: str,
     blank: World,
-    sheet: Sheet,
+    sheet: SymbolGrid,
     roles: Mapping[str, str],
-    options: Options,
+    options: MapOptions,
     written: Written | None = None,
     doors: list[Cell] | None = None,
 ) -> Found:
@@ -65,4 +65,4 @@ def laid_out(
     written = written or written_ends(sheet)
     placed = place_ends(world, sheet, options, written, doors)
     words = f"read as {kind}: {in_words(sheet, roles)}{placed}{sheet.margins.remarks}"
-    return Found(world, words, Drawing(sheet, roles, written))
+    return Found(world, words, MapDrawing(sheet, roles, written))

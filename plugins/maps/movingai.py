@@ -7,7 +7,7 @@ from tui_dp import Row
 
 from ..reading.prose import is_comment, is_prose
 from .maze import Found, blank_maze, laid_out
-from .options import Options
+from .options import MapOptions
 from .sheet import lines_of, rectangle
 
 ROLES = dict.fromkeys(".GS", "floor") | dict.fromkeys("@OTW", "wall")
@@ -20,7 +20,7 @@ def recognise(file: tui_dp.File) -> bool:
     return all(re.search(sign, opening) for sign in (r"(?m)^\s*type \w+", r"(?m)^\s*height +\d"))
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     others = [line for line in lines_of(file) if is_comment(line.text)]
     lines = [line for line in lines_of(file) if not (line.blank or is_comment(line.text))]

@@ -9,9 +9,9 @@ import numpy as np
 
 import tui_dp
 
-from .options import Options
+from .options import MapOptions
 from .roles import marks, named_roles
-from .sheet import Sheet, sheet_of
+from .sheet import SymbolGrid, sheet_of
 from .symbols import BLANK, MISSING, WALLS
 
 
@@ -19,12 +19,12 @@ from .symbols import BLANK, MISSING, WALLS
 class NumberGrid:
     """A sheet, with its symbols sorted into numbers, walls and floors."""
 
-    sheet: Sheet
-    options: Options
+    sheet: SymbolGrid
+    options: MapOptions
 
     @classmethod
-    def of(cls, file: tui_dp.File, options: Options | None = None) -> NumberGrid:
-        options = options or Options.of(file.settings)
+    def of(cls, file: tui_dp.File, options: MapOptions | None = None) -> NumberGrid:
+        options = options or MapOptions.of(file.settings)
         sheet = sheet_of(file, options)
         zero_is_drawn = 0 in sheet.numbers.values()
         return cls(sheet.dedented() if zero_is_drawn else sheet, options)

@@ -14,7 +14,7 @@ ROLES = ("wall", "floor", "start", "goal", "trap", "cliff", "hole")
 
 
 @dataclass(frozen=True)
-class Options:
+class MapOptions:
     """A map reader's settings, sorted by what they are about."""
 
     symbols: dict[str, str]  # by role, as typed
@@ -24,7 +24,7 @@ class Options:
     words: frozenset[str] = frozenset()  # that the file itself plainly uses as tiles
 
     @classmethod
-    def of(cls, settings: Mapping[str, Any]) -> Options:
+    def of(cls, settings: Mapping[str, Any]) -> MapOptions:
         """Sort a reader's settings. Raises InputError if `lines` is not FIRST-LAST."""
         symbols, cells = {}, {}
         for role in ROLES:

@@ -3,7 +3,7 @@
 import tui_dp
 
 from .maze import Found, blank_maze, laid_out
-from .options import Options
+from .options import MapOptions
 from .sheet import sheet_of
 
 ROLES = {"%": "wall", "#": "wall", " ": "floor", "o": "floor", "P": "start", ".": "goal"}
@@ -17,7 +17,7 @@ def recognise(file: tui_dp.File) -> bool:
     return "%" in counts or (counts["."] == 1 and "G" not in counts)
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     sheet = sheet_of(file, options)
     if "G" in sheet.counts and "G" not in options.letters:

@@ -9,7 +9,7 @@ import tui_dp
 
 from .maze import Found, blank_maze, laid_out
 from .number_grid import NumberGrid
-from .options import Options
+from .options import MapOptions
 from .roles import marks
 from .symbols import BLANK
 
@@ -38,7 +38,7 @@ def recognise(file: tui_dp.File) -> bool | Literal["perhaps"]:
     return "perhaps" if grid.border not in grid.nonzero or not grid.count(0) else False
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     grid = NumberGrid.of(file, options)
     sheet, numbers = grid.sheet, grid.sheet.numbers

@@ -9,15 +9,15 @@ import tui_dp
 from tui_dp import Reading
 
 from ..worlds.world import World
-from .options import Options
-from .sheet import Sheet
+from .options import MapOptions
+from .sheet import SymbolGrid
 from .symbols import BLANK
 from .words import word_roles
 
 IN_YAML = "The legend of a YAML map can say what each tile does and pays."
 
 
-def named_roles(sheet: Sheet, options: Options) -> dict[str, str]:
+def named_roles(sheet: SymbolGrid, options: MapOptions) -> dict[str, str]:
     """The roles, by symbol, that the user, the file's legend or the tiles' own words give."""
     roles: dict[str, str] = {}
     for role, word in options.symbols.items():
@@ -32,7 +32,7 @@ def named_roles(sheet: Sheet, options: Options) -> dict[str, str]:
     return {s: "floor" if r in overruled else r for s, r in legend if s in sheet.counts} | roles
 
 
-def _symbols_in(word: str, sheet: Sheet, role: str) -> list[str]:
+def _symbols_in(word: str, sheet: SymbolGrid, role: str) -> list[str]:
     """A setting names whole tiles, set apart by commas, or characters."""
     symbols: list[str] = []
     for part in [word] if word in sheet.counts else word.split(","):
@@ -42,7 +42,7 @@ def _symbols_in(word: str, sheet: Sheet, role: str) -> list[str]:
     return found
 
 
-def marks(sheet: Sheet, known: Mapping[str, str]) -> dict[str, str]:
+def marks(sheet: SymbolGrid, known: Mapping[str, str]) -> dict[str, str]:
     """The roles of the letters that mark the start, the goal, traps and cliffs."""
     letters = {symbol.upper() for symbol in sheet.counts if symbol not in known}
     start = next((letter for letter in "SAP" if letter in letters), None)
@@ -64,7 +64,7 @@ def marks(sheet: Sheet, known: Mapping[str, str]) -> dict[str, str]:
 
 
 def with_tiles(
-    blank: World, sheet: Sheet, usual: Mapping[str, str], options: Options
+    blank: World, sheet: SymbolGrid, usual: Mapping[str, str], options: MapOptions
 ) -> tuple[World, dict[str, str]]:
     """The blank world with the sheet's tiles, and the role that each symbol was taken for.
 
@@ -80,7 +80,7 @@ def with_tiles(
     return replace(blank, tiles=np.array(kinds, np.uint16)[sheet.codes]), roles
 
 
-def in_words(sheet: Sheet, roles: Mapping[str, str]) -> str:
+def in_words(sheet: SymbolGrid, roles: Mapping[str, str]) -> str:
     by_role: dict[str, list[str]] = {}
     for symbol in sheet.counts:
         by_role.setdefault(roles[symbol], []).append("space" if symbol == BLANK else symbol)
@@ -91,11 +91,11 @@ def in_words(sheet: Sheet, roles: Mapping[str, str]) -> str:
 
 
 def _unknown_tiles(
-    sheet: Sheet,
+    sheet: SymbolGrid,
     unknown: Sequence[str],
     roles: Mapping[str, str],
     names: Sequence[str],
-    options: Options,
+    options: MapOptions,
 ) -> tui_dp.InputError:
     """A question, if a setting can say what the commonest of them is; or else a refusal."""
     symbol, count = unknown[0], sheet.counts[unknown[0]]

@@ -18,9 +18,9 @@ def reader(name: str) -> ModuleType:
 
 
 def _opened(name: str, file: tui_dp.File, settings: dict[str, Any]) -> tui_dp.Environment:
-    from .options import Options
+    from .options import MapOptions
 
-    found = reader(name).read(file, Options.of(settings))
+    found = reader(name).read(file, MapOptions.of(settings))
     origin = Origin(file, name, found) if file.path else None
     try:
         return MapEditor(found.world, origin).environment(found.words)

@@ -15,31 +15,31 @@ from numpy.typing import NDArray
 import tui_dp
 from tui_dp import Line, Row
 
-from ..reading.margins import Margins, read_margins
+from ..reading.margins import MarginText, read_margins
 from ..worlds.world import check_size
 from . import gaps
 from .finding import is_text, map_lines, undressed
 from .headings import without_headings
-from .options import Cell, Options
-from .spacing import Spacing, evened, floor_is_blank, with_blanks
+from .options import Cell, MapOptions
+from .spacing import TileSpacing, evened, floor_is_blank, with_blanks
 from .symbols import BLANK, LETTERS
 from .words import tile_words
 
 MAX_LINES = 1_000_000
-CHARACTERS = Spacing("character")
+CHARACTERS = TileSpacing("character")
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class SymbolGrid:
     """The symbols of a map, before any has a meaning."""
 
-    margins: Margins
+    margins: MarginText
     symbols: list[str]
     codes: NDArray[Any]  # (rows, columns): positions in `symbols`
     lines: Sequence[int]  # of each row
     separated: bool  # Something stands between the tiles, so that they could be long numbers.
-    spacing: Spacing | None = CHARACTERS  # None in a pasted list
-    doubled: Sheet | None = None  # the single characters, if each tile is printed as two
+    spacing: TileSpacing | None = CHARACTERS  # None in a pasted list
+    doubled: SymbolGrid | None = None  # the single characters, if each tile is printed as two
 
     @property
     def file(self) -> tui_dp.File:
@@ -78,23 +78,23 @@ class Sheet:
         line = self.lines[int(self.mask([symbol]).any(axis=1).argmax())]
         return line, tui_dp.split_lines(self.file)[line - 1].text.find(symbol) + 1
 
-    def dedented(self) -> Sheet:
+    def dedented(self) -> SymbolGrid:
         """Without the blank columns on its left, for the maps in which a space is no tile."""
         if BLANK not in self.counts or self.separated:
             return self
         return replace(self, codes=self.codes[:, int(self.mask(BLANK).all(axis=0).argmin()) :])
 
 
-def sheet_of(file: tui_dp.File, options: Options | None = None) -> Sheet:
+def sheet_of(file: tui_dp.File, options: MapOptions | None = None) -> SymbolGrid:
     """The file's one grid. Raises InputError unless every other line is accounted for."""
-    options = options or Options.of(file.settings)
+    options = options or MapOptions.of(file.settings)
     key = ("sheet", options.letters, options.lines)
     if key not in file.cache:  # Each format asks, and so a refusal is kept too.
         try:
             file.cache[key] = _sheet(file, options)
         except tui_dp.InputError as refusal:
             file.cache[key] = refusal
-    found: Sheet | tui_dp.InputError = file.cache[key]
+    found: SymbolGrid | tui_dp.InputError = file.cache[key]
     if isinstance(found, tui_dp.InputError):
         raise found
     return found
@@ -107,7 +107,7 @@ def lines_of(file: tui_dp.File) -> list[Line]:
     return tui_dp.split_lines(file)
 
 
-def _sheet(file: tui_dp.File, options: Options) -> Sheet:
+def _sheet(file: tui_dp.File, options: MapOptions) -> SymbolGrid:
     lines = lines_of(file)
     if pasted := tui_dp.find_list(file):
         rows = [with_blanks(row) for row in pasted.rows]
@@ -115,7 +115,7 @@ def _sheet(file: tui_dp.File, options: Options) -> Sheet:
     return sheet_in(file, lines, options)
 
 
-def sheet_in(file: tui_dp.File, lines: Sequence[Line], options: Options) -> Sheet:
+def sheet_in(file: tui_dp.File, lines: Sequence[Line], options: MapOptions) -> SymbolGrid:
     """The grid that is drawn in these lines, which stand for all of the file's."""
     options = replace(options, words=tile_words(lines))
     lines = undressed(lines, options)
@@ -136,7 +136,7 @@ def sheet_in(file: tui_dp.File, lines: Sequence[Line], options: Options) -> Shee
     return replace(rectangle(file, rows, others), spacing=spacing)
 
 
-def rectangle(file: tui_dp.File, rows: Sequence[Row], others: Iterable[Line]) -> Sheet:
+def rectangle(file: tui_dp.File, rows: Sequence[Row], others: Iterable[Line]) -> SymbolGrid:
     """A sheet of these rows, which must be equally long, with the `others` as its margins."""
     width, even = Counter(len(row.cells) for row in rows).most_common(1)[0]
     if 3 * even < 2 * len(rows) > 6:
@@ -161,4 +161,6 @@ def rectangle(file: tui_dp.File, rows: Sequence[Row], others: Iterable[Line]) ->
         symbols = [chr(point) for point in np.flatnonzero(present)]
         codes = (np.cumsum(present, dtype=np.int32) - 1)[points]
     margins = read_margins(file, others)
-    return Sheet(margins, symbols, codes.reshape(-1, width), [row.line for row in rows], separated)
+    return SymbolGrid(
+        margins, symbols, codes.reshape(-1, width), [row.line for row in rows], separated
+    )

@@ -18,7 +18,7 @@ SPACED_WITH_BLANKS = re.compile(r"\S( +\S)+")
 SAMPLE = 200  # lines that are enough to tell a map's habits
 
 
-class Spacing(NamedTuple):
+class TileSpacing(NamedTuple):
     """What one tile is in a map's lines."""
 
     tile: Literal["character", "every other character", "word", "field"]
@@ -26,7 +26,7 @@ class Spacing(NamedTuple):
     indent: int = 0  # before every other character
 
     @classmethod
-    def of(cls, lines: Sequence[Line]) -> Spacing:
+    def of(cls, lines: Sequence[Line]) -> TileSpacing:
         if separator := tui_dp.find_separator(lines):
             return cls("field", separator)
         texts = [line.text for line in lines[:SAMPLE]]

@@ -14,9 +14,9 @@ from tui_dp import Line, Row
 from ..reading.prose import is_comment, without_remark
 from ..worlds.world import check_size
 from .maze import Found, blank_maze, laid_out
-from .options import Cell, Options
+from .options import Cell, MapOptions
 from .roles import marks
-from .sheet import Sheet, lines_of, rectangle
+from .sheet import SymbolGrid, lines_of, rectangle
 
 JOINTS = "┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬┏┓┗┛┣┫┳┻╋╭╮╰╯╴╵╶╷"
 PLAIN = str.maketrans("─━═│┃║" + JOINTS, "---|||" + "+" * len(JOINTS))
@@ -24,7 +24,7 @@ POSTS = "+o.*:"
 RULE = re.compile(r"[+o.*:| A-Z]*+[-_][-+o.*:|_ A-Z]*+")
 
 
-class Lattice(NamedTuple):
+class WallPositions(NamedTuple):
     """Where the walls and the rooms stand in the file."""
 
     lines: list[Line]  # of walls and of rooms in turn. In the compact form, two share a number.
@@ -43,7 +43,7 @@ def recognise(file: tui_dp.File) -> bool:
     return len(lines) > 1 and has_rule and not any("#" in line.text for line in lines)
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     sheet, right, below, doors = _rooms(file)
     blank = replace(blank_maze(sheet, options), wall_right=right, wall_below=below)
@@ -112,7 +112,7 @@ def _unfolded(lines: list[Line]) -> list[Line]:
     return unfolded
 
 
-def lattice_of(file: tui_dp.File) -> Lattice:
+def lattice_of(file: tui_dp.File) -> WallPositions:
     lines, others = _lines(file)
     if len(lines) < 2:
         raise file.error("there is no maze with thin walls here.")
@@ -131,10 +131,12 @@ def lattice_of(file: tui_dp.File) -> Lattice:
             raise file.error(
                 "lines of walls and lines of rooms must take turns, with walls last.", number
             )
-    return Lattice(lines, indent, _pitch(file, drawing, lines, indent), drawing, others)
+    return WallPositions(lines, indent, _pitch(file, drawing, lines, indent), drawing, others)
 
 
-def _rooms(file: tui_dp.File) -> tuple[Sheet, NDArray[np.bool_], NDArray[np.bool_], list[Cell]]:
+def _rooms(
+    file: tui_dp.File,
+) -> tuple[SymbolGrid, NDArray[np.bool_], NDArray[np.bool_], list[Cell]]:
     """The rooms' marks, the walls to their right and below them, and the rooms at an opening."""
     lines, _, pitch, drawing, others = lattice_of(file)
     across, down = (

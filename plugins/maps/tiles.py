@@ -8,16 +8,16 @@ import numpy as np
 import tui_dp
 
 from .maze import Found, blank_maze, laid_out
-from .options import Options
+from .options import MapOptions
 from .roles import marks, named_roles
-from .sheet import Sheet, sheet_of
+from .sheet import SymbolGrid, sheet_of
 from .symbols import BLANK, BLOCKS, FLOORS, WALLS
 from .tracks import track_note
 
 
 def recognise(file: tui_dp.File) -> bool | Literal["perhaps"]:
     """It is drawn with signs and letters. A few digits may be marks, if they are not set apart."""
-    options = Options.of(file.settings)
+    options = MapOptions.of(file.settings)
     sheet = sheet_of(file, options)
     named = named_roles(sheet, options)
     numbers = [s for s, number in sheet.numbers.items() if number and s not in named]
@@ -34,7 +34,7 @@ def recognise(file: tui_dp.File) -> bool | Literal["perhaps"]:
     return False if could_be_exits else "perhaps"
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     sheet, kind = sheet_of(file, options), "a maze of {}"
     if file.settings.get("format") != "tiles" and _is_doubled(sheet):
@@ -45,7 +45,7 @@ def read(file: tui_dp.File, options: Options) -> Found:
     return found._replace(words=found.words + track_note(file, sheet))
 
 
-def _roles(sheet: Sheet, options: Options) -> dict[str, str]:
+def _roles(sheet: SymbolGrid, options: MapOptions) -> dict[str, str]:
     named = named_roles(sheet, options)
     counts = {symbol: count for symbol, count in sheet.counts.items() if symbol not in named}
     walls = ["#"] if "#" in counts else [symbol for symbol in counts if symbol in WALLS][:1]
@@ -63,7 +63,7 @@ def _roles(sheet: Sheet, options: Options) -> dict[str, str]:
     return roles
 
 
-def _is_doubled(sheet: Sheet) -> bool:
+def _is_doubled(sheet: SymbolGrid) -> bool:
     """Characters are tall, so mazes are often printed with each tile twice."""
     rows, columns = sheet.codes.shape
     if sheet.separated or columns % 2 or columns < 6 or rows < 3:
@@ -74,7 +74,7 @@ def _is_doubled(sheet: Sheet) -> bool:
     return bool(enclosed and doubled_across and not np.array_equal(walls[::2], walls[1::2]))
 
 
-def _halved(sheet: Sheet) -> Sheet:
+def _halved(sheet: SymbolGrid) -> SymbolGrid:
     """Of each pair of characters the rarer counts, since a mark is not printed twice."""
     counts = np.array([sheet.counts[symbol] for symbol in sheet.symbols])
     left, right = sheet.codes[:, ::2], sheet.codes[:, 1::2]

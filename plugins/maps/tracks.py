@@ -4,12 +4,12 @@ import numpy as np
 
 from tui_dp import File, Reading
 
-from .sheet import Sheet
+from .sheet import SymbolGrid
 
 WIDE = 3  # Mazes have two starts or goals side by side, but hardly a line of so many.
 
 
-def track_note(file: File, sheet: Sheet) -> str:
+def track_note(file: File, sheet: SymbolGrid) -> str:
     """Advice to add if the maze may be a racetrack, or else nothing.
 
     Raises AmbiguousError if it has a size and wide lines, as the courses' tracks do, and no
@@ -28,7 +28,7 @@ def track_note(file: File, sheet: Sheet) -> str:
     return f"; if it is a racetrack, run `{command}`"
 
 
-def _is_a_line(sheet: Sheet, symbol: str) -> bool:
+def _is_a_line(sheet: SymbolGrid, symbol: str) -> bool:
     """Whether the symbol fills several cells side by side, in one row or one column."""
     cells = np.argwhere(sheet.mask([symbol]))
     return len(cells) > 1 and sorted(np.ptp(cells, axis=0)) == [0, len(cells) - 1]

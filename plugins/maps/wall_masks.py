@@ -7,7 +7,7 @@ import numpy as np
 
 import tui_dp
 
-from .options import Options
+from .options import MapOptions
 from .sheet import sheet_of
 
 
@@ -27,7 +27,7 @@ def recognise(file: tui_dp.File) -> bool:
     )
 
 
-def read(file: tui_dp.File, options: Options) -> NoReturn:
+def read(file: tui_dp.File, options: MapOptions) -> NoReturn:
     """Raises InputError, with the format that can hold such a maze."""
     raise file.error(
         "each number seems to be a bit mask of a room's sides, but nothing says which are open. "

@@ -13,7 +13,7 @@ from ..reading.yaml_nodes import LiteralBlock, Node, has_key
 from ..worlds.painting import painted
 from ..worlds.world import DIRECTIONS, MAZE_LEGEND, Ground, World, check_size
 from .maze import Found
-from .options import Options
+from .options import MapOptions
 
 Readers = dict[str, Callable[[Node], Any]]
 STRAIGHT = tuple(DIRECTIONS)[:4]
@@ -49,7 +49,7 @@ def recognise(file: tui_dp.File) -> bool:
     return has_key(file, "map") and not file.text.lstrip().startswith("{")
 
 
-def read(file: tui_dp.File, options: Options) -> Found:
+def read(file: tui_dp.File, options: MapOptions) -> Found:
     """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
     from ..reading.yaml_tree import document  # Recognising needs no parser.
 

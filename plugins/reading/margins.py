@@ -68,7 +68,7 @@ class Stated(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Margins:
+class MarginText:
     """What a file says besides its rows."""
 
     file: tui_dp.File
@@ -136,9 +136,9 @@ class Margins:
         return remarks + (f"; skipped line {lines}{' ...' if spans[6:] else ''}" if spans else "")
 
 
-def read_margins(file: tui_dp.File, lines: Iterable[tui_dp.Line]) -> Margins:
+def read_margins(file: tui_dp.File, lines: Iterable[tui_dp.Line]) -> MarginText:
     """Raises InputError for a line that may say something of the model, and is not understood."""
-    margins = Margins(file)
+    margins = MarginText(file)
     for line in lines:
         # Empty brackets stand where a list was taken out.
         if not line.blank and not _obey(margins, line) and "[]" not in line.text:
@@ -167,7 +167,7 @@ def _without_notes(text: str) -> str:
     return without_comment(text) if CELL.search(text) else without_remark(without_comment(text))
 
 
-def _obey(margins: Margins, line: tui_dp.Line) -> bool:
+def _obey(margins: MarginText, line: tui_dp.Line) -> bool:
     """Add what the line says to the margins. False if it says nothing."""
     text = line.text.strip(" \t,;")
     if text.lstrip('"').startswith(("#", "//", "%")) or DECORATION.fullmatch(text):
@@ -221,7 +221,7 @@ def _key_of(statement: re.Match[str]) -> str | None:
     return MEANINGS.get(telling) if telling else "size" if words == ["n"] else None
 
 
-def _take(margins: Margins, line: tui_dp.Line, statement: re.Match[str]) -> str:
+def _take(margins: MarginText, line: tui_dp.Line, statement: re.Match[str]) -> str:
     """Add a statement to the margins, and give what is left of it: all of it, if it is prose."""
     words, assigned = _words(statement["key"]), statement["sign"] in (":", "=")
     numbers = _numbers(margins.file, line, statement["value"])

@@ -10,10 +10,10 @@ import tui_dp
 
 from ...reading.prose import without_remark
 from ..options import Cell
-from ..sheet import Sheet
-from ..spacing import Spacing
+from ..sheet import SymbolGrid
+from ..spacing import TileSpacing
 from ..symbols import BLANK, FLOORS, WALLS
-from .changes import Change, line_at
+from .changes import Replacement, line_at
 
 SAMPLE = 20  # rows that are enough to tell where the map begins on its lines
 
@@ -25,7 +25,7 @@ class Slot(NamedTuple):
     end: int
 
 
-def cell_changes(sheet: Sheet, symbols: Mapping[Cell, str]) -> list[Change]:
+def cell_changes(sheet: SymbolGrid, symbols: Mapping[Cell, str]) -> list[Replacement]:
     if sheet.doubled:
         return cell_changes(sheet.doubled, _doubled(sheet, sheet.doubled, symbols))
     if sheet.spacing is None:
@@ -43,12 +43,14 @@ def cell_changes(sheet: Sheet, symbols: Mapping[Cell, str]) -> list[Change]:
     return changes
 
 
-def _first_cell(sheet: Sheet, symbol: str) -> Cell:
+def _first_cell(sheet: SymbolGrid, symbol: str) -> Cell:
     row, column = divmod(int(np.argmax(sheet.mask([symbol]))), sheet.codes.shape[1])
     return row, column
 
 
-def _doubled(sheet: Sheet, characters: Sheet, symbols: Mapping[Cell, str]) -> dict[Cell, str]:
+def _doubled(
+    sheet: SymbolGrid, characters: SymbolGrid, symbols: Mapping[Cell, str]
+) -> dict[Cell, str]:
     """The two characters of each tile, as the file prints that tile elsewhere."""
     floor = next((symbol for symbol in sheet.counts if symbol in (BLANK, *FLOORS)), BLANK)
     halves = {}
@@ -62,7 +64,7 @@ def _doubled(sheet: Sheet, characters: Sheet, symbols: Mapping[Cell, str]) -> di
     return halves
 
 
-def _list_changes(sheet: Sheet, symbols: Mapping[Cell, str]) -> list[Change]:
+def _list_changes(sheet: SymbolGrid, symbols: Mapping[Cell, str]) -> list[Replacement]:
     text, pasted = sheet.file.text, tui_dp.find_list(sheet.file)
     assert pasted
     dropped = len(pasted.rows[0].cells) - sheet.codes.shape[1]  # blank columns on the left
@@ -83,13 +85,13 @@ def _list_changes(sheet: Sheet, symbols: Mapping[Cell, str]) -> list[Change]:
         quote = quotes[0] if quotes else '"'
         return f"{quote}{symbol}{quote}"
 
-    return [Change(*spans[row][column], spelt(new)) for (row, column), new in symbols.items()]
+    return [Replacement(*spans[row][column], spelt(new)) for (row, column), new in symbols.items()]
 
 
 class _Row:
     """One row of a sheet, on its line."""
 
-    def __init__(self, sheet: Sheet, spacing: Spacing, row: int) -> None:
+    def __init__(self, sheet: SymbolGrid, spacing: TileSpacing, row: int) -> None:
         self.spacing = spacing
         self.start, line = line_at(sheet.file, sheet.lines[row])
         self.text = _before_notes(line)
@@ -103,7 +105,9 @@ class _Row:
         """Whether the row begins after so many of the line's slots."""
         return self.drawn[skipped : skipped + len(self.cells)] == self.cells
 
-    def changes(self, new: Mapping[int, str], shared: list[int], is_aligned: bool) -> list[Change]:
+    def changes(
+        self, new: Mapping[int, str], shared: list[int], is_aligned: bool
+    ) -> list[Replacement]:
         """`new` has symbols by column. `shared` has the likely counts of slots before the row."""
         skipped = next(filter(self.fits, [*shared, *range(len(self.slots))]), 0)
         by_slot = {skipped + column: symbol for column, symbol in new.items()}
@@ -114,27 +118,29 @@ class _Row:
         ]
         if missing := [by_slot.get(n, BLANK) for n in range(len(self.slots), max(by_slot) + 1)]:
             changes.append(self._appended(missing))
-        return [Change(self.start + begin, self.start + end, text) for begin, end, text in changes]
+        return [
+            Replacement(self.start + begin, self.start + end, text) for begin, end, text in changes
+        ]
 
-    def _replaced(self, slot: Slot, symbol: str, is_aligned: bool) -> Change:
+    def _replaced(self, slot: Slot, symbol: str, is_aligned: bool) -> Replacement:
         if self.spacing.tile == "field":
-            return Change(*slot, symbol.strip())
+            return Replacement(*slot, symbol.strip())
         if self.spacing.tile == "word" and is_aligned:
             # The spaces before it give or take, so that the columns stay in line.
             word_before = len(self.text[: slot.begin].rstrip(" "))
             begin = min(word_before + 1, slot.begin) if word_before else 0
-            return Change(begin, slot.end, symbol.rjust(slot.end - begin))
-        return Change(*slot, symbol)
+            return Replacement(begin, slot.end, symbol.rjust(slot.end - begin))
+        return Replacement(*slot, symbol)
 
-    def _appended(self, symbols: list[str]) -> Change:
+    def _appended(self, symbols: list[str]) -> Replacement:
         """Adds cells to a line whose last blanks were trimmed."""
         end = len(self.text)
         if separator := self.spacing.separator:
-            return Change(end, end, "".join(separator + symbol.strip() for symbol in symbols))
+            return Replacement(end, end, "".join(separator + symbol.strip() for symbol in symbols))
         if self.spacing.tile == "character":
-            return Change(end, end, "".join(symbols))
+            return Replacement(end, end, "".join(symbols))
         gap = self.spacing.indent + 2 * len(self.slots) - end
-        return Change(end, end, BLANK * gap + BLANK.join(symbols))
+        return Replacement(end, end, BLANK * gap + BLANK.join(symbols))
 
 
 def _before_notes(line: str) -> str:
@@ -146,7 +152,7 @@ def _before_notes(line: str) -> str:
     return re.sub(r"""("{3}|'{3})\s*$""", "", line)
 
 
-def _slots(text: str, spacing: Spacing) -> list[Slot]:
+def _slots(text: str, spacing: TileSpacing) -> list[Slot]:
     if spacing.tile == "character":
         return [Slot(column, column + 1) for column in range(len(text))]
     if spacing.tile == "every other character":

@@ -11,7 +11,7 @@ import tui_dp
 BOM = "\ufeff"
 
 
-class Change(NamedTuple):
+class Replacement(NamedTuple):
     """Puts `text` in the place of `file.text[begin:end]`."""
 
     begin: int
@@ -32,11 +32,11 @@ def line_at(file: tui_dp.File, number: int) -> tuple[int, str]:
     return line_starts(file)[number - 1], tui_dp.split_lines(file)[number - 1].text
 
 
-def new_line(file: tui_dp.File, position: int, line: str) -> Change:
+def new_line(file: tui_dp.File, position: int, line: str) -> Replacement:
     """Adds a line at the start of another, or at the end of the file."""
     if position > 0 and file.text[position - 1] != "\n":
-        return Change(position, position, f"\n{line}")
-    return Change(position, position, f"{line}\n")
+        return Replacement(position, position, f"\n{line}")
+    return Replacement(position, position, f"{line}\n")
 
 
 def encoding_of(data: bytes) -> str:
@@ -45,7 +45,7 @@ def encoding_of(data: bytes) -> str:
     return marks.get(data[:2], "utf-8")
 
 
-def applied(file: tui_dp.File, changes: Iterable[Change]) -> bytes:
+def applied(file: tui_dp.File, changes: Iterable[Replacement]) -> bytes:
     """The file's bytes with the changes. New lines end as its first line does."""
     encoding = encoding_of(file.data)
     raw = file.data.decode(encoding)

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from ...worlds.painting import changed_cells
 from ...worlds.world import World
 from ..ends import cells_of
-from ..maze import Drawing
+from ..maze import MapDrawing
 from ..options import Cell
 from .cells import cell_changes
-from .changes import Change
+from .changes import Replacement
 from .rooms import hex_changes, thin_wall_changes
 from .spelling import Speller
 from .statements import new_statements, restated
@@ -17,7 +17,9 @@ ENDS = ("start", "goal")
 WITHOUT_MARKS = ("movingai", "hex_walls")  # They have no symbol for a start or a goal.
 
 
-def attempts(reader: str, drawing: Drawing, before: World, after: World) -> Iterator[list[Change]]:
+def attempts(
+    reader: str, drawing: MapDrawing, before: World, after: World
+) -> Iterator[list[Replacement]]:
     """First the edits alone. Then also marks, or else lines, for ends that had neither."""
     sheet, stated = drawing.sheet, drawing.written.ends
     marked = {drawing.roles[symbol] for symbol in sheet.counts}
@@ -26,7 +28,7 @@ def attempts(reader: str, drawing: Drawing, before: World, after: World) -> Iter
     unsaid = [role for role in ENDS if role not in marked and role not in stated]
     statements = restated(drawing, before, after)
 
-    def attempt(to_mark: Collection[str], to_state: Collection[str]) -> list[Change]:
+    def attempt(to_mark: Collection[str], to_state: Collection[str]) -> list[Replacement]:
         roles = _roles_to_draw(before, after, to_mark, hidden=[*in_margins, *to_state])
         drawn = _drawn(reader, drawing, roles, before, after)
         return drawn + statements + new_statements(sheet.file, after, to_state)
@@ -52,8 +54,8 @@ def _roles_to_draw(
 
 
 def _drawn(
-    reader: str, drawing: Drawing, roles: dict[Cell, str], before: World, after: World
-) -> list[Change]:
+    reader: str, drawing: MapDrawing, roles: dict[Cell, str], before: World, after: World
+) -> list[Replacement]:
     sheet = drawing.sheet
     if reader == "hex_walls":
         return hex_changes(sheet.file, before, after)

@@ -12,10 +12,10 @@ from ..options import Cell
 from ..symbols import BLANK
 from ..thin_walls import lattice_of
 from .cells import cell_changes
-from .changes import Change, line_at
+from .changes import Replacement, line_at
 
 
-def hex_changes(file: tui_dp.File, before: World, after: World) -> list[Change]:
+def hex_changes(file: tui_dp.File, before: World, after: World) -> list[Replacement]:
     """A wall is a bit in each of the two rooms that it parts."""
     flips: list[tuple[Cell, int]] = []
     for row, column in changed_walls(before, after, "wall_right"):
@@ -34,7 +34,7 @@ def hex_changes(file: tui_dp.File, before: World, after: World) -> list[Change]:
 
 def thin_wall_changes(
     file: tui_dp.File, marks: Mapping[Cell, str], before: World, after: World
-) -> list[Change]:
+) -> list[Replacement]:
     assert after.wall_right is not None and after.wall_below is not None
     pen = _Pen(file)
     for room in changed_walls(before, after, "wall_right"):
@@ -79,16 +79,16 @@ class _Pen:
         if mark != BLANK:
             self._put(line, inside[(len(inside) - 1) // 2], mark)
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[Replacement]:
         changes = []
         for number, characters in self.drawn.items():
             start, text = line_at(self.file, number)
             end = len(without_remark(text))
             for column, character in characters.items():
                 if column < end:
-                    changes.append(Change(start + column, start + column + 1, character))
+                    changes.append(Replacement(start + column, start + column + 1, character))
             beyond = "".join(characters.get(n, BLANK) for n in range(end, max(characters) + 1))
-            changes.append(Change(start + end, start + end, beyond.rstrip()))
+            changes.append(Replacement(start + end, start + end, beyond.rstrip()))
         return changes
 
     def _inside(self, room: Cell) -> range:

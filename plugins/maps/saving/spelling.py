@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...worlds.world import World
-from ..maze import Drawing
-from ..options import Cell, Options
+from ..maze import MapDrawing
+from ..options import Cell, MapOptions
 from ..symbols import BLANK
 
 # By role. The first symbol that means nothing else in the file is taken.
@@ -30,7 +30,7 @@ def number_text(number: float) -> str:
 @dataclass(frozen=True)
 class Speller:
     reader: str
-    drawing: Drawing
+    drawing: MapDrawing
     world: World  # with the edits
 
     def new_symbols(self, roles: Mapping[Cell, str]) -> dict[Cell, str]:
@@ -65,7 +65,7 @@ class Speller:
             return drawn[0]
         # The map has no such tile yet, but its legend, a setting or its format may name one.
         named = [s for s, meant in (sheet.margins.legend | dict(roles)).items() if meant == role]
-        given = Options.of(sheet.file.settings).symbols.get(role, "")
+        given = MapOptions.of(sheet.file.settings).symbols.get(role, "")
         usual = (USUAL | USUAL_BY_READER.get(self.reader, {}))[role]
         letters = "".join(symbol for symbol in sheet.counts if symbol.upper() in "SGFH")
         if letters.islower():

@@ -15,7 +15,7 @@ from ...worlds.painting import THIN_WALLS, changed_cells, changed_walls
 from ...worlds.world import Ground, World
 from ..ends import cells_of
 from ..options import Cell
-from .changes import Change, line_at, new_line
+from .changes import Replacement, line_at, new_line
 from .spelling import number_text
 from .yaml_lists import Entries, entry_text, list_changes, span
 
@@ -23,7 +23,7 @@ from .yaml_lists import Entries, entry_text, list_changes, span
 NEEDS_NO_QUOTES = re.compile(r"[\w.+/$^=<(;~][^\s,:\[\]{}]*")
 
 
-def attempts(file: tui_dp.File, before: World, after: World) -> Iterator[list[Change]]:
+def attempts(file: tui_dp.File, before: World, after: World) -> Iterator[list[Replacement]]:
     """First in the symbols that the map uses, then with its start marked, then in the brushes'."""
     try:
         documents = yaml.compose_all(file.text.replace("\xa0", " "), LOADER)
@@ -98,7 +98,7 @@ def _symbols(
     return symbols
 
 
-def _map_changes(file: tui_dp.File, node: Any, lines: list[str]) -> list[Change]:
+def _map_changes(file: tui_dp.File, node: Any, lines: list[str]) -> list[Replacement]:
     if isinstance(node, yaml.SequenceNode):
         rows = zip(node.value, lines, strict=True)
         return [_rewritten(row, line) for row, line in rows if line != row.value]
@@ -113,14 +113,14 @@ def _map_changes(file: tui_dp.File, node: Any, lines: list[str]) -> list[Change]
     for (number, old), line in zip(numbered, lines, strict=True):
         if line != old:
             start, text = line_at(file, number)
-            changes.append(Change(start, start + len(text), " " * indent + line))
+            changes.append(Replacement(start, start + len(text), " " * indent + line))
     return changes
 
 
-def _rewritten(scalar: Any, text: str) -> Change:
+def _rewritten(scalar: Any, text: str) -> Replacement:
     """In the quotes that it has, or with new ones if it now needs them."""
     if scalar.style == '"':
         text = json.dumps(text, ensure_ascii=False)
     elif scalar.style or not NEEDS_NO_QUOTES.fullmatch(text):
         text = "'" + text.replace("'", "''") + "'"
-    return Change(*span(scalar), text)
+    return Replacement(*span(scalar), text)
