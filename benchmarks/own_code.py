@@ -9,7 +9,7 @@ import numpy as np
 from timing import compare, seconds, side_by_side
 
 import tui_dp
-from tui_dp.results.running import problem_of, run_of
+from tui_dp.results.running import run_of
 from tui_dp.session.history import History
 from tui_dp.solvers.method import Method
 
@@ -38,7 +38,7 @@ def alone(P):
 
 def stepped(env, algorithm):
     """As the app does it, from calling the function to its end, with every step kept."""
-    History(run_of(env, problem_of(env, GAMMA), Method.of(algorithm))).reach(10**6)
+    History(run_of(env, Method().problem(env, GAMMA), Method.of(algorithm))).reach(10**6)
 
 
 def main():

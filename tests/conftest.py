@@ -10,7 +10,7 @@ import pytest
 
 import tui_dp
 from tui_dp.cli import main
-from tui_dp.solvers.method import BY_NAME
+from tui_dp.solvers.algorithms import BY_NAME
 
 DATA = Path(__file__).parent / "data"
 ROOT = Path(__file__).parents[1]

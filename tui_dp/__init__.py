@@ -13,7 +13,7 @@ from .model.mdp import MDP
 from .model.stored import pack, unpack
 from .model.table import Outcomes
 from .results.solution import Solution
-from .solvers.bellman import greedy, q_values, sweep
+from .solvers.operators import greedy, q_values, sweep
 from .solvers.step import Step
 
 __all__ = [

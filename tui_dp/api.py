@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .checking.judged import judged
 from .model.environment import Environment
 from .model.mdp import MDP
-from .results.running import as_environment, problem_of, run_of, step_for_user
+from .results.running import as_environment, run_of, step_for_user
 from .results.solution import Solution, solution_of
 from .solvers.method import Method
 from .solvers.step import Step
@@ -62,6 +62,7 @@ def solve(
     average: bool = False,
     initial_values: Any = None,
     time_limit: float | None = None,
+    **criteria: Any,
 ) -> Solution:
     """Solve anything that `load` takes. The options are those of `tui-dp solve`.
 
@@ -81,9 +82,10 @@ def solve(
         initial_values=initial_values,
         time_limit=time_limit,
         plugged=_plugged,
+        **criteria,
     )
     method.check_gamma(gamma)
-    return solution_of(model, problem_of(model, gamma), judged(method))
+    return solution_of(model, gamma, judged(method))
 
 
 def steps(
@@ -96,7 +98,7 @@ def steps(
     model = as_environment(_model(env))
     method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
     method.check_gamma(gamma)
-    run = run_of(model, problem_of(model, gamma), judged(method))
+    run = run_of(model, method.problem(model, gamma), judged(method))
     return (step_for_user(model.mdp, step) for step in run.steps())
 
 

@@ -55,7 +55,7 @@ def test_another_algorithm_and_a_rival_start_from_the_initial_values():
     workbench.compare(0.5, Method())
     starts = [run.snapshot.values.tolist() for run in workbench.session.timeline().runs]
     assert starts == [FINAL, FINAL]
-    assert [history.run.problem.average for history in workbench.session.histories] == [True, False]
+    assert [history.method.average for history in workbench.session.histories] == [True, False]
 
 
 def test_an_edited_map_keeps_its_costs_its_horizon_and_its_final_payment():

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 import tui_dp
-from tui_dp.solvers.method import ALGORITHMS, BY_NAME, Method
-from tui_dp.solvers.problem import Problem
+from tui_dp.solvers.algorithms import ALGORITHMS, BY_NAME
+from tui_dp.solvers.method import Method
 from tui_dp.solvers.run import Run
 from tui_dp.ui import menus
 
 
 @pytest.mark.parametrize("name", BY_NAME)
 def test_an_algorithm_can_go_on_from_any_step(name):
-    run = Run(Problem(tui_dp.load("four-by-three").mdp, 0.9), Method.of(name))
+    run = Run(Method().problem(tui_dp.load("four-by-three"), 0.9), Method.of(name))
     steps = [run.start, *islice(run.after(run.start), 60)]
     for before, step in pairwise(steps):
         again = next(run.after(before))
@@ -31,7 +31,8 @@ def test_an_algorithm_reaches_the_true_values(name):
     np.testing.assert_allclose(solution.values, 2 if BY_NAME[name].optimises else 2 / 3, atol=1e-8)
 
 
-def test_every_algorithm_is_in_the_menu_and_has_a_name_of_its_own():
-    shown = {entry.name for entry in menus.algorithms(Method(), tui_dp.load("student"))}
+def test_every_algorithm_is_in_a_menu_and_no_two_rows_compete():
+    env, methods = tui_dp.load("student"), (Method(), Method.of(average=True))
+    shown = {entry.name for method in methods for entry in menus.algorithms(method, env)}
     assert all(algorithm.menu[0].name in shown for algorithm in ALGORITHMS)
-    assert len({algorithm.name for algorithm in ALGORITHMS}) == len(ALGORITHMS)
+    assert len({(each.name, each.criteria) for each in ALGORITHMS}) == len(ALGORITHMS)

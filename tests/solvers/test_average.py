@@ -8,7 +8,6 @@ import pytest
 import tui_dp
 from tui_dp import MDP, InputError
 from tui_dp.solvers.method import Method
-from tui_dp.solvers.problem import Problem
 from tui_dp.solvers.run import Run
 
 each_algorithm = pytest.mark.parametrize("algorithm", ["auto", "vi", "pi"])
@@ -133,7 +132,7 @@ def test_two_wells_share_the_time_equally_and_one_well_geometrically(size, up):
 @pytest.mark.parametrize("options", [{}, {"evaluation": 2}, {"update": "sync"}])
 def test_a_run_goes_on_alike_from_any_of_its_steps(options):
     method = Method.of(None if options else "pi", average=True, **options)
-    run = Run(Problem(tui_dp.load("river-swim").mdp, 1.0), method)
+    run = Run(method.problem(tui_dp.load("river-swim"), 1.0), method)
     steps = list(islice(run.steps(), 8))
     for step, following in pairwise(steps):
         again = next(run.after(step))

@@ -99,7 +99,7 @@ def test_every_algorithm_finds_the_linear_programs_gain_or_names_two(kind, seed)
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_sweeps_in_the_fast_solver_do_too(kind, monkeypatch):
-    monkeypatch.setattr("tui_dp.solvers.fast.methods.FEW_OUTCOMES", 0)
+    monkeypatch.setattr("tui_dp.solvers.fast.solver.FEW_OUTCOMES", 0)
     for seed in range(8):
         check_optimum(*random_model(kind, seed, most=20), [{}])
 
@@ -109,7 +109,7 @@ def test_sweeps_in_the_fast_solver_do_too(kind, monkeypatch):
     [("ending", "totals"), ("dense", "relative mixing"), ("periodic", "multichain")],
 )
 def test_each_method_for_the_average_is_reached(kind, name, monkeypatch):
-    monkeypatch.setattr("tui_dp.solvers.fast.methods.FEW_OUTCOMES", 0 if kind == "dense" else 1000)
+    monkeypatch.setattr("tui_dp.solvers.fast.solver.FEW_OUTCOMES", 0 if kind == "dense" else 1000)
     reached = 0
     for seed in range(20):
         chances, rewards = random_model(kind, seed)

@@ -5,7 +5,6 @@ import pytest
 
 import tui_dp
 from tui_dp import MDP, InputError
-from tui_dp.solvers import bellman
 
 MODEL = MDP.from_table(
     {
@@ -14,7 +13,7 @@ MODEL = MDP.from_table(
         "c": {},
     }
 )
-FUNCTIONS = [tui_dp.q_values, tui_dp.greedy, tui_dp.sweep, bellman.residual]
+FUNCTIONS = [tui_dp.q_values, tui_dp.greedy, tui_dp.sweep]
 
 
 def test_q_values_let_nothing_flow_through_an_ending():
@@ -32,10 +31,6 @@ def test_a_sweep_reads_old_values_unless_it_is_in_place():
     assert tui_dp.sweep(MODEL, values, 0.5).tolist() == [7, 7, 0]
     assert tui_dp.sweep(MODEL, values, 0.5, in_place=True).tolist() == [7, 5.5, 0]
     assert values.tolist() == [10, 20, 5]
-
-
-def test_the_residual_is_the_largest_change():
-    assert bellman.residual(MODEL, [10, 20, 0], 0.5) == pytest.approx(13)
 
 
 def test_sweeps_from_zeros_are_value_iteration():

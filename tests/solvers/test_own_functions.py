@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import tui_dp
-from tui_dp.results.running import problem_of, run_of
+from tui_dp.results.running import run_of
 from tui_dp.solvers.method import Method
 from tui_dp.solvers.own.program import Program, ProgramError
 
@@ -231,7 +231,7 @@ def test_rewinding_calls_the_function_again_only_past_the_budget(monkeypatch, bu
             yield [sweep + 0.5, 0.0, 0.0]
 
     env = line()
-    run = run_of(env, problem_of(env, None), Method.of(counting))
+    run = run_of(env, Method().problem(env, None), Method.of(counting))
     steps = list(run.steps())
     again = [step.values[0] for step in islice(run.after(steps[1]), 2)]
     assert (again, len(made)) == ([3.5, 4.5], calls)

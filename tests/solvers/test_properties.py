@@ -16,7 +16,7 @@ import tui_dp
 from tui_dp import MDP, InputError
 from tui_dp.base.kernel import Kernel
 from tui_dp.model import structure
-from tui_dp.solvers import kernels, libraries, linear
+from tui_dp.solvers import bellman, libraries, linear
 
 
 def random_table(dice, states, rewards, width, ending):
@@ -335,7 +335,7 @@ def test_plain_and_compiled_loops_give_the_same_bits(name, monkeypatch):
     call = Kernel.__call__
     monkeypatch.setattr(Kernel, "__call__", lambda self, work, *args: call(self, 10**9, *args))
     compiled = results()
-    assert kernels._sweep.compiled
+    assert bellman._sweep.compiled
     monkeypatch.setattr(Kernel, "__call__", lambda self, work, *args: self.run_plain(*args))
     assert results() == compiled
 

@@ -12,16 +12,16 @@ from test_properties import as_mdp, error, random_table
 
 import tui_dp
 from tui_dp.solvers import libraries, linear
-from tui_dp.solvers.fast import collapsing, methods
+from tui_dp.solvers.criteria import Problem, Total, for_gamma
+from tui_dp.solvers.fast import collapsing, solver
 from tui_dp.solvers.fast.bracket import bracket
 from tui_dp.solvers.fast.in_stages import Stage
-from tui_dp.solvers.problem import Problem
 
 
 @pytest.fixture(autouse=True)
 def split_even_tiny_models(monkeypatch):
     monkeypatch.setattr("tui_dp.solvers.fast.in_stages.STAGE_STATES", 3)
-    monkeypatch.setattr(methods, "FEW_STATES", 0)
+    monkeypatch.setattr("tui_dp.solvers.fast.solver.FEW_STATES", 0)
 
 
 def rooms(dice, count, rewards, actions=(1, 2, 3)):
@@ -55,7 +55,7 @@ def test_components_are_scipys_and_lead_only_to_earlier_ones(seed):
 
 
 FOR_THE_AVERAGE = ("totals", "relative mixing", "multichain")  # They have tests of their own.
-FOR_TOTALS = [method for method in methods.METHODS if method.name not in FOR_THE_AVERAGE]
+FOR_TOTALS = [method for method in solver.METHODS if method.name not in FOR_THE_AVERAGE]
 
 
 @pytest.mark.parametrize("method", FOR_TOTALS, ids=lambda method: method.name)
@@ -73,7 +73,7 @@ def test_every_method_in_the_table_gives_true_bounds(method):
             )
         else:
             best = oracles.best_long_run(table)
-        problem = (Problem if method.name == "stages" else Stage)(as_mdp(table), gamma)
+        problem = (Problem if method.name == "stages" else Stage)(as_mdp(table), for_gamma(gamma))
         has_traps = method.name == "without traps"
         if (best == np.inf).any() or np.isneginf(best).any() != has_traps:
             continue
@@ -90,7 +90,7 @@ def test_every_method_in_the_table_gives_true_bounds(method):
 def test_a_ring_of_free_steps_becomes_one_state():
     ring = [{0: [(1, (state + 1) % 5, 0, False)], 1: [(1, 5, state, False)]} for state in range(5)]
     mdp = as_mdp([*ring, {0: [(1, 5, -1, True)]}])
-    smaller = collapsing.collapsed(mdp, Problem(mdp, 1).criterion.loops.free)
+    smaller = collapsing.collapsed(mdp, Total().loops(mdp).free)
     assert smaller.place.tolist() == [0, 0, 0, 0, 0, 1]
     assert smaller.mdp.table.reward.tolist() == [0, 1, 2, 3, 4, 0, -1]  # the ways out, then rest
 
@@ -104,7 +104,7 @@ def test_collapsing_keeps_the_values_even_if_the_search_is_cut_short(seed, round
     for state, row in enumerate(table):
         row[2] = [(1, state, dice.randint(-5, 9), True)]
     mdp = as_mdp(table)
-    if smaller := collapsing.collapsed(mdp, Problem(mdp, 1).criterion.loops.free):
+    if smaller := collapsing.collapsed(mdp, Total().loops(mdp).free):
         found = tui_dp.solve(smaller.mdp, 1).values[smaller.place]
         np.testing.assert_allclose(found, tui_dp.solve(mdp, 1, "pi").values, atol=1e-7)
 

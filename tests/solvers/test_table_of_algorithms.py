@@ -6,12 +6,13 @@ import pytest
 
 from tui_dp import InputError
 from tui_dp.solvers.algorithm import Algorithm
-from tui_dp.solvers.method import ALGORITHMS, BY_NAME, Method
+from tui_dp.solvers.algorithms import BY_NAME
+from tui_dp.solvers.method import Method
 from tui_dp.solvers.textbook.value_iteration import value_iteration
 
 
 def test_no_option_implies_two_algorithms():
-    claims = Counter(option for algorithm in ALGORITHMS for option in algorithm.implied_by)
+    claims = Counter(option for algorithm in BY_NAME.values() for option in algorithm.implied_by)
     assert [option for option in claims if claims[option] > 1] == []
 
 

@@ -11,6 +11,7 @@ Mask = NDArray[np.bool_]
 AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
 
 EPSILON = float(np.finfo(float).eps)
+WORTH_SHARING = 10_000  # states from which copying values costs more than checking for the 0
 
 
 def frozen(array: AnyArray) -> AnyArray:
@@ -31,3 +32,20 @@ def entries_of(starts: Indices, rows: Indices) -> tuple[Indices, Indices]:
     begins = starts[rows].astype(np.int64)
     counts = starts[rows + 1] - begins
     return np.repeat(begins - np.cumsum(counts) + counts, counts) + np.arange(counts.sum()), counts
+
+
+def padded(values: Floats) -> Floats:
+    """The values with a 0 after them, for the end of the episode.
+
+    Do not write to the result: a large sweep's values still have their 0, and are not copied.
+    """
+    whole = values.base
+    if (
+        isinstance(whole, np.ndarray)
+        and whole.shape == (len(values) + 1,)
+        and len(values) > WORTH_SHARING
+    ):
+        begins_alike = whole.ctypes.data == values.ctypes.data and whole.dtype == values.dtype
+        if begins_alike and whole.flags.writeable and whole[-1] == 0:
+            return whole
+    return np.concatenate((values, (0.0,)))

@@ -13,7 +13,7 @@ from ..base.progress import report
 from ..model import graph
 from ..model.environment import Environment, Simulator
 from ..model.table import MAX_FAULTS
-from ..solvers.problem import Problem
+from ..solvers.method import Method
 
 FALSE_ALARM = 1e-6  # the chance, at most, that a right table is blamed at all
 SAMPLES = 100_000
@@ -107,7 +107,7 @@ def check_layout(env: Environment) -> Iterator[str]:
 
 def check_bounded(env: Environment) -> Iterator[str]:
     try:
-        _ = Problem(env.mdp, env.gamma, env.horizon).criterion.trapped
+        _ = Method().problem(env, None).trapped
     except InputError as error:
         yield str(error)
 

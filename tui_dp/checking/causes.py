@@ -13,6 +13,7 @@ from ..base.arrays import Floats
 from ..base.progress import report
 from ..base.text import counted
 from ..solvers import kernels
+from ..solvers.bellman import sweep_with_change
 from ..solvers.estimate import largest
 from ..solvers.options import UPDATES
 from .hypotheses import (
@@ -164,7 +165,7 @@ class CauseFinder:
 
     def _matching_sweeps(self, hypothesis: Hypothesis, answer: Comparison) -> list[Sweep]:
         """For each kind of update, the sweep that gives the answer, if there is one."""
-        updates = ["sync"] if self.reference.problem.average else UPDATES
+        updates = ["sync"] if self.reference.problem.criterion.relative else UPDATES
         nearest = [self._nearest_sweep(hypothesis, update, answer) for update in updates]
         nearest.sort(key=lambda sweep: sweep.misfit)
         return [sweep for sweep in nearest if _explains(answer, sweep.misfit, sweep)]
@@ -183,11 +184,11 @@ class CauseFinder:
         for count in range(1, most + 1):
             report("looking for the cause")
             before = values
-            values, _ = kernels.sweep_with_change(
+            values, _ = sweep_with_change(
                 model, values, hypothesis.gamma, in_place=update == "in-place"
             )
             added = (values - before)[judged]
-            change = np.ptp(added) if self.reference.problem.average else largest(added)
+            change = np.ptp(added) if self.reference.problem.criterion.relative else largest(added)
             if change <= 1e-9 * np.abs(values).max(where=judged, initial=0):
                 break
             result = Result(choosing, hypothesis.gamma, values, values, hypothesis.sign)
@@ -208,7 +209,7 @@ def _point_of_no_return(hypothesis: Hypothesis, answer: Comparison) -> tuple[Flo
     """
     if answer.values is None or not hypothesis.result or not hypothesis.reference.is_a_fixed_point:
         return np.zeros(0), 0.0
-    if hypothesis.reference.problem.average:  # Its sweeps grow by the gain for ever.
+    if hypothesis.reference.problem.criterion.relative:  # Its sweeps grow by the gain for ever.
         return np.zeros(0), 0.0
     limit = hypothesis.result.values
     known = hypothesis.reference.judged & np.isfinite(limit) & np.isfinite(answer.values)

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..base.errors import InputError
-from ..model.environment import Environment
+from ..model.environment import Environment, checked_gamma
 from ..model.policy import as_policy
-from ..results.running import problem_of
 from ..solvers.method import Method, Plugged
 from .answers.actions import is_a_word, read_policy
 from .answers.answer import Answer, Kind
@@ -75,7 +74,7 @@ class Checker:
         if self.kind == "policy":
             verdict = judge_policy(self.finder, readings, name)
         else:
-            numbers = RelativeNumbers if reference.problem.average else Numbers
+            numbers = RelativeNumbers if reference.problem.criterion.relative else Numbers
             candidates = [(numbers.of(reference, each, self.tolerance), each) for each in readings]
             verdict = judge_numbers(self.finder, candidates, name)
         if (count := readings[0].results) > 1:
@@ -103,7 +102,9 @@ class ProgramChecker(NamedTuple):
 
         if self.env is None:
             return judge_on_tiny_models(method, self.gamma)
-        verdict = verdict_on(self.env, problem_of(self.env, self.gamma).gamma, method)
+        verdict = verdict_on(
+            self.env, self.env.gamma if self.gamma is None else checked_gamma(self.gamma), method
+        )
         if verdict.leaves_doubt:
             verdict.lines.append(TINY_MODELS_TELL_MORE)
         verdict.lines.extend(approximation_lines(self.env))
@@ -153,7 +154,7 @@ def checker_for(
         raise InputError(
             "policy evaluation gives values. Check those, with this policy beside them."
         )
-    problem = problem_of(env, gamma).with_average(method.average)
+    problem = method.problem(env, gamma)
     method = replace(method, no_horizon=not method.horizon)  # Mistaken methods must keep to that.
     reference = Reference(env, problem, method, options.get("update") is None)
     if method.average and (method.theta or (reference.is_stopped_early and not env.mdp.endless)):

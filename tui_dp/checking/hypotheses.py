@@ -16,8 +16,7 @@ from ..base.text import counted
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import kernels
-from ..solvers.method import Method
-from ..solvers.problem import Problem
+from ..solvers.bellman import sweep_with_change
 from .backup import BY_OUTCOME, Backup
 from .costs import reworded
 from .mistakes import MISTAKES
@@ -58,14 +57,18 @@ class Hypothesis:
     def result(self) -> Result | None:
         with suppress(InputError):  # A mistaken model may have no finite answer.
             if self.mdp:
-                result = self.reference.result_of(Problem(self.mdp, self.gamma))
+                result = self.reference.result_of(self.reference.problem_of(self.mdp, self.gamma))
                 return replace(result, sign=self.sign)
         return None
 
     @cached_property
     def periods(self) -> list[Result]:
         """As `Reference.periods`, for a mistake that leaves the choices as they are."""
-        results = self.reference.periods_of(Problem(self.mdp, self.gamma)) if self.mdp else []
+        results = (
+            self.reference.periods_of(self.reference.problem_of(self.mdp, self.gamma))
+            if self.mdp
+            else []
+        )
         return [replace(result, sign=self.sign) for result in results]
 
     @cached_property
@@ -81,9 +84,9 @@ class Hypothesis:
         if self.swept is None:
             return np.inf
         known = self.sign * np.where(np.isfinite(values), values, 0).clip(-1e100, 1e100)
-        after = kernels.sweep_with_change(self.swept, known, self.gamma, in_place=False)[0]
+        after = sweep_with_change(self.swept, known, self.gamma, in_place=False)[0]
         added = (after - known)[np.isfinite(values) & self.reference.judged]
-        if self.reference.problem.average and len(added):
+        if self.reference.problem.criterion.relative and len(added):
             added = added - added.mean()  # That is the gain.
         return float(np.square(added).sum())
 
@@ -135,16 +138,14 @@ def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
     if reference.is_a_fixed_point and problem.gamma < 1 and env.mdp.n_states <= MAX_DENSE_STATES:
         words = "the policy's transition matrix is transposed: P[next, state] for P[state, next]"
         hypotheses.append(Transposed(Cause("transposed matrix", words), reference, problem.gamma))
-    uniform = Reference(env, problem, Method("policy-evaluation", policy="uniform"))
+    uniform = reference.without_end.but(algorithm="policy-evaluation", policy="uniform")
     random = Cause("random policy", "this comes from the uniform random policy's values")
     hypotheses.append(Hypothesis(random, uniform, problem.gamma))
     if reference.evaluates or not reference.is_a_fixed_point:
         optimal = Cause("optimal", "this is the optimal answer, and not the one that was asked for")
         if reference.method.horizon and not reference.evaluates:
             optimal = Cause("optimal", "the horizon is left out: this is the plan without an end")
-        hypotheses.append(
-            Hypothesis(optimal, Reference(env, problem, Method("auto")), problem.gamma)
-        )
+        hypotheses.append(Hypothesis(optimal, reference.without_end, problem.gamma))
     return hypotheses
 
 
@@ -169,7 +170,7 @@ def _of_the_horizon(reference: Reference) -> list[Hypothesis]:
                 f"the horizon is off by one: it plans for {counted(other, 'step')}, not {horizon:,}"
             )
             cause = Cause("horizon", words, other)
-            hypotheses.append(Hypothesis(cause, reference.but(horizon=other), gamma))
+            hypotheses.append(Hypothesis(cause, reference.but(asked={"horizon": other}), gamma))
     return hypotheses
 
 
@@ -193,10 +194,12 @@ def _of_signs(reference: Reference, right: Backup) -> list[Hypothesis]:
 def other_gammas(reference: Reference, gammas: Sequence[float]) -> list[Hypothesis]:
     right = reference.problem.gamma
     causes = [Cause("gamma", f"gamma is {g:g}, not {right:g}", g) for g in gammas]
-    if reference.problem.average:
+    if reference.problem.criterion.relative:
         words = "this is the discounted answer, for gamma {:g}, and not that of the average"
         causes = [Cause("discounted", words.format(g), g) for g in gammas]
-        reference = replace(reference.but(average=False), problem=Problem(reference.env.mdp, 0.0))
+        # At gamma 1 the model may have no values, and each hypothesis brings its own gamma.
+        method = replace(reference.method, asked={})
+        reference = Reference(reference.env, method.problem(reference.env, 0.0), method)
     return [Hypothesis(c, reference, g) for c, g in zip(causes, gammas, strict=True) if g != right]
 
 

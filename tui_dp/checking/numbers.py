@@ -188,7 +188,7 @@ def judge_numbers(
     numbers, answer, result = min(fits, key=lambda fit: _wrong_count(fit[0], fit[2]))
     if not numbers.compared.any():
         raise InputError(f"{name} cannot be checked: every state is terminal or trapped.")
-    if reference.problem.average and numbers.compared.sum() == 1:
+    if reference.problem.criterion.relative and numbers.compared.sum() == 1:
         raise InputError(f"{name} cannot be checked: one relative value alone may be anything.")
     is_right = numbers.misfit(result) <= 1
     result = result if is_right else reference.answer
@@ -206,7 +206,7 @@ def judge_numbers(
         lookalikes = _lookalikes(finder, numbers, result)
         if lookalikes or numbers.too_coarse(result).any():
             return too_few_digits(numbers, result, lookalikes)
-        match = "match but for a constant" if reference.problem.average else "match"
+        match = "match but for a constant" if reference.problem.criterion.relative else "match"
         said = f"Right: all {total} {match}; the largest difference is {errors[worst]:.2g}."
         return replace(verdict, lines=[said, *left_out_lines(reference, states)])
     lines = [
@@ -215,11 +215,11 @@ def judge_numbers(
         f"{env.mdp.for_user(numbers.given[worst]):.6g} should be "
         f"{env.mdp.for_user(numbers.expected(result)[worst]):.6g}.",
     ]
-    if reference.problem.average:
+    if reference.problem.criterion.relative:
         lines.append("Adding one constant to them all does not make them right.")
     earns = None
     # Relative values do not say what an ending is worth beside them.
-    has_greedy_policy = env.mdp.endless or not reference.problem.average
+    has_greedy_policy = env.mdp.endless or not reference.problem.criterion.relative
     if reference.is_a_fixed_point and not reference.evaluates and has_greedy_policy:
         earned = env.at_start(earnings(reference.problem, _greedy(numbers)))
         earns = env.mdp.for_user(earned)
@@ -227,7 +227,7 @@ def judge_numbers(
     given = numbers.given[numbers.compared]
     if not given.any():
         found.append(UNTOUCHED)
-    elif reference.problem.average and (given == given[0]).all():
+    elif reference.problem.criterion.relative and (given == given[0]).all():
         found.append(ALL_ALIKE)
     else:
         found += finder.causes(numbers)

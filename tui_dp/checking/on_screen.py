@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..session.session import Session
-from ..solvers.criteria.average import with_end_value
+from ..solvers.criteria import with_end_value
 from ..solvers.method import Method
 from .answers.answer import Kind
 from .check import Checker
@@ -16,9 +16,7 @@ from .verdict import Verdict, approximation_lines
 def check_on_screen(session: Session, kind: Kind, path: Path) -> Verdict:
     """It is right if it matches either. Raises InputError if the file cannot be read."""
     env, problem, method = session.env, session.problem, session.method
-    method = method.for_environment(env)
-    problem = problem.with_average(method.average)
-    goal = Method("auto", no_horizon=True, average=method.average)
+    goal = Method("auto", no_horizon=True, asked=method.asked)
     if method.horizon or (not method.definition.optimises and kind != "policy"):
         goal = replace(
             method, sweeps=None, theta=None, evaluation="sweeps" if method.horizon else None
@@ -26,7 +24,8 @@ def check_on_screen(session: Session, kind: Kind, path: Path) -> Verdict:
     shown = session.solution()
     mdp = with_end_value(env.mdp, shown.step.end_value if shown.step else 0.0)
     step = Result(mdp, problem.gamma, shown.solver_values, shown.ahead)
-    reference = Reference(env, problem, Method(sweeps=shown.sweeps), shown=step)
+    endless = Reference(env, problem, method).without_end
+    reference = replace(endless.but(algorithm="value-iteration", sweeps=shown.sweeps), shown=step)
     try:
         on_screen = Checker(reference, kind).verdict(path)
     except InputError:

@@ -17,7 +17,6 @@ from ..model.mdp import MDP
 from ..model.policy import Policy, indifferent_states
 from ..results.solution import solution_of
 from ..solvers import kernels
-from ..solvers.method import Method
 from .allowances import slack_of
 from .answers.actions import policy_of, weights_of
 from .answers.answer import NO_ENTRY, Answer
@@ -141,12 +140,16 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
     losses = np.zeros(mdp.n_states)
     if reference.is_a_fixed_point:
         earned = earnings(reference.problem, policy)
-        best = result.gain if reference.problem.average else np.where(compared, result.values, 0)
+        best = (
+            result.gain
+            if reference.problem.criterion.relative
+            else np.where(compared, result.values, 0)
+        )
         losses = np.where(compared, best - earned, 0)
         at_start = env.at_start(earned)
         earns = mdp.for_user(at_start)
         earning = [f"The policy {beside_the_best(reference, at_start)}"]
-        if reference.problem.average:
+        if reference.problem.criterion.relative:
             # An action that is taken only so many times leaves the gain as it is.
             unequal = wrong
             noise = 1e-12 * np.minimum(reference.scales, 10)
@@ -223,7 +226,7 @@ def _never_arriving(actions: Actions, policy: Policy, losses: Floats) -> Mask:
     """The states from which tied best actions go round in circles, and so earn less."""
     reference, mdp = actions.reference, actions.reference.env.mdp
     truth, ending = reference.answer.values, mdp.choices_with(mdp.endings)
-    ideal = solution_of(reference.env, reference.problem, Method("auto", no_horizon=True)).picks
+    ideal = solution_of(reference.env, reference.problem.gamma, reference.without_end.method).picks
 
     def arrives(choices: Indices) -> Mask:
         allowed = np.zeros(mdp.n_choices, bool)

@@ -16,15 +16,13 @@ from ..model.environment import Environment
 from ..model.initial_values import as_initial_values
 from ..model.mdp import MDP
 from ..model.policy import Policy
-from ..results.running import reporting, run_of
+from ..results.running import reporting
 from ..solvers import kernels
-from ..solvers.criteria import criterion_for
-from ..solvers.criteria.average import with_end_value
+from ..solvers.criteria import Problem, Total, with_end_value
 from ..solvers.fast.solver import optimum
 from ..solvers.method import Method
 from ..solvers.options import UPDATES
-from ..solvers.problem import Problem
-from ..solvers.run import starting_policy
+from ..solvers.run import Run, starting_policy
 from .allowances import scales_of
 from .states import left_out, terminal_states
 
@@ -69,7 +67,7 @@ class Reference:
 
     @property
     def stationary(self) -> bool:
-        return criterion_for(self.problem.gamma, self.method.horizon).stationary
+        return self.problem.criterion.stationary
 
     @property
     def is_a_fixed_point(self) -> bool:
@@ -87,7 +85,21 @@ class Reference:
 
     def but(self, **options: Any) -> Reference:
         """The question with other options of the method."""
-        return replace(self, method=replace(self.method, **options))
+        other = replace(self, method=replace(self.method, **options))
+        return replace(other, problem=other.problem_of(self.env.mdp, self.problem.gamma))
+
+    @property
+    def without_end(self) -> Reference:
+        """The question for the optimum, with any horizon left out."""
+        method = Method("auto", asked=self.method.asked if self.stationary else {}, no_horizon=True)
+        problem = self.problem if self.stationary else method.problem(self.env, self.problem.gamma)
+        return Reference(self.env, problem, method)
+
+    def problem_of(self, mdp: MDP, gamma: float) -> Problem:
+        """This or a mistaken model, under the same criterion."""
+        problem = Problem(mdp, self.method.criterion(self.env.mdp, gamma))
+        is_own = mdp is self.problem.mdp and problem.criterion == self.problem.criterion
+        return self.problem if is_own else problem
 
     @cached_property
     def answer(self) -> Result:
@@ -115,10 +127,10 @@ class Reference:
 
     def _variants(self) -> Iterator[Result]:
         mdp, gamma, method = self.env.mdp, self.problem.gamma, self.method
-        if self.problem.average:
+        if self.problem.criterion.relative:
             # Our relative value iteration damps its sweeps when they stall, and others' does not.
             if method.sweeps and (self.evaluates or not method.definition.takes_policy):
-                last, before = self._last_values(Problem(mdp, 1.0), replace(method, average=False))
+                last, before = self._last_values(Problem(mdp, Total()), replace(method, asked={}))
                 yield from (Result(mdp, 1.0, last, ahead) for ahead in (last, before))
             return
         # Some give a terminal state the value of its listed moves, and some give it 0.
@@ -126,7 +138,7 @@ class Reference:
         if np.append(pinned, False)[mdp.table.successor].any():
             goes_on = ~pinned[mdp.sources()]
             stopped = mdp.costing(np.where(pinned[mdp.owner], 0, -mdp.table.reward), goes_on)
-            yield self.result_of(Problem(stopped, gamma))
+            yield self.result_of(self.problem_of(stopped, gamma))
         if method.theta:
             for update in UPDATES if self.any_update else [method.update]:
                 last, before = self._last_values(self.problem, replace(method, update=update))
@@ -142,7 +154,6 @@ class Reference:
         has_our_choices = same_choices(problem.mdp, real)
         if not has_our_choices and method.definition.takes_policy:
             raise InputError("the policy does not fit this model.")
-        problem = problem.with_average(self.problem.average)
         mdp, gain = problem.mdp if has_our_choices else real, 0.0
         if self.is_a_fixed_point:
             found = optimum(problem.under(self.policy) if self.evaluates else problem)
@@ -176,7 +187,7 @@ class Reference:
     def _values_of_run(self, problem: Problem, method: Method) -> Iterator[Floats]:
         if method.definition.takes_policy:  # A mistaken model has lost the names of the actions.
             method = replace(method, policy=self.policy)
-        run = run_of(self.env, problem, method)
+        run = Run(problem, method, env=self.env)
         run.require_an_end()
         yield run.start.values
         for step in reporting(run, run.steps()):

@@ -13,7 +13,7 @@ from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..base.progress import report
 from ..model.mdp import MDP
-from ..solvers import kernels
+from ..solvers.bellman import sweep_with_change
 from ..solvers.estimate import largest
 from .allowances import SINGLE_PRECISION, slack_of
 from .numbers import Numbers
@@ -132,7 +132,7 @@ class RelativeNumbers(Numbers):
         values = start
         for _ in range(MAX_SWEPT_OUTCOMES // (swept.n_outcomes + SWEEP_COST)):
             report("looking for the nearest solution")
-            after, _change = kernels.sweep_with_change(swept, values, 1.0, in_place=False)
+            after, _change = sweep_with_change(swept, values, 1.0, in_place=False)
             added = np.where(reference.judged, after - values - answer.gain, 0)
             if (np.abs(added) <= still).all():
                 return replace(answer, mdp=mdp, values=values, ahead=values)

@@ -11,7 +11,7 @@ from ..model.environment import Environment
 from ..model.policy import Policy
 from ..solvers import linear
 from ..solvers.average.gains import gains_of
-from ..solvers.problem import Problem
+from ..solvers.criteria import Problem
 from .costs import earns
 from .hypotheses import Cause
 from .reference import Reference
@@ -40,20 +40,24 @@ class Verdict:
 
 def earnings(problem: Problem, policy: Policy) -> Floats:
     """From each state: the policy's values, or under average reward its gains."""
-    if problem.average:
+    if problem.criterion.relative:
         return gains_of(policy.chain(problem.mdp)).gain
     return linear.evaluate(policy.chain(problem.mdp), problem.gamma)[0]
 
 
 def from_the_start(reference: Reference, earned: float) -> str:
     """Such as "earns 3 from the start", for an amount in rewards."""
-    rate = " a step" if reference.problem.average else ""
+    rate = " a step" if reference.problem.criterion.relative else ""
     return f"{earns(reference.env.mdp, earned)}{rate} from the start"
 
 
 def beside_the_best(reference: Reference, earned: float) -> str:
     answer = reference.answer
-    best = answer.gain if reference.problem.average else reference.env.at_start(answer.values)
+    best = (
+        answer.gain
+        if reference.problem.criterion.relative
+        else reference.env.at_start(answer.values)
+    )
     return f"{from_the_start(reference, earned)}; the best {earns(reference.env.mdp, best)}."
 
 

@@ -8,7 +8,7 @@ from ..base.errors import InputError
 from ..checking.judged import judged
 from ..export.files import ANIMATION, PICTURES, every_step, export, export_model
 from ..model.environment import Environment
-from ..results.running import problem_of, run_of
+from ..results.running import run_of
 from ..results.solution import Solution
 from ..solvers.run import Run
 from .options import Request, finish, requesting
@@ -101,6 +101,5 @@ def _model(request: Request) -> Environment:
 def _run(request: Request) -> tuple[Environment, Run]:
     """The environment, and a run on it whose steps can be shown."""
     env = request.environment()
-    return env, run_of(
-        env, problem_of(env, request.gamma), judged(request.method(env, "value-iteration"))
-    )
+    method = judged(request.method(env, "value-iteration"))
+    return env, run_of(env, method.problem(env, request.gamma), method)

@@ -12,10 +12,12 @@ from ..base.text import printable
 from ..checking.judged import judged
 from ..host.registry import Registry
 from ..model.environment import Environment, checked_gamma
-from ..results.running import problem_of
 from ..results.solution import Solution, solution_of
-from ..solvers.method import BY_NAME, BY_SHORT_NAME, Method, plugged_names
-from ..solvers.options import EVALUATIONS, NO_HORIZON, TIME_LIMIT, UPDATES
+from ..solvers.algorithms import BY_NAME, BY_SHORT_NAME
+from ..solvers.criteria import ASKED_BY_NAME
+from ..solvers.criteria.criterion import Option
+from ..solvers.method import Method, plugged_names
+from ..solvers.options import EVALUATIONS, TIME_LIMIT, UPDATES
 from .output import say
 
 Command = Callable[..., None]
@@ -111,7 +113,7 @@ class Request:
 
     def solution(self) -> Solution:
         env = self.environment()
-        return solution_of(env, problem_of(env, self.gamma), judged(self.method(env)))
+        return solution_of(env, self.gamma, judged(self.method(env)))
 
 
 def finish(solution: Solution) -> None:
@@ -130,12 +132,10 @@ def _words(*words: str) -> dict[str, Any]:
     }
 
 
-def _steps_or_word(text: str) -> int | str:
-    """Leaves the checking to `Method`."""
-    try:
-        return int(text)
-    except ValueError:
-        return text.lower()
+def _as_click(option: Option) -> dict[str, Any]:
+    if option.metavar is None:
+        return {"is_flag": True, "default": None, "help": option.help}
+    return {"type": option.parse, "metavar": option.metavar, "help": option.help}
 
 
 ENVIRONMENT = [
@@ -188,21 +188,11 @@ METHOD: dict[str, dict[str, Any]] = {
         "metavar": "T",
         "help": "Stop when a sweep changes no value by T or more.",
     },
-    "horizon": {
-        "type": _steps_or_word,
-        "metavar": f"N|{NO_HORIZON}",
-        "help": "Plan for N steps, by backward induction. Default: the environment's own horizon, "
-        f"which {NO_HORIZON} turns off.",
-    },
+    **{name: _as_click(each.option) for name, each in ASKED_BY_NAME.items() if each.option},
     "initial_values": {
         "metavar": "FILE|NUMBER",
         "help": "Where sweeps start; with a horizon, what is paid at its end. Default: the "
         "environment's own, or 0.",
-    },
-    "average": {
-        "is_flag": True,
-        "default": None,
-        "help": "Seek the best average reward, or cost, a step.",
     },
     "time_limit": {
         "type": float,

@@ -9,7 +9,6 @@ from ..export.record import finite
 from ..model.policy import as_policy
 from ..results.odds import Odds, Plan
 from ..results.rollout import Ending, episodes_of
-from ..results.running import problem_of
 from ..results.solution import solution_of
 from ..views.endings import endings_by_name, endings_line, episode_line
 from ..views.nouns import reward_words, total_words
@@ -58,7 +57,7 @@ def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
     if not method.definition.optimises and method.policy is not None and not method.horizon:
         plan = Plan(env, as_policy(env.mdp, method.policy))
     else:
-        solution = solution_of(env, problem_of(env, request.gamma), method)
+        solution = solution_of(env, request.gamma, method)
         plan = solution.plan
     totals, rows, lines = [], [], []
     endings: Counter[Ending] = Counter()

@@ -13,7 +13,8 @@ from ..base.errors import InputError
 from ..base.progress import report
 from ..base.text import printable
 from ..results.solution import Solution
-from ..solvers import bellman, kernels
+from ..solvers import kernels
+from ..solvers.kernels import q_table
 from .rounds import has_rounds, policy_words
 from .tables import spreadsheet_text
 
@@ -74,7 +75,7 @@ def _periods(solution: Solution) -> Iterator[Period]:
             if solution.schedule is None
             else solution.schedule[left - 1]
         )
-        q_values = mdp.for_user(bellman.q_table(mdp, ahead, gamma))
+        q_values = mdp.for_user(q_table(mdp, ahead, gamma))
         yield Period(
             {"steps_left": left}, solution.values_at(left), mdp.actions_of(picks), best, q_values
         )

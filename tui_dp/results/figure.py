@@ -11,8 +11,8 @@ from ..base.text import counted, printable
 from ..figures.spec import FigureSpec
 from ..model.environment import Environment
 from ..model.policy import Policy
+from ..solvers.criteria import Problem
 from ..solvers.method import Method
-from ..solvers.problem import Problem
 from ..solvers.step import Step, Stop
 from .captions import approximation_words, gain_words, quantity
 

@@ -17,11 +17,11 @@ from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import kernels, many_steps
+from ..solvers.criteria import Problem, Total
+from ..solvers.criteria.horizon import backward_induction, induce
 from ..solvers.criteria.loops import UnboundedError
 from ..solvers.fast import ties
-from ..solvers.fast.methods import optimise
-from ..solvers.fast.solver import optimum
-from ..solvers.problem import Problem
+from ..solvers.fast.solver import optimise, optimum
 
 ENDLESS_STEPS = 100  # for a task that cannot end
 MANY_STATES = 50_000
@@ -160,26 +160,32 @@ class Odds:
 
     def _within_limit(self, mdp: MDP, limit: int) -> float:
         """A sweep for each step, unless there are too many. NaN if no quick way is sure."""
-        sweeps = _Sweeps(mdp, limit)
-        if sweeps.finish(limit if limit <= SHORT_LIMIT else sweeps.affordable(BRIEF_WORK)):
-            return self._at_start(sweeps.values)
+
+        def by_sweeps(work: float) -> float | None:
+            affordable = work / (mdp.n_outcomes + mdp.n_states + SWEEP_OVERHEAD)
+            periods = backward_induction(mdp, 1.0, np.zeros(mdp.n_states), limit)
+            for done, values in enumerate(periods):  # noqa: B007
+                if limit > SHORT_LIMIT and affordable < done < limit:
+                    return None
+            return self._at_start(values)
+
+        if (total := by_sweeps(BRIEF_WORK)) is not None:
+            return total
         if limit > sys.float_info.max:
             return np.nan
         if np.diff(mdp.table.first_choice).max() <= 1:
             total = many_steps.total_of(mdp, self._start_chances, limit)
         else:
             total = self._best_with_time_to_spare(limit)
-        if total is not None:
-            return total
-        if sweeps.finish(sweeps.affordable(PATIENT_WORK)):
-            return self._at_start(sweeps.values)
-        return np.nan
+        if total is None:
+            total = by_sweeps(PATIENT_WORK)
+        return np.nan if total is None else total
 
     def _best_with_time_to_spare(self, limit: int) -> float | None:
         """The best chance with no limit, if some policy has that chance within the limit too."""
         if not self._solves_quickly:
             return None
-        mdp, problem = self._winning, Problem(self._winning, 1.0)
+        mdp, problem = self._winning, Problem(self._winning, Total())
         values = optimum(problem).values
         picks = ties.decisive(
             self.plan.env, problem, values, kernels.best_choices(mdp, values, 1.0)
@@ -211,40 +217,14 @@ class Odds:
             never_fails = mdp.chances_of(mdp.endings) <= mdp.table.reward + 1e-15
             if graph.sure_ways_to(mdp, mdp.table.reward > 0, never_fails)[self._starts].min() >= 0:
                 return np.ones(mdp.n_states)
-        return optimise(Problem(self._within_reach(mdp), 1.0), 1e-10).values
-
-
-class _Sweeps:
-    """The values with ever more steps to go, up to a limit."""
-
-    def __init__(self, mdp: MDP, limit: int) -> None:
-        self.mdp, self.left, self.values = mdp, limit, np.zeros(mdp.n_states)
-
-    def affordable(self, work: int) -> int:
-        return work // (self.mdp.n_outcomes + self.mdp.n_states + SWEEP_OVERHEAD)
-
-    def finish(self, allowed: int) -> bool:
-        """Make at most this many more sweeps, and say whether the values are now final."""
-        count = min(allowed, self.left)
-        for done in range(count):
-            report(many_steps.TASK, done / count)
-            self.values, change = kernels.sweep_with_change(
-                self.mdp, self.values, 1.0, in_place=False
-            )
-            if change == 0:
-                return True
-        self.left -= count
-        return self.left == 0
+        return optimise(Problem(self._within_reach(mdp), Total()), 1e-10).values
 
 
 def _with_final_payment(plan: Plan, final: Floats) -> Floats:
     assert plan.horizon
-    if not isinstance(plan.policy, Policy):
-        return _on_schedule(plan.env.mdp, plan.policy, plan.horizon, final)
-    sweeps = _Sweeps(plan.policy.chain(plan.env.mdp), plan.horizon)
-    sweeps.values = final
-    sweeps.finish(plan.horizon)
-    return sweeps.values
+    if isinstance(plan.policy, Policy):
+        return induce(plan.policy.chain(plan.env.mdp), 1.0, final, plan.horizon)
+    return _on_schedule(plan.env.mdp, plan.policy, plan.horizon, final)
 
 
 def _on_schedule(mdp: MDP, schedule: Indices, limit: int, final: Floats) -> Floats:

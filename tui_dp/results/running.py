@@ -8,9 +8,9 @@ from ..base.arrays import Floats, frozen
 from ..base.progress import report
 from ..model.environment import Environment
 from ..model.mdp import MDP
+from ..solvers.criteria import Problem
 from ..solvers.estimate import TOLERANCE
 from ..solvers.method import Method
-from ..solvers.problem import Problem
 from ..solvers.run import Run
 from ..solvers.step import Step
 
@@ -18,13 +18,6 @@ from ..solvers.step import Step
 def as_environment(model: Environment | MDP) -> Environment:
     """An environment as it is, or a bare model with the default settings."""
     return model if isinstance(model, Environment) else Environment(model)
-
-
-def problem_of(model: Environment | MDP, gamma: float | None) -> Problem:
-    """The model at this gamma, or else at its own. Raises InputError for a bad gamma."""
-    if isinstance(model, Environment):
-        return Problem(model.mdp, model.gamma if gamma is None else gamma)
-    return Problem(model, Environment.gamma if gamma is None else gamma)
 
 
 def run_of(env: Environment, problem: Problem, method: Method, values: Floats | None = None) -> Run:

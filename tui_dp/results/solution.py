@@ -12,17 +12,17 @@ from ..base.arrays import Floats, Indices, Mask, frozen
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
-from ..solvers import bellman, kernels
-from ..solvers.criteria.finite_horizon import final_payment
+from ..solvers import kernels
+from ..solvers.criteria import Horizon
 from ..solvers.estimate import Estimate, meets, unreachable
 from ..solvers.fast import ties
+from ..solvers.kernels import q_table
 from ..solvers.method import Method
-from ..solvers.problem import Problem
 from ..solvers.run import Run
 from ..solvers.step import Step, Stop
 from ..solvers.stopping import CONVERGED
 from .captions import APPROXIMATE_MODEL
-from .choices import best_on_average, likeliest_choices, optimal_choices
+from .choices import likeliest_choices, optimal_choices
 from .figure import figure_spec
 from .odds import Odds, Plan
 from .running import as_environment, last_step, run_of
@@ -62,7 +62,7 @@ class Solution(Valuation):
     @cached_property
     def long_run(self) -> Floats | None:
         """The share of time in each state under the policy, if the average was sought."""
-        if not self.problem.average:
+        if "long run" not in self.problem.criterion.quantities:
             return None
         from ..solvers.average.long_run import long_run
 
@@ -85,12 +85,11 @@ class Solution(Valuation):
     @cached_property
     def best(self) -> Mask:
         """Marks the choices that tie for best."""
-        if self.problem.average:
-            found = Estimate(self.solver_values, self.error_bound, end_value=self.end_value)
-            return frozen(best_on_average(self.problem, found, self._optimal))
         if self._optimal:
-            return frozen(optimal_choices(self.problem, self.solver_values, self.error_bound))
-        return frozen(kernels.best_choices(self.problem.mdp, self.ahead, self.gamma))
+            found = Estimate(self.solver_values, self.error_bound, end_value=self.end_value)
+            return frozen(optimal_choices(self.problem, found))
+        criterion = self.problem.criterion
+        return frozen(criterion.best_choices(self.problem.mdp, self.ahead, self.end_value))
 
     @cached_property
     def picks(self) -> Indices:
@@ -107,8 +106,10 @@ class Solution(Valuation):
     @cached_property
     def schedule(self) -> Indices | None:
         """If the policy depends on the time, row k has its choices with k + 1 steps left."""
-        schedule = self.method.definition.schedule
-        return schedule(self.problem, self.sweeps) if schedule and self.sweeps else None
+        criterion = self.problem.criterion
+        if isinstance(criterion, Horizon) and self.sweeps and not self.evaluated:
+            return criterion.schedule(self.problem.mdp, self.sweeps)
+        return None
 
     @cached_property
     def policy(self) -> Indices:
@@ -144,8 +145,8 @@ class Solution(Valuation):
     @cached_property
     def plan(self) -> Plan:
         """What a rollout follows: the policy that was given to be evaluated, or else `policy`."""
-        limit = self.method.horizon and (self.sweeps or self.method.horizon)
-        final = final_payment(self.problem.criterion) if limit else None
+        horizon = self.problem.criterion.horizon
+        limit, final = horizon and (self.sweeps or horizon), self._final if horizon else None
         if self.schedule is not None:
             return Plan(self.env, self.schedule, limit, final, self._q_values_at)
         given = self.evaluated if self.method.policy is not None else None
@@ -158,7 +159,7 @@ class Solution(Valuation):
         if self.schedule is None:
             return self.problem.mdp.from_user(self.q_values)
         ahead = self._periods.values_at(steps_left - 1)
-        return bellman.q_table(self.problem.mdp, ahead, self.gamma)
+        return q_table(self.problem.mdp, ahead, self.gamma)
 
     @cached_property
     def odds(self) -> Odds:
@@ -208,17 +209,16 @@ class Solution(Valuation):
         return picture_file(figure_spec(self), "png", SCREEN_DPI)
 
 
-def solution_of(model: Environment | MDP, problem: Problem, method: Method) -> Solution:
+def solution_of(model: Environment | MDP, gamma: float | None, method: Method) -> Solution:
     """Run a method to its end. Raises InputError if it could never get there."""
     if isinstance(model, Environment):
         method = method.for_environment(model)
-    solve_at_once = method.definition.solve_at_once
+    problem, solve_at_once = method.problem(model, gamma), method.definition.solve_at_once
     if solve_at_once is None:
         env = as_environment(model)
         run = run_of(env, problem, method)
         run.require_an_end()
         return Solution.at(env, run, last_step(run))
-    problem = problem.with_average(method.average)
     estimate = solve_at_once(problem, method)
     stop = CONVERGED
     if not meets(estimate, method.tolerance):

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
 
+import numpy as np
+
 from ..base.arrays import Floats, frozen
 from ..base.errors import InputError
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
-from ..solvers import bellman
-from ..solvers.criteria.average import with_end_value
-from ..solvers.criteria.finite_horizon import final_payment
+from ..solvers.criteria import Problem, with_end_value
+from ..solvers.criteria.horizon import Periods
+from ..solvers.kernels import q_table
 from ..solvers.method import Method
-from ..solvers.problem import Problem
 from ..solvers.step import Step, Stop
-from .periods import Periods
 from .running import as_environment
 
 
@@ -91,7 +91,12 @@ class Valuation:
     @cached_property
     def _periods(self) -> Periods:
         problem = self.problem.under(self.evaluated) if self.evaluated else self.problem
-        return Periods(problem, final_payment(self.problem.criterion), self.sweeps)
+        return Periods(problem.mdp, self.gamma, self._final, self.sweeps)
+
+    @property
+    def _final(self) -> Floats:
+        """The values with no steps left."""
+        return self.problem.criterion.start(np.zeros(self.problem.mdp.n_states))
 
     def values_at(self, steps_left: int) -> Floats:
         """The values with that many steps to go, from 0. Only with a horizon do they differ."""
@@ -125,7 +130,7 @@ class Valuation:
         Under the average, the gain is taken off, so that a state's best is its relative value.
         """
         mdp = with_end_value(self.problem.mdp, self.end_value)
-        table = bellman.q_table(mdp, self.ahead, self.gamma)
+        table = q_table(mdp, self.ahead, self.gamma)
         if self.solver_gain:
             table -= self.solver_gain
         return frozen(mdp.for_user(table))

@@ -17,11 +17,8 @@ from ..base.progress import report
 from ..host.settings import spelt
 from ..model.environment import Environment
 from ..solvers.criteria.loops import UnboundedError
-from ..solvers.fast.solver import optimum
 from ..solvers.method import Method
-from ..solvers.problem import Problem
 from ..solvers.stopping import CONVERGED
-from .running import problem_of
 from .solution import Solution, solution_of
 from .vary_point import Point, Refusal
 from .vary_search import Search
@@ -100,14 +97,14 @@ def variation_of(
     order = list(range(len(listed)))
     if values.are_numbers:
         order.sort(key=listed.__getitem__)
-    if method.average and varied.setting is GAMMA:
+    if not method.kind.has_gamma and varied.setting is GAMMA:
         raise InputError("--average has no gamma to vary. Vary a setting, or leave --average out.")
     longest = None
     if varied.setting is HORIZON:
         _check_horizon_can_vary(method)
         # It holds every shorter plan, and a horizon past the limit is refused before any work.
         env, gamma = varied.build(max(listed))
-        longest = solution_of(env, problem_of(env, gamma), method_for(env).for_environment(env))
+        longest = solution_of(env, gamma, method_for(env).for_environment(env))
     elif varied.name == HORIZON.name and values.are_numbers:
         _check_own_horizon(varied, max(listed), method)
 
@@ -146,8 +143,9 @@ def variation_of(
 
 
 def _check_horizon_can_vary(method: Method) -> None:
-    if method.average:
-        raise InputError("--average has no horizon to vary. Leave --average out.")
+    if method.asked and not method.horizon:
+        option = f"--{method.kind.name}"
+        raise InputError(f"{option} has no horizon to vary. Leave {option} out.")
     if method.horizon or method.no_horizon:
         raise InputError("horizon is varied, so it cannot also have one value. Leave that out.")
     # Refused here, the error does not blame a horizon of the environment's own.
@@ -162,7 +160,7 @@ def _check_own_horizon(varied: Varied, greatest: Any, method: Method) -> None:
         env, gamma = varied.build(greatest)
     except InputError:
         return  # Its row gives the reason.
-    problem_of(env, gamma).with_horizon(method.for_environment(env).horizon)
+    method.problem(env, gamma)
 
 
 class _RowMaker:
@@ -237,7 +235,7 @@ class _RowMaker:
         """The method with the environment's own horizon, unless that differs between rows."""
         assert self.first
         own = method.for_environment(self.first)
-        return own if len(self.horizons) == 1 else replace(own, horizon=None)
+        return own if len(self.horizons) == 1 else replace(own, asked={})
 
     def _solution(self, point: Point) -> Solution:
         method = self.method_for(point.env).for_environment(point.env)
@@ -245,10 +243,9 @@ class _RowMaker:
             return _last_steps_of(self.longest, point.env, method)
         if method.definition.solve_at_once is None:
             # A textbook run starts afresh, so that its sweeps are those of `solve`.
-            return solution_of(point.env, Problem(point.mdp, point.problem.gamma), method)
+            return solution_of(point.env, point.problem.gamma, method)
         solution = Solution(point.env, point.problem, method, point.ahead, math.inf, CONVERGED)
-        if method.average:
-            found = optimum(point.problem)
+        if found := point.problem.optimum:
             solution.solver_gain, solution.end_value = found.gain, found.end_value
         solution.best = point.best
         return solution
@@ -258,8 +255,14 @@ def _last_steps_of(longest: Solution, env: Environment, method: Method) -> Solut
     """The plan for a shorter horizon is the end of the plan for a longer one."""
     assert method.horizon
     values = env.mdp.from_user(longest.values_at(method.horizon))
+    problem = method.problem(env, longest.gamma)
     shorter = replace(
-        longest, model=env, method=method, solver_values=values, sweeps=method.horizon
+        longest,
+        model=env,
+        problem=problem,
+        method=method,
+        solver_values=values,
+        sweeps=method.horizon,
     )
     if longest.schedule is not None:
         shorter.schedule = longest.schedule[: method.horizon]

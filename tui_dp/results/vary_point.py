@@ -11,17 +11,16 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask, frozen
 from ..base.errors import InputError
-from ..base.progress import report
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import kernels
-from ..solvers.bellman import sweep_with_change
-from ..solvers.criteria.average import with_end_value
+from ..solvers.criteria import with_end_value
+from ..solvers.criteria.horizon import induce
 from ..solvers.estimate import Estimate
-from ..solvers.fast.solver import evaluate_exactly, optimum
+from ..solvers.evaluation import evaluate_exactly
+from ..solvers.fast.solver import optimum
 from ..solvers.method import Method
-from .running import problem_of, run_of
 from .vary_matching import carried_over, have_same_choices, matching_states
 
 # From a value of the setting to the environment and gamma. A gamma of None is the environment's.
@@ -50,9 +49,9 @@ class Point:
     def __init__(self, value: Any, build: Build, near: Point | None, objective: Objective) -> None:
         self.value = value
         self.env, gamma = build(value)
-        method = objective(self.env).fastest().for_environment(self.env)
-        self.problem = problem_of(self.env, gamma).with_average(method.average)
-        self.horizon = method.horizon
+        self.problem = objective(self.env).fastest().problem(self.env, gamma)
+        criterion = self.problem.criterion
+        self.horizon = criterion.horizon
         self._judged = self.mdp  # the model whose Q-values rank the choices
         self._evaluated: dict[bytes, Floats] = {}  # the values of each policy that was tried
         self._picks: Indices | None = None
@@ -62,9 +61,9 @@ class Point:
         if near and have_same_choices(near.env, self.env):
             self._family = near._family
         if self.horizon:
-            self._final = run_of(self.env, self.problem, method).start.values
+            self._final = criterion.start(np.zeros(self.mdp.n_states))
             self.ahead = self._induced_from(near if near and self._extends(near) else None)
-        elif method.average:
+        elif criterion.option:  # Only plain backups can go on from a neighbour's policy.
             found = optimum(self.problem)
             self.ahead, self._judged = found.values, with_end_value(self.mdp, found.end_value)
         elif near and near._family is self._family:
@@ -112,12 +111,7 @@ class Point:
         """Backward induction to one step short of the horizon, from where `shorter` left off."""
         values, done = (shorter.ahead, shorter.horizon) if shorter else (self._final, 1)
         assert done and self.horizon
-        for steps in range(done, self.horizon):
-            report("backward induction", steps / self.horizon)
-            values, change = sweep_with_change(self.mdp, values, self.problem.gamma, in_place=False)
-            if change == 0:
-                break
-        return values
+        return induce(self.mdp, self.problem.gamma, values, self.horizon - done)
 
     @property
     def _is_small(self) -> bool:
@@ -127,17 +121,16 @@ class Point:
         """A neighbour's policy is mostly still optimal, which one evaluation proves."""
         if not self._is_small:
             return optimum(self.problem, _as_start(near.ahead)).values
-        criterion = self.problem.criterion
-        if criterion.unbounded:
-            raise criterion.unbounded
+        if self.problem.unbounded:
+            raise self.problem.unbounded
         picks = near.picks
         for _ in range(WARM_ROUNDS):
             values = self._values_of(picks)
             if not np.isfinite(values).all():
                 return optimum(self.problem).values
-            better, _ = criterion.improve(picks, values)
+            better, _ = self.problem.criterion.improve(self.problem, picks, values)
             if np.array_equal(better, picks):
-                criterion.require_settled(values)
+                self.problem.require_settled(values)
                 self._picks = picks
                 # Nothing here reads the bound, so none is proven.
                 self.problem.optimum = Estimate(frozen(values), np.inf, final=True)
@@ -171,7 +164,7 @@ class Point:
 
     def q_under(self, picks: Indices) -> Floats:
         """The Q-values if this policy is followed after the first step."""
-        if self.horizon or self.problem.average or np.array_equal(picks, self.picks):
+        if self.problem.criterion.option or np.array_equal(picks, self.picks):
             return self.q
         if self._under is None or self._under[0] is not picks:
             values = self._values_of(picks)

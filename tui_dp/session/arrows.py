@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Floats, Indices, Mask, entries_of, frozen
 from ..model.mdp import MDP
 from ..solvers import kernels
-from ..solvers.criteria.average import with_end_value
+from ..solvers.criteria import with_end_value
 from ..solvers.step import Step
 
 

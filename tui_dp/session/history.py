@@ -9,7 +9,8 @@ import numpy as np
 from ..base.arrays import Floats, Mask
 from ..base.progress import report
 from ..solvers import kernels
-from ..solvers.criteria.average import with_end_value
+from ..solvers.criteria import with_end_value
+from ..solvers.estimate import Estimate
 from ..solvers.run import Run
 from ..solvers.step import Step
 from .findings import Findings
@@ -119,10 +120,8 @@ class History:
         """Once the answer is known, measure the steps that are still at hand against it."""
         run = self.run
         if run.seeks_optimum:
-            mdp, gamma, gain = run.problem.mdp, run.problem.gamma, 0.0
-            if run.problem.average:
-                found = run.target.truth()
-                mdp, gain = with_end_value(mdp, found.end_value), found.gain or 0.0
+            found, gamma = run.problem.optimum or Estimate(truth, 0.0), run.problem.gamma
+            mdp, gain = with_end_value(run.problem.mdp, found.end_value), found.gain or 0.0
             self._best = kernels.best_choices(mdp, truth, gamma)
             worse = np.flatnonzero(~self._best)
             q_values = kernels.choice_q_values(mdp, truth, gamma, worse)

@@ -10,14 +10,14 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.errors import InputError
-from ..model.environment import Environment
+from ..model.environment import Environment, checked_gamma
 from ..results.odds import Plan
-from ..results.running import problem_of, run_of
+from ..results.running import run_of
 from ..results.solution import Solution
-from ..solvers import bellman, kernels
-from ..solvers.criteria.average import with_end_value
+from ..solvers import kernels
+from ..solvers.criteria import Problem, with_end_value
+from ..solvers.kernels import q_table
 from ..solvers.method import Method
-from ..solvers.problem import Problem
 from ..solvers.target import refusal_of
 from .findings import JudgeFor
 from .history import BUDGET, History
@@ -43,9 +43,9 @@ class Session:
         self.chosen = method  # as the user gave it, so another version may bring another horizon
         self.method = method.for_environment(env)
         self.histories: list[History] = []
-        problem = problem_of(env, gamma)
-        self.gamma = problem.gamma  # It is kept while the average, which has none, is sought.
-        self.problem = problem.with_average(method.average)
+        # Gamma is kept while a criterion that has none is sought.
+        self.gamma = env.gamma if gamma is None else checked_gamma(gamma)
+        self.problem = method.problem(env, self.gamma)
         self.rival: tuple[Problem, Method] | None = None
         self.start_over()
 
@@ -66,7 +66,7 @@ class Session:
 
     def jump_to_answer(self) -> None:
         """Show the optimum, found in the quickest way. If there is none, show the first sweep."""
-        if not self.method.horizon and refusal_of(self.problem):
+        if refusal_of(self.problem):
             self.start_over()
             self.forward()
         else:
@@ -108,13 +108,12 @@ class Session:
 
     def _seeks(self, problem: Problem) -> bool:
         """Whether a problem on the same model is the same as this session's."""
-        return (problem.gamma, problem.average) == (self.problem.gamma, self.problem.average)
+        return problem.criterion == self.problem.criterion
 
     def compare(self, gamma: float | None, method: Method | None) -> None:
         """Start over beside a second run; with no method, without one."""
         if method:
-            problem = problem_of(self.env, self.gamma if gamma is None else gamma)
-            problem = problem.with_average(method.average)
+            problem = method.problem(self.env, self.gamma if gamma is None else gamma)
             rival = self.problem if self._seeks(problem) else problem, method
             run_of(self.env, *rival)  # If it is refused, nothing has changed yet.
             self.rival = rival
@@ -221,7 +220,7 @@ class Session:
             plan = self.solution().plan
         else:
             judged = with_end_value(env.mdp, snapshot.step.end_value)
-            q_values = cache(lambda _: bellman.q_table(judged, snapshot.values, snapshot.gamma))
+            q_values = cache(lambda _: q_table(judged, snapshot.values, snapshot.gamma))
             plan = Plan(env, snapshot.policy, q_values=q_values)
         if snapshot.plays_policy and snapshot.step.policy:
             return replace(plan, policy=snapshot.step.policy, q_values=None)

@@ -15,8 +15,7 @@ from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..results.solution import Solution
 from ..solvers import kernels
-from ..solvers.criteria import criterion_for
-from ..solvers.criteria.average import with_end_value
+from ..solvers.criteria import Criterion, with_end_value
 from ..solvers.method import Method
 from ..solvers.step import Step
 from .arrows import Arrows, best_marks, best_marks_at
@@ -56,15 +55,19 @@ class Snapshot:
         )
         return cls(solution.env, solution.gamma, solution.method, step, solution=solution)
 
+    @cached_property
+    def criterion(self) -> Criterion:
+        return self.method.criterion(self.env.mdp, self.gamma)
+
     @property
     def stationary(self) -> bool:
         """False if the best actions depend on the time left, and so look at the step before."""
-        return criterion_for(self.gamma, self.method.horizon).stationary
+        return self.criterion.stationary
 
     def offers(self, quantity: Quantity) -> bool:
         """The long run needs the average as the criterion, and the time left needs a horizon."""
         if quantity == "long run":
-            return self.method.average
+            return quantity in self.criterion.quantities
         return quantity != "time left" or has_time_left(self.env, self.method)
 
     @property

@@ -7,10 +7,8 @@ import numpy as np
 
 from ..base.arrays import Indices, frozen
 from ..model.environment import Environment
-from ..model.initial_values import as_initial_values
-from ..solvers.criteria.finite_horizon import FiniteHorizon
+from ..solvers.criteria import Horizon
 from ..solvers.method import Method
-from ..solvers.problem import Problem
 
 # Past either limit, the wait for the picture would be felt.
 MOST_STEPS = 5000
@@ -25,7 +23,7 @@ class TimeLeft(NamedTuple):
 
 def has_time_left(env: Environment, method: Method) -> bool:
     """Whether the method finds a policy for each time, and they are few enough to draw."""
-    if not (method.horizon and method.definition.schedule):
+    if not (method.horizon and method.definition.optimises):
         return False
     return method.horizon <= MOST_STEPS and method.horizon * env.mdp.n_outcomes <= MOST_WORK
 
@@ -33,11 +31,9 @@ def has_time_left(env: Environment, method: Method) -> bool:
 @lru_cache(maxsize=2)  # Every step of a run shows a part of the same table.
 def time_left(env: Environment, gamma: float, method: Method) -> TimeLeft:
     """The table for the method's whole horizon. Ask `has_time_left` first."""
-    mdp, problem = env.mdp, Problem(env.mdp, gamma, method.horizon)
-    assert isinstance(problem.criterion, FiniteHorizon) and method.definition.schedule
-    if method.initial_values is not None:
-        problem.criterion.pay_at_end(as_initial_values(mdp, method.initial_values))
-    picks = method.definition.schedule(problem, problem.criterion.horizon)
+    mdp, criterion = env.mdp, method.criterion(env.mdp, gamma)
+    assert isinstance(criterion, Horizon)
+    picks = criterion.schedule(mdp, criterion.steps)
     actions = np.where(mdp.absorbing, -1, mdp.actions_of(picks))
     changes = np.flatnonzero((actions[1:] != actions[:-1]).any(axis=1))
     used = np.flatnonzero(np.bincount(actions.ravel() + 1)[1:])

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple
 
-from ..base.arrays import Indices
+from .criteria import Criterion, Discounted, Problem, Total
 from .estimate import Estimate
 from .options import Options
-from .problem import Problem
 from .step import Step
 from .stopping import StoppingRule, UntilConverged
 from .target import Target
+
+Steps = Callable[[Problem, Options, Step], Iterator[Step]]
+StoppingRuleMaker = Callable[[Target, Options, Step], StoppingRule]
 
 
 class Section(IntEnum):
@@ -38,28 +40,39 @@ def sweep_number(step: Step) -> list[str]:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Algorithm:
-    """One row of the table in `method.py`. Only the first three fields are required."""
+    """One row of the table in `algorithms.py`. Only the first three fields are required."""
 
     name: str  # as --algorithm takes it
     # Yields the steps after a given one, without end. It may keep nothing that is not in that
     # step, because rewinding starts it again from any step.
-    steps: Callable[[Problem, Options, Step], Iterator[Step]]
+    steps: Steps
     menu: tuple[MenuEntry, ...]
+    criteria: tuple[type[Criterion], ...] = (Discounted, Total)  # that it can solve for
+    title: str | None = None  # if it is not called by its name
     short_name: str | None = None  # which --algorithm takes too
     abbreviation: str | None = None  # for a narrow header
-    stopping_rule: Callable[[Target, Options, Step], StoppingRule] = UntilConverged
+    stopping_rule: StoppingRuleMaker = UntilConverged
     describe_step: Callable[[Step], list[str]] = sweep_number  # for the status line
 
     # The options that it takes, besides sweeps, tolerance and theta
     updates: tuple[str, ...] = ("sync",)  # With `UPDATES`, it must obey `options.in_place`.
     takes_policy: bool = False  # and with it, the option `evaluation`
-    with_horizon: Algorithm | None = None  # what runs in its place if a horizon is given
-    with_average: Algorithm | None = None  # likewise, for average reward
-    needs_horizon: bool = False  # Then it is chosen by giving one, and not by its name.
     # The options that choose it if no algorithm is named. No two rows may claim the same one.
     implied_by: tuple[str, ...] = ()
 
     # What it finds
     optimises: bool = True  # If not, `steps` gets the problem under the policy to evaluate.
     solve_at_once: Callable[[Problem, Options], Estimate] | None = None  # if it has no sweeps
-    schedule: Callable[[Problem, int], Indices] | None = None  # a policy for each time left
+
+    def under(
+        self, criterion: type[Criterion], steps: Steps, stopping_rule: StoppingRuleMaker
+    ) -> Algorithm:
+        """The row that runs under the same name, for a criterion that needs other steps."""
+        return replace(
+            self,
+            criteria=(criterion,),
+            steps=steps,
+            stopping_rule=stopping_rule,
+            updates=("sync",),
+            implied_by=(),
+        )

@@ -3,103 +3,57 @@
     Q(s, a) = sum over outcomes of probability * (reward + gamma * V(next state))
     V(s)   <- max over a of Q(s, a)
 
-An outcome that ends the episode pays its reward and nothing more. The loops that do these sums
-are in `kernels.py`.
+A *choice* is one action in one state, and the table holds its mean reward. An outcome that ends the
+episode leads to one extra state, which is always worth 0, so nothing is added after it.
 
-The first four functions take a model, a value for each state (a list or an array), and gamma.
-They change none of these, and raise InputError if one does not fit. For a model of costs they take
-and give costs, and the best action is the cheapest. All else here is in rewards.
+The loops are plain Python. `@Kernel` compiles them when a model is large.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..base.arrays import Floats, Indices
-from ..base.errors import InputError
-from ..model.environment import checked_gamma
+from ..base.arrays import Floats, frozen, padded
+from ..base.kernel import Kernel, helper
 from ..model.mdp import MDP
-from . import kernels, sure_moves
-from .kernels import sweep_with_change
-
-__all__ = ["greedy", "greedy_choices", "q_values", "residual", "sweep", "sweep_with_change"]
-
-MAX_BLANKS = 100_000_000  # in a table of states by actions; they alone would take 800 MB
+from ..model.structure import choices_of, outcomes_of
+from ..model.table import Table
 
 
-def q_values(mdp: MDP, values: ArrayLike, gamma: float) -> Floats:
-    """Q(s, a) as an (S, A) array, with minus infinity where a state lacks an action.
+@helper
+def q_value(table: Table, choice: int, gamma: float, values: Floats) -> float:
+    """The reward of a choice, plus the discounted value of where it leads."""
+    future = 0.0
+    for outcome in outcomes_of(table, choice):
+        future += table.probability[outcome] * values[table.successor[outcome]]
+    return table.reward[choice] + gamma * future  # type: ignore[no-any-return]
 
-    In a model of costs, such an entry is plus infinity.
+
+@helper
+def backup(table: Table, state: int, gamma: float, values: Floats) -> float:
+    """The value of a state's best choice. A state with no choice is worth 0."""
+    best = -np.inf if table.first_choice[state] < table.first_choice[state + 1] else 0.0
+    for choice in choices_of(table, state):
+        best = max(best, q_value(table, choice, gamma, values))
+    return best
+
+
+@Kernel
+def _sweep(table: Table, gamma: float, old: Floats, new: Floats) -> float:
+    change = 0.0
+    for state in range(len(old) - 1):
+        value = backup(table, state, gamma, old)
+        change = max(change, abs(value - old[state]))
+        new[state] = value
+    return change
+
+
+def sweep_with_change(
+    mdp: MDP, values: Floats, gamma: float, in_place: bool
+) -> tuple[Floats, float]:
+    """Back up every state, in order. Gives the new values and the largest change.
+
+    In place, there is only one array, so each backup reads the new values of the states before it.
     """
-    values, gamma = _checked(mdp, values), checked_gamma(gamma)
-    return mdp.for_user(q_table(mdp, values, gamma))
-
-
-def greedy(mdp: MDP, values: ArrayLike, gamma: float) -> Indices:
-    """Each state's first best action, as a position in `mdp.actions`; -1 where it has none."""
-    values, gamma = _checked(mdp, values), checked_gamma(gamma)
-    best = kernels.best_choices(mdp, values, gamma)
-    return mdp.actions_of(kernels.first_of(mdp, best))
-
-
-def sweep(mdp: MDP, values: ArrayLike, gamma: float, *, in_place: bool = False) -> Floats:
-    """The new values after backing up every state. A state with no action is worth 0.
-
-    With `in_place`, each backup reads the new values of the states before it. The algorithms call
-    `sweep_with_change`, which is this sweep without the checks, and also gives the largest change.
-    """
-    values, gamma = _checked(mdp, values), checked_gamma(gamma)
-    new_values, _ = sweep_with_change(mdp, values, gamma, in_place=in_place)
-    return mdp.for_user(new_values).copy()  # The caller may write to it.
-
-
-def residual(mdp: MDP, values: ArrayLike, gamma: float) -> float:
-    """The most that one backup could change any value, allowing for rounding."""
-    values, gamma = _checked(mdp, values), checked_gamma(gamma)
-    return kernels.residual(mdp, kernels.padded(values), gamma)[0]
-
-
-def greedy_choices(mdp: MDP, values: Floats, gamma: float, keep: Indices | None) -> Indices:
-    """Each state's best choice. The one in `keep` stays unless another beats it beyond rounding."""
-    states = None  # all of them, unless it is quick to tell which could switch
-    if keep is not None and sure_moves.are_sure(mdp):
-        states = sure_moves.may_switch(mdp, values, gamma, keep)
-    best = kernels.best_choices(mdp, values, gamma, states, tie=kernels.NOISE)
-    return kernels.first_of(mdp, best, keep, states)
-
-
-def q_table(mdp: MDP, values: Floats, gamma: float) -> Floats:
-    """`q_values` in rewards, with no checks. Raises InputError if it is too large."""
-    if mdp.n_states * mdp.n_actions - mdp.n_choices > MAX_BLANKS:
-        raise InputError(
-            f"a table of Q-values for {mdp.n_states:,} states and {mdp.n_actions:,} actions "
-            f"would pass the limit of {MAX_BLANKS:,} blanks. Let states share the names of "
-            "their actions, or use `solve --json`, which has no such table."
-        )
-    table = np.full((mdp.n_states, mdp.n_actions), -np.inf)
-    table[mdp.owner, mdp.action] = kernels.choice_q_values(mdp, values, gamma)
-    return table
-
-
-def _checked(mdp: MDP, values: ArrayLike) -> Floats:
-    """The values as rewards. Minus infinity is allowed, since a trapped state has that value."""
-    if not isinstance(mdp, MDP):
-        raise InputError(
-            f"expected an MDP, not {type(mdp).__name__}. Pass tui_dp.load(...).mdp, "
-            "or MDP.from_table(P)."
-        )
-    wanted = f"values must be {mdp.n_states} numbers, one for each state"
-    try:
-        array = np.array(values, float)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{wanted}, in a list or an array.") from None
-    if array.shape != (mdp.n_states,):
-        raise InputError(f"{wanted}, not of shape {array.shape}.")
-    rewards = mdp.from_user(array)
-    if (faulty := np.flatnonzero(~(rewards < np.inf))).size:
-        state = int(faulty[0])
-        raise InputError(
-            f"state {mdp.states[state]!r}: its value is {array[state]}; "
-            f"it must be a number or {'plus' if mdp.costs else 'minus'} infinity."
-        )
-    return rewards
+    old = np.append(values, 0.0) if in_place else padded(values)
+    new = old if in_place else np.zeros(len(old))
+    change = _sweep(mdp.n_outcomes, mdp.table, gamma, old, new)
+    return frozen(new[:-1]), change

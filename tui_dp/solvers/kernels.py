@@ -1,49 +1,26 @@
-"""The loops behind `bellman.py`, tuned for speed. They do not check their arguments.
+"""Q-values, ties and residuals for all states at once. These loops do not check their arguments.
 
-The loops take values with one more entry, a 0 for the end of the episode; see `padded`.
+Inside them the values have one more entry, a 0 for the end of the episode; see `padded`.
 """
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats, Indices, Mask, frozen
+from ..base.arrays import EPSILON, Floats, Indices, Mask, frozen, padded
+from ..base.errors import InputError
 from ..base.kernel import ALWAYS_LARGE, LONG, Kernel, helper, vector_helper
 from ..model.mdp import MDP
 from ..model.structure import choices_of, outcomes_of
 from ..model.table import Table
+from . import sure_moves
+from .bellman import q_value
 
 TIE = 1e-10  # relative, since values of 1e-30 still decide a move
 NOISE = 64 * EPSILON  # a relative gain this small may be rounding
 NEAR = 1e-4  # A choice that is this near the best may be behind only by its own rounding.
 TINY = 1e-300  # below this, floating point loses its digits
 EXTRA_ROUNDINGS = 3  # in one backup, besides one for each outcome
-WORTH_SHARING = 10_000  # states from which copying values costs more than checking for the 0
+MAX_BLANKS = 100_000_000  # in a table of states by actions; they alone would take 800 MB
 LONG_ROW = 16  # outcomes from which SIMD pays
-
-
-def padded(values: Floats) -> Floats:
-    """The values with a 0 after them, for the end of the episode.
-
-    Do not write to the result: a large sweep's values still have their 0, and are not copied.
-    """
-    whole = values.base
-    if (
-        isinstance(whole, np.ndarray)
-        and whole.shape == (len(values) + 1,)
-        and len(values) > WORTH_SHARING
-    ):
-        begins_alike = whole.ctypes.data == values.ctypes.data and whole.dtype == values.dtype
-        if begins_alike and whole.flags.writeable and whole[-1] == 0:
-            return whole
-    return np.concatenate((values, (0.0,)))
-
-
-@helper
-def q_value(table: Table, choice: int, gamma: float, values: Floats) -> float:
-    """The reward of a choice, plus the discounted value of where it leads."""
-    future = 0.0
-    for outcome in outcomes_of(table, choice):
-        future += table.probability[outcome] * values[table.successor[outcome]]
-    return table.reward[choice] + gamma * future  # type: ignore[no-any-return]
 
 
 def has_runs(mdp: MDP) -> bool:
@@ -70,35 +47,6 @@ def long_q_value(table: Table, runs: bool, choice: int, gamma: float, values: Fl
             future = _dot(table.probability, begin, values, first, count)  # type: ignore[arg-type]
             return table.reward[choice] + gamma * future  # type: ignore[no-any-return]
     return q_value(table, choice, gamma, values)
-
-
-@helper
-def backup(table: Table, state: int, gamma: float, values: Floats) -> float:
-    """The value of a state's best choice. A state with no choice is worth 0."""
-    best = -np.inf if table.first_choice[state] < table.first_choice[state + 1] else 0.0
-    for choice in choices_of(table, state):
-        best = max(best, q_value(table, choice, gamma, values))
-    return best
-
-
-@Kernel
-def _sweep(table: Table, gamma: float, old: Floats, new: Floats) -> float:
-    change = 0.0
-    for state in range(len(old) - 1):
-        value = backup(table, state, gamma, old)
-        change = max(change, abs(value - old[state]))
-        new[state] = value
-    return change
-
-
-def sweep_with_change(
-    mdp: MDP, values: Floats, gamma: float, in_place: bool
-) -> tuple[Floats, float]:
-    """Back up every state, in order. Gives the new values and the largest change."""
-    old = np.concatenate((values, (0.0,))) if in_place else padded(values)
-    new = old if in_place else np.zeros(len(old))
-    change = _sweep(mdp.n_outcomes, mdp.table, gamma, old, new)
-    return frozen(new[:-1]), change
 
 
 @Kernel
@@ -310,3 +258,25 @@ def warm_up(mdp: MDP) -> None:
     work = min(10 * mdp.n_outcomes, LONG)  # as if the screen had been drawn ten times
     _mark_best(work, 0, 0, mdp.table, False, 1.0, values, none, 1, TIE, NOISE, TINY, values > 0)
     fill_q_values(work, 0, 0, mdp.table, False, 1.0, values, none, values)
+
+
+def greedy_choices(mdp: MDP, values: Floats, gamma: float, keep: Indices | None) -> Indices:
+    """Each state's best choice. The one in `keep` stays unless another beats it beyond rounding."""
+    states = None  # all of them, unless it is quick to tell which could switch
+    if keep is not None and sure_moves.are_sure(mdp):
+        states = sure_moves.may_switch(mdp, values, gamma, keep)
+    best = best_choices(mdp, values, gamma, states, tie=NOISE)
+    return first_of(mdp, best, keep, states)
+
+
+def q_table(mdp: MDP, values: Floats, gamma: float) -> Floats:
+    """`q_values` in rewards, with no checks. Raises InputError if it is too large."""
+    if mdp.n_states * mdp.n_actions - mdp.n_choices > MAX_BLANKS:
+        raise InputError(
+            f"a table of Q-values for {mdp.n_states:,} states and {mdp.n_actions:,} actions "
+            f"would pass the limit of {MAX_BLANKS:,} blanks. Let states share the names of "
+            "their actions, or use `solve --json`, which has no such table."
+        )
+    table = np.full((mdp.n_states, mdp.n_actions), -np.inf)
+    table[mdp.owner, mdp.action] = choice_q_values(mdp, values, gamma)
+    return table

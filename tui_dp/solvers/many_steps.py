@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats, Indices, Mask
+from ..base.arrays import Floats, Indices, Mask
 from ..base.progress import report
 from ..model import graph
 from ..model.mdp import MDP
-from . import kernels, linear
+from .average.gains import SAME_GAIN, Classes, classes_of, gains_of
+from .bellman import sweep_with_change
 
 TASK = "working out the odds"
 QUICKLY_SQUARED = 500  # states; 30 squarings then take a fraction of a second
 SLOWLY_SQUARED = 1500  # and here a few seconds
 MIXING_WORK = 300_000_000  # outcomes
 MIXING_SWEEPS = 10_000
-ANCHOR_STEPS = 100
 
 
 def total_of(chain: MDP, start: Floats, steps: int) -> float | None:
@@ -94,81 +94,42 @@ def _by_average_reward(chain: MDP, start: Floats, steps: int) -> float | None:
     A state's gain is its reward a step in the long run. Its bias is what it earns beyond that on
     the way to an anchor, which is one chosen state in each class that the chain never leaves.
     """
-    classes, anchors = _closed_classes(chain)
-    is_anchor = np.zeros(chain.n_states + 1, bool)
-    is_anchor[anchors] = True
-    unpaid = chain.paying(np.zeros(chain.n_choices))
-    to_anchor = chain.costing(np.zeros(chain.n_choices), ~is_anchor[chain.table.successor])
-
-    def until_anchor(reward: Floats) -> Floats:
-        return linear.evaluate(to_anchor.paying(reward), 1.0)[0]
-
-    def at_anchor(by_class: Floats) -> Floats:
-        """For each state, the expected figure of the class that it ends up in."""
-        figures = np.zeros(chain.n_states)
-        figures[anchors] = by_class
-        return until_anchor(kernels.choice_q_values(unpaid, figures, 1.0))
-
-    waits = until_anchor(np.ones(chain.n_choices))
+    classes = classes_of(chain)
     # Half of the steps are for reaching an anchor, and half for mixing once there.
-    half = steps // 2
-    if not (waits.min() >= 0 and math.e * waits.max() < half):
+    half, longest_wait = steps // 2, max(float(classes.steps.max()), 1)
+    if not (classes.steps.min() >= 0 and math.e * longest_wait < half):
         return None
     # By Markov's inequality, each e times the longest wait leaves at most 1/e still on their way.
-    still_on_the_way = math.exp(-(half // (math.e * max(waits.max(), 1))))
+    still_on_the_way = math.exp(-(half // (math.e * longest_wait)))
 
-    gain = at_anchor(until_anchor(chain.table.reward)[anchors] / waits[anchors])
-    bias = until_anchor(chain.table.reward - gain[chain.owner])
-    bias[anchors] = 0
-    middle, doubt = _late_bias(unpaid, bias, classes, half)
-    total = float(start @ (steps * gain + bias - at_anchor(middle)))
+    gain, bias = gains_of(chain, classes)
+    middle, doubt = _late_bias(chain, bias, classes, half)
+    total = float(start @ (steps * gain + bias - classes.spread(middle)))
 
     # Gains and losses that cancel leave their rounding, and that adds up with every step.
-    stakes = until_anchor(np.abs(chain.table.reward))[anchors] / waits[anchors]
-    error = float(start @ at_anchor(doubt + 8 * EPSILON * steps * stakes))
+    stakes = classes.mean_of(np.abs(chain.table.reward))
+    error = float(start @ classes.spread(doubt + SAME_GAIN * steps * stakes))
     error += 2 * still_on_the_way * float(np.abs(bias).max())
     return total if is_negligible(error, total) else None
 
 
-def _closed_classes(chain: MDP) -> tuple[Indices, Indices]:
-    """The class that each state is caught in for ever, or -1; and each class's anchor."""
-    from scipy import sparse
-    from scipy.sparse.csgraph import connected_components
-
-    origin, successor, chance = _moves(chain)
-    moves = sparse.csr_array((chance, (origin, successor)), (chain.n_states + 1,) * 2)
-    count, component = connected_components(moves, connection="strong")
-    is_closed = np.zeros(count, bool)
-    is_closed[component[chain.owner]] = True
-    is_closed[component[origin[component[origin] != component[successor]]]] = False
-    classes = np.where(is_closed, np.cumsum(is_closed) - 1, -1)[component[:-1]]
-
-    # An anchor should be a state that is visited often, so that the wait for it is short.
-    visits = np.append(classes >= 0, False).astype(float)
-    for _ in range(ANCHOR_STEPS if is_closed.any() else 0):
-        report(TASK)
-        visits += visits @ moves
-    members = np.flatnonzero(classes >= 0)
-    members = members[np.argsort(-visits[members])]
-    return classes, members[np.unique(classes[members], return_index=True)[1]]
-
-
-def _late_bias(unpaid: MDP, bias: Floats, classes: Indices, steps: int) -> tuple[Floats, Floats]:
+def _late_bias(chain: MDP, bias: Floats, classes: Classes, steps: int) -> tuple[Floats, Floats]:
     """For each class, the expected bias after `steps` or more in it, and how far off that may be.
 
     A step only averages, so all later expectations lie between a class's least and greatest.
     """
-    members = np.flatnonzero(classes >= 0)
-    expected = np.where(classes >= 0, bias, 0.0)
-    within = unpaid.keeping(np.flatnonzero(classes[unpaid.owner] >= 0))
+    members = classes.recurrent
+    is_member = np.isin(np.arange(chain.n_states), members)
+    expected = np.where(is_member, bias, 0.0)
+    within = chain.paying(np.zeros(chain.n_choices)).keeping(np.flatnonzero(is_member[chain.owner]))
     affordable = min(MIXING_SWEEPS, MIXING_WORK // (within.n_outcomes + within.n_states))
     for _ in range(min(steps, affordable)):
         report(TASK)
-        expected, change = kernels.sweep_with_change(within, expected, 1.0, in_place=False)
+        expected, change = sweep_with_change(within, expected, 1.0, in_place=False)
         if change < 1e-13:
             break
-    count = int(classes.max()) + 1
+    count = len(classes.anchors)
     least, greatest = np.full(count, np.inf), np.full(count, -np.inf)
-    np.minimum.at(least, classes[members], expected[members])
-    np.maximum.at(greatest, classes[members], expected[members])
+    np.minimum.at(least, classes.number, expected[members])
+    np.maximum.at(greatest, classes.number, expected[members])
     return (least + greatest) / 2, (greatest - least) / 2

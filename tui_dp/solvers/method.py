@@ -1,52 +1,30 @@
-"""The table of algorithms, and a choice of one with its options."""
+"""What the user asks for: an algorithm, its options, and a criterion."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..base.errors import InputError, unknown
+from ..model.environment import Environment, checked_gamma
+from ..model.initial_values import as_initial_values
+from ..model.mdp import MDP
 from .algorithm import Algorithm
-from .auto import AUTO
-from .conflicts import check_fit, check_own
-from .options import (
-    Options,
-    check_count,
-    check_threshold,
-    check_update,
-    checked_evaluation,
-    checked_horizon,
-)
-from .textbook.backward_induction import BACKWARD_INDUCTION
-from .textbook.policy_evaluation import POLICY_EVALUATION
-from .textbook.policy_iteration import POLICY_ITERATION
-from .textbook.prioritized_sweeping import PRIORITIZED_SWEEPING
-from .textbook.value_iteration import VALUE_ITERATION
+from .algorithms import AUTO, BY_NAME, BY_SHORT_NAME, VALUE_ITERATION, algorithms_for
+from .criteria import ASKED_BY_NAME, Criterion, Discounted, Horizon, Problem, for_gamma
+from .options import Options, check_count, check_threshold, check_update, checked_evaluation
 
 if TYPE_CHECKING:
-    from ..model.environment import Environment
     from .own.program import Program
 
     # A name from the table, "FILE.py[:FUNCTION]", or the user's function
     Given = str | os.PathLike[str] | Callable[..., Any] | Program
 
 Plugged = Callable[[], Mapping[str, Callable[..., Any]]]  # as `Registry.algorithms`
-
-# Menus, --help, completion and validation all derive from this table.
-ALGORITHMS = (
-    AUTO,
-    VALUE_ITERATION,
-    POLICY_ITERATION,
-    POLICY_EVALUATION,
-    PRIORITIZED_SWEEPING,
-    BACKWARD_INDUCTION,
-)
-BY_NAME = {each.name: each for each in ALGORITHMS if not each.needs_horizon}
-BY_SHORT_NAME = {each.short_name: each for each in ALGORITHMS if each.short_name}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +33,9 @@ class Method(Options):
 
     algorithm: str = VALUE_ITERATION.name
     program: Program | None = None  # the user's own function, if that is what runs
+    # The option that asks for a criterion, as in {"horizon": 5}. With none, gamma decides.
+    asked: Mapping[str, Any] = field(default_factory=dict)
+    no_horizon: bool = False  # The environment's own horizon is turned off.
 
     @classmethod
     def of(
@@ -67,12 +48,11 @@ class Method(Options):
         sweeps: int | None = None,
         tolerance: float | None = None,
         theta: float | None = None,
-        horizon: int | str | None = None,
-        average: bool | None = False,
         initial_values: Any = None,
         time_limit: float | None = None,
         default: str = AUTO.name,
         plugged: Plugged = dict,
+        **criteria: Any,
     ) -> Method:
         """Check the options, and pick the algorithm that they imply if none is named.
 
@@ -85,13 +65,7 @@ class Method(Options):
         check_threshold("the time limit", time_limit)
         check_update(update)
         check_count("sweeps", sweeps, least=0)
-        no_horizon = isinstance(horizon, str)
-        horizon = checked_horizon(horizon)
-        if average and horizon:
-            raise InputError(
-                "--average is for a task that goes on for ever, and --horizon for one that stops. "
-                "Leave one of them out."
-            )
+        asked, no_horizon = _asked(criteria), isinstance(criteria.get(Horizon.name), str)
         evaluation = checked_evaluation(evaluation)
         given = {
             "update": update,
@@ -99,17 +73,15 @@ class Method(Options):
             "policy": policy,
             "sweeps": sweeps,
             "theta": theta,
-            "horizon": horizon,
         }
         if program := _program(algorithm, plugged):
             built_in_only = {
                 "update": update,
                 "evaluation": evaluation,
-                "horizon": horizon,
-                "average": average or None,
+                **asked,
                 "initial-values": initial_values,
             }
-            check_own(program, policy, built_in_only)
+            _check_own(program, policy, built_in_only)
             return cls(
                 program.label,
                 program,
@@ -122,14 +94,14 @@ class Method(Options):
             )
         if time_limit:
             raise InputError("a time limit is for your own function, as in --algorithm FILE.py.")
-        chosen = _choose(
-            str(algorithm or ""), default, {name for name in given if given[name] is not None}
-        )
+        named = {name for name in given if given[name] is not None} | set(asked)
+        chosen = _choose(str(algorithm or ""), default, named)
         if chosen.solve_at_once and initial_values is not None:
             chosen = VALUE_ITERATION  # Only sweeps start from values.
-        check_fit(chosen, given | {"average": average}, ALGORITHMS)
-        if chosen.takes_policy and not evaluation and (sweeps is not None or theta or horizon):
-            evaluation = "sweeps"  # These options count sweeps, which an exact solve would skip.
+        _check_fit(chosen, given, asked)
+        counts_sweeps = sweeps is not None or theta or Horizon.name in asked
+        if chosen.takes_policy and not evaluation and counts_sweeps:
+            evaluation = "sweeps"  # An exact solve would skip them.
         return cls(
             chosen.name,
             update=update or "sync",
@@ -138,11 +110,42 @@ class Method(Options):
             sweeps=sweeps,
             tolerance=tolerance,
             theta=theta,
-            horizon=horizon,
+            asked=asked,
             no_horizon=no_horizon,
-            average=bool(average),
             initial_values=initial_values,
         )
+
+    @property
+    def kind(self) -> type[Criterion]:
+        """The criterion that an option asks for. Without one, gamma may still make it `Total`."""
+        return next((ASKED_BY_NAME[name] for name in self.asked), Discounted)
+
+    @property
+    def horizon(self) -> int | None:
+        return self.asked.get(Horizon.name)
+
+    @property
+    def average(self) -> bool:
+        return "average" in self.asked
+
+    def criterion(self, mdp: MDP, gamma: float) -> Criterion:
+        """What is to be maximised. Raises InputError for a bad gamma or bad initial values."""
+        gamma, initial = checked_gamma(gamma), self.initial_values
+        if not self.asked:
+            return for_gamma(gamma)
+        given = self.asked[self.kind.name]
+        return self.kind.of(
+            given, gamma, lambda: as_initial_values(mdp, 0 if initial is None else initial)
+        )
+
+    def problem(self, model: Environment | MDP, gamma: float | None) -> Problem:
+        """The model under this method's criterion, at this gamma or its own. Raises InputError."""
+        if isinstance(model, MDP):
+            return Problem(
+                model, self.criterion(model, Environment.gamma if gamma is None else gamma)
+            )
+        gamma = model.gamma if gamma is None else gamma
+        return Problem(model.mdp, self.for_environment(model).criterion(model.mdp, gamma))
 
     def for_environment(self, env: Environment) -> Method:
         """This method with the environment's own horizon and initial values, where it has none.
@@ -150,7 +153,7 @@ class Method(Options):
         Doing this twice is harmless. Raises InputError if it cannot plan for that horizon.
         """
         method = self
-        if env.horizon and not (self.horizon or self.no_horizon or self.average):
+        if env.horizon and not (self.asked or self.no_horizon):
             method = self._with_own_horizon(env.horizon)
         # What an environment pays at its horizon means nothing once that is turned off.
         applies = not self.program and (method.horizon or not env.horizon)
@@ -178,21 +181,20 @@ class Method(Options):
             ) from None
 
     def fastest(self) -> Method:
-        """The quickest way to the optimum under the same horizon, final payment or average."""
+        """The quickest way to the optimum under the same criterion."""
         return Method(
             VALUE_ITERATION.name if self.horizon else AUTO.name,
-            horizon=self.horizon,
+            asked=self.asked,
             no_horizon=self.no_horizon,
-            average=self.average,
             initial_values=self.initial_values,
         )
 
     def check_gamma(self, gamma: float | None) -> None:
         """Raises InputError if the user gave a gamma that this method cannot obey."""
-        if self.average and gamma is not None and gamma != 1:
+        if not self.kind.has_gamma and gamma is not None and gamma != 1:
             raise InputError(
-                f"--average counts every step alike, so it cannot have a gamma of {gamma}. "
-                "Leave one of them out."
+                f"--{self.kind.name} counts every step alike, so it cannot have a gamma of "
+                f"{gamma}. Leave one of them out."
             )
 
     def reloaded(self) -> Method:
@@ -204,15 +206,12 @@ class Method(Options):
 
     @cached_property
     def definition(self) -> Algorithm:
-        """The algorithm that runs: the named one, or what stands in for it under its criterion."""
+        """The row that runs under this name and criterion."""
         if self.program:
             from .own.algorithm import algorithm_of
 
             return algorithm_of(self.program)
-        named = BY_NAME[self.algorithm]
-        if self.average and named.with_average:
-            return named.with_average
-        return named.with_horizon if self.horizon and named.with_horizon else named
+        return algorithms_for(self.kind).get(self.algorithm) or BY_NAME[self.algorithm]
 
     @property
     def has_choice_of_update(self) -> bool:
@@ -227,19 +226,21 @@ class Method(Options):
     def __str__(self) -> str:
         return self.title()
 
-    def title(self, brief: bool = False) -> str:
-        """The algorithm and its main option, in words; if `brief`, with the name abbreviated."""
-        title = self.definition.name.replace("-", " ")
+    def title(self, brief: bool = False, bare: bool = False) -> str:
+        """The algorithm, abbreviated if `brief`, and then its main option unless `bare`."""
+        title = self.definition.title or self.definition.name.replace("-", " ")
         if self.program:  # A whole path would crowd out the rest of a header.
             path = self.program.path
             title = f"{path.name}:{self.program.name}" if path else self.program.label
         if brief and self.definition.abbreviation:
             title = self.definition.abbreviation
-        if self.average:
-            return f"{title} · average"
-        if self.horizon:
-            return f"{title} · horizon {self.horizon}"
-        return f"{title} · {self.update}" if self.has_choice_of_update else title
+        option = self.update if self.has_choice_of_update else ""
+        return title if bare else " · ".join(filter(None, [title, self.criterion_label or option]))
+
+    @property
+    def criterion_label(self) -> str:
+        """Such as "horizon 5". It is empty if gamma decides."""
+        return self.kind.label(self.asked[self.kind.name]) if self.asked else ""
 
 
 def plugged_names(plugged: Plugged) -> list[str]:
@@ -272,7 +273,42 @@ def _choose(name: str | None, default: str, given: set[str]) -> Algorithm:
     """Options about sweeps overrule an algorithm that makes none. Later rows are more specific."""
     named = (BY_NAME | BY_SHORT_NAME)[name or default]
     if given and (not name or named.solve_at_once):
-        for algorithm in reversed(ALGORITHMS):
+        for algorithm in reversed(BY_NAME.values()):
             if given.intersection(algorithm.implied_by):
                 return algorithm
     return named
+
+
+def _asked(criteria: Mapping[str, Any]) -> dict[str, Any]:
+    """The one option, if any, that asks for a criterion."""
+    if strangers := criteria.keys() - ASKED_BY_NAME.keys():
+        raise TypeError(f"there is no option {min(strangers)!r}.")
+    checked = {name: ASKED_BY_NAME[name].checked(given) for name, given in criteria.items()}
+    asked = {name: given for name, given in checked.items() if given is not None}
+    if len(asked) > 1:
+        names = " and ".join(f"--{name}" for name in sorted(asked))
+        raise InputError(f"{names} each say how rewards add up. Leave one of them out.")
+    return asked
+
+
+def _check_fit(chosen: Algorithm, given: Mapping[str, Any], asked: Mapping[str, Any]) -> None:
+    """Raises InputError if an option does not fit the algorithm, and names those that take it."""
+    if given["update"] == "in-place" and "in-place" not in chosen.updates:
+        raise InputError(f"{chosen.name} makes no in-place sweeps.")
+    if not chosen.takes_policy and (given["policy"] is not None or given["evaluation"]):
+        others = " or ".join(name for name, each in BY_NAME.items() if each.takes_policy)
+        raise InputError(f"{chosen.name} evaluates no policy. Use {others}.")
+    for name in asked:
+        criterion = ASKED_BY_NAME[name]
+        if chosen.name not in (able := algorithms_for(criterion)):
+            raise InputError(criterion.unfit.format(algorithm=chosen.name, others=", ".join(able)))
+        criterion.check_options(given)
+
+
+def _check_own(program: Program, policy: Any, built_in_only: Mapping[str, Any]) -> None:
+    """Raises InputError if the user's function is given an option that it cannot take."""
+    for name, option in built_in_only.items():
+        if option is not None:
+            raise InputError(f"--{name} is for the built-in algorithms, not for {program.label}.")
+    if policy is not None and not (program.takes_policy or program.fault):
+        raise InputError(f"{program.label} has no parameter called `policy`, to take --policy.")

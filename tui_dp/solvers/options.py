@@ -8,7 +8,6 @@ from ..base.errors import InputError, unknown
 
 UPDATES = ("sync", "in-place")
 EVALUATIONS = ("sweeps", "exact")
-NO_HORIZON = "none"  # as a horizon, it turns off the environment's own
 MAX_THRESHOLD = 1e300  # Sums with a larger tolerance or theta could overflow.
 TIME_LIMIT = 60.0  # seconds for the user's own function, unless another limit is given
 
@@ -21,9 +20,6 @@ class Options:
     sweeps: int | None = None  # stop after so many
     tolerance: float | None = None  # stop when the error is proven to be within this
     theta: float | None = None  # stop when a sweep changes no value by this much
-    horizon: int | None = None
-    no_horizon: bool = False  # The environment's own horizon is turned off.
-    average: bool = False  # Seek the best average reward a step.
     initial_values: Any = None  # in the user's terms, in any form that `as_initial_values` takes
     time_limit: float | None = None  # in seconds, for the user's own function
 
@@ -43,18 +39,6 @@ def check_count(name: str, count: int | None, least: int) -> None:
     """Raises InputError unless this is None or a whole number from `least`."""
     if count is not None and not (isinstance(count, Integral) and count >= least):
         raise InputError(f"{name} must be a whole number from {least}, not {count!r}.")
-
-
-def checked_horizon(horizon: int | str | None) -> int | None:
-    """The number of steps, if there is one. Raises InputError if it is none of its forms."""
-    if horizon is None or (isinstance(horizon, str) and horizon == NO_HORIZON):
-        return None
-    if not (isinstance(horizon, Integral) and int(horizon) >= 1):
-        raise InputError(
-            f"horizon must be a whole number from 1, not {horizon!r}. "
-            f"To plan without end, give {NO_HORIZON!r}."
-        )
-    return int(horizon)
 
 
 def check_update(update: str | None) -> None:

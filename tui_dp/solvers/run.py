@@ -10,9 +10,8 @@ from ..model.environment import Environment
 from ..model.initial_values import as_initial_values
 from ..model.mdp import MDP
 from ..model.policy import Policy, as_policy
-from .criteria.finite_horizon import FiniteHorizon
+from .criteria import Problem
 from .method import Method
-from .problem import Problem
 from .step import Step
 from .target import Target
 
@@ -27,8 +26,8 @@ def starting_policy(mdp: MDP, method: Method, default: object) -> Policy:
 class Run:
     """Starts from `values`, or else from the method's initial values, or from zeros.
 
-    Raises InputError if the policy does not fit the model, the horizon is too long, or the method
-    must solve exactly for values that do not exist.
+    Raises InputError if the policy does not fit the model, or the method must solve exactly
+    for values that do not exist.
     """
 
     def __init__(
@@ -38,7 +37,7 @@ class Run:
         values: Floats | None = None,
         env: Environment | None = None,
     ) -> None:
-        self.problem = problem.with_horizon(method.horizon).with_average(method.average)
+        self.problem = problem
         self.method = method
         self.algorithm = method.definition
         mdp = problem.mdp
@@ -50,15 +49,11 @@ class Run:
         if program:
             values = None  # It sets its own.
         values = np.zeros(mdp.n_states) if values is None else np.where(np.isinf(values), 0, values)
+        values = problem.criterion.start(values)
         self.start = Step(kind="start", sweep=0, values=frozen(values), change=0.0, policy=policy)
 
-        if policy and not self.algorithm.optimises:
-            self.target = Target(self.problem.under(policy), values)
-        else:
-            self.target = Target(self.problem, values)
-        for each in (self.problem, self.target.problem):
-            if isinstance(each.criterion, FiniteHorizon):
-                each.criterion.pay_at_end(self.start.values)
+        is_evaluated = policy and not self.algorithm.optimises
+        self.target = Target(problem.under(policy) if policy and is_evaluated else problem)
         if self.target.refusal and (self.algorithm.solve_at_once or method.evaluation == "exact"):
             raise self.target.refusal
         if method.sweeps == 0:

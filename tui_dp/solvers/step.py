@@ -9,7 +9,6 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask, frozen
 from ..model.policy import Policy
-from .criteria.criterion import Improvement
 from .estimate import Estimate
 
 SOLVED = "solved exactly"  # the note of a step that is a linear solve
@@ -21,6 +20,15 @@ class Stop(NamedTuple):
     reason: str
     converged: bool = False
     failed: bool = False  # it aimed for the tolerance, and could not reach it
+
+
+class Improvement(NamedTuple):
+    """The result of policy iteration's improvement step."""
+
+    picks: Indices  # each state's new choice
+    values: Floats  # from which the next evaluation starts
+    switched: int  # how many states changed their action
+    note: str  # what was done besides acting greedily, if anything
 
 
 class BackupLog(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from . import kernels
+from .bellman import sweep_with_change
 from .estimate import TOLERANCE, Estimate, largest, meets, unreachable
 from .options import Options
 from .step import Step, Stop
@@ -20,6 +21,7 @@ AS_ASKED = "stopped as asked"
 TOO_SLOW = (
     f"{MAX_SWEEPS:,} sweeps were not enough. Use --algorithm auto, or allow more with --sweeps."
 )
+STILL = kernels.NOISE / 8  # Rounding alone can change the values by this share of their size.
 
 
 class StoppingRule(ABC):
@@ -128,15 +130,106 @@ class UntilConverged(StoppingRule):
         if trapped is None:
             return False
         fallen = np.where(trapped, -np.inf, values)
-        now, _ = kernels.sweep_with_change(problem.mdp, values, problem.gamma, in_place=False)
-        later, _ = kernels.sweep_with_change(problem.mdp, fallen, problem.gamma, in_place=False)
+        now, _ = sweep_with_change(problem.mdp, values, problem.gamma, in_place=False)
+        later, _ = sweep_with_change(problem.mdp, fallen, problem.gamma, in_place=False)
         return not np.array_equal(now[~trapped], later[~trapped])
 
     def _why_stuck(self, estimate: Estimate) -> str:
         problem, truth = self.target.problem, self.target.truth()
         rounding = ROUNDING_GAP * largest(truth.values) + truth.error_bound
         if kernels.distance(estimate.values, truth.values) > rounding:
-            fault = problem.criterion.false_fixed_point(estimate.values, truth.values)
+            fault = problem.criterion.false_fixed_point(problem.mdp, estimate.values, truth.values)
             if fault:
                 return fault
         return unreachable(estimate, self.options.tolerance)
+
+
+class UntilEvaluated(UntilConverged):
+    """If an exact solve is coming, small changes are no reason to stop before it."""
+
+    def signs(self, before: Step, step: Step) -> Signs:
+        signs = super().signs(before, step)
+        if self.options.evaluation is None:
+            return signs._replace(quiet=False, may_cycle=False)
+        return signs
+
+
+class UntilPolicyIsStable(UntilConverged):
+    """Only an improvement that changes nothing suggests that the run is over."""
+
+    def signs(self, before: Step, step: Step) -> Signs:
+        values_are_exact = before.kind == "solve" or before.change == 0
+        return Signs(
+            quiet=step.stable,
+            stuck=step.stable and values_are_exact,
+            may_cycle=step.kind == "improve",
+            asked="the policy is stable" if step.stable and self.options.theta else None,
+        )
+
+
+class UntilHorizon(StoppingRule):
+    """The values are exact after one sweep for each step of the horizon."""
+
+    def verdict(self, step: Step) -> Stop | None:
+        if step.sweep == self.target.problem.criterion.horizon:
+            return CONVERGED
+        return Stop(AS_ASKED) if step.sweep == self.options.sweeps else None
+
+
+def _distance(step: Step, truth: Estimate) -> float:
+    of_ends = 0.0 if step.end_value == truth.end_value else abs(step.end_value - truth.end_value)
+    return max(kernels.distance(step.values, truth.values), of_ends)
+
+
+class UntilGainIsProven(UntilConverged):
+    """Stops once the gain is proven to be within the tolerance, and the values are that near too.
+
+    If the best policy has several recurrent classes, many sets of relative values are right. A run
+    that heads for another set than the fast solver's goes on until only rounding moves it.
+    """
+
+    improves = False  # whether the run is policy iteration
+
+    def verdict(self, step: Step) -> Stop | None:
+        options, target = self.options, self.target
+        before, self._before = self._before, step
+        asked = self._asked(step)
+        if target.refusal:
+            return self._without_true_values(step, asked)
+
+        # Policy iteration has settled only if an improvement finds nothing to change.
+        may_end = step.stable or not self.improves
+        last = before if step.kind == "improve" else step
+        size = largest(step.values) + largest(np.array([step.gain or 0, step.end_value]))
+        stuck = may_end and (last.kind == "solve" or last.change <= STILL * size)
+        if step.kind == "improve" and self._repeats(step):
+            stuck = True
+        if stuck or (may_end and last.change <= self.tolerance and not options.theta):
+            estimate = Estimate(step.values, target.error_bound(step), gain=target.truth().gain)
+            is_near = _distance(step, target.truth()) <= self.tolerance
+            if (is_near or stuck) and meets(
+                estimate, options.tolerance if stuck else self.tolerance
+            ):
+                return CONVERGED
+            if stuck and not asked:
+                return Stop(unreachable(estimate, options.tolerance), failed=True)
+        if asked:
+            return Stop(asked)
+        if step.sweep >= MAX_SWEEPS and options.sweeps is None:
+            return Stop(TOO_SLOW, failed=True)
+        return None
+
+    def _asked(self, step: Step) -> str | None:
+        theta, improves = self.options.theta, self.improves
+        if theta and improves and step.stable:
+            return "the policy is stable"
+        if theta and not improves and step.span < theta:
+            return "the span of the changes is below theta"
+        swept_enough = step.kind == "sweep" and step.evaluated and not improves
+        return AS_ASKED if swept_enough or step.sweep == self.options.sweeps else None
+
+
+class UntilGainIsStable(UntilGainIsProven):
+    """The same rule for policy iteration."""
+
+    improves = True

@@ -6,12 +6,11 @@ Each choice has one outcome, so a choice's number is also its outcome's.
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices, Mask, frozen
+from ..base.arrays import Floats, Indices, Mask, frozen, padded
 from ..base.kernel import Kernel
 from ..model.mdp import MDP
 from ..model.structure import choices_of
 from ..model.table import Table
-from .kernels import padded
 
 ON_PATH, KNOWN = 2**32 - 2, 2**32 - 1  # marks that are larger than any state
 

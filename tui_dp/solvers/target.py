@@ -6,19 +6,18 @@ from ..base.arrays import EPSILON, Floats
 from ..base.errors import InputError
 from ..model.policy import Policy
 from . import kernels, linear
-from .bellman import greedy_choices
-from .criteria.average import gain_bound
+from .criteria import Problem
 from .estimate import TOLERANCE, Estimate
 from .fast.solver import optimum
-from .problem import Problem
+from .kernels import greedy_choices
 from .step import Step, Stop
 
 
 def refusal_of(problem: Problem) -> InputError | None:
     """The error that says why a problem has no values, or None if it has them."""
-    if problem.criterion.unbounded:
-        return problem.criterion.unbounded
-    if problem.criterion.may_never_settle:
+    if problem.unbounded:
+        return problem.unbounded
+    if problem.criterion.may_never_settle(problem):
         try:
             optimum(problem)
         except InputError as error:
@@ -27,21 +26,20 @@ def refusal_of(problem: Problem) -> InputError | None:
 
 
 class Target:
-    """The true values of a problem, for a run that begins at `start`.
+    """The true values of a problem.
 
     Sweeps can be shown even if there are no true values. `refusal` then says why.
     """
 
-    def __init__(self, problem: Problem, start: Floats) -> None:
+    def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.start = start
         self.refusal = refusal_of(problem)
-        self.trapped = None if self.refusal else problem.criterion.trapped
+        self.trapped = None if self.refusal else problem.trapped
 
     @property
     def caveat(self) -> str:
         """A few words to go with every step if there are no true values, and else none."""
-        return self.problem.criterion.caveat if self.refusal else ""
+        return self.problem.criterion.caveat(self.problem) if self.refusal else ""
 
     def stopped(self, reason: str) -> Stop:
         """An end before convergence. It adds the refusal, if there is one."""
@@ -49,10 +47,7 @@ class Target:
 
     def truth(self) -> Estimate:
         """The true values, which are found once. Raises InputError if there are none."""
-        problem = self.problem
-        if not problem.optimum and (found := problem.criterion.solve_directly(self.start)):
-            problem.optimum = found
-        return optimum(problem)
+        return optimum(self.problem)
 
     def is_near(self, values: Floats) -> bool:
         """Whether each value is right to the default tolerance, judged by its own size alone."""
@@ -66,13 +61,7 @@ class Target:
         """The most that any of the step's values, or else its gain, can differ from the truth."""
         if self.refusal:
             return np.inf
-        if self.problem.average:
-            if step.gain is None:
-                return np.inf
-            return gain_bound(self.problem.mdp, step.values, step.gain, step.end_value)
-        if not self.problem.optimum:
-            bound = self.problem.criterion.bound_after(step.sweep, step.values)
-            if bound is not None:
-                return bound
+        if (bound := self.problem.criterion.bound_at(self.problem, step)) is not None:
+            return bound
         truth = self.truth()
         return kernels.distance(step.values, truth.values) * (1 + EPSILON) + truth.error_bound

@@ -60,14 +60,11 @@ def _tags(snapshot: Snapshot) -> str:
 def _ways_to_say_how(snapshot: Snapshot, with_gain: bool) -> list[str]:
     """The algorithm and the criterion, the longest way first."""
     method, gamma = snapshot.method, f"γ {snapshot.gamma:g}"
-    titles = [method.title(), method.title(brief=True)]
-    if method.average and with_gain:  # The gain beside it says what is sought.
-        return [title.partition(" · ")[0] for title in titles]
-    if method.average:
+    bare = with_gain  # The gain beside it says what is sought.
+    titles = [method.title(bare=bare), method.title(brief=True, bare=bare)]
+    if not snapshot.criterion.has_gamma:
         return titles
-    if method.horizon:
-        titles.append(f"horizon {method.horizon}")
-    return [_joined(title, gamma) for title in titles]
+    return [_joined(title, gamma) for title in filter(None, [*titles, method.criterion_label])]
 
 
 def _joined(*parts: str) -> str:

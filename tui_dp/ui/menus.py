@@ -8,7 +8,8 @@ from ..base.errors import InputError
 from ..model.environment import Environment
 from ..session.objective import on_average, without_end
 from ..solvers.algorithm import Algorithm, MenuEntry
-from ..solvers.method import ALGORITHMS, Method
+from ..solvers.algorithms import BACKWARD_INDUCTION, BY_NAME, algorithms_for
+from ..solvers.method import Method
 
 DISCOUNTED, HORIZON, AVERAGE = "discounted", "horizon", "average"
 
@@ -27,8 +28,8 @@ def algorithms(now: Method, env: Environment, offered: Sequence[Method] = ()) ->
     """
     offers = [
         (algorithm, offer)
-        for algorithm in ALGORITHMS
-        if algorithm.with_average or algorithm.needs_horizon or not now.average
+        for algorithm in (*BY_NAME.values(), BACKWARD_INDUCTION)
+        if now.horizon or algorithm.name in algorithms_for(now.kind)
         for offer in algorithm.menu
     ]
     offers.sort(key=lambda pair: pair[1].section)
@@ -40,7 +41,7 @@ def algorithms(now: Method, env: Environment, offered: Sequence[Method] = ()) ->
 
 
 def _built_in(algorithm: Algorithm, offer: MenuEntry, now: Method, env: Environment) -> Entry:
-    if algorithm.needs_horizon:
+    if algorithm is BACKWARD_INDUCTION:
         return Entry(offer.name, offer.about, None)
     method = Method(
         algorithm.name,
@@ -73,9 +74,7 @@ def criteria(gamma: float, env: Environment) -> dict[str, str]:
 
 def criterion_of(now: Method) -> str:
     """The entry of the criterion menu that is running."""
-    if now.average:
-        return AVERAGE
-    return HORIZON if now.horizon else DISCOUNTED
+    return now.kind.name
 
 
 def position_of(now: Method, entries: list[Entry]) -> int:
@@ -112,12 +111,12 @@ def rivals(now: Method, env: Environment, offered: Sequence[Method] = ()) -> lis
         and not _is_running(entry, now)
         and entry.method.definition.optimises
         and not entry.method.definition.solve_at_once
-        and entry.method.average == now.average
+        and entry.method.kind.has_gamma == now.kind.has_gamma
     ]
     if now.has_choice_of_update:
         other = other_update(now)
         others.insert(1, Entry(f"{other.update} updates", "the same algorithm", other))
-    if now.average:
+    if not now.kind.has_gamma:
         others.insert(2, Entry("a gamma", "the same algorithm, discounted", None))
     else:
         others.insert(2, Entry("another gamma", "the same algorithm", None))

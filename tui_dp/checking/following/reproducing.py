@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...model.mdp import MDP
-from ...solvers import kernels
+from ...solvers.bellman import sweep_with_change
 from ...solvers.estimate import largest
 from . import ending
 from .record import Record
@@ -37,9 +37,7 @@ def sweeps_of(
     for count in range(max(MAX_SWEPT_OUTCOMES // (model.n_outcomes + SWEEP_COST), 2)):
         in_place = order != "sync" and (order != "aliased" or count > 0)
         before = values
-        swept, _ = kernels.sweep_with_change(
-            model, before[::direction].copy(), task.gamma, in_place
-        )
+        swept, _ = sweep_with_change(model, before[::direction].copy(), task.gamma, in_place)
         values = swept[::direction]
         yield values
         if np.abs(values - before)[task.judged].max() < theta:
@@ -131,7 +129,7 @@ def is_nearly_reproduced(record: Record) -> bool:
 
 def _next_moves(task: Task, values: Floats) -> Floats:
     """What one more sweep would add to each value that is judged."""
-    after, _ = kernels.sweep_with_change(task.swept, values.copy(), task.gamma, in_place=False)
+    after, _ = sweep_with_change(task.swept, values.copy(), task.gamma, in_place=False)
     return np.asarray((after - values)[task.judged])
 
 

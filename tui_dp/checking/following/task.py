@@ -13,8 +13,8 @@ from ...base.arrays import Floats, Mask
 from ...model.environment import Environment
 from ...model.mdp import MDP
 from ...model.policy import Policy, as_policy, indifferent_states
+from ...solvers.criteria import Problem, for_gamma
 from ...solvers.method import Method
-from ...solvers.problem import Problem
 from ..allowances import slack_of
 from ..backup import Backup
 from ..reference import Reference
@@ -73,7 +73,7 @@ class Task:
     @cached_property
     def reference(self) -> Reference:
         method = Method("policy-evaluation", policy=self.policy) if self.policy else Method("auto")
-        return Reference(self.env, Problem(self.env.mdp, self.gamma), method)
+        return Reference(self.env, Problem(self.env.mdp, for_gamma(self.gamma)), method)
 
     @property
     def truth(self) -> Floats:

@@ -1,4 +1,4 @@
-"""A policy's gain and bias in each state, and the improvement that they show.
+"""A policy's recurrent classes, its gain and bias in each state, and the improvement they show.
 
 This is the multichain form of both steps (Puterman, section 9.2), since a policy on the way to
 the best may split the states into several classes even if the best does not.
@@ -8,14 +8,110 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats, Indices, Mask, frozen
+from ...base.arrays import Floats, Indices, Mask, frozen, padded
 from ...model import graph
 from ...model.mdp import MDP
 from .. import kernels, linear
 from ..estimate import Estimate
-from .classes import Classes, classes_of
+from .visits import visits_of
 
 SAME_GAIN = 1e-12  # Gains this near, beside the rewards that make them up, differ by rounding.
+SPREADING_STEPS = 20  # enough to see where a chain drifts, and cheaper than a linear solve
+LONG_ROUND = 100  # steps for each state, past which the anchors may have been badly chosen
+FAR_SIGHTED = 1 - 1e-8  # a discount that sees the long run, but keeps the visits finite
+
+
+class Classes(NamedTuple):
+    """The sets of states that a chain never leaves, once it is in one.
+
+    Each class has an *anchor*. The chain's life is a series of rounds from anchor to anchor.
+
+    Any state of a class would do, but rounding ruins the sums over a round that is very long. So
+    the anchor is a state that is often visited.
+    """
+
+    recurrent: Indices  # the states that are in a class
+    number: Indices  # of the class of each of those
+    anchors: Indices  # of each class
+    rounds: MDP  # the chain that ends on reaching an anchor, and pays 1 a step
+    steps: Floats  # that it takes from each state, on average
+    one_fate: bool  # There is one class, and no ending.
+    chain: MDP
+
+    def until_anchor(self, reward: Floats) -> Floats:
+        """From each state, the total of this reward until an anchor or an ending is reached."""
+        return linear.evaluate(self.rounds.paying(reward), 1.0).values
+
+    def mean_of(self, reward: Floats) -> Floats:
+        """Each class's reward a step: that of a round, over the steps that the round takes."""
+        chain, in_class = self.chain, np.zeros(self.chain.n_states)
+        in_class[self.recurrent] = reward[chain.table.first_choice[self.recurrent]]
+        return self.until_anchor(in_class[chain.owner])[self.anchors] / self.steps[self.anchors]
+
+    def spread(self, of_class: Floats) -> Floats:
+        """For each state, the mean of a number that depends on the class in which it settles."""
+        chain = self.chain
+        if self.one_fate:
+            return np.full(chain.n_states, of_class.sum())
+        at_anchor, unpaid = np.zeros(chain.n_states), chain.paying(np.zeros(chain.n_choices))
+        at_anchor[self.anchors] = of_class
+        spread = self.until_anchor(kernels.choice_q_values(unpaid, at_anchor, 1.0))
+        spread[self.recurrent] = of_class[self.number]
+        return spread
+
+
+def classes_of(chain: MDP) -> Classes:
+    """The anchors are found by a few steps of the chain, or by a linear solve if those fail."""
+    component = chain.components.number[:-1]
+    is_recurrent = _closed(chain)[component] & (np.diff(chain.table.first_choice) > 0)
+    classes = _anchored(chain, is_recurrent, _after_a_while(chain, is_recurrent))
+    if classes.steps[is_recurrent].max(initial=0) < LONG_ROUND * chain.n_states:
+        return classes
+    visits = visits_of(chain, FAR_SIGHTED, is_recurrent.astype(float))
+    return _anchored(chain, is_recurrent, np.nan_to_num(visits))
+
+
+def _anchored(chain: MDP, is_recurrent: Mask, crowd: Floats) -> Classes:
+    """The classes, each anchored where its `crowd` is largest."""
+    recurrent = np.flatnonzero(is_recurrent)
+    labels, number = np.unique(chain.components.number[recurrent], return_inverse=True)
+    most, anchors = np.full(len(labels), -np.inf), np.zeros(len(labels), np.int64)
+    np.maximum.at(most, number, crowd[recurrent])
+    fullest = crowd[recurrent] == most[number]
+    anchors[number[fullest]] = recurrent[fullest]
+
+    goes_on = np.ones(chain.n_states + 1, bool)
+    goes_on[anchors] = False
+    rounds = chain.costing(-np.ones(chain.n_choices), goes_on[chain.table.successor])
+    may_end = chain.n_choices < chain.n_states or (chain.table.successor == chain.n_states).any()
+    steps = linear.evaluate(rounds, 1.0).values
+    one_fate = not may_end and len(anchors) == 1
+    return Classes(recurrent, number, anchors, rounds, steps, one_fate, chain)
+
+
+def has_one_class(chain: MDP) -> bool:
+    """Whether a chain that never ends settles in the same class from every state."""
+    # The first component leads to no other, so it is a class.
+    return len(chain.components.first) == 2 or not _closed(chain)[1:].any()
+
+
+def _closed(chain: MDP) -> Mask:
+    """Marks the components that lead to no other, and to no ending."""
+    component = chain.components.number
+    home = component[chain.sources()]
+    closed = np.ones(len(chain.components.first) - 1, bool)
+    closed[home[home != component[chain.table.successor]]] = False
+    return closed
+
+
+def _after_a_while(chain: MDP, is_recurrent: Mask) -> Floats:
+    """Where a crowd that begins all over the classes has gathered, a few steps later."""
+    crowd = is_recurrent.astype(float)
+    source, successor = chain.sources().astype(np.intp), chain.table.successor.astype(np.intp)
+    for _ in range(SPREADING_STEPS):
+        flow = chain.table.probability * crowd[source]
+        crowd += np.bincount(successor, flow, len(crowd) + 1)[:-1]
+    return crowd
 
 
 class Gains(NamedTuple):
@@ -33,46 +129,19 @@ class Gains(NamedTuple):
         return Estimate(values, np.inf, gain=float(self.gain[0]), end_value=end_value)
 
 
-def gains_of(chain: MDP) -> Gains:
-    """Solve gain = P gain and gain + bias = reward + P bias, with a mean bias of 0 in each class.
-
-    A class's gain is the reward of a round from its anchor, over the steps that the round takes.
-    """
-    classes = classes_of(chain)
-
-    def long_run_mean(reward: Floats) -> Floats:
-        in_class = np.zeros(chain.n_states)
-        in_class[classes.recurrent] = reward[chain.table.first_choice[classes.recurrent]]
-        totals = _until_anchor(classes, in_class[chain.owner])
-        return totals[classes.anchors] / classes.steps[classes.anchors]
-
-    reward = chain.table.reward
+def gains_of(chain: MDP, classes: Classes | None = None) -> Gains:
+    """Solve gain = P gain and gain + bias = reward + P bias, for a mean bias of 0 in a class."""
+    classes, reward = classes or classes_of(chain), chain.table.reward
     if classes.one_fate:
-        gain = _spread(chain, classes, long_run_mean(reward))
+        gain = classes.spread(classes.mean_of(reward))
     else:
-        of_class = _merged(long_run_mean(reward), SAME_GAIN * long_run_mean(np.abs(reward)))
-        gain = _true_to_the_graph(chain, classes, of_class, _spread(chain, classes, of_class))
-    bias = _until_anchor(classes, reward - gain[chain.owner])
+        of_class = _merged(classes.mean_of(reward), SAME_GAIN * classes.mean_of(np.abs(reward)))
+        gain = _true_to_the_graph(chain, classes, of_class, classes.spread(of_class))
+    bias = classes.until_anchor(reward - gain[chain.owner])
     bias[classes.anchors] = 0
     if not classes.one_fate:
-        bias -= _spread(chain, classes, long_run_mean(bias[chain.owner]))
+        bias -= classes.spread(classes.mean_of(bias[chain.owner]))
     return Gains(gain, bias)
-
-
-def _until_anchor(classes: Classes, reward: Floats) -> Floats:
-    return linear.evaluate(classes.rounds.paying(reward), 1.0).values
-
-
-def _spread(chain: MDP, classes: Classes, of_class: Floats) -> Floats:
-    """For each state, the mean of a number that depends on the class in which the chain settles."""
-    if classes.one_fate:
-        return np.full(chain.n_states, of_class.sum())
-    at_anchor = np.zeros(chain.n_states)
-    at_anchor[classes.anchors] = of_class
-    on_arrival = kernels.choice_q_values(chain.paying(np.zeros(chain.n_choices)), at_anchor, 1.0)
-    spread = _until_anchor(classes, on_arrival)
-    spread[classes.recurrent] = of_class[classes.number]
-    return spread
 
 
 def _merged(gains: Floats, noise: Floats) -> Floats:
@@ -126,7 +195,7 @@ def _loses_gain(mdp: MDP, gain: Floats) -> Mask:
         return np.zeros(mdp.n_choices, bool)
     # Summing differences shows even a tiny chance of a better class.
     starts = mdp.table.first_outcome
-    here, there = gain[mdp.sources()], kernels.padded(gain)[mdp.table.successor]
+    here, there = gain[mdp.sources()], padded(gain)[mdp.table.successor]
     rise = np.add.reduceat(mdp.table.probability * (there - here), starts[:-1])
     sizes = np.where(there == here, 0.0, np.abs(there) + np.abs(here))
     doubt = SAME_GAIN * np.add.reduceat(mdp.table.probability * sizes, starts[:-1])

@@ -5,7 +5,7 @@ import numpy as np
 from ...base.arrays import Floats, frozen
 from ...model.mdp import MDP
 from ...model.policy import Policy
-from .classes import Classes, classes_of
+from .gains import Classes, classes_of
 from .visits import visits_of
 
 

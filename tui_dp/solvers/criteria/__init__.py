@@ -1,19 +1,28 @@
 """The ways to add up rewards. A new criterion is one file, and one row in `CRITERIA`."""
 
 from .average import Average
-from .criterion import Criterion
+from .criterion import Criterion, Problem, with_end_value
 from .discounted import Discounted
-from .finite_horizon import FiniteHorizon
+from .horizon import Horizon
 from .total import Total
 
-CRITERIA: tuple[type[Criterion], ...] = (FiniteHorizon, Discounted, Total)
+__all__ = [
+    "ASKED_BY_NAME",
+    "Average",
+    "Criterion",
+    "Discounted",
+    "Horizon",
+    "Problem",
+    "Total",
+    "for_gamma",
+    "with_end_value",
+]
+
+# The options of the commands and of `solve` derive from this table.
+CRITERIA: tuple[type[Criterion], ...] = (Discounted, Total, Horizon, Average)
+ASKED_BY_NAME = {criterion.name: criterion for criterion in CRITERIA if criterion.option}
 
 
-def criterion_for(gamma: float, horizon: int | None, average: bool = False) -> type[Criterion]:
-    """Average reward if that is asked for, and else the first in the table that applies."""
-    if average:
-        return Average
-    for criterion in CRITERIA:
-        if criterion.applies(gamma, horizon):
-            return criterion
-    raise AssertionError(f"no criterion applies to gamma {gamma}")
+def for_gamma(gamma: float) -> Criterion:
+    """The criterion that holds if no option asks for another."""
+    return Discounted(gamma) if gamma < 1 else Total()

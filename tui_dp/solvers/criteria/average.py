@@ -6,6 +6,10 @@ An episode that has ended earns 0 a step for ever. Since the first state is the 
 0, the end has a relative value of its own, the `end_value`.
 """
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
 from ...base.arrays import EPSILON, Floats
@@ -13,31 +17,49 @@ from ...base.errors import InputError
 from ...model.mdp import MDP
 from .. import kernels
 from ..estimate import Estimate
-from .criterion import Criterion
+from ..step import Step
+from .criterion import Criterion, Option, Problem
 
 
+@dataclass(frozen=True)
 class Average(Criterion):
-    @staticmethod
-    def applies(gamma: float, horizon: int | None) -> bool:
-        return False  # It is asked for by name.
+    gamma: float = 1.0
 
-    @property
-    def may_never_settle(self) -> bool:
+    name = "average"
+    option = Option("Seek the best average reward, or cost, a step.")
+    has_gamma = False
+    qualifier = "relative "
+    unfit = "{algorithm} cannot find an average. Use one of {others}."
+    quantities = ("long run",)
+    relative = True
+
+    @classmethod
+    def checked(cls, given: Any) -> bool | None:
+        return True if given else None
+
+    @classmethod
+    def of(cls, given: Any, gamma: float, start: Callable[[], Floats]) -> Criterion:
+        return cls()
+
+    @classmethod
+    def check_options(cls, options: Mapping[str, Any]) -> None:
+        if options["update"] == "in-place":
+            raise InputError("--average needs sync sweeps. Leave out --update in-place.")
+
+    def remark(self, mdp: MDP) -> str:
+        return "" if mdp.endless else "an episode that has ended counts 0 a step"
+
+    def may_never_settle(self, problem: Problem) -> bool:
         return True
 
-    @property
-    def caveat(self) -> str:
+    def caveat(self, problem: Problem) -> str:
         return "the gain differs between states, so the sweeps have no true values to reach"
 
-
-def with_end_value(mdp: MDP, end_value: float) -> MDP:
-    """The model that pays the end's value on ending, so that its plain Q-values are right."""
-    if not (end_value and mdp.has_ends):
-        return mdp
-    chance = mdp.chances_of(np.flatnonzero(mdp.table.successor == mdp.n_states))
-    reward = mdp.table.reward.copy()
-    reward[chance > 0] += chance[chance > 0] * end_value
-    return mdp.paying(reward)
+    def bound_at(self, problem: Problem, step: Step) -> float:
+        """The bound is on the gain."""
+        if step.gain is None:
+            return np.inf
+        return gain_bound(problem.mdp, step.values, step.gain, step.end_value)
 
 
 def gain_bound(mdp: MDP, values: Floats, gain: float, end_value: float) -> float:

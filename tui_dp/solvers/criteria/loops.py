@@ -11,7 +11,7 @@ from ...model.mdp import MDP
 from .. import kernels
 from .paying_loops import UnboundedError, cancelling_choices
 
-__all__ = ["Loops", "UnboundedError", "analyse", "refuse_unsettled"]
+__all__ = ["Loops", "UnboundedError", "analyse"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,22 @@ class Loops:
     cancelling: Mask  # the choices that may lie on a loop whose gains and losses cancel
     cost: float  # the least that a step costs unless it may end; not positive if some are free
     prize: float  # with `cost`: no choice pays more than prize * (its chance to end) - cost
+
+    def require_settled(self, mdp: MDP, values: Floats) -> None:
+        """Raises InputError if a loop that breaks even, and so has no total, may beat leaving."""
+        if self.cancelling.any():
+            stakes = np.where(self.cancelling, np.abs(mdp.table.reward), 0.0)
+            parts = mdp.components.number[:-1]
+            in_part = np.zeros(mdp.n_states)
+            np.maximum.at(in_part, parts[mdp.owner], stakes)
+            noise = 16 * kernels.NOISE * in_part[parts]
+            losing = (values < -noise)[mdp.owner]
+            returns = graph.sure_ways_to(mdp, losing, self.cancelling) >= 0
+            if (states := np.flatnonzero(returns & (values < -noise))).size:
+                raise InputError(
+                    f"state {mdp.states[states[0]]!r} can enter a loop whose gains and losses "
+                    "cancel, so at gamma 1 its total never settles. Use gamma < 1, or --horizon."
+                )
 
 
 def analyse(mdp: MDP) -> Loops:
@@ -39,20 +55,3 @@ def analyse(mdp: MDP) -> Loops:
     trapped = (way < 0) & ~mdp.absorbing
     cancelling = cancelling_choices(mdp, goes_on) if cost < 0 else np.zeros_like(goes_on)
     return Loops(free & goes_on, rest, way, trapped, cancelling, cost, prize)
-
-
-def refuse_unsettled(mdp: MDP, loops: Loops, values: Floats) -> None:
-    """Raises InputError if a loop that breaks even, and so has no total, can beat leaving it."""
-    if loops.cancelling.any():
-        stakes = np.where(loops.cancelling, np.abs(mdp.table.reward), 0.0)
-        parts = mdp.components.number[:-1]
-        in_part = np.zeros(mdp.n_states)
-        np.maximum.at(in_part, parts[mdp.owner], stakes)
-        noise = 16 * kernels.NOISE * in_part[parts]
-        losing = (values < -noise)[mdp.owner]
-        returns = graph.sure_ways_to(mdp, losing, loops.cancelling) >= 0
-        if (states := np.flatnonzero(returns & (values < -noise))).size:
-            raise InputError(
-                f"state {mdp.states[states[0]]!r} can enter a loop whose gains and losses cancel, "
-                "so at gamma 1 its total never settles. Use gamma < 1, or --horizon."
-            )

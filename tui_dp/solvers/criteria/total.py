@@ -1,90 +1,71 @@
 """Gamma 1: all rewards count in full, so the model's loops decide whether values exist."""
 
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...base.arrays import Floats, Indices, Mask, frozen
-from ...model.policy import Policy
+from ...model.mdp import MDP
 from .. import linear
-from ..bellman import sweep_with_change
-from .criterion import Criterion, Improvement
-from .loops import Loops, UnboundedError, analyse, refuse_unsettled
+from ..step import Improvement, Step
+from .criterion import Criterion, Problem
+from .loops import Loops, analyse
 
 
+@dataclass(frozen=True)
 class Total(Criterion):
-    @staticmethod
-    def applies(gamma: float, horizon: int | None) -> bool:
-        return gamma == 1
+    gamma: float = 1.0
 
-    @cached_property
-    def loops(self) -> Loops:
-        return analyse(self.mdp)
+    name = "total"
 
-    @cached_property
-    def unbounded(self) -> UnboundedError | None:
-        try:
-            _ = self.loops
-        except UnboundedError as error:
-            return error
-        return None
+    def loops(self, mdp: MDP) -> Loops:
+        return analyse(mdp)
 
-    @property
-    def may_never_settle(self) -> bool:
-        return bool(self.loops.cancelling.any())
+    def may_never_settle(self, problem: Problem) -> bool:
+        return bool(_loops(problem).cancelling.any())
 
-    def require_settled(self, values: Floats) -> None:
-        refuse_unsettled(self.mdp, self.loops, values)
-
-    @property
-    def caveat(self) -> str:
-        fault = "are unbounded" if self.unbounded else "never settle"
+    def caveat(self, problem: Problem) -> str:
+        fault = "are unbounded" if problem.unbounded else "never settle"
         return f"at gamma 1 the values {fault}, so the sweeps have no true values to reach"
 
-    @property
-    def trapped(self) -> Mask | None:
-        return self.loops.trapped if self.loops.trapped.any() else None
-
-    @cached_property
-    def diverging(self) -> Mask:
-        _, paid_for_ever = linear.classify(self.mdp)
+    def diverging(self, chain: MDP) -> Mask:
+        _, paid_for_ever = linear.classify(chain)
         return paid_for_ever
 
-    def false_fixed_point(self, values: Floats, truth: Floats) -> str:
+    def false_fixed_point(self, mdp: MDP, values: Floats, truth: Floats) -> str:
         finite = np.flatnonzero(np.isfinite(truth))
         state = int(finite[np.abs(values[finite] - truth[finite]).argmax()])
         return (
             "the sweeps get no further, with values that no best policy earns: state "
-            f"{self.mdp.states[state]!r} shows {values[state]:.6g} but is worth "
+            f"{mdp.states[state]!r} shows {values[state]:.6g} but is worth "
             f"{truth[state]:.6g}. At gamma 1 a loop can hold on to a value from an earlier sweep. "
             "Policy iteration with exact evaluation and auto do not have this fault."
         )
 
-    @property
-    def residual_gives_bound(self) -> bool:
-        return self.loops.cost > 0  # Free steps put no limit on the length of an episode.
+    def residual_gives_bound(self, problem: Problem) -> bool:
+        return _loops(problem).cost > 0  # Free steps put no limit on the length of an episode.
 
-    def error_bound(self, values: Floats, residual: float) -> float:
+    def error_bound(self, problem: Problem, values: Floats, residual: float) -> float:
         """The residual can add up once a step, so this is the residual times the expected steps.
 
         If each step costs, then the greedy and the best policy can afford only so many: the most
         that an ending pays, less the lowest value, over the cost of a step.
         """
-        loops = self.loops
+        loops = _loops(problem)
         if loops.cost <= residual:
             return np.inf
         lowest = float(values[np.isfinite(values)].min(initial=0))
         return residual * (loops.prize - lowest + loops.cost) / (loops.cost - residual)
 
-    def improve(self, picks: Indices, values: Floats) -> tuple[Indices, str]:
+    def improve(self, problem: Problem, picks: Indices, values: Floats) -> tuple[Indices, str]:
         """Acting greedily is not enough: it sees no way out of minus infinity, and no free loop."""
-        greedy, _ = super().improve(picks, values)
-        if self.unbounded:
+        greedy, _ = super().improve(problem, picks, values)
+        if problem.unbounded:
             return greedy, ""
-        loops = self.loops
+        loops = _loops(problem)
         lost = np.isinf(values) & ~loops.trapped
         if lost.any():
-            backed_up, _ = sweep_with_change(self.mdp, values, 1.0, in_place=False)
+            backed_up, _ = self.sweep(problem.mdp, values)
             lost &= np.isinf(backed_up)
         if lost.any():
             escaping = np.where(lost, loops.escape, greedy)
@@ -95,15 +76,20 @@ class Total(Criterion):
                 return resting, "states worth less than 0 now loop for free"
         return greedy, ""
 
-    def improve_policy(self, policy: Policy, values: Floats, exact: bool) -> Improvement:
-        improvement = super().improve_policy(policy, values, exact)
-        if exact or improvement.switched:
+    def improve_policy(self, problem: Problem, step: Step) -> Improvement:
+        improvement, values = super().improve_policy(problem, step), step.values
+        if step.kind == "solve" or improvement.switched or not step.policy:
             return improvement
         # A free loop passes an old value round for ever, so sweeps never bring it to 0.
-        earning, _ = linear.classify(policy.chain(self.mdp))
+        earning, _ = linear.classify(step.policy.chain(problem.mdp))
         if not values[~earning].any():
             return improvement
         return improvement._replace(
             values=frozen(np.where(earning, values, 0.0) + 0.0),  # Adding 0 turns -0.0 into 0.0.
             note="states that earn nothing more are set to 0",
         )
+
+
+def _loops(problem: Problem) -> Loops:
+    assert problem.loops
+    return problem.loops

@@ -4,17 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...base.arrays import EPSILON, Floats, Indices, frozen
+from ...base.arrays import EPSILON, Floats, Indices, frozen, padded
 from ...base.progress import report
 from ...model import graph
 from ...model.mdp import MDP
 from ...model.policy import Policy
-from ..average.classes import classes_of, has_one_class
-from ..average.gains import Gains, gains_of, improved
-from ..bellman import greedy_choices
+from ..average.gains import Gains, classes_of, gains_of, has_one_class, improved
 from ..criteria.average import require_one_gain, with_bound
 from ..estimate import NEAR_ENOUGH, TOLERANCE, Estimate
-from ..kernels import EXTRA_ROUNDINGS, advantages, padded
+from ..kernels import EXTRA_ROUNDINGS, advantages, greedy_choices
 from .mixing import is_solved, mixed_policy
 
 SLOW_ROUNDS = 12  # Most models take fewer.
@@ -50,15 +48,15 @@ def iterate_gains(
     """
     picks = greedy_choices(mdp, np.zeros(mdp.n_states) if start is None else start, 1.0, None)
     tried: set[int] = set()
-    may_leap = True
+    may_restart = True
     while hash(picks.tobytes()) not in tried:
         report("solving exactly")
         tried.add(hash(picks.tobytes()))
         gains = gains_of(Policy.picking(picks).chain(mdp))
         evaluated, picks = picks, improved(mdp, picks, gains)
-        if may_leap and len(tried) == SLOW_ROUNDS and not np.array_equal(picks, evaluated):
+        if may_restart and len(tried) == SLOW_ROUNDS and not np.array_equal(picks, evaluated):
             gamma = 1 - 1 / (FAR_SIGHT * mdp.n_states)
-            picks, may_leap = greedy_choices(mdp, discounted(gamma), gamma, picks), False
+            picks, may_restart = greedy_choices(mdp, discounted(gamma), gamma, picks), False
             tried.clear()
     require_one_gain(mdp, gains.gain)
     found = with_bound(mdp, gains.relative(mdp))._replace(final=True, picks=frozen(evaluated))

@@ -12,8 +12,9 @@ from ...base.kernel import Kernel
 from ...base.progress import report
 from ...model.mdp import MDP
 from ...model.table import Table
+from ..bellman import backup
 from ..estimate import Estimate, largest
-from ..kernels import EXTRA_ROUNDINGS, TINY, backup
+from ..kernels import EXTRA_ROUNDINGS, TINY
 
 ROUND = 8  # If so many sweeps do not gain a digit, a linear solve will be the quicker.
 SETTLED = 4 * EPSILON  # a relative change that is only rounding

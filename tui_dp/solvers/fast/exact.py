@@ -13,9 +13,10 @@ from ...model.policy import Policy
 from ...model.structure import choices_of
 from ...model.table import Table
 from .. import linear
+from ..bellman import q_value
+from ..criteria import Problem
 from ..estimate import NEAR_ENOUGH, largest
-from ..kernels import NOISE, TINY, magnitude, q_value
-from ..problem import Problem
+from ..kernels import NOISE, TINY, magnitude
 from .guess import first_guess
 from .outward import MAX_WIDTH, look_ahead
 
@@ -45,7 +46,7 @@ def iterate_policies(problem: Problem, start: Floats | None, tangles: bool) -> E
     mdp, gamma = problem.mdp, problem.gamma
 
     def improve(picks: Indices, values: Floats) -> Indices:
-        return problem.criterion.improve(picks, values)[0]
+        return problem.criterion.improve(problem, picks, values)[0]
 
     guess, first = first_guess(mdp, gamma)[1], None
     if start is not None and np.isfinite(start).all():

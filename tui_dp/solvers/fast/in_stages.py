@@ -15,9 +15,9 @@ from ...model.components import Components
 from ...model.mdp import MDP
 from ...model.structure import all_outcomes_of, choices_of, outcomes_of
 from ...model.table import Table
+from ..criteria import Problem, Total
 from ..estimate import Estimate, nothing_found
 from ..kernels import EXTRA_ROUNDINGS
-from ..problem import Problem
 
 STAGE_STATES = 10_000  # From here on, Python's own calls are a small part of solving a stage.
 
@@ -53,7 +53,7 @@ def solve_in_stages(mdp: MDP, tolerance: float, start: Floats | None, solve: Sol
             return failure
         states, done = order[begin:end], end
         columns, inherited = _part(work(states), mdp.table, states, place, values, errors)
-        stage = Stage(MDP.unnamed(Table.of(*columns)), 1.0)
+        stage = Stage(MDP.unnamed(Table.of(*columns)), Total())
         try:
             estimate = solve(stage, share, None if start is None else start[states])
         except InputError:  # The whole model will raise it again, with its own names.

@@ -14,7 +14,8 @@ from ...base.progress import report
 from ...model.mdp import MDP
 from ...model.structure import choices_of, outcomes_of
 from ...model.table import Table
-from ..kernels import EXTRA_ROUNDINGS, TINY, magnitude, q_value
+from ..bellman import q_value
+from ..kernels import EXTRA_ROUNDINGS, TINY, magnitude
 from .guess import first_guess
 
 MAX_WIDTH = 8  # outcomes a choice; the copy gives every row the room of the longest

@@ -7,7 +7,7 @@ choice has been checked against it, with an allowance for rounding.
 
 import numpy as np
 
-from ...base.arrays import EPSILON, Floats, Indices, Mask, frozen
+from ...base.arrays import EPSILON, Floats, Indices, Mask, frozen, padded
 from ...base.kernel import Kernel
 from ...model import graph
 from ...model.mdp import MDP
@@ -15,11 +15,10 @@ from ...model.policy import Policy
 from ...model.structure import choices_of
 from ...model.table import Table
 from .. import kernels, linear
-from ..bellman import greedy_choices
+from ..criteria import Problem
 from ..criteria.loops import Loops
 from ..estimate import NEAR_ENOUGH, TOLERANCE, Estimate, largest
-from ..kernels import NOISE, TINY, advantage
-from ..problem import Problem
+from ..kernels import NOISE, TINY, advantage, greedy_choices
 from .collapsing import end_components, quotient
 from .exact import Evaluated, improve_until_stable
 from .rational import solve_in_fractions
@@ -55,13 +54,13 @@ def _errors(problem: Problem, found: Evaluated, enough: Floats | float) -> Float
     The dearer proofs are tried only while some error is more than `enough`.
     """
     mdp, gamma, criterion = problem.mdp, problem.gamma, problem.criterion
-    values, loops = found.values, criterion.loops
+    values, loops = found.values, problem.loops
     if loops and (values[loops.rest >= 0] < 0).any():
         return np.full(mdp.n_states, np.inf)
     errors = _by_steps(mdp, gamma, found, found.picks)
     if not (errors <= enough).all():
-        residual, _ = kernels.residual(mdp, kernels.padded(values), gamma)
-        errors = np.minimum(errors, criterion.error_bound(values, residual))
+        residual, _ = kernels.residual(mdp, padded(values), gamma)
+        errors = np.minimum(errors, criterion.error_bound(problem, values, residual))
     if (errors <= enough).all():
         return errors
 
@@ -83,7 +82,7 @@ def _errors(problem: Problem, found: Evaluated, enough: Floats | float) -> Float
 
 def _by_steps(mdp: MDP, gamma: float, found: Evaluated, picks: Indices) -> Floats:
     """The residual times the policy's steps. That holds unless a tied choice takes longer."""
-    values, steps = kernels.padded(found.values), kernels.padded(found.steps)
+    values, steps = padded(found.values), padded(found.steps)
     rate = _rate(2 * mdp.n_outcomes, mdp.table, gamma, picks, values, steps)
     return rate * found.steps if rate < np.inf else np.full(mdp.n_states, np.inf)
 
@@ -182,7 +181,7 @@ def _plateaus(mdp: MDP, values: Floats, flat: float) -> Indices:
     """
     gain, _ = kernels.advantages(mdp, values, 1.0)
     ties = (mdp.table.reward == 0) & (gain >= -flat * np.abs(values[mdp.owner]))
-    here, there = values[mdp.sources()], kernels.padded(values)[mdp.table.successor]
+    here, there = values[mdp.sources()], padded(values)[mdp.table.successor]
     is_flat = np.abs(there - here) <= flat * np.abs(here)
     is_flat &= np.repeat(ties, np.diff(mdp.table.first_outcome))
     place = mdp.costing(np.zeros(mdp.n_choices), is_flat).components.number[:-1]

@@ -12,9 +12,9 @@ import numpy as np
 from ...base.arrays import EPSILON, Floats, Indices
 from ...base.progress import report
 from ...model.policy import Policy
+from ..criteria import Problem
 from ..elimination import HUGE
 from ..kernels import EXTRA_ROUNDINGS
-from ..problem import Problem
 
 BUDGET = 600_000  # products of short fractions, which take a few seconds
 SHORT_BITS = 1500  # A product takes twice as long at this length, and then grows with its square.
@@ -62,7 +62,7 @@ def _as_floats(values: Values) -> Floats:
 
 class _Solver:
     def __init__(self, problem: Problem) -> None:
-        self.mdp, self.gamma, self.loops = problem.mdp, problem.gamma, problem.criterion.loops
+        self.mdp, self.gamma, self.loops = problem.mdp, problem.gamma, problem.loops
         self.rows = [self._row(choice) for choice in range(self.mdp.n_choices)]
         self.budget = float(BUDGET)
 

@@ -9,11 +9,10 @@ from ...model.environment import Environment
 from ...model.mdp import MDP
 from ...model.policy import Policy, tied_states
 from .. import kernels, linear
+from ..criteria import Problem, Total
 from ..estimate import TOLERANCE
-from ..problem import Problem
-from .methods import solve_coarsely, without_traps
 from .rational import solve_in_fractions
-from .solver import optimum
+from .solver import optimum, solve_coarsely, without_traps
 
 STRICTEST_TIE = 1e-13  # a few hundred roundings; refined values are no better than that
 ROUNDING = 1e-12  # a relative difference that a long sum's rounding can explain
@@ -30,7 +29,7 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     It is the first best choice, unless following those could wander without getting anywhere.
     Then it is the best choice that reaches success soonest.
     """
-    if problem.average:
+    if problem.criterion.relative:
         return _on_average(env, problem)
     mdp, gamma = problem.mdp, problem.gamma
     tied = tied_states(mdp, best)
@@ -43,7 +42,7 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
         return picks
     if gamma == 1 and not env.defines_win and _ends_promptly(mdp, picks):
         return picks
-    loops = problem.criterion.loops
+    loops = problem.loops
     if loops:
         costly = loops.cost > NEGLIGIBLE * np.abs(values[tied]).max(initial=0)
         suspects = np.zeros_like(tied) if costly else tied
@@ -76,7 +75,7 @@ def _on_average(env: Environment, problem: Problem) -> Indices:
     picks = optimum(problem).picks
     if picks is not None:
         return picks
-    total = Problem(problem.mdp, 1.0)  # The gain is 0, and the values came from the totals.
+    total = Problem(problem.mdp, Total())  # The gain is 0, and the values came from the totals.
     values = optimum(total).values
     return decisive(env, total, values, kernels.best_choices(total.mdp, values, 1.0))
 
@@ -114,7 +113,7 @@ def _earning(problem: Problem, values: Floats, picks: Indices) -> Indices:
         proposals = (
             _sharply_greedy(mdp, values, gamma),
             _sharply_greedy(mdp, earned, gamma),
-            problem.criterion.improve(picks, earned)[0],
+            problem.criterion.improve(problem, picks, earned)[0],
         )
         for proposal in proposals:
             changed = np.where(falls_short, proposal, picks)
@@ -155,7 +154,7 @@ def _race(
     hope = np.add.reduceat(mdp.table.probability * keeps_hope, mdp.table.first_outcome[:-1])
     allowed = best & hopeful[mdp.owner] & (hope > 0)
     racing = hopeful
-    if loops := problem.criterion.loops:
+    if loops := problem.loops:
         # Without hope of success one must still get to an end, or to a loop that is free.
         resting = ~hopeful & (loops.rest >= 0) & (values <= ROUNDING * _stakes(mdp))
         hopeless = ~hopeful & ~resting & np.isfinite(values)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..algorithm import Algorithm, MenuEntry, Section, sweep_number
+from ..criteria import Problem
 from ..options import Options
-from ..problem import Problem
 from ..step import Step
 from .ending import UntilItEnds
 from .program import Program

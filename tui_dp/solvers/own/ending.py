@@ -6,7 +6,7 @@ from ...base.errors import InputError
 from ...base.text import at_most
 from ...model.mdp import MDP
 from ..estimate import TOLERANCE, Estimate, meets
-from ..fast.solver import evaluate_exactly
+from ..evaluation import evaluate_exactly
 from ..options import Options
 from ..step import Step, Stop
 from ..stopping import AS_ASKED, CONVERGED, FUTILE_SWEEPS, StoppingRule

@@ -8,10 +8,10 @@ import numpy as np
 from ...base.arrays import Floats, frozen
 from ...model.environment import Environment
 from ...model.policy import Policy, as_policy
-from ..fast.solver import evaluate_exactly
+from ..criteria import Problem
+from ..evaluation import evaluate_exactly
 from ..kernels import first_of
 from ..options import Options
-from ..problem import Problem
 from ..step import Step
 from .program import Program
 from .report import Place, ProgramError, Report

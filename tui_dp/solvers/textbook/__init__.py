@@ -1,1 +1,1 @@
-"""One file an algorithm. Each ends with its `Algorithm`, which `method.py` lists."""
+"""One algorithm to a file. Each yields its steps without end; when to stop is not its job."""

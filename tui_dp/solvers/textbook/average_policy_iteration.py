@@ -12,14 +12,12 @@ import numpy as np
 
 from ...model.mdp import MDP
 from ..average.gains import Gains, gains_of, improved
-from ..bellman import greedy_choices
-from ..criteria.average import with_end_value
-from ..criteria.criterion import Improvement
+from ..criteria import Problem, with_end_value
 from ..estimate import TOLERANCE
+from ..kernels import greedy_choices
 from ..options import Options
-from ..problem import Problem
-from ..step import Step
-from .relative_value_iteration import relative_sweep, shunning_the_end
+from ..step import Improvement, Step
+from .relative_value_iteration import relative_sweep, with_known_end_value
 
 MAX_ROUND_SWEEPS = 1000  # Sweeps never settle if the gains differ, so a linear solve follows these.
 MAX_SWEPT_ROUNDS = 1000  # A few sweeps a round are not sure to converge under this criterion.
@@ -37,7 +35,7 @@ def average_policy_iteration(problem: Problem, options: Options, step: Step) -> 
         chain = policy.chain(mdp)
         solve = cache(partial(gains_of, chain))  # Both halves of the round may need it.
         while not step.evaluated:
-            step = shunning_the_end(problem, step)
+            step = with_known_end_value(problem, step)
             if _time_to_solve(chain, options, step):
                 step = _solved(chain, solve(), step)
             else:
@@ -61,7 +59,7 @@ def average_policy_evaluation(chain: Problem, options: Options, step: Step) -> I
         if options.evaluation in (None, "exact"):
             step = _solved(chain.mdp, gains_of(chain.mdp), step)
         else:
-            step = relative_sweep(chain.mdp, shunning_the_end(chain, step))
+            step = relative_sweep(chain.mdp, with_known_end_value(chain, step))
             step = replace(step, evaluated=step.round_sweeps == options.evaluation)
         yield step
 

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...base.arrays import Floats, Indices, Mask, frozen
+from ...base.arrays import Floats, Indices, Mask, frozen, padded
 from ...base.kernel import Kernel
 from ...model.mdp import MDP
 from ...model.structure import Incoming, edges_into
 from ...model.table import Table
-from ..algorithm import Algorithm, MenuEntry
-from ..kernels import backup, padded
+from ..bellman import backup
+from ..criteria import Problem
 from ..options import Options
-from ..problem import Problem
 from ..step import BackupLog, Step
 
 WORK_PER_STEP = 200_000_000  # outcomes; it keeps a step short enough to interrupt
@@ -22,9 +21,9 @@ QUEUE_WORK = 200  # what the priority queue adds to each backup, counted in outc
 
 def prioritized_sweeping(problem: Problem, options: Options, step: Step) -> Iterator[Step]:
     """A step makes as many backups as there are states, so that it compares with a sweep."""
-    mdp, criterion = problem.mdp, problem.criterion
+    mdp = problem.mdp
     # Trapped states would always change most, and so take every turn.
-    trapped = None if criterion.unbounded else criterion.trapped
+    trapped = None if problem.unbounded else problem.trapped
     skipped = np.zeros(mdp.n_states, bool) if trapped is None else trapped
     budget, work = _size_of_step(mdp)
     while True:
@@ -84,11 +83,3 @@ def _back_up(
                     heapq.heappush(heap, (-urgency, affected))
                 priority[affected] = urgency
     return count, change
-
-
-PRIORITIZED_SWEEPING = Algorithm(
-    name="prioritized-sweeping",
-    steps=prioritized_sweeping,
-    menu=(MenuEntry("prioritized sweeping", "the largest change first"),),
-    updates=("in-place",),
-)

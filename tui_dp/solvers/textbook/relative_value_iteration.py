@@ -11,20 +11,17 @@ import numpy as np
 
 from ...base.arrays import Floats, frozen
 from ...model.mdp import MDP
-from ..algorithm import Algorithm, MenuEntry
 from ..bellman import sweep_with_change
-from ..criteria.average import with_end_value
+from ..criteria import Problem, with_end_value
 from ..options import Options
-from ..problem import Problem
 from ..step import Step
-from .average_stopping import UntilGainIsProven
 
 STALLED = 0.99  # A span that keeps more than this share of itself may be going round a cycle.
 
 
 def relative_value_iteration(problem: Problem, options: Options, step: Step) -> Iterator[Step]:
     """Back up every state with its best action, sweep after sweep."""
-    step = shunning_the_end(problem, step)
+    step = with_known_end_value(problem, step)
     while True:
         step = relative_sweep(problem.mdp, step)
         yield step
@@ -61,17 +58,8 @@ def _added_by_backups(mdp: MDP, step: Step) -> Floats:
     return np.append(added, 0.0) if mdp.has_ends and step.end_value > -np.inf else added
 
 
-def shunning_the_end(problem: Problem, step: Step) -> Step:
+def with_known_end_value(problem: Problem, step: Step) -> Step:
     """If every state can gain for ever, the end would fall behind without limit. Put it there."""
     if problem.optimum and problem.optimum.end_value == -np.inf:
         return replace(step, end_value=-np.inf)
     return step
-
-
-RELATIVE_VALUE_ITERATION = Algorithm(
-    name="relative-value-iteration",
-    abbreviation="RVI",
-    steps=relative_value_iteration,
-    menu=(MenuEntry("relative value iteration", "the average reward a step"),),
-    stopping_rule=UntilGainIsProven,
-)

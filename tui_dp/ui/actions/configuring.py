@@ -113,7 +113,7 @@ class ConfigureActions:
             return
         env, method = self.state.env, self._method
         entries = menus.rivals(method, env, self.driver.status.offered())
-        discounted = without_end(method, env) if method.average else method
+        discounted = method if method.kind.has_gamma else without_end(method, env)
 
         def chosen(index: int) -> None:
             if rival := entries[index].method:
@@ -162,7 +162,7 @@ class ConfigureActions:
             self.driver.stop()
             self.driver.do(configure, then=report)
 
-        if self._method.average and values.gamma != self.driver.status.gamma:
+        if not self._method.kind.has_gamma and values.gamma != self.driver.status.gamma:
             panel.report(values, self._no_gamma())
         elif values.settings_changed:
             self.editing.unless_unsaved("Load it again with these settings", then=apply)
@@ -171,7 +171,7 @@ class ConfigureActions:
 
     def _slide(self, setting: str | None) -> None:
         """Open a slider for this setting, or with None for gamma."""
-        if setting is None and self._method.average:
+        if setting is None and not self._method.kind.has_gamma:
             raise self._no_gamma()
         self._choose_among([each for each in self._numbers() if each.setting == setting])
 
@@ -181,7 +181,7 @@ class ConfigureActions:
                 f"press {self.sliding.key('edit')} to stop editing, before you use a slider."
             )
         numbers = numbers_of(self.driver.status.saved, self.driver.status.gamma)
-        if not self._method.average:
+        if self._method.kind.has_gamma:
             return numbers
         if len(numbers) == 1:
             raise self._no_gamma()

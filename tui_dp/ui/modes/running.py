@@ -7,6 +7,7 @@ from functools import partial
 from ...session.session import Session
 from ...session.snapshot import Snapshot
 from ...session.timeline import Timeline
+from ...solvers.criteria import Total
 from ...views.narration import played, step_line
 from ...views.own_code import needs_attention
 from ...views.palette import BAD, TEXT
@@ -61,7 +62,7 @@ class RunningMode:
             return OWN_HINTS
         if _needs_average(snapshot):
             return (Hint("criterion", word="average"), *HINTS[:-1])
-        if snapshot.method.average or snapshot.method.horizon:
+        if snapshot.method.asked:
             return (*HINTS[:3], Hint("view"), Hint("criterion"), *OTHER_HINTS)
         return HINTS
 
@@ -82,8 +83,7 @@ class RunningMode:
             line = f"{RUN_NAMES[0]}: {line}"
             notes.append(f"{RUN_NAMES[1]}: {step_line(timeline.runs[1].snapshot)}")
         elif stop or not timeline.position:  # In between, they leave their room to the advice.
-            if timeline.snapshot.method.average and not self.state.env.mdp.endless:
-                notes.append("an episode that has ended counts 0 a step")
+            notes.append(timeline.snapshot.criterion.remark(self.state.env.mdp))
             notes += [self.driver.status.gap, *self.state.env.remarks]
         detail = " · ".join(filter(None, notes))
         return Status(line, ink=BAD if stop and stop.failed else TEXT, detail=detail, advice=advice)
@@ -95,7 +95,7 @@ class RunningMode:
             return (Hint("play", "to pause"),)
         if _needs_average(snapshot):
             return (Hint("criterion", "for the average"), *advice)
-        if snapshot.method.average and snapshot.caveat:
+        if not snapshot.criterion.has_gamma and snapshot.caveat:
             others = (hint for hint in advice if hint.action != "settings")  # It has no gamma.
             return (Hint("criterion", "to discount"), *others)
         offered = options.view.offered(snapshot)
@@ -160,8 +160,7 @@ class RunningMode:
 
 def _needs_average(snapshot: Snapshot) -> bool:
     """Whether the total at gamma 1 tells nothing, since it is unbounded or no episode ends."""
-    method = snapshot.method
-    is_total = snapshot.gamma == 1 and not (method.horizon or method.average or method.program)
+    is_total = snapshot.criterion == Total() and not snapshot.method.program
     return is_total and bool(snapshot.caveat or snapshot.env.mdp.endless)
 
 
