@@ -95,3 +95,16 @@ def test_an_outdated_loop_is_deleted_and_a_damaged_one_is_replaced(run):
     (index,) = Path("__pycache__").glob("*.nbi")
     index.write_bytes(b"")
     assert [run(PARTS), run(PARTS)] == [(112, False), (112, True)]
+
+
+def test_loops_run_without_a_cache_if_numba_renames_its_private_parts(run, monkeypatch):
+    from numba.core.caching import Cache
+
+    original = Cache.__init__
+
+    def renaming(self, function):
+        original(self, function)
+        self._index = vars(self).pop("_cache_file")
+
+    monkeypatch.setattr(Cache, "__init__", renaming)
+    assert [run(PARTS), run(PARTS)] == [(112, False), (112, False)]

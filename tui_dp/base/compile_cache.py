@@ -2,12 +2,16 @@
 
 Numba's own cache notices changes only to a loop's own file. Here a compiled loop is named after all
 that went into it, so one that is out of date is never even opened.
+
+Numba has no public way to replace its cache, so this file, and no other, uses its private names.
+With a release that lacks one of them, loops are compiled afresh in each process.
 """
 
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import EnumType
+from functools import cache
 from pathlib import Path
 from pickle import UnpicklingError
 from types import CodeType, FunctionType, ModuleType
@@ -15,9 +19,9 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 FAULTS = (OSError, EOFError, UnpicklingError)  # a full or forbidden disk, or a file cut short
+API_CHANGES = (ImportError, AttributeError, TypeError)
 
 
 def cache_if_possible(compiled: Any) -> None:
@@ -25,38 +29,49 @@ def cache_if_possible(compiled: Any) -> None:
 
     Catching errors around the first compiling would not do: any call with new types compiles too.
     """
-    with suppress(RuntimeError):  # Neither the install folder nor the user's can be written.
-        compiled._cache = _Cache(compiled.py_func)
+    # A RuntimeError says that neither the install folder nor the user's can be written.
+    with suppress(RuntimeError, *API_CHANGES):
+        compiled._cache = _cache_class()(compiled.py_func)
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """Its files are called LOOP.CODE.TYPES, of which the last two are digests."""
+@cache
+def _cache_class() -> Any:
+    from numba.core.caching import FunctionCache, IndexDataCacheFile
 
-    def __init__(self, function: FunctionType) -> None:
-        super().__init__(function)
-        # Numba's name holds the line number, which would leave files behind whenever that changes.
-        loop, _, line_and_python = self._impl.filename_base.rpartition("-")
-        self._loop = f"{loop}-{line_and_python.partition('.')[2]}"
-        self._code = f"{self._loop}.{_digest(function, numba.__version__, np.__version__)}"
+    class Cache(FunctionCache):  # type: ignore[misc]
+        """Its files are called LOOP.CODE.TYPES, of which the last two are digests."""
 
-    def _turn_to(self, signature: Any, codegen: Any) -> None:
-        name = f"{self._code}.{_digest(signature, codegen.magic_tuple())}"
-        self._cache_file = IndexDataCacheFile(self.cache_path, name, source_stamp=None)
+        _cache_file: Any
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        self._turn_to(sig, target_context.codegen())
-        with suppress(*FAULTS):
-            return super().load_overload(sig, target_context)
-        return None
+        def __init__(self, function: FunctionType) -> None:
+            super().__init__(function)
+            # Fails if numba keeps its index elsewhere, and so would load outdated loops.
+            del self._cache_file
+            # Numba's name holds the line number, and each change of that would leave files behind.
+            loop, _, line_and_python = self._impl.filename_base.rpartition("-")
+            self._loop = f"{loop}-{line_and_python.partition('.')[2]}"
+            self._code = f"{self._loop}.{_digest(function, numba.__version__, np.__version__)}"
 
-    def save_overload(self, sig: Any, data: Any) -> None:
-        self._turn_to(sig, data.codegen)
-        with suppress(*FAULTS):
-            self.flush()  # The index may be the file that could not be read.
-            super().save_overload(sig, data)
-            for file in Path(self.cache_path).glob(f"{self._loop}.*.nb[ic]"):
-                if not file.name.startswith(self._code):
-                    file.unlink()
+        def _select_file(self, signature: Any, codegen: Any) -> None:
+            name = f"{self._code}.{_digest(signature, codegen.magic_tuple())}"
+            self._cache_file = IndexDataCacheFile(self.cache_path, name, source_stamp=None)
+
+        def load_overload(self, sig: Any, target_context: Any) -> Any:
+            with suppress(*FAULTS, *API_CHANGES):
+                self._select_file(sig, target_context.codegen())
+                return super().load_overload(sig, target_context)
+            return None
+
+        def save_overload(self, sig: Any, data: Any) -> None:
+            with suppress(*FAULTS, *API_CHANGES):
+                self._select_file(sig, data.codegen)
+                self.flush()  # The index may be the file that could not be read.
+                super().save_overload(sig, data)
+                for file in Path(self.cache_path).glob(f"{self._loop}.*.nb[ic]"):
+                    if not file.name.startswith(self._code):
+                        file.unlink()
+
+    return Cache
 
 
 def _digest(*things: object) -> str:

@@ -51,8 +51,8 @@ def helper(function: Function) -> Function:
 
 def vector_helper(function: Function) -> Function:
     """A helper whose sums may be reordered for SIMD. Use it only in jobs that are always large."""
-    liberties = {"reassoc", "contract"}
-    _unregistered.append(_with_options(function, forceinline=True, fastmath=liberties))
+    reordering = {"reassoc", "contract"}
+    _unregistered.append(_with_options(function, forceinline=True, fastmath=reordering))
     return function
 
 
@@ -84,7 +84,7 @@ class Kernel(Generic[Arguments, Result]):
                 return undisturbed(partial(self.compiled, *args, **named))
             return self.compiled(*args, **named)
         self.calls, cost = self.calls + 1, work * SECONDS_PER_UNIT
-        # Even then, a loop that has only run a few tiny jobs is not worth its own compiling.
+        # A loop that has only run a few tiny jobs is never worth compiling.
         pays = Kernel.spent + cost > PATIENCE and (self.calls > FEW_CALLS or work > TINY_JOB)
         if pays and this_thread.may_wait:
             self.compiled = _compile(self.plain, args) or cast(Any, self.run_plain)
@@ -168,7 +168,7 @@ def _compile(
 
 @cache
 def _announcer() -> Any:
-    """A listener that speaks up when numba has nothing cached."""
+    """A listener that reports when numba compiles, which it does only if nothing is cached."""
     from numba.core.event import Listener
 
     class Announcer(Listener):  # type: ignore[misc]
