@@ -48,7 +48,7 @@ def format_of(file: File, formats: Mapping[str, Format], notes: list[str]) -> Fo
             readings = [Reading({"format": name}, _summary(formats[name])) for name in answers]
             question = "nothing in this file settles what it is."
             raise file.doubt(question, readings, otherwise=GENERAL_FORMATS)
-    # The last formats to be asked are the most general, and so have the most telling complaint.
+    # The last formats to be asked are the most general, and so have the most useful error.
     if complaints:
         raise complaints[-1]
     raise file.error(f"this is in no format that tui-dp knows. {GENERAL_FORMATS}")
@@ -80,7 +80,7 @@ def _summary(format: Format) -> str:
     return docstring(format.read).partition("\n")[0]
 
 
-def tried(doubt: AmbiguousError, attempt: Callable[[Mapping[str, Any]], object]) -> InputError:
+def narrowed(doubt: AmbiguousError, attempt: Callable[[Mapping[str, Any]], object]) -> InputError:
     """The question with only those readings that lead to a model, or the error that all meet.
 
     `attempt(settings)` reads the file with these further settings. A reading that meets another

@@ -22,15 +22,7 @@ from .guard import guarded
 
 BUILT_IN = "built in"  # the source of the plugins that come with tui-dp
 KINDS = ("environments", "formats", "generators", "algorithms")  # of things to register
-HOOKS = (
-    "register_environments",
-    "register_formats",
-    "register_generators",
-    "register_algorithms",
-    "resolve_name",
-    "adapt",
-    "resolve_object",
-)
+HOOKS = (*(f"register_{kind}" for kind in KINDS), "resolve_name", "adapt", "resolve_object")
 
 _neighbours: dict[str, Path] = {}  # the modules that came from a user's folder, with that folder
 _importing = threading.RLock()

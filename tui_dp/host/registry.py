@@ -16,7 +16,7 @@ from ..base.errors import AmbiguousError, InputError, suggest, unknown
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from .files import File, expanded, missing
-from .formats import MAX_TRIED_BYTES, Format, format_of, offered, tried
+from .formats import MAX_TRIED_BYTES, Format, format_of, narrowed, offered
 from .guard import guarded
 from .hooks import Factory
 from .plugin import BUILT_IN, KINDS, Plugin, importable, run_file
@@ -102,12 +102,16 @@ class Registry:
                     )
         self.plugins.append(plugin)
 
-    def _widening(self) -> Iterator[None]:
-        """Yields with the plugins that are loaded, and then again with all."""
+    def _loaded_then_all(self) -> Iterator[list[Plugin]]:
+        """The plugins that are loaded; and then all, for a search that those did not end."""
         known = len(self.plugins)
-        yield
+        yield self.plugins
         if len(self.load_all().plugins) > known:
-            yield
+            yield self.plugins
+
+    def _answers(self, hook: str, candidate: object) -> Iterator[Any]:
+        for plugins in self._loaded_then_all():
+            yield from (plugin.ask(hook, candidate=candidate) for plugin in plugins)
 
     @property
     def troubles(self) -> list[str]:
@@ -127,8 +131,8 @@ class Registry:
         return {name: f for plugin in plugins for name, f in plugin.algorithms.items()}
 
     def generator(self, kind: str) -> Factory:
-        for _ in self._widening():
-            known = {name: f for plugin in self.plugins for name, f in plugin.generators.items()}
+        for plugins in self._loaded_then_all():
+            known = {name: f for plugin in plugins for name, f in plugin.generators.items()}
             if kind in known:
                 return known[kind]
         raise unknown("kind of map", kind, known)
@@ -140,10 +144,9 @@ class Registry:
             return self._built(getattr(what, "__name__", "model"), what, settings)
         if not settings:
             return self.adapted(what, "cannot load")
-        for _ in self._widening():
-            for plugin in self.plugins:
-                if function := plugin.ask("resolve_object", candidate=what):
-                    return self._built(type(what).__name__, function, settings)
+        for function in self._answers("resolve_object", what):
+            if function:
+                return self._built(type(what).__name__, function, settings)
         raise InputError("settings go with a name or a file, not with an object that is built.")
 
     def _built(self, name: str, function: Factory, settings: Mapping[str, Any]) -> Environment:
@@ -163,26 +166,25 @@ class Registry:
                 chosen = {**settings, **further}
                 return self._from_file(name, file, chosen).build(chosen)
 
-            raise tried(doubt, attempt) from None
+            raise narrowed(doubt, attempt) from None
 
     def adapted(self, candidate: object, complaint: str) -> Environment:
         if isinstance(candidate, MDP):
             return Environment(candidate)
-        if not isinstance(candidate, Environment):
-            for _ in self._widening():
-                for plugin in self.plugins:
-                    if isinstance(env := plugin.ask("adapt", candidate=candidate), Environment):
-                        return env
-            wanted = "an MDP, an Environment, a gymnasium.Env or a QuantEcon DiscreteDP"
-            raise InputError(f"{complaint} {type(candidate).__name__}, which is not {wanted}.")
-        return candidate
+        if isinstance(candidate, Environment):
+            return candidate
+        for env in self._answers("adapt", candidate):
+            if isinstance(env, Environment):
+                return env
+        wanted = "an MDP, an Environment, a gymnasium.Env or a QuantEcon DiscreteDP"
+        raise InputError(f"{complaint} {type(candidate).__name__}, which is not {wanted}.")
 
     def find(self, name: str, settings: Mapping[str, Any] | None = None) -> Source:
         """What a name or a path stands for. The settings may help to tell a file's format."""
         script = re.fullmatch(r"(.+\.py)(?::(.+))?", name, re.IGNORECASE)
         folder = Path.cwd() if ":" in name else None  # The user has named a module.
-        for _ in self._widening():
-            for plugin in self.plugins:
+        for plugins in self._loaded_then_all():
+            for plugin in plugins:
                 if name in plugin.environments:
                     function, notes = plugin.environments[name], list(plugin.warnings)
                     return Source(self, name, name, function, notes=notes, folder=plugin.folder)
@@ -190,7 +192,7 @@ class Registry:
                 return self._from_script(name, File.read(script[1]), script[2])
             if name == "-" or _is_there(name):
                 return self._from_file(name, File.read(name), settings or {})
-            for plugin in self.plugins:
+            for plugin in plugins:
                 if function := self._resolved(plugin, name, folder):
                     notes = list(plugin.warnings)
                     return Source(self, name, name, function, notes=notes, folder=folder)

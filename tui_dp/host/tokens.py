@@ -11,8 +11,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from ..base.text import parse_number
 from .files import File
-from .settings import parse_number
 
 SEPARATORS = "\t;,"  # A comma comes last, since beside the others it is a decimal one.
 SAMPLE = 200  # lines that are enough to tell the separator

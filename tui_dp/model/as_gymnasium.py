@@ -66,11 +66,6 @@ class ModelEnv(gymnasium.Env[int, int]):
         env = self.environment
         if self._steps == env.horizon and not ended and env.starting_values is not None:
             reward += env.gamma * float(env.starting_values[self.s])
-        ended = ended or bool(self.environment.mdp.absorbing[self.s])
-        return (
-            self.s,
-            reward,
-            ended,
-            self._steps >= (self.max_episode_steps or np.inf),
-            self._info(),
-        )
+        ended = ended or bool(env.mdp.absorbing[self.s])
+        truncated = self._steps >= (self.max_episode_steps or np.inf)
+        return self.s, reward, ended, truncated, self._info()

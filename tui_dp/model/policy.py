@@ -16,7 +16,7 @@ from . import structure
 from .mdp import MDP
 from .table import SUM_TOLERANCE, Table
 
-CANCELLED = 1e-15  # A sum this small beside its terms is only their rounding.
+CANCELLED = 1e-15  # A sum this small, relative to its terms, is only rounding error.
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +103,8 @@ def as_policy(mdp: MDP, given: Any) -> Policy:
         return _from_weights(mdp, _weights_by_name(mdp, given))
     if isinstance(given, str) or np.isscalar(given):
         # A state that lacks the action takes its first one.
-        picks = np.where(
-            np.diff(mdp.table.first_choice), mdp.table.first_choice[:-1].astype(int), -1
-        )
+        first = mdp.table.first_choice
+        picks = np.where(np.diff(first), first[:-1].astype(int), -1)
         named = np.flatnonzero(mdp.action == action_index(mdp, given))
         picks[mdp.owner[named]] = named
         return Policy.picking(picks)

@@ -10,6 +10,7 @@ from ..base.errors import InputError
 from .environment import Environment, Wins
 from .layout import Axis, Grid, Plot, Tile
 from .mdp import MDP
+from .policy import as_policy
 from .table import Outcomes
 
 # Format 2 adds parts that change the answer: costs, a horizon, initial values and an approximation.
@@ -51,12 +52,8 @@ def pack(env: Environment, gamma: float | None = None) -> dict[str, Any]:
     if len(env.wins.starts):
         arrays["winning_starts"] = env.wins.starts
     if env.policy is not None:
-        from .policy import as_policy
-
-        policy, arrays["policy"] = (
-            as_policy(mdp, env.policy),
-            np.zeros((mdp.n_states, mdp.n_actions)),
-        )
+        policy = as_policy(mdp, env.policy)
+        arrays["policy"] = np.zeros((mdp.n_states, mdp.n_actions))
         chances = 1 if policy.chances is None else policy.chances
         arrays["policy"][mdp.owner[policy.choices], mdp.action[policy.choices]] = chances
     if grid:

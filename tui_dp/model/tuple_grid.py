@@ -14,7 +14,7 @@ from ..base.arrays import Floats, Indices
 from .layout import MAX_CELLS, Axis, Grid, spaced
 from .mdp import MDP
 
-MAX_STRAYS = 3  # states that are not such tuples, such as "end". They get no cell.
+MAX_OTHER_STATES = 3  # states that are not such tuples, such as "end". They get no cell.
 MAX_CELLS_PER_STATE = 20  # A grid that is emptier than this shows no shape.
 MAX_PARTS = 12
 
@@ -70,23 +70,22 @@ def turned_grid(mdp: MDP, grid: TupleGrid) -> TupleGrid:
 def _parts_of(mdp: MDP) -> Parts | None:
     """The parts of the states, or None unless nearly all are tuples of two or more numbers."""
     if mdp not in _parts:
-        _parts[mdp] = _taken_apart(mdp.states)
+        _parts[mdp] = _find_parts(mdp.states)
     return _parts[mdp]
 
 
-def _taken_apart(names: Sequence[Hashable]) -> Parts | None:
-    first_few = [names[state] for state in range(min(len(names), MAX_STRAYS + 1))]
+def _find_parts(names: Sequence[Hashable]) -> Parts | None:
+    first_few = [names[state] for state in range(min(len(names), MAX_OTHER_STATES + 1))]
     samples = [name for name in first_few if isinstance(name, tuple) and _all_numbers(name)]
     if not samples or not 2 <= len(sample := samples[-1]) <= MAX_PARTS:
         return None
     alike = np.array([isinstance(name, tuple) and len(name) == len(sample) for name in names])
     tuples: list[Any] = [name for name, fits in zip(names, alike.tolist(), strict=True) if fits]
     numbers = _as_numbers(tuples, len(sample))
-    finite = (np.abs(numbers) < 2**53).all(
-        axis=1
-    )  # Beyond that, floats run whole numbers together.
+    # Beyond 2**53, floats cannot tell neighbouring whole numbers apart.
+    finite = (np.abs(numbers) < 2**53).all(axis=1)
     states = np.flatnonzero(alike)[finite]
-    if len(names) - len(states) > min(MAX_STRAYS, len(states) // 2):
+    if len(names) - len(states) > min(MAX_OTHER_STATES, len(states) // 2):
         return None
     titles = getattr(sample, "_fields", [f"part {part + 1}" for part in range(len(sample))])
     axes, positions = [], []

@@ -52,7 +52,7 @@ def racetrack(
     any_direction: If true, the car may also stop, and drive down and to the left.
     crash: Whether a crash sends the car to a random start, or stops it on its last cell of track.
     crash_reward: Paid for a crash, on top of the step's -1.
-    wall: The file's sign for what is off the track, if that is unusual. Separate several by commas.
+    wall: The file's sign for what is off the track, if that is unusual. Commas part several.
     floor: Its sign for the track.
     start: Its sign for the starting line.
     finish: Its sign for the finish line.

@@ -20,7 +20,7 @@ Mask = NDArray[np.bool_]
 
 WALL, FLOOR, START, FINISH = range(4)
 TILES = (Tile(), Tile(), Tile("start", "S"), Tile("finish", "F", "goal"))
-PUSHES = {
+ACCELERATIONS = {
     "down-left": (-1, -1), "down": (-1, 0), "down-right": (-1, 1),
     "left": (0, -1), "coast": (0, 0), "right": (0, 1),
     "up-left": (1, -1), "up": (1, 0), "up-right": (1, 1),
@@ -116,7 +116,7 @@ def _moves(track: Integers, rules: Rules) -> tuple[Integers, Mask]:
     return landing.ravel(), crashed.ravel()
 
 
-def _pushed(track: Integers, rules: Rules) -> Integers:
+def _accelerated(track: Integers, rules: Rules) -> Integers:
     """For each state and action, that state with its new speed, or -1 if the action is barred."""
     kinds = track[track != WALL][:, None, None]
     index = {speed: place for place, speed in enumerate(rules.speeds)}
@@ -124,7 +124,7 @@ def _pushed(track: Integers, rules: Rules) -> Integers:
         [
             [
                 index.get((up + more_up, right + more_right), -1)
-                for more_up, more_right in PUSHES.values()
+                for more_up, more_right in ACCELERATIONS.values()
             ]
             for up, right in index
         ]
@@ -133,15 +133,15 @@ def _pushed(track: Integers, rules: Rules) -> Integers:
     if not rules.any_direction:  # The book lets the car stand still only on the starting line.
         allowed &= (after != index[0, 0]) | (kinds == START)
     first_of_cell = np.arange(len(kinds))[:, None, None] * len(index)
-    return np.where(allowed, first_of_cell + after, -1).reshape(-1, len(PUSHES))
+    return np.where(allowed, first_of_cell + after, -1).reshape(-1, len(ACCELERATIONS))
 
 
 def _outcomes(track: Integers, rules: Rules, starts: Integers) -> tui_dp.Outcomes:
     landing, crashed = _moves(track, rules)
-    pushed = _pushed(track, rules)
-    state, action = np.nonzero(pushed >= 0)
+    accelerated = _accelerated(track, rules)
+    state, action = np.nonzero(accelerated >= 0)
     # Each choice has two moves: at the speed that was meant, and at the old one.
-    moves = np.column_stack([pushed[state, action], state])
+    moves = np.column_stack([accelerated[state, action], state])
     failing = np.where(moves[:, 0] == state, 0.0, rules.noise)
     chances = np.column_stack([1 - failing, failing])
     restarts = crashed[moves] & (rules.crash == "restart")
@@ -159,8 +159,8 @@ def _outcomes(track: Integers, rules: Rules, starts: Integers) -> tui_dp.Outcome
     cells = np.argwhere(track != WALL).tolist()
     return tui_dp.Outcomes(
         [(*cell, *speed) for cell, speed in product(cells, rules.speeds)],
-        list(PUSHES),
-        np.count_nonzero(pushed >= 0, axis=1),
+        list(ACCELERATIONS),
+        np.count_nonzero(accelerated >= 0, axis=1),
         action,
         counts.sum(axis=1),
         np.repeat(chances / np.maximum(counts, 1), repeats),
