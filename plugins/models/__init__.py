@@ -34,11 +34,12 @@ def _opened(module: str, file: tui_dp.File, *settings: Any) -> tui_dp.Environmen
     try:
         with _collector_paused():
             env, kind = import_module(f"{__name__}.{module}").read(file, *settings)
-    except tui_dp.ModelError as error:
-        faults = [each if file.name in each else f"{file.name}: {each}" for each in error.faults]
-        raise tui_dp.ModelError(faults) from None
     except tui_dp.InputError as error:
-        raise error if str(error).startswith(file.name) else file.error(str(error)) from None
+        if error.names_file:
+            raise
+        if isinstance(error, tui_dp.ModelError):
+            raise tui_dp.ModelError([f"{file.name}: {each}" for each in error.faults]) from None
+        raise file.error(str(error)) from None
     size = f"{env.mdp.n_states:,} states and {env.mdp.n_actions:,} actions"
     return replace(env, notes=[f"read as {kind}, with {size}"])  # type: ignore[no-any-return]
 

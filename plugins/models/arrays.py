@@ -10,7 +10,7 @@ import numpy as np
 
 import tui_dp
 
-from .amounts import MIXED, mdp_of_costs
+from .listing import MIXED
 
 MAX_UNPACKED = 4 * 2**30
 ALIASES = {
@@ -58,11 +58,9 @@ def read(file: tui_dp.File, order: Literal["SAS", "ASS"] | None) -> tuple[tui_dp
     options["initial_values"] = arrays.get("initial_values")
     if "start" in arrays:
         options["start"] = arrays["start"] if arrays["start"].ndim else arrays["start"].item()
-
-    def paying(R: Any) -> tui_dp.MDP:
-        return tui_dp.MDP.from_arrays(P, R, arrays.get("terminal"), arrays.get("available"), order)
-
-    mdp = mdp_of_costs(paying, arrays["C"]) if "C" in arrays else paying(arrays["R"])
+    costs = "C" in arrays
+    masks = arrays.get("terminal"), arrays.get("available")
+    mdp = tui_dp.MDP.from_arrays(P, arrays["C" if costs else "R"], *masks, order, costs=costs)
     actions_first = order == "ASS" or len(P) != mdp.n_states
     axes = "action, state" if actions_first else "state, action"
     return tui_dp.Environment(mdp, **options), f"arrays in the order ({axes}, next state)"
@@ -88,6 +86,8 @@ def _by_usual_names(file: tui_dp.File, arrays: dict[str, Any]) -> dict[str, Any]
         )
     if "C" in named and named["C"].dtype.kind not in "biuf":
         raise file.error("C must be an array of numbers.")
+    if "C" in named and np.isneginf(named["C"]).any():
+        raise file.error("a cost cannot be -inf. To forbid an action, let it cost inf.")
     return named
 
 

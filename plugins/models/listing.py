@@ -1,5 +1,7 @@
-"""From a list of transitions, in any order, to a model."""
+"""What the readers share: rewards or costs, and the way from listed transitions to a model."""
 
+import math
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -8,9 +10,13 @@ from numpy.typing import NDArray
 
 import tui_dp
 
-from .amounts import mdp_of_costs
-
 Array = NDArray[Any]
+
+INFINITY = re.compile(r"([-+−]?)(\.?inf|infinity|∞)", re.IGNORECASE)
+MIXED = (
+    "a model has rewards or costs, not both. Write each reward as a negative cost, or each cost "
+    "as a negative reward."
+)
 
 
 def listed_mdp(
@@ -33,19 +39,25 @@ def listed_mdp(
     order = np.argsort(choice, kind="stable")
     choices, outcome_counts = np.unique(choice, return_counts=True)
     owners, chosen = np.divmod(choices, max(len(actions), 1))
+    outcomes = tui_dp.Outcomes(
+        states,
+        actions,
+        np.bincount(owners, minlength=len(states)),
+        chosen,
+        outcome_counts,
+        probability[order],
+        target[order],
+        amount[order],
+        None if ends is None else ends[order],
+        costs=costs,
+    )
+    return tui_dp.MDP.from_outcomes(outcomes)
 
-    def paying(reward: Array) -> tui_dp.MDP:
-        outcomes = tui_dp.Outcomes(
-            states,
-            actions,
-            np.bincount(owners, minlength=len(states)),
-            chosen,
-            outcome_counts,
-            probability[order],
-            target[order],
-            reward[order],
-            None if ends is None else ends[order],
-        )
-        return tui_dp.MDP.from_outcomes(outcomes)
 
-    return mdp_of_costs(paying, amount) if costs else paying(amount)
+def forbidding(text: str, costs: bool) -> float | None:
+    """The infinity that the text spells, if it is the one that forbids an action."""
+    spelt = INFINITY.fullmatch(text)
+    if not spelt:
+        return None
+    amount = math.inf if spelt[1] in ("", "+") else -math.inf
+    return amount if (amount > 0) == costs else None

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,11 +14,19 @@ from numpy.typing import NDArray
 import tui_dp
 
 from ..reading.margins import read_margins
-from .columns import ESSENTIAL
 from .listing import listed_mdp
-from .table import Table
-from .table_finding import find_table, header_in, likely_orders, opening_of
-from .table_names import names_in
+from .text_table import (
+    ESSENTIAL,
+    TextTable,
+    find_table,
+    header_in,
+    likely_orders,
+    number_in,
+    opening_of,
+)
+
+NO_NAME = re.compile(r"[?\-.\s]*|n/a|nan|#.*", re.IGNORECASE)
+ENDING = re.compile(r"t|terminal|terminated|end|ended|done|exit|goal|stop", re.IGNORECASE)
 
 
 def recognise(file: tui_dp.File) -> bool:
@@ -39,13 +51,15 @@ def read(file: tui_dp.File, columns: str | None) -> tuple[tui_dp.Environment, st
             rules[count] = int(rules[count])
 
     moves = table.without_actionless_rows()
-    states, places = names_in(table, "state", moves.cells("next"))
-    actions, choices = names_in(moves, "action")
+    states, places = _names_in(table, "state", moves.cells("next"))
+    actions, choices = _names_in(moves, "action")
     transitions: dict[str, Any] = {
         "state": np.array([places[name] for name in moves.cells("state")], int),
         "action": np.array([choices[name] for name in moves.cells("action")], int),
         "target": np.array([places[name] for name in moves.cells("next")], int),
-        "probability": moves.numbers("probability") if moves.has("probability") else _sure(moves),
+        "probability": moves.numbers("probability")
+        if moves.has("probability")
+        else _deterministic(moves),
         "amount": moves.numbers("cost" if table.has("cost") else "reward"),
         "ends": moves.truths("ends") if moves.has("ends") else None,
     }
@@ -64,7 +78,7 @@ def read(file: tui_dp.File, columns: str | None) -> tuple[tui_dp.Environment, st
     return tui_dp.Environment(mdp, **rules), f"a table of transitions ({order}{margins.remarks})"
 
 
-def _initial_values(table: Table, places: dict[str, int], count: int) -> NDArray[np.float64]:
+def _initial_values(table: TextTable, places: dict[str, int], count: int) -> NDArray[np.float64]:
     """Any of a state's rows may give its value. A state with none has 0."""
     values = np.full(count, np.nan)
     numbers = table.numbers("initial_value", empty=np.nan)
@@ -78,7 +92,7 @@ def _initial_values(table: Table, places: dict[str, int], count: int) -> NDArray
     return np.where(np.isnan(values), 0.0, values)
 
 
-def _sure(moves: Table) -> NDArray[np.float64]:
+def _deterministic(moves: TextTable) -> NDArray[np.float64]:
     """With no column of chances, each action must have one outcome."""
     seen: set[tuple[str, str]] = set()
     choices = zip(moves.cells("state"), moves.cells("action"), strict=True)
@@ -90,3 +104,41 @@ def _sure(moves: Table) -> NDArray[np.float64]:
             )
         seen.add(choice)
     return np.ones(len(seen))
+
+
+def _names_in(
+    table: TextTable, column: str, targets: Sequence[str] = ()
+) -> tuple[Sequence[Hashable], dict[str, int]]:
+    """The names in a column and in `targets`, and each cell's position among them.
+
+    Whole numbers come in their order, and other names in that of the table.
+    """
+    own = Counter(table.cells(column))
+    counts = own + Counter(targets)
+    values = {cell: number_in(cell) for cell in counts}
+    if all(value is not None and not value % 1 and abs(value) < 1e15 for value in values.values()):
+        numbers = sorted({int(value or 0) for value in values.values()})
+        positions: dict[Any, int] = {number: place for place, number in enumerate(numbers)}
+        names = range(len(numbers)) if numbers == list(range(len(numbers))) else numbers
+        return names, {cell: positions[value] for cell, value in values.items()}
+    # Any new name makes a new state or action, so a typo would pass unseen.
+    words = sum(count for cell, count in counts.items() if values[cell] is None)
+    one_word_among_numbers = words == 1 and counts.total() > 2
+    alike = {_folded(cell): cell for cell in own}
+    for cell in counts:
+        where = column if cell in own else "next"
+        if NO_NAME.fullmatch(cell):
+            raise table.error(where, cell, "marks a missing value. Give it a name.")
+        if values[cell] is None and one_word_among_numbers and not ENDING.fullmatch(cell):
+            raise table.error(where, cell, "is the only name that is not a number. Is it a typo?")
+        if cell not in own and (meant := alike.get(_folded(cell))):
+            raise table.error(where, cell, f"has no actions. Is it a misspelling of {meant!r}?")
+    # An apostrophe keeps a spreadsheet from taking a name for a formula or a number.
+    texts = {cell: re.sub(r"^(\d+)\.0+$", r"\1", cell).removeprefix("'") for cell in counts}
+    positions = {text: place for place, text in enumerate(dict.fromkeys(texts.values()))}
+    return list(positions), {cell: positions[text] for cell, text in texts.items()}
+
+
+def _folded(name: str) -> str:
+    """The name without what people vary by accident."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")

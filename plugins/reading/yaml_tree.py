@@ -7,10 +7,11 @@ millions of entries, and an object for each takes several times as long as the p
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import yaml
-from yaml import AliasEvent, MappingEndEvent, ScalarEvent, SequenceEndEvent
+from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
 import tui_dp
 
@@ -51,7 +52,7 @@ def document(file: tui_dp.File) -> Node:
 
 
 # A value, its line counted from 0, and how many values it expands to.
-Part = tuple[Any, int, int]
+Parsed = tuple[Any, int, int]
 
 
 class _Builder:
@@ -59,7 +60,7 @@ class _Builder:
 
     def __init__(self, file: tui_dp.File, events: Iterator[Any]) -> None:
         self.file, self.events = file, events
-        self.anchors: dict[str, Part] = {}
+        self.anchors: dict[str, Parsed] = {}
 
     def root(self) -> Node:
         value, line, _ = self.part(next(self.events), depth=0)
@@ -68,7 +69,7 @@ class _Builder:
     def error(self, complaint: str, line: int) -> tui_dp.InputError:
         return self.file.error(complaint, line + 1)
 
-    def part(self, event: Any, depth: int) -> Part:
+    def part(self, event: Any, depth: int) -> Parsed:
         """Whatever begins with this event."""
         kind, line = type(event), event.start_mark.line
         if kind is AliasEvent:
@@ -90,7 +91,7 @@ class _Builder:
             self.anchors[event.anchor] = part
         return part
 
-    def collection(self, line: int, depth: int) -> Part:
+    def collection(self, line: int, depth: int) -> Parsed:
         """The list or dict that has just begun."""
         children: list[Any] = []
         lines: list[int] = []
@@ -155,3 +156,58 @@ class _Builder:
         entries = Entries({key: node.value for key, node in merged.items()})
         entries.lines = [node.line - 1 for node in merged.values()]
         return entries
+
+
+class _NotPlainError(Exception):
+    """The document needs more than `plain_document` does."""
+
+
+def plain_document(file: tui_dp.File) -> Node | None:
+    """A quicker way to a valid document of only text, lists and dicts. None for any other.
+
+    It keeps no lines and explains no fault. For those, and for anchors, there is `document`.
+    """
+    try:
+        events = islice(parser_events(file), MAX_NODES)
+        if not any(isinstance(event, yaml.DocumentStartEvent) for event in events):
+            return None
+        value = _plain_value(next(events), events, depth=0)
+        next(events)  # The document's end.
+        if isinstance(next(events), yaml.StreamEndEvent):
+            return Node(value, file, line=0)
+    except (_NotPlainError, StopIteration, yaml.YAMLError):
+        pass
+    return None
+
+
+def _plain_value(event: Any, events: Iterator[Any], depth: int) -> Any:
+    """Whatever begins with this event."""
+    # An alias has an anchor too, so it is turned away here.
+    if event.anchor or event.tag or depth >= MAX_DEPTH:
+        raise _NotPlainError
+    kind = type(event)
+    if kind is MappingStartEvent:
+        return _plain_entries(events, depth + 1)
+    if kind is ScalarEvent:
+        return event.value
+    items: list[Any] = []
+    while type(event := next(events)) is not SequenceEndEvent:
+        items.append(_plain_value(event, events, depth + 1))
+    return items
+
+
+def _plain_entries(events: Iterator[Any], depth: int) -> dict[str, Any]:
+    entries: dict[str, Any] = {}
+    while type(event := next(events)) is ScalarEvent:
+        key = event.value
+        if event.anchor or event.tag or key in entries or key == MERGE_KEY:
+            raise _NotPlainError
+        event = next(events)
+        # Most values are bare text, which is not worth a call.
+        if type(event) is ScalarEvent and not (event.anchor or event.tag):
+            entries[key] = event.value
+        else:
+            entries[key] = _plain_value(event, events, depth)
+    if type(event) is not MappingEndEvent:
+        raise _NotPlainError
+    return entries

@@ -258,3 +258,21 @@ def test_the_manuals_recipe_for_json_works(name):
         exec(recipe, {"json": json, "env": gymnasium.make(name), "file": file})
     expected = tui_dp.solve(name, 0.9).values
     assert tui_dp.solve("P.json", 0.9).values == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        ("", "line 3: the next state is empty"),
+        ("?", "line 3: the next state '\\?' marks a missing value"),
+        ("l", "line 3: the next state 'l' is the only name that is not a number"),
+    ],
+)
+def test_a_next_state_that_is_no_name_is_refused_with_the_reason(opened, cell, message):
+    with pytest.raises(tui_dp.InputError, match=message):
+        opened(f"state,action,next,reward\n0,go,1,5\n1,go,{cell},5\n", "m.csv")
+
+
+def test_an_error_names_the_file_even_if_its_words_hold_that_name(opened):
+    with pytest.raises(tui_dp.ModelError, match=r"^state: state 0, action 0: probabilities"):
+        opened('{"0": {"0": [[0.5, 0, 1, false]]}}', "state")

@@ -11,6 +11,8 @@ from .text import shell_word
 class InputError(ValueError):
     """Something the user can mend. The message says where, what and how."""
 
+    names_file = False  # whether the message begins with the file at fault
+
 
 class ModelError(InputError):
     """A model that breaks the rules. The message gives the first fault, `faults` the rest too."""

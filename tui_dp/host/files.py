@@ -85,7 +85,9 @@ class File:
     ) -> InputError:
         """An error that says where it is. Lines and columns count from 1."""
         place = [self.name, line and f"line {line}", column and f"column {column}"]
-        return InputError(f"{', '.join(part for part in place if part)}: {complaint}")
+        error = InputError(f"{', '.join(part for part in place if part)}: {complaint}")
+        error.names_file = True
+        return error
 
     def doubt(
         self,
@@ -96,7 +98,9 @@ class File:
         otherwise: str = "",
     ) -> AmbiguousError:
         """An error that says where the doubt lies, and offers the readings to choose from."""
-        return AmbiguousError(str(self.error(question, line, column)), readings, otherwise)
+        doubt = AmbiguousError(str(self.error(question, line, column)), readings, otherwise)
+        doubt.names_file = True
+        return doubt
 
 
 def _too_large(name: object) -> InputError:

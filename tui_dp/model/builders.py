@@ -15,7 +15,7 @@ from ..base.arrays import Floats, Indices, Mask, entries_of, starts_of
 from ..base.errors import InputError
 from ..base.progress import report
 from ..base.text import as_number, not_a_number
-from .table import FORBIDDEN, MAX_FAULTS, Outcomes, check_names
+from .table import MAX_FAULTS, REWARDS, Outcomes, check_names
 
 MAX_EXPLORED_OUTCOMES = 100_000_000
 BATCH = 1024  # states read at once: enough to pay for NumPy's calls, few enough for the cache
@@ -91,7 +91,7 @@ class _Collector:
         locate: Callable[[Any, bool], int | None],
     ) -> None:
         """`locate` gives a next state's position, and is told if the episode goes on there."""
-        before, listed = len(self.target), False
+        before, listed, forbidden = len(self.target), False, REWARDS.forbidden
         for outcome in outcomes:
             listed = True
             try:
@@ -104,7 +104,7 @@ class _Collector:
                     chance, reward = as_number(chance), as_number(reward)
                 if ends not in (True, False):
                     raise ValueError
-                happens = chance > 0 and reward != FORBIDDEN
+                happens = chance > 0 and reward != forbidden
                 target = locate(landing, not ends) if happens else owner
             except (TypeError, ValueError, OverflowError):
                 self.fault(state, action, _complaint(outcome))

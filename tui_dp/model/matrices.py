@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..base.arrays import Floats, Indices, Mask, starts_of
 from ..base.errors import InputError, unknown
 from ..base.kernel import side_by_side
-from .table import FORBIDDEN, Outcomes, check_some_allowed
+from .table import COSTS, REWARDS, Amounts, Outcomes, check_some_allowed
 
 Order = Literal["SAS", "ASS"]
 AXES: dict[Order, str] = {"SAS": "(states, actions, states)", "ASS": "(actions, states, states)"}
@@ -25,12 +25,18 @@ WHICH_ORDER = (
 
 
 def read_arrays(
-    P: Any, R: Any, terminal: ArrayLike | None, available: ArrayLike | None, order: Order | None
+    P: Any,
+    R: Any,
+    terminal: ArrayLike | None,
+    available: ArrayLike | None,
+    order: Order | None,
+    costs: bool = False,
 ) -> Outcomes:
     """The outcomes for `MDP.from_arrays`, which explains the arguments."""
+    amounts = COSTS if costs else REWARDS
     if order is not None and order not in AXES:
         raise unknown("order", order, AXES)
-    told = order is not None
+    order_given = order is not None
     if _is_sparse(P):
         order = order or "SAS"
         chances, shape = P.tocsr(), _unstacked_shape(P, order)
@@ -40,8 +46,8 @@ def read_arrays(
     n_states = shape[2]
     n_actions = shape[1] if order == "SAS" else shape[0]
     chances = _states_first(chances, shape, order)
-    rewards = _rewards(R, shape, order, (n_states, n_actions))
-    if n_states == n_actions and not told:
+    rewards = _rewards(R, shape, order, (n_states, n_actions), amounts.array)
+    if n_states == n_actions and not order_given:
         # A single sparse matrix has no axes to swap, and its rows have a stated order.
         for given, stack in ((P, chances), (R, rewards)):
             if not _is_sparse(given) and _depends_on_order(stack, shape):
@@ -56,8 +62,8 @@ def read_arrays(
         usable[is_terminal] = False
 
     if rewards.ndim > 1:
-        return _outcomes(chances, rewards, usable)
-    outcomes = _outcomes(chances, np.broadcast_to(rewards[:, None], usable.shape), usable)
+        return _outcomes(chances, rewards, usable, amounts)
+    outcomes = _outcomes(chances, np.broadcast_to(rewards[:, None], usable.shape), usable, amounts)
     return _with_exits(outcomes, is_terminal & (rewards != 0), rewards)
 
 
@@ -140,7 +146,9 @@ def _states_first(stack: Any, shape: tuple[int, ...], order: Order) -> Any:
     return stack.transpose(1, 0, 2)
 
 
-def _rewards(R: Any, shape_of_p: tuple[int, ...], order: Order, choices: tuple[int, int]) -> Any:
+def _rewards(
+    R: Any, shape_of_p: tuple[int, ...], order: Order, choices: tuple[int, int], name: str
+) -> Any:
     """A reward for each state, for each choice, or for each transition."""
     if _is_sparse(R) and R.shape in (choices, choices[:1]):
         R = R.toarray()
@@ -148,13 +156,13 @@ def _rewards(R: Any, shape_of_p: tuple[int, ...], order: Order, choices: tuple[i
         stacked_like_p = R.shape == (choices[0] * choices[1], choices[0])
         rewards, shape = R.tocsr(), shape_of_p if stacked_like_p else R.shape
     else:
-        rewards, shape = _stacked(R, "R")
+        rewards, shape = _stacked(R, name)
     if shape == shape_of_p:
         return _states_first(rewards, shape, order)
     if shape not in (choices, choices[:1]):
         raise InputError(
-            f"R has shape {shape}, not {choices[:1]} for each state, {choices} for each state "
-            f"and action, or {shape_of_p} like P, which was read as {AXES[order]}."
+            f"{name} has shape {shape}, not {choices[:1]} for each state, {choices} for each "
+            f"state and action, or {shape_of_p} like P, which was read as {AXES[order]}."
         )
     return rewards
 
@@ -166,12 +174,12 @@ def _mask(values: ArrayLike, name: str, shape: tuple[int, ...]) -> Mask:
     return mask.astype(bool)
 
 
-def _outcomes(chances: Any, rewards: Any, usable: Mask) -> Outcomes:
+def _outcomes(chances: Any, rewards: Any, usable: Mask, amounts: Amounts) -> Outcomes:
     states, actions = map(range, usable.shape)
     # These go before P is read, since their rows are often left empty.
-    if (forbidden := _forbidden(rewards, usable.shape)).any():
+    if (forbidden := _forbidden(rewards, usable.shape, amounts.forbidden)).any():
         allowed = usable & ~forbidden
-        check_some_allowed(states, usable.sum(axis=1), allowed.sum(axis=1))
+        check_some_allowed(states, usable.sum(axis=1), allowed.sum(axis=1), amounts)
         usable = allowed
 
     read = _sparse_entries if _is_sparse(chances) else _dense_entries
@@ -189,22 +197,23 @@ def _outcomes(chances: Any, rewards: Any, usable: Mask) -> Outcomes:
         target=target,
         reward=reward,
         ascending=not _is_sparse(chances) or bool(chances.has_canonical_format),
+        costs=amounts is COSTS,
     )
 
 
-def _forbidden(rewards: Any, shape: tuple[int, ...]) -> Mask:
-    """The choices that pay minus infinity wherever they lead."""
+def _forbidden(rewards: Any, shape: tuple[int, ...], infinity: float) -> Mask:
+    """The choices that pay the forbidding infinity wherever they lead."""
     forbidden: Mask
     if _is_sparse(rewards):
-        counts = np.diff(starts_of(rewards.data == FORBIDDEN)[rewards.indptr])
+        counts = np.diff(starts_of(rewards.data == infinity)[rewards.indptr])
         forbidden = counts.reshape(shape) == shape[0]
     elif rewards.ndim == 2:
-        forbidden = rewards == FORBIDDEN
+        forbidden = rewards == infinity
     else:
         # The first reward of each choice rules most out, and saves a pass over all the others.
-        suspects = (rewards[:, :, :1] == FORBIDDEN).any(axis=2)
+        candidates = (rewards[:, :, :1] == infinity).any(axis=2)
         forbidden = np.zeros(shape, bool)
-        forbidden[suspects] = (rewards[suspects] == FORBIDDEN).all(axis=1)
+        forbidden[candidates] = (rewards[candidates] == infinity).all(axis=1)
     return forbidden
 
 

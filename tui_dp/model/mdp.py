@@ -55,12 +55,13 @@ class MDP:
     def from_outcomes(cls, outcomes: Outcomes) -> MDP:
         """Check and adopt flat arrays. This is the quickest way to build a large model."""
         checked = checked_table(outcomes)
-        return cls(
+        mdp = cls(
             states=outcomes.states,
             actions=outcomes.actions,
             ascending=outcomes.ascending and not checked.has_ends,
             **checked._asdict(),
         )
+        return mdp.as_costs() if outcomes.costs else mdp
 
     @classmethod
     def unnamed(cls, table: Table) -> MDP:
@@ -83,13 +84,16 @@ class MDP:
         terminal: ArrayLike | None = None,
         available: ArrayLike | None = None,
         order: matrices.Order | None = None,
+        *,
+        costs: bool = False,
     ) -> MDP:
         """Read `P` of shape (S, A, S) or (A, S, S), and `R` of shape (S), (S, A) or that of `P`.
 
         Either may be a list of matrices. If A equals S and the two readings differ, `order` must
-        be "SAS" or "ASS". A reward of -inf forbids an action.
+        be "SAS" or "ASS". A reward of -inf forbids an action. With `costs`, `R` holds costs, and
+        inf forbids.
         """
-        return cls.from_outcomes(matrices.read_arrays(P, R, terminal, available, order))
+        return cls.from_outcomes(matrices.read_arrays(P, R, terminal, available, order, costs))
 
     @classmethod
     def from_sparse(

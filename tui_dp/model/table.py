@@ -16,11 +16,23 @@ from ..base.kernel import side_by_side
 
 MAX_OUTCOMES = 1_000_000_000
 MAX_REWARD = 1e100  # leaves room to add up any number of them
-FORBIDDEN = -np.inf  # as a reward, it says that the state does not have the action
 SUM_TOLERANCE = 1e-6  # accepts single precision, and thirds typed to seven places
 ROUNDING = 1e-12  # how far below 0 a chance that was worked out as 1 - p - q can fall
 MAX_FAULTS = 50  # of one kind
 MAX_LAZY_NAMES = 10_000  # making more, only to compare them, would undo the point of being lazy
+
+
+class Amounts(NamedTuple):
+    """Rewards or costs, as a new model is given them and as its errors call them."""
+
+    noun: str
+    array: str  # the usual name of an array of them
+    forbidden: float  # says that the state does not have the action
+    forbidden_words: str
+
+
+REWARDS = Amounts("reward", "R", -np.inf, "a reward of -inf")
+COSTS = Amounts("cost", "C", np.inf, "an infinite cost")
 
 
 class Table(NamedTuple):
@@ -52,6 +64,11 @@ class Outcomes:
     ends: Mask | None = None  # for each outcome
     ascending: bool = False  # promises that each choice lists its targets once each, in order
     faults: Sequence[str] = ()  # those that the builder has found already
+    costs: bool = False  # whether `reward` holds costs
+
+    @property
+    def amounts(self) -> Amounts:
+        return COSTS if self.costs else REWARDS
 
     @property
     def pays_by_outcome(self) -> bool:
@@ -87,8 +104,8 @@ def checked_table(raw: Outcomes) -> CheckedTable:
         probability, least = np.maximum(probability, 0), 0
         totals = _row_sums(probability, first_outcome)
     if faults := [*raw.faults, *_faults(raw, first_choice, first_outcome, totals, least)]:
-        # Minus infinity counts as a fault above, so only a faulty model pays for this search.
-        if np.any(np.asarray(raw.reward) == FORBIDDEN):
+        # An infinity counts as a fault above, so only a faulty model pays for this search.
+        if np.any(np.asarray(raw.reward) == raw.amounts.forbidden):
             return checked_table(_without_forbidden(raw))
         raise ModelError(faults)
 
@@ -106,8 +123,8 @@ def checked_table(raw: Outcomes) -> CheckedTable:
 
     target, ends = np.asarray(raw.target, np.uint32), raw.ends
     if not raw.choice_counts.all():
-        stranded = (raw.choice_counts == 0)[target]
-        ends = stranded if ends is None else stranded | ends
+        enters_terminal = (raw.choice_counts == 0)[target]
+        ends = enters_terminal if ends is None else enters_terminal | ends
 
     # An outcome that cannot happen must not be an edge of the graph.
     if least == 0:
@@ -132,10 +149,10 @@ def checked_table(raw: Outcomes) -> CheckedTable:
 
 
 def _without_forbidden(raw: Outcomes) -> Outcomes:
-    """Leave out the choices that can pay minus infinity, whatever else their outcomes hold."""
+    """Leave out the choices that can pay the forbidding infinity, whatever else they pay."""
     first_choice, first_outcome = starts_of(raw.choice_counts), starts_of(raw.outcome_counts)
     reward, probability = np.asarray(raw.reward), np.asarray(raw.probability)
-    infinite = reward == FORBIDDEN
+    infinite = reward == raw.amounts.forbidden
     if not raw.pays_by_outcome:
         allowed = ~infinite
         kept = np.repeat(allowed, np.diff(first_outcome))
@@ -147,7 +164,7 @@ def _without_forbidden(raw: Outcomes) -> Outcomes:
         kept = np.repeat(allowed, np.diff(first_outcome))
         reward = np.where(infinite, 0, reward)[kept]  # Those that are left have no chance.
     choice_counts = np.diff(starts_of(allowed)[first_choice])
-    check_some_allowed(raw.states, raw.choice_counts, choice_counts)
+    check_some_allowed(raw.states, raw.choice_counts, choice_counts, raw.amounts)
     return replace(
         raw,
         choice_counts=choice_counts,
@@ -160,15 +177,17 @@ def _without_forbidden(raw: Outcomes) -> Outcomes:
     )
 
 
-def check_some_allowed(states: Sequence[Hashable], before: Indices, after: Indices) -> None:
+def check_some_allowed(
+    states: Sequence[Hashable], before: Indices, after: Indices, amounts: Amounts
+) -> None:
     """Compare each state's number of actions before and after the forbidden ones were left out.
 
     A state that lost them all would pass for an ending that is worth 0.
     """
     if stuck := np.flatnonzero((before > 0) & (after == 0))[:MAX_FAULTS].tolist():
         said = (
-            "every action has a reward of -inf, which forbids it. Give one a finite reward, "
-            "or forbid the actions that lead here and make this state terminal."
+            f"every action has {amounts.forbidden_words}, which forbids it. Give one a finite "
+            f"{amounts.noun}, or forbid the actions that lead here and make this state terminal."
         )
         raise ModelError([f"state {states[state]!r}: {said}" for state in stuck])
 
@@ -271,15 +290,11 @@ def _place(raw: Outcomes, first_choice: Indices, choice: int) -> str:
 def _faults(
     raw: Outcomes, first_choice: Indices, first_outcome: Indices, totals: Floats, least: float
 ) -> Iterator[str]:
+    too_large = f"a {raw.amounts.noun} is {{:g}}; it must be a number within ±1e100."
     rules = [
         (raw.probability, -ROUNDING, np.inf, "a probability is {:g}; it must be from 0 to 1."),
         (totals, 1 - SUM_TOLERANCE, 1 + SUM_TOLERANCE, "probabilities add up to {:.9g}, not 1."),
-        (
-            raw.reward,
-            -MAX_REWARD,
-            MAX_REWARD,
-            "a reward is {:g}; it must be a number within ±1e100.",
-        ),
+        (raw.reward, -MAX_REWARD, MAX_REWARD, too_large),
         (raw.target, 0, len(raw.states) - 1, "there is no next state {}."),
     ]
     for column, low, high, complaint in rules[int(least >= 0) :]:
