@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..base.arrays import Floats, Indices, Mask, starts_of
 from ..base.errors import InputError, unknown
 from ..base.kernel import side_by_side
-from .table import COSTS, REWARDS, Amounts, Outcomes, check_some_allowed
+from .table import COSTS, REWARDS, AmountKind, Outcomes, check_some_allowed
 
 Order = Literal["SAS", "ASS"]
 AXES: dict[Order, str] = {"SAS": "(states, actions, states)", "ASS": "(actions, states, states)"}
@@ -174,7 +174,7 @@ def _mask(values: ArrayLike, name: str, shape: tuple[int, ...]) -> Mask:
     return mask.astype(bool)
 
 
-def _outcomes(chances: Any, rewards: Any, usable: Mask, amounts: Amounts) -> Outcomes:
+def _outcomes(chances: Any, rewards: Any, usable: Mask, amounts: AmountKind) -> Outcomes:
     states, actions = map(range, usable.shape)
     # These go before P is read, since their rows are often left empty.
     if (forbidden := _forbidden(rewards, usable.shape, amounts.forbidden)).any():

@@ -22,7 +22,7 @@ MAX_FAULTS = 50  # of one kind
 MAX_LAZY_NAMES = 10_000  # making more, only to compare them, would undo the point of being lazy
 
 
-class Amounts(NamedTuple):
+class AmountKind(NamedTuple):
     """Rewards or costs, as a new model is given them and as its errors call them."""
 
     noun: str
@@ -31,8 +31,8 @@ class Amounts(NamedTuple):
     forbidden_words: str
 
 
-REWARDS = Amounts("reward", "R", -np.inf, "a reward of -inf")
-COSTS = Amounts("cost", "C", np.inf, "an infinite cost")
+REWARDS = AmountKind("reward", "R", -np.inf, "a reward of -inf")
+COSTS = AmountKind("cost", "C", np.inf, "an infinite cost")
 
 
 class Table(NamedTuple):
@@ -67,7 +67,7 @@ class Outcomes:
     costs: bool = False  # whether `reward` holds costs
 
     @property
-    def amounts(self) -> Amounts:
+    def amounts(self) -> AmountKind:
         return COSTS if self.costs else REWARDS
 
     @property
@@ -178,7 +178,7 @@ def _without_forbidden(raw: Outcomes) -> Outcomes:
 
 
 def check_some_allowed(
-    states: Sequence[Hashable], before: Indices, after: Indices, amounts: Amounts
+    states: Sequence[Hashable], before: Indices, after: Indices, amounts: AmountKind
 ) -> None:
     """Compare each state's number of actions before and after the forbidden ones were left out.
 
