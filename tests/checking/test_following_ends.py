@@ -88,7 +88,7 @@ def test_a_second_name_is_no_fault_if_the_policy_is_then_copied():
 def test_the_apps_verdict_offers_the_tiny_models_and_has_no_count_of_its_own():
     session = session_of(RIGHT, LAKE, 0.9)
     session.go(100)
-    account = whole_account(session.timeline().snapshot.findings)
+    account = whole_account(session.timeline().scene.findings)
     assert "From start to end, it keeps to the textbook's policy iteration.\n" in account
     assert "tiny models" in account and "check --algorithm mine.py:policy_iteration" in account
 
@@ -115,9 +115,9 @@ def test_cancelling_at_gamma_1_names_it():
             raise InterruptedError
 
     session = session_of(RIGHT, "four-by-three", 1)
-    assert not session.timeline().snapshot.findings.why_endless
+    assert not session.timeline().scene.findings.why_endless
     with pytest.raises(InterruptedError), watching(cancel):
         session.forward()
-    findings = session.timeline().snapshot.findings
+    findings = session.timeline().scene.findings
     assert "--gamma 0.95" in notes(findings, 500, 10)[0][0]
     assert "--gamma 0.95" in whole_account(findings)

@@ -188,7 +188,7 @@ def test_the_app_ends_a_run_as_the_judge_says(theta, is_right):
     function = function_of(written(VALUE_ITERATION, theta, yields=True))
     session = Session(load(LAKE), 0.9, Method.of(function), judge_for=RunJudge)
     session.go(1000)
-    snapshot = session.timeline().snapshot
+    snapshot = session.timeline().scene
     assert (snapshot.findings.judgement.right, snapshot.step.stop.failed) == (
         is_right,
         not is_right,

@@ -13,8 +13,9 @@ import tui_dp
 from tui_dp.export import figures, state_rows
 from tui_dp.figures.long_run import long_run_picture
 from tui_dp.figures.sheet import picture_file
-from tui_dp.figures.time_left import TimeLeft
-from tui_dp.results.figure import figure_spec
+from tui_dp.figures.time_left import TimeLeftChart
+from tui_dp.scene.display import Display
+from tui_dp.scene.time_left import time_left_of
 
 MACHINE = Path(__file__).parent.parent / "data" / "format-2.json"  # costs, with a horizon of 2
 # Puterman's inventory, from his sections 4.6 and 8.5
@@ -55,9 +56,9 @@ def test_too_many_periods_are_refused(cli, monkeypatch):
 
 
 def test_the_figure_of_a_horizon_shows_each_period_s_policy():
-    spec = figure_spec(tui_dp.solve("inventory", gamma=1, horizon=3))
+    solution = tui_dp.solve("inventory", gamma=1, horizon=3)
     ax = Figure().add_subplot()
-    TimeLeft(spec).draw(ax, spec)
+    TimeLeftChart(solution.env, time_left_of(solution)).draw(ax, Display.of(solution))
     cells = {text.get_position(): int(text.get_text()) for text in ax.texts}
     assert [[cells[left, stock] for stock in range(4)] for left in (1, 2, 3)] == ORDERS
 
@@ -83,7 +84,7 @@ def test_a_gif_adds_up_costs(cli, monkeypatch):
     monkeypatch.setattr(figures, "write_gif", lambda stream, given: frames.extend(given))
     Path("m.yaml").write_text("states: {a: {go: {to: b, cost: 3}}, b: {}}")
     cli("export", "m.yaml", "--out", "r.gif")
-    assert "1 step · total cost 3" in frames[-1].spec.title
+    assert "1 step · total cost 3" in frames[-1].title
 
 
 @pytest.mark.parametrize("name", [int, "stage {}".format])
@@ -95,7 +96,7 @@ def test_the_picture_of_the_shares_covers_the_states_that_hold_the_time(name):
     )
     env = tui_dp.Environment(mdp, start=name(0), layout=tui_dp.Plot())
     ax = Figure().subplots()
-    long_run_picture(env).draw(ax, figure_spec(tui_dp.solve(env, average=True)))
+    long_run_picture(env).draw(ax, Display.of(tui_dp.solve(env, average=True)))
     assert ax.get_title("left") == "only 4 of the 1,000 states, with 100% of the time"
     low, high = ax.get_xlim()
     ticks = {tick.get_position()[0]: tick.get_text() for tick in ax.get_xticklabels()}
@@ -148,7 +149,7 @@ def test_vary_names_costs_and_gives_the_gain(cli):
 def test_an_approximation_on_axes_shows_its_values_beside_its_policy():
     table = {(x, y): {"stay": [(1, (x, y), x)]} for x in range(3) for y in range(3)}
     env = tui_dp.Environment(tui_dp.MDP.from_table(table), approximation="a grid")
-    Path("r.svg").write_bytes(picture_file(figure_spec(tui_dp.solve(env)), "svg"))
+    Path("r.svg").write_bytes(picture_file(Display.of(tui_dp.solve(env)), "svg"))
     assert {"value", "stay", "an approximation: a grid"} <= set(texts("r.svg"))
 
 

@@ -11,14 +11,18 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import tui_dp
-from tui_dp.figures.kinds import plot
-from tui_dp.results.figure import figure_spec
+from tui_dp.figures.sheet import plot
+from tui_dp.scene.display import Display
 
 FORMULA = r"$\nonsense{$"
 
 
 def drawn(model, path=(), **options):
-    spec = replace(figure_spec(tui_dp.solve(model, **options)), path=path)
+    spec = replace(
+        Display.of(tui_dp.solve(model, **options)),
+        trail=path[:-1],
+        agent=path[-1] if path else None,
+    )
     ax = plot(spec, Figure(figsize=(7, 6)).add_subplot())
     ax.figure.savefig(io.BytesIO(), format="png", dpi=30)
     return ax

@@ -2,7 +2,7 @@
 
 import gc
 
-import tui_dp.session.snapshot  # noqa: F401  (It imports every file that has a loop.)
+import tui_dp.session.session  # noqa: F401  (It imports every file that has a loop.)
 from tui_dp.base.kernel import Kernel
 
 

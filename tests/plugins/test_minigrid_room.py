@@ -7,10 +7,9 @@ import gymnasium
 import pytest
 
 import tui_dp
-from tui_dp.session.snapshot import Snapshot
-from tui_dp.views.kinds import view_for
+from tui_dp.scene.scene import Scene
 from tui_dp.views.palette import palette
-from tui_dp.views.spec import DrawSpec
+from tui_dp.views.view import DrawSpec, view_for
 
 ROOM = ["#####", "# DG#", "#L###", "#####"]
 KINDS = {"#": "wall", "D": "door", "G": "goal", "L": "lava"}
@@ -64,7 +63,7 @@ def test_each_heading_and_state_of_the_door_is_a_layer():
 
 def test_the_door_the_goal_and_the_lava_are_drawn_where_the_agent_cannot_be():
     env = tui_dp.load(MiniGridEnv())
-    spec = DrawSpec(Snapshot.of(tui_dp.solve(env)), palette("dark"), layer=env.first_layer)
+    spec = DrawSpec(Scene.of(tui_dp.solve(env)), palette("dark"), layer=env.first_layer)
     view = view_for(env)
     for canvas in (view.draw(spec, 100, 30).canvas, view.draw_whole(spec, 100)):
         assert all(word in canvas.text() for word in ("closed", "goal", "lava"))

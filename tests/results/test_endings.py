@@ -14,7 +14,7 @@ from user import using
 
 import tui_dp
 from tui_dp import MDP, Environment, Grid, Tile
-from tui_dp.views.endings import endings_line
+from tui_dp.views.rollouts import endings_line
 
 HARBOUR = """
 gamma: 1

@@ -8,7 +8,7 @@ import pytest
 import tui_dp
 from tui_dp import MDP, Environment
 from tui_dp.results import odds
-from tui_dp.views.words import odds_line
+from tui_dp.views.rollouts import odds_line
 
 BILLION = 10**9
 

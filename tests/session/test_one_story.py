@@ -9,8 +9,8 @@ from tui_dp.session.session import Session
 from tui_dp.solvers.algorithm import Algorithm
 from tui_dp.solvers.algorithms import BY_NAME
 from tui_dp.solvers.method import Method
-from tui_dp.views.inspector import draw_state
-from tui_dp.views.kinds import view_for
+from tui_dp.views.panel.inspector import draw_state
+from tui_dp.views.view import view_for
 
 METHODS = {
     "value iteration": Method.of("value-iteration"),
@@ -26,21 +26,21 @@ METHODS = {
 }
 
 
-def panel(snapshot, state, width=44, height=20):
-    options, backup = look_ahead(snapshot, state), explain(snapshot, state)
-    return draw_state(view_for(snapshot.env), snapshot, options, backup, width, height).text()
+def panel(scene, state, width=44, height=20):
+    options, backup = look_ahead(scene, state), explain(scene, state)
+    return draw_state(view_for(scene.env), scene, options, backup, width, height).text()
 
 
 def places(session):
     """The start, whole steps and single backups in turn, and the end."""
     for turn in range(14):
-        yield session.timeline().snapshot
+        yield session.timeline().scene
         if turn % 3 == 2:
             session.back_up_one()
         else:
             session.forward()
     session.go(10**6)
-    yield session.timeline().snapshot
+    yield session.timeline().scene
 
 
 @pytest.mark.parametrize("name", ["small-gridworld", "four-by-three"])
@@ -49,12 +49,12 @@ def test_the_panel_and_the_rollout_take_the_actions_that_the_board_shows(name, m
     env = tui_dp.load(name)
     session, states = Session(env, 0.9, method), np.flatnonzero(env.acting)
     labels = [view_for(env).action_label(action) for action in range(env.mdp.n_actions)]
-    for snapshot in places(session):
-        word = " policy" if snapshot.follows_policy else " best"
+    for scene in places(session):
+        word = " policy" if scene.follows_policy else " best"
         played = session.plan().policy
         picks = played[-1] if isinstance(played, np.ndarray) else played.picks(env.mdp)
-        for state, arrows in zip(states, snapshot.arrows(states).shown, strict=True):
-            rows = [row for row in panel(snapshot, state).splitlines() if word in row]
+        for state, arrows in zip(states, scene.arrows(states).shown, strict=True):
+            rows = [row for row in panel(scene, state).splitlines() if word in row]
             assert [any(row.startswith(label) for row in rows) for label in labels] == list(arrows)
             assert arrows[env.mdp.action[picks[state]]]
 
@@ -62,7 +62,7 @@ def test_the_panel_and_the_rollout_take_the_actions_that_the_board_shows(name, m
 def after_three_sweeps():
     session = Session(tui_dp.load("small-gridworld"), None, Method.of("policy-evaluation"))
     session.go(3)
-    return session.timeline().snapshot
+    return session.timeline().scene
 
 
 def test_q_looks_ahead_and_only_the_sum_looks_back():
@@ -84,17 +84,17 @@ def test_a_greater_loss_has_a_shorter_bar():
 
 @pytest.mark.parametrize("width", [0, 1, 12, 26, 70])
 def test_the_panel_fits_any_room(width):
-    snapshot = after_three_sweeps()
+    scene = after_three_sweeps()
     for height in range(18):
-        text = panel(snapshot, 2, width, height)
+        text = panel(scene, 2, width, height)
         assert width < 26 or height < 6 or ("best" in text and "how sweep 3" in text)
 
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 def test_the_textbook_algorithms_store_what_their_backups_give(method):
-    for snapshot in places(Session(tui_dp.load("four-by-three"), 0.9, method)):
-        for state in range(snapshot.env.mdp.n_states):
-            assert explain(snapshot, state).stored is None
+    for scene in places(Session(tui_dp.load("four-by-three"), 0.9, method)):
+        for state in range(scene.env.mdp.n_states):
+            assert explain(scene, state).stored is None
 
 
 def test_the_panel_says_so_if_an_algorithm_stores_another_value(monkeypatch):
@@ -107,4 +107,4 @@ def test_the_panel_says_so_if_an_algorithm_stores_another_value(monkeypatch):
     monkeypatch.setitem(BY_NAME, "halfway", Algorithm(name="halfway", steps=halfway, menu=()))
     session = Session(tui_dp.load("small-gridworld"), 0.9, Method("halfway"))
     session.forward()
-    assert "backup -1.000, stored as -0.500" in panel(session.timeline().snapshot, 5)
+    assert "backup -1.000, stored as -0.500" in panel(session.timeline().scene, 5)

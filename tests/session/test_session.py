@@ -34,7 +34,7 @@ def test_rewinding_gives_exactly_what_was_seen_within_the_budget(method):
     assert history.stride > 1
     for index in random.Random(0).sample(range(len(seen)), 15):
         session.go(index)
-        again, was = session.timeline().snapshot.step, seen[index]
+        again, was = session.timeline().scene.step, seen[index]
         assert (again.values.tobytes(), again.kind, again.sweep, again.round) == (
             was.values.tobytes(),
             was.kind,
@@ -48,10 +48,10 @@ def test_the_explanation_adds_up_to_the_value_on_the_board(method):
     session, explained = Session(tui_dp.load("four-by-three"), 0.9, method), 0
     for turn in range(40):
         session.back_up_one() if turn % 4 else session.forward()
-        snapshot = session.timeline().snapshot
-        for backup in (explain(snapshot, state) for state in range(11)):
+        scene = session.timeline().scene
+        for backup in (explain(scene, state) for state in range(11)):
             if backup.made:
-                assert snapshot.values[backup.state] == pytest.approx(
+                assert scene.values[backup.state] == pytest.approx(
                     sum(o.probability * (o.reward + 0.9 * value) for o, value in backup.terms)
                 )
                 explained += 1
@@ -62,9 +62,9 @@ def test_single_backups_add_up_to_the_sweep():
     session = Session(tui_dp.load("corner-grid"), None, Method(update="in-place"))
     for count in range(1, 17):
         session.back_up_one()
-        assert np.count_nonzero(session.timeline().snapshot.values) == min(count, 15)
+        assert np.count_nonzero(session.timeline().scene.values) == min(count, 15)
     session.back_up_one()
-    assert session.timeline().snapshot.where == "sweep 2 · backup 1"
+    assert session.timeline().scene.where == "sweep 2 · backup 1"
 
 
 def test_compared_runs_advance_by_equal_work_and_both_finish():
@@ -72,12 +72,12 @@ def test_compared_runs_advance_by_equal_work_and_both_finish():
     session.compare(None, Method("policy-iteration"))
     for _ in range(10):
         session.forward()
-    assert [run.snapshot.step.backups for run in session.timeline().runs] == [480, 480]
+    assert [run.scene.step.backups for run in session.timeline().runs] == [480, 480]
     while session.forward():
         pass
     timeline = session.timeline()
     assert (
-        all(run.snapshot.step.converged for run in timeline.runs)
+        all(run.scene.step.converged for run in timeline.runs)
         and timeline.position == timeline.length
     )
 

@@ -25,7 +25,7 @@ def shop():
 
 
 def shown(workbench):
-    return workbench.session.timeline().snapshot.numbers("values", slice(None)).tolist()
+    return workbench.session.timeline().scene.numbers("values", slice(None)).tolist()
 
 
 def test_initial_values_follow_their_states_through_settings():
@@ -53,7 +53,7 @@ def test_another_algorithm_and_a_rival_start_from_the_initial_values():
     workbench = shop()
     workbench.choose(on_average(Method()))
     workbench.compare(0.5, Method())
-    starts = [run.snapshot.values.tolist() for run in workbench.session.timeline().runs]
+    starts = [run.scene.values.tolist() for run in workbench.session.timeline().runs]
     assert starts == [FINAL, FINAL]
     assert [history.method.average for history in workbench.session.histories] == [True, False]
 
@@ -81,4 +81,4 @@ def test_another_environment_gets_its_own_horizon_and_no_stale_values():
     env = replace(tui_dp.load("forest"), horizon=4)
     method = for_another(env, Method.of("pi", average=True, initial_values=FINAL))
     session = Session(env, None, method)
-    assert session.method.horizon == 4 and not session.timeline().snapshot.values.any()
+    assert session.method.horizon == 4 and not session.timeline().scene.values.any()

@@ -79,7 +79,7 @@ async def test_the_whole_board_stays_in_sight_and_follows_the_form(size):
         assert board.region.right <= user.app.screen.form.region.x
         screen = await user.type("1")
         # At gamma 1, the start is worth minus its distance to the far corner.
-        assert board.spec.snapshot.values[0] == -6
+        assert board.spec.scene.values[0] == -6
         assert all(line in screen for line in board.canvas.text().splitlines())
         spots = product(*map(range, board.inner))
         hits = [board.view.hit(board.drawing, x, y) for x, y in spots]
@@ -108,7 +108,7 @@ async def test_untouched_fields_reach_the_model_exactly_as_they_were():
         assert "[b]x" in await user.press("s down down down down down down")
         await user.type("2")
         assert env_of(user).settings["prize"] == 2 and env_of(user).name == called
-        assert user.app.run_screen.state.timeline.snapshot.gamma == 1 / 7
+        assert user.app.run_screen.state.timeline.scene.gamma == 1 / 7
 
 
 async def test_enter_on_an_untouched_form_only_closes_it():

@@ -123,7 +123,7 @@ async def test_an_endless_loop_ends_on_escape_on_a_save_and_on_quitting(children
 def test_the_sum_beside_a_right_function_reads_what_it_read(text, order):
     session = session_of(text)
     session.go(2)
-    backup = explain(session.timeline().snapshot, 14)
+    backup = explain(session.timeline().scene, 14)
     # In place, the goal's neighbour reads the 0.1 that the state to its left has just got.
     expected = {"sync": 1 / 3 + 0.1, "in-place": 1 / 3 + 0.1 + 0.03}[order]
     assert (backup.order, backup.stored, session.wrong_at) == (order, None, None)
@@ -133,7 +133,7 @@ def test_the_sum_beside_a_right_function_reads_what_it_read(text, order):
 def test_no_backup_is_said_to_have_made_a_number_that_it_does_not_give():
     session = session_of(HALFWAY)
     session.go(1)
-    assert not explain(session.timeline().snapshot, 14).made
+    assert not explain(session.timeline().scene, 14).made
     with pytest.raises(tui_dp.InputError, match="from yield to yield"):
         session.back_up_one()
 
@@ -142,7 +142,7 @@ def test_a_wrong_policy_is_shown_and_played_even_at_the_end():
     session = session_of("def value_iteration(P):\n    policy = [3] * len(P)\n    return policy")
     while session.forward():
         pass
-    snapshot = session.timeline().snapshot
+    snapshot = session.timeline().scene
     assert snapshot.findings.source == "policy" and snapshot.findings.error_here.kind == "action"
     assert snapshot.arrows(snapshot.env.mdp.owner[56:57]).shown.tolist() == [[0, 0, 0, 1]]
     assert session.solution().success_probability == 0
@@ -154,11 +154,11 @@ def test_it_runs_again_for_another_gamma_an_edit_and_a_way_back_from_the_menu():
     workbench = Workbench(Registry(), session, session.method)
     session.go(2)
     workbench.configure(None, 0.5)
-    assert workbench.session.timeline().snapshot.values[0] == -1.5
+    assert workbench.session.timeline().scene.values[0] == -1.5
     workbench.begin_editing()
     workbench.paint(0, 1, "goal", 0)
     workbench.end_editing("solution")
-    snapshot = workbench.session.timeline().snapshot
+    snapshot = workbench.session.timeline().scene
     assert snapshot.values[0] == -1 and snapshot.findings.judgement.right
     workbench.choose(Method.of("pi"))
     assert workbench.status().offered() == [session.method]
@@ -168,10 +168,10 @@ def test_another_path_is_marked_without_blame_until_it_ends_right(monkeypatch):
     monkeypatch.setattr("tui_dp.session.recording.SCOUTING_SECONDS", 0)
     session = session_of(HALFWAY)
     session.go(4)
-    judgement = session.timeline().snapshot.findings.judgement
+    judgement = session.timeline().scene.findings.judgement
     assert (judgement.right, judgement.error.kind, judgement.error.state) == (None, "parting", 14)
     session.go(1000)
-    assert session.wrong_at is None and session.timeline().snapshot.findings.judgement.right
+    assert session.wrong_at is None and session.timeline().scene.findings.judgement.right
 
 
 @pytest.mark.parametrize("env", ["gambler", "Blackjack-v1", "corner-grid"])

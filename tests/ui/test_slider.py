@@ -39,7 +39,7 @@ def plugin():
 
 
 def shown(user):
-    return user.app.run_screen.state.timeline.snapshot
+    return user.app.run_screen.state.timeline.scene
 
 
 async def test_the_four_by_three_world_has_eight_switches_to_jump_between():

@@ -9,9 +9,8 @@ from conftest import DATA
 import tui_dp
 from tui_dp.session.session import Session
 from tui_dp.solvers.method import Method
-from tui_dp.views.kinds import table_for, view_for
 from tui_dp.views.palette import palette
-from tui_dp.views.spec import DrawSpec
+from tui_dp.views.view import DrawSpec, table_for, view_for
 
 TRIES = 150
 SHAPES = [f"{DATA.parent / 'shapes.py'}:{name}" for name in ("student", "backlog", "bakery")]
@@ -22,14 +21,14 @@ MODELS = ["four-by-three", "sealed-cellar", "labyrinth", "Taxi-v4", "Blackjack-v
 def test_every_drawing_has_the_size_that_was_asked_for(name):
     env, dice = tui_dp.load(name), random.Random(0)
     session, picture, states = Session(env, None, Method()), view_for(env), env.mdp.n_states
-    start = session.timeline().snapshot
+    start = session.timeline().scene
     session.go(3)
-    snapshots = [start, session.timeline().snapshot]
+    scenes = [start, session.timeline().scene]
     for _ in range(TRIES):
         view = dice.choice([picture, picture, picture.turned(), table_for(picture)])
         selection = view.select(dice.randrange(states)) or view.select(env.first_state)
         spec = DrawSpec(
-            snapshot=dice.choice(snapshots),
+            scene=dice.choice(scenes),
             palette=palette("dark"),
             quantity=dice.choice(view.quantities),
             layer=selection.layer,

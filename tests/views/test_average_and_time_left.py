@@ -7,21 +7,21 @@ import numpy as np
 import pytest
 
 import tui_dp
+from tui_dp.scene.display import Selection
+from tui_dp.scene.titles import step_line
 from tui_dp.session.explain import explain, look_ahead
 from tui_dp.session.session import Session
 from tui_dp.solvers.method import Method
-from tui_dp.views.backup_sum import draw_sum
-from tui_dp.views.kinds import table_for, view_for
-from tui_dp.views.narration import step_line
 from tui_dp.views.palette import palette
-from tui_dp.views.spec import DrawSpec, Selection
+from tui_dp.views.panel.inspector import draw_sum
+from tui_dp.views.view import DrawSpec, table_for, view_for
 
 
-def snapshots(env, method, most=500):
+def scenes(env, method, most=500):
     session = Session(env, None, method)
     for _ in range(most):
-        yield (snapshot := session.timeline().snapshot)
-        if snapshot.step.stop:
+        yield (scene := session.timeline().scene)
+        if scene.step.stop:
             return
         session.forward()
 
@@ -65,24 +65,24 @@ def added_up(lines):
 @pytest.mark.parametrize("algorithm", ["value-iteration", "policy-iteration"])
 @pytest.mark.parametrize("env", [machine(), machine(costs=True), cycle(), ending()])
 def test_the_written_backup_adds_up_under_the_average(env, algorithm):
-    for snapshot in snapshots(env, Method.of(algorithm, average=True), most=6):
+    for scene in scenes(env, Method.of(algorithm, average=True), most=6):
         for state in range(env.mdp.n_states):
-            backup = explain(snapshot, state)
-            heading, _, _, *lines = draw_sum(snapshot, backup, 60, 12).text().strip().split("\n")
+            backup = explain(scene, state)
+            heading, _, _, *lines = draw_sum(scene, backup, 60, 12).text().strip().split("\n")
             result = float(re.findall(r"-?\d+\.\d+", heading)[0])
             assert added_up(lines) == pytest.approx(result, abs=0.003)
-            if backup.made or snapshot.step.kind == "solve":
-                assert result == pytest.approx(snapshot.numbers("values", state), abs=0.001)
+            if backup.made or scene.step.kind == "solve":
+                assert result == pytest.approx(scene.numbers("values", state), abs=0.001)
 
 
 @pytest.mark.parametrize(("costs", "word"), [(False, "gain"), (True, "average cost")])
 def test_the_end_gives_the_gain_and_the_long_run(costs, word):
-    *_, last = snapshots(machine(costs), Method.of("policy-iteration", average=True))
+    *_, last = scenes(machine(costs), Method.of("policy-iteration", average=True))
     assert f"{word} is 9 a step, within" in step_line(last)
     assert look_ahead(last, 1)[0].q == pytest.approx(last.values[1])
     for view in (view_for(last.env), table_for(view_for(last.env))):
         assert "long run" in view.offered(last) and "time left" not in view.offered(last)
-        text = view.draw(DrawSpec(last, palette("dark"), "long run"), 60, 7).canvas.text()
+        text = view.draw(DrawSpec(last, palette("dark"), quantity="long run"), 60, 7).canvas.text()
         assert "0.800" in text and "0.200" in text
 
 
@@ -100,14 +100,14 @@ def investing(names):
 
 def test_the_time_left_shows_when_each_state_changes_its_action():
     env = investing(["far", "near", "there"])
-    steps = list(snapshots(env, Method.of("value-iteration")))
+    steps = list(scenes(env, Method.of("value-iteration")))
     changed = [np.flatnonzero(each.arrows(np.arange(3)).changed).tolist() for each in steps]
     assert changed == [[], [], [1], [], [0], []]
     assert "paid at the end" in step_line(steps[0])
     assert explain(steps[1], 2).result == 2.5
 
     view = view_for(env)
-    spec = DrawSpec(steps[-1], palette("none"), "time left", shaded=True)
+    spec = DrawSpec(steps[-1], palette("none"), quantity="time left", shaded=True)
     drawing = view.draw(spec, 45, 8)
     rows = [line[22:].rstrip() for line in drawing.canvas.text().split("\n")[1:4]]
     assert rows == ["├─T──┤├M─┤", "TT├──M───┤", "├───T────┤"]
@@ -116,8 +116,8 @@ def test_the_time_left_shows_when_each_state_changes_its_action():
 
 def test_the_plot_has_the_steps_left_upwards_as_far_as_they_are_found():
     env = investing(list(range(40)))
-    *_, fourth = snapshots(env, Method.of("value-iteration"), most=5)
-    spec = DrawSpec(fourth, palette("none"), "time left", shaded=True)
+    *_, fourth = scenes(env, Method.of("value-iteration"), most=5)
+    spec = DrawSpec(fourth, palette("none"), quantity="time left", shaded=True)
     rows = view_for(env).draw(spec, 48, 11).canvas.text().split("\n")[1:6]
     assert [row.split()[0] for row in rows] == list("54321")
     assert [row.count("M") for row in rows] == [0, 2, 1, 1, 0]
@@ -125,7 +125,11 @@ def test_the_plot_has_the_steps_left_upwards_as_far_as_they_are_found():
 
 @pytest.mark.parametrize("names", [["far", "near", "there"], list(range(40))])
 def test_the_time_left_fills_any_size(names):
-    *_, last = snapshots(investing(names), Method.of("value-iteration"))
+    *_, last = scenes(investing(names), Method.of("value-iteration"))
     for size in ((0, 0), (1, 1), (7, 3), (16, 7), (30, 9), (200, 50)):
-        canvas = view_for(last.env).draw(DrawSpec(last, palette("dark"), "time left"), *size).canvas
+        canvas = (
+            view_for(last.env)
+            .draw(DrawSpec(last, palette("dark"), quantity="time left"), *size)
+            .canvas
+        )
         assert (canvas.width, canvas.height) == size

@@ -9,21 +9,21 @@ import pytest
 
 import tui_dp
 from tui_dp.model.exits import exit_pays
-from tui_dp.session.snapshot import Snapshot
+from tui_dp.scene.scene import Scene
 from tui_dp.views.board import BoardView
 from tui_dp.views.canvas import to_ascii
+from tui_dp.views.grid import ZOOMS
 from tui_dp.views.large_type import FONTS, WHOLE_BLOCK_FONTS, large_number
-from tui_dp.views.legend import Mark, draw_legend
+from tui_dp.views.legend import LegendEntry, draw_legend
 from tui_dp.views.palette import MARK, TEXT, palette
-from tui_dp.views.spec import DrawSpec
-from tui_dp.views.window import ZOOMS
+from tui_dp.views.view import DrawSpec
 
 
 def solved(what, **settings):
     env = tui_dp.load(what, **settings) if isinstance(what, str) else what
     view = BoardView(env)
-    snapshot, selection = Snapshot.of(tui_dp.solve(env)), view.select(env.first_state)
-    return view, DrawSpec(snapshot, palette("dark"), layer=selection.layer, selection=selection)
+    scene, selection = Scene.of(tui_dp.solve(env)), view.select(env.first_state)
+    return view, DrawSpec(scene, palette("dark"), layer=selection.layer, selection=selection)
 
 
 def legend(view, spec, width, height, zoom=None):
@@ -36,7 +36,7 @@ def legend(view, spec, width, height, zoom=None):
 
 def test_a_legend_takes_only_the_rows_that_it_needs_and_cuts_no_mark():
     _, spec = solved("FrozenLake-v1")
-    marks = [Mark("a", TEXT, "an apple"), Mark("b", TEXT, "a banana", brief="fruit")]
+    marks = [LegendEntry("a", TEXT, "an apple"), LegendEntry("b", TEXT, "a banana", brief="fruit")]
     assert draw_legend(spec, 80, marks=marks, rows=3).height == 1
     assert draw_legend(spec, 24, marks=marks, rows=3).text().endswith("\n a an apple   b a banana")
     assert draw_legend(spec, 22, marks=marks, needs_ramp=False).text() == " a an apple  b fruit"
@@ -184,7 +184,7 @@ def test_a_rollout_can_be_drawn_at_every_zoom_and_size(name):
 
 def test_a_flag_leaves_the_chance_in_its_cell_readable():
     env = tui_dp.load("four-by-three")
-    spec = DrawSpec(Snapshot.of(tui_dp.solve(env)), palette("dark"), successors={0: 0.8})
+    spec = DrawSpec(Scene.of(tui_dp.solve(env)), palette("dark"), successors={0: 0.8})
     flagged = replace(spec, flagged=np.arange(env.mdp.n_states) == 0)
     text = BoardView(env).draw(flagged, 72, 30).canvas.text()
     assert any("80%" in line and "✗" in line for line in text.split("\n"))

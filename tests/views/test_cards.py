@@ -11,15 +11,15 @@ from conftest import DATA
 from user import using
 
 import tui_dp
-from tui_dp.session.snapshot import Snapshot
-from tui_dp.views.canvas import spread, to_ascii
-from tui_dp.views.card_faces import Faces
-from tui_dp.views.card_layout import by_distance
-from tui_dp.views.card_names import Names
+from tui_dp.scene.display import Selection
+from tui_dp.scene.scene import Scene
+from tui_dp.views.canvas import shortened, spread, to_ascii
 from tui_dp.views.cards import CardsView
+from tui_dp.views.cards.diagram import Names
+from tui_dp.views.cards.faces import Faces
+from tui_dp.views.cards.layout import by_distance
 from tui_dp.views.palette import palette
-from tui_dp.views.short_names import shortened
-from tui_dp.views.spec import DrawSpec, Selection
+from tui_dp.views.view import DrawSpec
 
 STUDENT = DATA / "student.py"
 
@@ -35,8 +35,8 @@ def corridor(rooms=30):
 
 
 def solved(env, state=0):
-    snapshot = Snapshot.of(tui_dp.solve(env))
-    return CardsView(env), DrawSpec(snapshot, palette("dark"), selection=Selection(state=state))
+    scene = Scene.of(tui_dp.solve(env))
+    return CardsView(env), DrawSpec(scene, palette("dark"), selection=Selection(state=state))
 
 
 def test_the_columns_go_by_the_fewest_steps_from_the_start():
@@ -131,7 +131,7 @@ def test_the_legend_has_only_the_marks_in_use():
 def test_a_comparison_flags_the_card_where_the_runs_differ():
     view, spec = solved(shapes.student())
     # At gamma 0 only the next reward counts, so class 1 browses and class 2 sleeps.
-    hasty = Snapshot.of(tui_dp.solve(view.env, gamma=0))
+    hasty = Scene.of(tui_dp.solve(view.env, gamma=0))
     text = view.draw(replace(spec, rival=hasty), 100, 30).canvas.text()
     assert re.findall(r"≠ +(class \d|browsing|asleep)", text) == ["class 1", "class 2"]
 

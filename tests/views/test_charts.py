@@ -7,8 +7,7 @@ import pytest
 import tui_dp
 from tui_dp.session.session import Session
 from tui_dp.solvers.method import Method
-from tui_dp.views.charts import draw_spread
-from tui_dp.views.convergence import draw_convergence
+from tui_dp.views.panel.charts import draw_convergence, draw_spread
 
 DOTS = re.compile("[\u2801-\u28ff]")
 

@@ -7,16 +7,14 @@ import numpy as np
 import pytest
 
 import tui_dp
+from tui_dp.scene.titles import step_line, title_of
 from tui_dp.session.explain import explain, look_ahead
 from tui_dp.session.session import Session
 from tui_dp.solvers.method import Method
-from tui_dp.views.inspector import draw_state
-from tui_dp.views.kinds import table_for, view_for
-from tui_dp.views.listing import draw_listing
-from tui_dp.views.narration import step_line
 from tui_dp.views.palette import palette
-from tui_dp.views.spec import DrawSpec
-from tui_dp.views.titles import title_of
+from tui_dp.views.panel.inspector import draw_state
+from tui_dp.views.printed import draw_listing
+from tui_dp.views.view import DrawSpec, table_for, view_for
 
 NAMES = {
     "board": list(range(4)),
@@ -45,21 +43,21 @@ def after(env, sweeps):
     session = Session(env, None, Method.of("value-iteration"))
     for _ in range(sweeps):
         session.forward()
-    return session.timeline().snapshot
+    return session.timeline().scene
 
 
-def panel(snapshot, state):
-    options, backup = look_ahead(snapshot, state), explain(snapshot, state)
-    return draw_state(view_for(snapshot.env), snapshot, options, backup, 40, 14).text()
+def panel(scene, state):
+    options, backup = look_ahead(scene, state), explain(scene, state)
+    return draw_state(view_for(scene.env), scene, options, backup, 40, 14).text()
 
 
 def pictures(env):
-    snapshot = after(env, 3)
+    scene = after(env, 3)
     for view in (view_for(env), table_for(view_for(env))):
         for quantity in view.quantities:
-            spec = DrawSpec(snapshot, palette("dark"), quantity, selection=view.select(0))
+            spec = DrawSpec(scene, palette("dark"), quantity=quantity, selection=view.select(0))
             yield title_of(spec) + "\n" + view.draw(spec, 130, 30).canvas.text()
-    yield panel(snapshot, 0) + step_line(snapshot)
+    yield panel(scene, 0) + step_line(scene)
     yield draw_listing(tui_dp.solve(env), 100).text()
 
 

@@ -8,12 +8,13 @@ import pytest
 import shapes
 
 import tui_dp
-from tui_dp.session.snapshot import Snapshot
-from tui_dp.views.canvas import to_ascii
+from tui_dp.scene.display import Selection
+from tui_dp.scene.pictures import is_line
+from tui_dp.scene.scene import Scene
+from tui_dp.views.canvas import shortened, to_ascii
 from tui_dp.views.palette import ACCENT, palette
 from tui_dp.views.plot import PlotView
-from tui_dp.views.plot_steps import distinct_labels
-from tui_dp.views.spec import DrawSpec, Selection
+from tui_dp.views.view import DrawSpec
 
 
 def offers(prices=(2, -1.5, 0, 8), layout=None):
@@ -37,7 +38,7 @@ def paying(rewards):
 
 def solved(model, **options):
     solution = tui_dp.solve(model, **options)
-    return PlotView(solution.env), DrawSpec(Snapshot.of(solution), palette("dark"))
+    return PlotView(solution.env), DrawSpec(Scene.of(solution), palette("dark"))
 
 
 def text_of(view, spec, zoom=None):
@@ -45,7 +46,7 @@ def text_of(view, spec, zoom=None):
 
 
 def test_numbers_get_the_plot_with_no_layout_and_names_do_not():
-    assert PlotView.suits(offers()) and not PlotView.suits(shapes.student())
+    assert is_line(offers()) and not is_line(shapes.student())
 
 
 def test_states_stand_at_their_true_positions():
@@ -120,7 +121,7 @@ def test_a_rollout_shows_its_path_and_the_legend_only_the_marks_in_use():
 
 def test_a_comparison_marks_where_the_runs_act_differently():
     view, spec = solved(offers())
-    refusing = solved(offers(), algorithm="policy-evaluation", policy="refuse")[1].snapshot
+    refusing = solved(offers(), algorithm="policy-evaluation", policy="refuse")[1].scene
     lines = text_of(view, replace(spec, rival=refusing)).split("\n")
     assert next(line for line in lines if "└" in line).count("≠") == 2  # at the prices 2 and 8
 
@@ -134,7 +135,7 @@ def test_a_plot_of_names_keeps_the_models_order():
     "names", [["serve queue 1", "serve queue 2"], ["take 1 of them", "take 2 of them"]]
 )
 def test_actions_are_never_cut_to_look_alike(names):
-    first, second = distinct_labels(names, 6)
+    first, second = shortened(tuple(names), 6)
     assert first != second and max(len(first), len(second)) <= 6
 
 
@@ -142,9 +143,9 @@ def test_actions_are_never_cut_to_look_alike(names):
 def test_any_size_and_any_step_can_be_drawn_in_ascii(model):
     view, spec = solved(model, gamma=0.5)
     for step in islice(tui_dp.steps(model, 0.5), 2):
-        snapshot = replace(spec.snapshot, step=step, solution=None)
+        scene = replace(spec.scene, step=step, solution=None)
         for quantity in view.quantities:
-            drawn = replace(spec, snapshot=snapshot, quantity=quantity, selection=Selection(1))
+            drawn = replace(spec, scene=scene, quantity=quantity, selection=Selection(1))
             for size in ((16, 7), (17, 12), (30, 8), (44, 17), (190, 50)):
                 assert "?" not in to_ascii(view.draw(drawn, *size).canvas.text())
 
@@ -154,7 +155,7 @@ def test_compared_runs_share_their_axes():
     second = solved(view.env, gamma=0.5)[1]
 
     def labels(spec, other):
-        lines = text_of(view, replace(spec, rival=other.snapshot)).split("\n")
+        lines = text_of(view, replace(spec, rival=other.scene)).split("\n")
         return [line.split("┤")[0] if "┤" in line else "" for line in lines]
 
     assert labels(first, second) == labels(second, first)

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 import tui_dp
-from tui_dp.session.snapshot import Snapshot
-from tui_dp.views.action_chart import ActionChartView
+from tui_dp.scene.scene import Scene
 from tui_dp.views.canvas import to_ascii
-from tui_dp.views.kinds import view_for
+from tui_dp.views.grid import ZOOMS
+from tui_dp.views.legend import action_papers
+from tui_dp.views.map import MapView
 from tui_dp.views.palette import palette
-from tui_dp.views.spec import DrawSpec
-from tui_dp.views.window import ZOOMS
+from tui_dp.views.view import DrawSpec, view_for
 
 Stock = namedtuple("Stock", "old fresh ordered")
 
@@ -23,7 +23,7 @@ def mapped(states, actions, best):
     """The view and the solution of a model that pays 1 for the action `best(state)`, and ends."""
     table = {s: {a: [(1, s, float(a == best(s)), True)] for a in actions} for s in states}
     env = tui_dp.Environment(tui_dp.MDP.from_table(table))
-    return view_for(env), DrawSpec(Snapshot.of(tui_dp.solve(env)), palette("dark"))
+    return view_for(env), DrawSpec(Scene.of(tui_dp.solve(env)), palette("dark"))
 
 
 def longer_queue(side):
@@ -42,7 +42,7 @@ def words(canvas):
 
 def test_pairs_with_no_layout_get_a_map_with_axes_and_a_key():
     view, spec = longer_queue(3)
-    assert type(view) is ActionChartView
+    assert type(view) is MapView
     assert [
         " ".join(line) for line in words(view.draw_whole(replace(spec, quantity="policy"), 80))
     ] == [
@@ -70,7 +70,7 @@ def test_pairs_with_no_layout_get_a_map_with_axes_and_a_key():
 def test_each_action_has_its_own_sign_and_colour(actions, signs):
     view, _ = mapped(product(range(2), repeat=2), actions, lambda _: actions[0])
     assert view.signs.texts == signs
-    assert len(set(view.signs.papers.tolist())) == len(actions)
+    assert len(set(action_papers(view.signs).tolist())) == len(actions)
 
 
 @pytest.mark.parametrize("shaded", [False, True])
@@ -125,7 +125,7 @@ def test_the_key_names_only_the_marks_in_use():
 def test_a_comparison_marks_the_states_where_the_runs_differ():
     view, spec = longer_queue(3)
     _, other = mapped(view.env.mdp.states, view.env.mdp.actions, lambda _: "serve 1")
-    text = view.draw(replace(spec, quantity="policy", rival=other.snapshot), 80, 24).canvas.text()
+    text = view.draw(replace(spec, quantity="policy", rival=other.scene), 80, 24).canvas.text()
     assert text.count("≠") == 3 + 1  # the cells off the diagonal on one side, and the key
 
 
@@ -168,7 +168,7 @@ def continuous_map():
     actions = ("push left", "coast", "push right")
     table = {point: {action: [(1.0, point, -1, True)] for action in actions} for point in points}
     env = tui_dp.Environment(tui_dp.MDP.from_table(table), approximation="a grid")
-    return view_for(env), DrawSpec(Snapshot.of(tui_dp.solve(env)), palette("dark"))
+    return view_for(env), DrawSpec(Scene.of(tui_dp.solve(env)), palette("dark"))
 
 
 def test_an_approximation_opens_on_its_values_with_round_ticks_and_telling_letters():
@@ -200,12 +200,12 @@ def test_where_all_actions_tie_the_map_shows_none_of_them(zoom):
     canvas, window = drawing.canvas, drawing.viewport
     cells = np.s_[: window.y + window.extent[1]]
     colours = {*canvas.paper[cells].ravel(), *canvas.ink[cells].ravel()}
-    assert view.signs.papers[0] not in colours
+    assert action_papers(view.signs)[0] not in colours
     assert "· all actions tie" in canvas.text()
 
 
 def test_the_key_says_what_the_car_rentals_actions_mean():
     env = tui_dp.load("car-rental", cars=3, most_moved=1)
-    spec = DrawSpec(Snapshot.of(tui_dp.solve(env)), palette("dark"), quantity="policy")
+    spec = DrawSpec(Scene.of(tui_dp.solve(env)), palette("dark"), quantity="policy")
     text = view_for(env).draw(spec, 44, 16).canvas.text()
     assert "cars moved to site 2 (minus: to site 1)" in text

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tui_dp.views.canvas import Canvas
-from tui_dp.views.table_order import by_number
+from tui_dp.views.table import by_number
 
 
 def test_a_long_table_is_in_order_wherever_it_is_scrolled_to():

@@ -8,7 +8,7 @@ from conftest import DATA
 from user import using
 
 import tui_dp
-from tui_dp.views.table_order import by_name, by_number
+from tui_dp.views.table import by_name, by_number
 
 
 def rows(screen):

@@ -8,22 +8,21 @@ from conftest import DATA
 from user import using
 
 import tui_dp
-from tui_dp.session.snapshot import Snapshot
-from tui_dp.views import kinds
-from tui_dp.views.action_chart import ActionChartView
+from tui_dp.scene import pictures
+from tui_dp.scene.display import Selection
+from tui_dp.scene.scene import Scene
 from tui_dp.views.board import BoardView
 from tui_dp.views.canvas import Canvas, to_ascii
 from tui_dp.views.cards import CardsView
-from tui_dp.views.kinds import VIEWS, view_for
+from tui_dp.views.map import MapView
 from tui_dp.views.palette import palette
 from tui_dp.views.plot import PlotView
-from tui_dp.views.spec import DrawSpec, Selection
 from tui_dp.views.table import TableView
-from tui_dp.views.view import Drawing, View
+from tui_dp.views.view import Drawing, DrawSpec, View, view_for
 
 EXAMPLES = {
     BoardView: "FrozenLake-v1",
-    ActionChartView: "Blackjack-v1",
+    MapView: "Blackjack-v1",
     PlotView: "gambler",
     CardsView: DATA / "student.py",
     TableView: DATA / "many_names.py",
@@ -36,12 +35,12 @@ def solved(what, **settings):
     env = tui_dp.load(what, **settings)
     view = view_for(env)
     selection = view.select(env.first_state)
-    snapshot = Snapshot.of(tui_dp.solve(env))
-    return view, DrawSpec(snapshot, palette("dark"), layer=selection.layer, selection=selection)
+    scene = Scene.of(tui_dp.solve(env))
+    return view, DrawSpec(scene, palette("dark"), layer=selection.layer, selection=selection)
 
 
 def test_every_view_has_an_example_here():
-    assert set(EXAMPLES) == set(kinds.kinds())
+    assert set(EXAMPLES) == {pictures.class_named("views", each.view) for each in pictures.PICTURES}
 
 
 @every_view
@@ -115,10 +114,6 @@ def test_ascii_keeps_its_width_except_in_prose():
 class OneLine(View[None]):
     """The least that a view can be."""
 
-    @staticmethod
-    def suits(env):
-        return env.layout is None
-
     def draw(self, spec, width, height, zoom=None, previous=None):
         canvas = Canvas(width, height)
         canvas.write(0, 0, f"one line, at {spec.focus}")
@@ -127,7 +122,8 @@ class OneLine(View[None]):
 
 async def test_a_new_view_needs_only_a_row_in_the_table(monkeypatch, cli):
     monkeypatch.setitem(sys.modules, "tui_dp.views.one_line", sys.modules[__name__])
-    monkeypatch.setattr(kinds, "VIEWS", {"one_line": "OneLine", **VIEWS})
+    row = pictures.Picture(lambda env: env.layout is None, "one_line.OneLine", "bars.Bars")
+    monkeypatch.setattr(pictures, "PICTURES", [row, *pictures.PICTURES])
     corridor = DATA / "corridor.py"
     printed = cli("solve", corridor).out
     assert "one line" in printed and "\n" * 3 not in printed

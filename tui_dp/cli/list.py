@@ -1,5 +1,6 @@
 import click
 
+from ..base.columns import aligned
 from ..base.errors import InputError
 from ..host.registry import Source
 from ..host.settings import REQUIRED, spelt
@@ -39,8 +40,7 @@ def command(env: str | None, as_json: bool) -> None:
             if setting.help:
                 say(f"      {setting.help}")
     else:
-        width = max((len(source.name) for source in sources), default=0)
-        say("\n".join(f"{source.name:{width}}  {source.summary}" for source in sources))
+        say("\n".join(aligned((source.name, source.summary) for source in sources)))
 
 
 def _described(source: Source) -> dict[str, object]:

@@ -10,9 +10,8 @@ from ..model.policy import as_policy
 from ..results.odds import Odds, Plan
 from ..results.rollout import Ending, episodes_of
 from ..results.solution import solution_of
-from ..views.endings import endings_by_name, endings_line, episode_line
-from ..views.nouns import reward_words, total_words
-from ..views.words import move_line, odds_line, percent
+from ..scene.words import percent, reward_words, total_words
+from ..views.rollouts import endings_by_name, endings_line, episode_line, move_line, odds_line
 from .options import Request, as_json, finish, requesting
 from .output import say, say_json
 

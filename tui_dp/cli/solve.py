@@ -5,18 +5,16 @@ from collections import Counter
 import click
 import numpy as np
 
-from ..base.text import brief, number
-from ..results.solution import Solution
-from ..session.snapshot import Snapshot
-from ..views.kinds import view_for
-from ..views.listing import MOST_LISTED, draw_listing, ranges_lines
+from ..base.text import at_most, brief, counted, number
+from ..results.solution import APPROXIMATE_MODEL, Solution
+from ..scene.scene import Scene
+from ..scene.words import nouns, state_name
 from ..views.palette import palette
-from ..views.spec import DrawSpec
-from ..views.words import state_name
+from ..views.printed import MOST_LISTED, draw_listing, long_run_lines, ranges_lines, schedule_lines
+from ..views.rollouts import odds_line
+from ..views.view import DrawSpec, view_for
 from .options import Request, as_json, finish, requesting
 from .output import paint, say, say_json
-from .solve_over_time import long_run_lines, schedule_lines
-from .solve_words import heading, odds_lines, summary_lines
 
 PIPED_WIDTH = 200
 
@@ -51,10 +49,10 @@ def command(request: Request, as_json: bool) -> None:
 
 
 def _print(solution: Solution) -> None:
-    env, snapshot = solution.env, Snapshot.of(solution)
-    say(heading(solution, snapshot.where))
+    env, scene = solution.env, Scene.of(solution)
+    say(_heading(solution, scene.where))
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPED_WIDTH
-    pictures = _print_pictures(snapshot, width)
+    pictures = _print_pictures(scene, width)
     drawn = bool(pictures)
     if not _has_every_value(pictures, solution) and (listing := draw_listing(solution, width)):
         say("")
@@ -68,23 +66,23 @@ def _print(solution: Solution) -> None:
         if lines:
             say("\n".join(["", *lines]))
     if not drawn:
-        low, high = snapshot.scale("values")
-        what = "costs" if solution.costs else "values"
+        low, high = scene.scale("values")
+        what = f"{nouns(env).amount}s"
         say(
             f"\n{env.mdp.n_states:,} states, with {what} from {brief(low)} to {brief(high)}. See "
             "them all with --json or `export`."
         )
-    say("\n".join(["", *summary_lines(solution), *odds_lines(solution, drawn)]))
+    say("\n".join(["", *_summary_lines(solution), *_odds_lines(solution, drawn)]))
 
 
-def _print_pictures(snapshot: Snapshot, width: int) -> str:
+def _print_pictures(scene: Scene, width: int) -> str:
     """Print the policy and the values, as far as the view can draw them whole. Gives their text."""
-    env, text = snapshot.env, ""
+    env, text = scene.env, ""
     view = view_for(env)
     for quantity in view.quantities:
         if quantity not in ("policy", "values"):
             continue
-        spec = DrawSpec(snapshot, palette("dark"), quantity=quantity, layer=env.first_layer)
+        spec = DrawSpec(scene, palette("dark"), quantity=quantity, layer=env.first_layer)
         if canvas := view.draw_whole(spec, width):
             caption = view.caption(spec)
             say(f"\n{quantity}: {caption}" if caption else "")
@@ -104,3 +102,66 @@ def _has_every_value(pictures: str, solution: Solution) -> bool:
     needed = Counter(number(value, 10) for value in values.tolist())
     named = all(state_name(env, state) in pictures for state in range(env.mdp.n_states))
     return named and needed <= Counter(pictures.split())
+
+
+def _heading(solution: Solution, where: str) -> str:
+    """The environment and the method, and `where` the run ended."""
+    parts = [solution.env.name]
+    if solution.approximation:
+        parts.append(f"approximation: {solution.approximation}")
+    if solution.costs:
+        parts.append("costs: less is better")
+    parts.append(str(solution.method))
+    if solution.problem.criterion.has_gamma:
+        parts.append(f"γ {solution.gamma:g}")
+    return " · ".join([*parts, where])
+
+
+def _summary_lines(solution: Solution) -> list[str]:
+    """The main number with its bound, and what the reader must know about the values."""
+    lines = [_main_line(solution)]
+    if solution.problem.criterion.relative:
+        first = solution.env.mdp.states[0]
+        lines.append(f"the {nouns(solution.env).amount}s are relative to state {first!r}")
+    if solution.plan.final is not None and solution.plan.final.any():
+        unless = ", unless the episode has ended by then" if solution.env.mdp.has_ends else ""
+        lines.append(f"this includes what is paid at the horizon{unless}")
+    if solution.caveat:
+        lines.append(solution.stop.reason)
+    if trapped := int(np.isneginf(solution.solver_values).sum()):
+        worth = nouns(solution.env).trapped_clause
+        lines.append(f"{counted(trapped, 'state')} trapped: no sure way to an end, so {worth}")
+        if np.isinf(solution.solver_values[~solution.env.mdp.absorbing]).all():
+            lines.append(
+                "for a task that goes on for ever, use --average, --horizon or --gamma 0.99"
+            )
+    return lines
+
+
+def _main_line(solution: Solution) -> str:
+    if not solution.problem.criterion.relative:
+        figure = f"start {nouns(solution.env).amount} {solution.start_value:.8g}"
+    elif solution.gain is None:
+        return "there is no estimate of the average before the first sweep"
+    else:
+        figure = f"{nouns(solution.env).gain} {solution.gain:.8g} a step"
+    whose = f" for {APPROXIMATE_MODEL}" if solution.approximation else ""
+    convention = ""
+    if solution.env.leaving:
+        convention = f" · {nouns(solution.env).reward} on leaving"
+    return f"{figure} · error at most {at_most(solution.error_bound)}{whose}{convention}"
+
+
+def _odds_lines(solution: Solution, drawn: bool) -> list[str]:
+    """How the policy fares, if it was `drawn` and the model can tell."""
+    if solution.approximation:
+        return [f"these numbers are {APPROXIMATE_MODEL}'s; `tui-dp rollout` measures the returns"]
+    if not drawn or (solution.problem.criterion.relative and not solution.env.can_end):
+        return []
+    if np.isinf(solution.start_value) and not solution.env.can_end:
+        return []  # No action is shown for a trapped state.
+    whose = "the given policy" if solution.plan.policy is solution.evaluated else "the policy shown"
+    line = odds_line(solution.odds, with_best=False)
+    if solution.gamma < 1 and not np.isnan(solution.odds.expected_return):
+        line += ", undiscounted"
+    return [f"{whose}: {line}"]

@@ -14,18 +14,18 @@ from ..base.errors import InputError
 from ..base.progress import report
 from ..base.text import counted
 from ..figures.convergence import Curves, convergence_file
-from ..figures.gif import Frame, write_gif
-from ..figures.sheet import picture_file
+from ..figures.sheet import Frame, picture_file, write_gif
 from ..figures.style import plain
 from ..host.files import writing
 from ..model.environment import Environment
-from ..results.captions import quantity
-from ..results.figure import criterion_words, figure_spec, figure_title
 from ..results.rollout import episodes_of
 from ..results.solution import Solution
+from ..scene.display import Display
+from ..scene.scene import Scene
+from ..scene.titles import criterion_words, figure_title, result_title
+from ..scene.words import total_words, value_name
 from ..session.history import History
 from ..solvers.run import Run
-from ..views.nouns import total_words
 from .record import VERSION, as_json, finite
 from .tables import MAX_DOCUMENT_CELLS, heading
 
@@ -37,7 +37,7 @@ HISTORY_BYTES = 64 * 2**20
 def write_picture(stream: IO[bytes], solution: Solution, kind: str, layer: int | None) -> None:
     """Write the result's picture as "png", "pdf" or "svg"."""
     report("drawing the figure")
-    data = picture_file(replace(figure_spec(solution), layer=layer), kind)
+    data = picture_file(Display.of(solution, layer), kind)
     stream.write(_with_numbers(data, solution) if kind == "svg" else data)
 
 
@@ -60,7 +60,7 @@ def export_convergence(
     """
     with writing(path, overwrite) as stream:
         histories = [_whole(run, measured=True) for run in runs]
-        names = [f"{criterion_words(env, run.problem, run.method)} · {run.method}" for run in runs]
+        names = [f"{criterion_words(env, run.problem.criterion)} · {run.method}" for run in runs]
         curves = [
             Curves(
                 name, np.array(each.changes, float), np.array(each.errors, float), each.optimal_from
@@ -71,7 +71,7 @@ def export_convergence(
         title = figure_title(env, "", names if len(runs) == 1 else [])
         report("drawing the figure")
         unit, kind = "sweep" if only_sweeps else "step", path.suffix.lower()[1:]
-        what = quantity(env, runs[0].method.average)
+        what = value_name(env, runs[0].problem.criterion)
         stream.write(convergence_file(curves, title, unit, what, kind))
     return Solution.at(env, runs[0], histories[0].last)
 
@@ -108,18 +108,26 @@ def _frames(history: History, solution: Solution) -> Iterator[Frame]:
     if last >= RUN_FRAMES:  # Most happens early, so the later steps are thinned most.
         curve = np.geomspace(1, last - RUN_FRAMES + 2, RUN_FRAMES - 1).astype(int) - 1
         indices = (np.arange(RUN_FRAMES - 1) + curve).clip(max=last - 1).tolist()
+    final = Display.of(solution)
     for done, index in enumerate(indices):
         report("drawing the run", done / len(indices))
-        spec = figure_spec(Solution.at(solution.env, history.run, history[index]), brief=True)
-        yield Frame(replace(spec, final_values=solution.values), STEP_SECONDS)
-    yield Frame(figure_spec(solution, brief=True), PAUSE_SECONDS)
+        display = _at_step(final, history, index)
+        yield Frame(display, result_title(display.scene), STEP_SECONDS)
+    yield Frame(final, result_title(final.scene), PAUSE_SECONDS)
     yield from _rollout_frames(history, solution)
 
 
+def _at_step(final: Display, history: History, index: int) -> Display:
+    """An earlier step, on the scale of the last."""
+    scene = Scene.of(Solution.at(final.env, history.run, history[index]))
+    return replace(final, scene=scene, final=final.scene)
+
+
 def _rollout_frames(history: History, solution: Solution) -> Iterator[Frame]:
-    env, spec = solution.env, figure_spec(solution, brief=True)
+    env = solution.env
+    display = final = Display.of(solution)
     (episode,) = episodes_of(solution.plan, count=1, seed=0, stop_loops=True)
-    criterion = criterion_words(env, solution.problem, solution.method)
+    criterion = criterion_words(env, solution.problem.criterion)
     times = np.linspace(0, episode.steps, min(episode.steps + 1, ROLLOUT_FRAMES)).round()
     what = "rollout" if solution.evaluated is None else "rollout of the policy"
     for done, time in enumerate(times.astype(int).tolist()):
@@ -130,9 +138,7 @@ def _rollout_frames(history: History, solution: Solution) -> Iterator[Frame]:
             judged = solution.env.defines_win or not episode.ended
             parts.append(episode.outcome if judged else "ended")
         if solution.schedule is not None:  # The agent acts by the time that is left.
-            step = history[max(solution.sweeps - time, 1)]
-            spec = figure_spec(Solution.at(env, history.run, step), brief=True)
-            spec = replace(spec, final_values=solution.values)
+            display = _at_step(final, history, max(solution.sweeps - time, 1))
         title = figure_title(env, criterion, [" · ".join(parts)])
-        frame = replace(spec, title=title, path=episode.states[: time + 1])
-        yield Frame(frame, PAUSE_SECONDS if over else MOVE_SECONDS)
+        frame = replace(display, trail=episode.states[:time], agent=episode.states[time])
+        yield Frame(frame, title, PAUSE_SECONDS if over else MOVE_SECONDS)

@@ -15,8 +15,16 @@ from ..model.stored import pack
 from ..results.running import reporting
 from ..results.solution import Solution
 from ..solvers.run import Run
-from .record import about, as_json, finite, has_too_many_periods, names, record
-from .rounds import chance_table, new_policy
+from .record import (
+    about,
+    as_json,
+    chance_table,
+    finite,
+    has_too_many_periods,
+    names,
+    new_policy,
+    record,
+)
 from .state_rows import write_csv
 from .tables import write_latex, write_markdown
 from .transitions import write_transitions
@@ -129,7 +137,7 @@ def _objective(solution: Solution) -> dict[str, Any]:
         "long_run": solution.long_run,
         "approximation": solution.approximation or None,
     }
-    if solution.method.horizon and not has_too_many_periods(solution):
+    if solution.problem.criterion.horizon and not has_too_many_periods(solution):
         times = range(1, solution.sweeps + 1)
         parts["values_by_steps_left"] = [solution.values_at(steps_left) for steps_left in times]
     return {name: part for name, part in parts.items() if part is not None}

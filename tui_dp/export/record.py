@@ -11,8 +11,8 @@ from ..base.arrays import Floats, Indices
 from ..host.settings import spelt
 from ..model.environment import Environment
 from ..model.initial_values import as_initial_values
-from ..results.captions import APPROXIMATE_MODEL
-from ..results.solution import Solution
+from ..model.policy import Policy
+from ..results.solution import APPROXIMATE_MODEL, Solution
 
 VERSION = 1
 MAX_PERIOD_ENTRIES = 5_000_000  # steps times states; as lists they take about 500 MB
@@ -64,7 +64,7 @@ def about(solution: Solution) -> dict[str, Any]:
         "error_bound": finite(float(solution.error_bound)),
         "error_bound_for": APPROXIMATE_MODEL if solution.approximation else "the model",
         "start_value": finite(solution.start_value),
-        **({"gain": solution.gain} if method.average else {}),
+        **({"gain": solution.gain} if solution.problem.criterion.relative else {}),
     }
 
 
@@ -72,7 +72,7 @@ def record(solution: Solution) -> dict[str, Any]:
     """What `solve --json` prints."""
     env, odds, grid = solution.env, solution.odds, on_grid(solution.env, solution.values)
     return about(solution) | {
-        "step_limit": odds.step_limit if solution.method.horizon else env.step_limit,
+        "step_limit": odds.step_limit if solution.problem.criterion.horizon else env.step_limit,
         "success_probability": finite(solution.success_probability),
         "ending_probability": finite(solution.ending_probability),
         "defines_win": env.defines_win,
@@ -82,7 +82,7 @@ def record(solution: Solution) -> dict[str, Any]:
         "policy": _actions(solution.policy),
         "best_actions": solution.best_actions,
         **({} if solution.long_run is None else {"long_run": finite(solution.long_run)}),
-        **(_periods(solution) if solution.method.horizon else {}),
+        **(_periods(solution) if solution.problem.criterion.horizon else {}),
         **({} if grid is None else {"value_grid": finite(grid)}),
     }
 
@@ -90,7 +90,7 @@ def record(solution: Solution) -> dict[str, Any]:
 def has_too_many_periods(solution: Solution) -> bool:
     """Whether `record` has to leave the periods out."""
     entries = solution.sweeps * solution.env.mdp.n_states
-    return bool(solution.method.horizon) and entries > MAX_PERIOD_ENTRIES
+    return bool(solution.problem.criterion.horizon) and entries > MAX_PERIOD_ENTRIES
 
 
 def _periods(solution: Solution) -> dict[str, Any]:
@@ -115,3 +115,35 @@ def _initial_values(solution: Solution) -> Any:
 
 def as_json(data: Any) -> str:
     return json.dumps(data, allow_nan=False, default=lambda each: each.tolist())
+
+
+def has_rounds(solution: Solution) -> bool:
+    """Whether the algorithm holds a policy, which it evaluates and improves in turn."""
+    algorithm = solution.method.definition
+    return algorithm.takes_policy and algorithm.optimises and not solution.method.program
+
+
+def new_policy(solution: Solution) -> Policy | None:
+    """The policy that the run starts from, or that this step has improved it to."""
+    step = solution.step
+    return step.policy if step and step.kind in ("start", "improve") else None
+
+
+def chance_table(solution: Solution, policy: Policy) -> Floats:
+    """The chance of each action in each state."""
+    mdp = solution.env.mdp
+    table = np.zeros((mdp.n_states, mdp.n_actions))
+    chances = 1 if policy.chances is None else policy.chances
+    table[mdp.owner[policy.choices], mdp.action[policy.choices]] = chances
+    return table
+
+
+def policy_words(solution: Solution, policy: Policy) -> list[str]:
+    """For each state, its action, or its actions with their chances."""
+    mdp = solution.env.mdp
+    words: list[list[str]] = [[] for _ in range(mdp.n_states)]
+    chances = np.ones(len(policy.choices)) if policy.chances is None else policy.chances
+    for choice, chance in zip(policy.choices.tolist(), chances.tolist(), strict=True):
+        name = str(mdp.actions[mdp.action[choice]])
+        words[mdp.owner[choice]].append(name if chance == 1 else f"{name} ({chance:g})")
+    return [", ".join(each) for each in words]

@@ -13,9 +13,10 @@ from ..base.errors import InputError
 from ..base.progress import report
 from ..base.text import printable
 from ..results.solution import Solution
+from ..scene.words import nouns
 from ..solvers import kernels
 from ..solvers.kernels import q_table
-from .rounds import has_rounds, policy_words
+from .record import has_rounds, policy_words
 from .tables import spreadsheet_text
 
 MAX_PERIOD_ROWS = 10_000_000
@@ -43,7 +44,7 @@ def write_csv(stream: IO[bytes], results: Iterable[Solution], every: bool) -> No
         extras = _extras(solution) | (_round(solution) if every else {})
         for period in periods:
             if sheet is None:
-                sheet = Sheet(solution)
+                sheet = Spreadsheet(solution)
                 # Without this mark, Excel takes the file for a legacy encoding.
                 text.write("" if sheet.is_ascii else "\ufeff")
                 writer.writerow([*period.lead, *sheet.headings, *extras])
@@ -57,7 +58,7 @@ def _whole(solution: Solution, lead: dict[str, int]) -> Period:
 
 def _periods(solution: Solution) -> Iterator[Period]:
     """From one step left up to the horizon, so that the last rows are the result itself."""
-    if not solution.method.horizon:
+    if not solution.problem.criterion.horizon:
         yield _whole(solution, {})
         return
     mdp, gamma, last = solution.env.mdp, solution.gamma, solution.sweeps
@@ -69,7 +70,7 @@ def _periods(solution: Solution) -> Iterator[Period]:
     for left in range(1, last):
         report("writing the periods", left / last)
         ahead = mdp.from_user(solution.values_at(left - 1))
-        best = kernels.best_choices(mdp, ahead, gamma)
+        best = solution.problem.criterion.best_choices(mdp, ahead)
         picks = (
             kernels.first_of(mdp, best)
             if solution.schedule is None
@@ -85,7 +86,7 @@ def _periods(solution: Solution) -> Iterator[Period]:
 def _extras(solution: Solution) -> dict[str, list[Any]]:
     """The columns that only some results have."""
     count, extras = solution.env.mdp.n_states, {}
-    if solution.method.average:
+    if solution.problem.criterion.relative:
         shares = solution.long_run
         extras["long_run"] = [None] * count if shares is None else shares.tolist()
         extras["gain"] = [solution.gain] * count
@@ -103,7 +104,7 @@ def _round(solution: Solution) -> dict[str, list[Any]]:
     return {"round": [step.round] * count, "kind": [step.kind] * count, "held_policy": held}
 
 
-class Sheet:
+class Spreadsheet:
     """The names of a model as a spreadsheet needs them, worked out once for all its rows."""
 
     def __init__(self, solution: Solution) -> None:
@@ -112,8 +113,7 @@ class Sheet:
         self.actions = [*map(spreadsheet_text, mdp.actions), ""]  # The last stands for none.
         self.labels = list(map(printable, mdp.actions))
         self.is_ascii = "".join([*self.states, *self.actions, solution.approximation]).isascii()
-        amount = "cost" if solution.costs else "value"
-        self.headings = ["state", amount, "policy", "best_actions"]
+        self.headings = ["state", nouns(solution.env).amount, "policy", "best_actions"]
         self.headings += [f"q {label}" for label in self.labels]
         self.lacking = np.ones((mdp.n_states, mdp.n_actions), bool)
         self.lacking[mdp.owner, mdp.action] = False

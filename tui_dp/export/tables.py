@@ -5,30 +5,25 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import IO
 
 from ..base.errors import InputError
-from ..base.text import printable
-from ..results.captions import approximation_words, gain_words
+from ..base.text import number, printable
+from ..model.layout import MOVES, Grid
 from ..results.solution import Solution
-from ..views.kinds import view_for
-from ..views.view import Table
-from .rounds import has_rounds, new_policy, policy_words
+from ..scene.words import approximation_words, gain_words, nouns
+from .record import has_rounds, new_policy, policy_words
+
+TextRows = list[list[str]]  # The first holds the headings.
 
 MAX_DOCUMENT_CELLS = 100_000
-TEX_ARROWS = dict(
-    zip(
-        "←↓→↑↖↗↙↘",
-        [
-            "leftarrow",
-            "downarrow",
-            "rightarrow",
-            "uparrow",
-            "nwarrow",
-            "nearrow",
-            "swarrow",
-            "searrow",
-        ],
-        strict=True,
-    )
-)
+TEX_ARROWS = {
+    "←": "leftarrow",
+    "↓": "downarrow",
+    "→": "rightarrow",
+    "↑": "uparrow",
+    "↖": "nwarrow",
+    "↗": "nearrow",
+    "↙": "swarrow",
+    "↘": "searrow",
+}
 TEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
@@ -67,7 +62,7 @@ def _place_in_run(solution: Solution) -> Iterator[str]:
         yield "improved"
 
 
-def _tables(solution: Solution, every: bool) -> Iterator[tuple[str, Table]]:
+def _tables(solution: Solution, every: bool) -> Iterator[tuple[str, TextRows]]:
     """The values and best actions come last, because `check` judges the last tables of a file."""
     env = solution.env
     if every and solution.step and (policy := new_policy(solution)):
@@ -78,9 +73,46 @@ def _tables(solution: Solution, every: bool) -> Iterator[tuple[str, Table]]:
         shares = zip(env.mdp.states, solution.long_run.tolist(), strict=True)
         rows = [[str(state), f"{share:.6f}"] for state, share in shares]
         yield "long-run shares", [["state", "share of time"], *rows]
-    for title, table in view_for(env).tables(solution):
-        is_relative = solution.method.average and not title.startswith("best actions")
-        yield f"relative {title}" if is_relative else title, table
+    values = solution.problem.criterion.qualifier + nouns(env).values
+    yield from _on_grid(solution, env.grid, values) if env.grid else _as_list(solution, values)
+
+
+def _on_grid(solution: Solution, grid: Grid, name: str) -> Iterator[tuple[str, TextRows]]:
+    """The values and the best actions of each layer, the start's first. `name` is the values'."""
+    env, empty_cell = solution.env, "" if grid.axes else "#"
+    row_labels, column_labels = _labels(grid)
+    values = [number(value, 12) for value in solution.values.tolist()]
+    glyphs = [grid.glyph(action) for action in env.mdp.actions]
+    joiner = "" if all(glyph in MOVES for glyph in glyphs) else " "
+    arrows = [joiner.join(glyphs[action] for action in best) for best in solution.best_actions]
+    for state in range(env.mdp.n_states):
+        if (tile := grid.tile(state)).kind != "floor":
+            arrows[state] = tile.name
+            if not env.pays_on_leaving[state]:
+                values[state] = tile.name
+    for layer in sorted(range(len(grid.cells)), key=lambda layer: layer != env.first_layer):
+        for title, texts in ((name, values), ("best actions", arrows)):
+            table = [["", *column_labels]]
+            for label, row in zip(row_labels, grid.cells[layer].tolist(), strict=True):
+                table.append([label, *(texts[s] if s >= 0 else empty_cell for s in row)])
+            yield f"{title}, {grid.layers[layer]}" if grid.layers else title, table
+
+
+def _labels(grid: Grid) -> list[list[str]]:
+    """The names of the rows, and those of the columns."""
+    if grid.axes:
+        return [list(axis.labels) for axis in grid.axes]
+    return [list(map(str, range(count))) for count in grid.shape]
+
+
+def _as_list(solution: Solution, name: str) -> Iterator[tuple[str, TextRows]]:
+    mdp = solution.env.mdp
+    rows = [["state", nouns(solution.env).value, "best actions"]]
+    columns = mdp.states, solution.values.tolist(), solution.best_actions
+    for state, value, best in zip(*columns, strict=True):
+        actions = ", ".join(str(mdp.actions[action]) for action in best)
+        rows.append([str(state), number(value, 12), actions])
+    yield f"{name} and best actions", rows
 
 
 def _remarks(solution: Solution) -> Iterator[str]:
@@ -95,7 +127,7 @@ def _markdown_text(cell: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$!#]|(?<=\w):(?=//)", r"\\\g<0>", printable(cell))
 
 
-def _markdown(title: str, table: Table) -> str:
+def _markdown(title: str, table: TextRows) -> str:
     rows = ["| " + " | ".join(map(_markdown_text, row)) + " |" for row in table]
     return "\n".join(
         [
@@ -115,7 +147,7 @@ def _latex_text(cell: str) -> str:
     return f"${cell}$" if negative else printable(cell).translate(str.maketrans(TEX))
 
 
-def _latex(title: str, table: Table) -> str:
+def _latex(title: str, table: TextRows) -> str:
     rows = [" & ".join(map(_latex_text, row)) + r" \\" for row in table]
     begin = f"\\begin{{tabular}}{{r|{'r' * (len(table[0]) - 1)}}}"
     return "\n".join(
@@ -124,7 +156,7 @@ def _latex(title: str, table: Table) -> str:
 
 
 def _document(
-    render: Callable[[str, Table], str], text: Callable[[str], str]
+    render: Callable[[str, TextRows], str], text: Callable[[str], str]
 ) -> Callable[[IO[bytes], Iterable[Solution], bool], None]:
     def write(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
         for solution in results:

@@ -8,7 +8,7 @@ from ..base.text import at_most, counted, printable
 from ..host.settings import spelt
 from ..results.vary import Row, Variation
 from ..results.vary_switch import Change, Switch
-from ..views.words import percent
+from ..scene.words import percent
 
 MOST_CHANGES = 3  # on the line of one switch
 LONG_TABLE = 15  # rows; past this, the top and the switches are not on one screen

@@ -1,1 +1,1 @@
-"""Figures, drawn by matplotlib from a model and plain arrays. Start with `kinds.py`."""
+"""A scene, drawn by matplotlib. Start with `sheet.py`."""

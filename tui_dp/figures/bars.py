@@ -6,8 +6,10 @@ from matplotlib.axes import Axes
 from ..base.arrays import Indices
 from ..base.text import brief, counted
 from ..model.environment import Environment
+from ..scene.display import Display
+from ..scene.titles import action_words
+from ..scene.words import nouns, value_name
 from . import style
-from .spec import FigureSpec
 from .style import KEY_SIZE, PLAIN, Key, label
 
 MAX_BARS = 40
@@ -20,24 +22,22 @@ class Bars:
     def __init__(self, env: Environment) -> None:
         self.env = env
 
-    @classmethod
-    def of(cls, env: Environment) -> "Bars":
-        return cls(env)
-
     def size(self) -> tuple[float, float]:
         return 4.5, 0.3 + 0.28 * min(self.env.mdp.n_states, MAX_BARS)
 
-    def draw(self, ax: Axes, spec: FigureSpec) -> None:
-        mdp, states = self.env.mdp, self._states(spec)
-        values, places = spec.values[states], np.arange(len(states))
+    def draw(self, ax: Axes, display: Display) -> None:
+        scene = display.scene
+        mdp, states = self.env.mdp, self._states(display)
+        values, places = scene.user_values[states], np.arange(len(states))
         lengths = np.where(np.isfinite(values), values, 0)
         bars = ax.barh(places, lengths, height=0.66, color=style.BLUE)
         texts = [
-            spec.trapped_words if np.isinf(value) else brief(value) for value in values.tolist()
+            nouns(display.env).trapped_key if np.isinf(value) else brief(value)
+            for value in values.tolist()
         ]
         ax.bar_label(bars, texts, padding=3, fontsize=KEY_SIZE, **PLAIN)
         ax.axvline(0, color=style.INK, linewidth=0.8)
-        low, high = spec.scale(states)
+        low, high = style.value_range(display, states)
         low, high = min(low, 0), max(high, 0)
         margin = (high - low) * 0.25  # for the numbers at the ends of the bars
         right = margin * 1.5 if np.isinf(values).any() else margin if lengths.max() >= 0 else 0
@@ -46,7 +46,7 @@ class Bars:
         names = [label(mdp.states[state], state) for state in states.tolist()]
         ax.set_yticks(places, names, fontsize=KEY_SIZE, **PLAIN)
         ax.tick_params(labelsize=KEY_SIZE)
-        ax.set_xlabel(spec.quantity, **PLAIN)
+        ax.set_xlabel(value_name(display.env, scene.criterion), **PLAIN)
         key: Key = []
         which = f"the {MAX_BARS // 2} best and worst of {mdp.n_states:,} states"
         ax.set_ylabel("state" if mdp.n_states <= MAX_BARS else which, **PLAIN)
@@ -56,28 +56,28 @@ class Bars:
         style.open_frame(ax)
 
         beside = ax.secondary_yaxis("right")
-        actions = [self._actions(spec, state) for state in states.tolist()]
+        actions = [self._actions(display, state) for state in states.tolist()]
         beside.set_yticks(places, actions, fontsize=KEY_SIZE, **PLAIN)
-        beside.set_ylabel(spec.meaning, **PLAIN)
+        beside.set_ylabel(action_words(scene).key, **PLAIN)
         beside.tick_params(length=0)
         beside.spines[:].set_visible(False)
-        if spec.path and spec.path[-1] in states:
-            row = states.tolist().index(spec.path[-1])
+        if display.agent is not None and display.agent in states:
+            row = states.tolist().index(display.agent)
             band = ax.axhspan(row - 0.5, row + 0.5, color=style.AGENT, alpha=0.25, lw=0, zorder=0)
             key.append((band, "the agent is here"))
+        key += style.put_badges(ax, display, states, np.full(len(states), high + right), places)
         style.put_key(ax, key, drop=38)
 
-    def _states(self, spec: FigureSpec) -> Indices:
+    def _states(self, display: Display) -> Indices:
         if self.env.mdp.n_states <= MAX_BARS:
             return np.arange(self.env.mdp.n_states)
-        values = spec.values if spec.final_values is None else spec.final_values
-        order = np.argsort(-self.env.mdp.from_user(values), kind="stable")
+        order = np.argsort(-(display.final or display.scene).values, kind="stable")
         return np.append(order[: MAX_BARS // 2], order[-MAX_BARS // 2 :])
 
-    def _actions(self, spec: FigureSpec, state: int) -> str:
-        if not spec.acts[state]:
+    def _actions(self, display: Display, state: int) -> str:
+        if not display.scene.actions.acts[state]:
             return "(the end)"
-        best = spec.actions_at(state)
+        best = display.scene.actions.actions_at(state)
         names = [label(self.env.mdp.actions[action], action) for action in best[:MAX_TIES]]
         if len(best) > MAX_TIES:
             names.append(f"{len(best) - MAX_TIES:,} more")

@@ -14,19 +14,22 @@ from ..base.arrays import Floats, Indices, Mask
 from ..base.text import brief, number
 from ..model.environment import Environment
 from ..model.exits import exit_pays, signed
-from ..model.layout import MOVES, Grid, Tile
+from ..model.layout import MOVES, Tile
+from ..scene.display import Display
+from ..scene.pictures import required_grid
+from ..scene.titles import action_words
+from ..scene.words import nouns, value_name
 from . import style
 from .panels import (
     Panel,
     arrangement,
+    once_each,
     panels,
     put_cells,
-    put_rollout,
-    rollout_key,
+    put_marks,
     shown_layers,
     spread_colours,
 )
-from .spec import FigureSpec
 from .style import LETTER_WIDTH, Key, ink_on, plain, sign, swatch
 
 ROOM_FOR_NUMBERS, ROOM_FOR_ARROWS = 26, 7  # the side of a cell, in points
@@ -39,16 +42,13 @@ ARROW = ((-1, 0.22), (0, 0.22), (0, 0.7), (1, 0), (0, -0.7), (0, -0.22), (-1, -0
 class Board:
     """For mazes, lakes and other maps."""
 
-    def __init__(self, env: Environment, grid: Grid) -> None:
-        self.env, self.grid = env, grid
+    def __init__(self, env: Environment) -> None:
+        self.env = env
+        self.grid = grid = required_grid(env)
         self.tiles = np.zeros_like(grid.cells) if grid.tiles is None else grid.tiles
         self.kinds = np.array([tile.kind for tile in grid.legend])
         self.named = np.array([tile != Tile() for tile in grid.legend])
         self.floor: Mask = (grid.cells >= 0) & (self.kinds == "floor")[self.tiles]
-
-    @classmethod
-    def of(cls, env: Environment) -> "Board | None":
-        return cls(env, env.grid) if env.grid else None
 
     def size(self) -> tuple[float, float]:
         (rows, columns), (down, across) = self.grid.shape, arrangement(self.grid)
@@ -56,20 +56,24 @@ class Board:
         headings = 0.25 * down if len(self.grid.cells) > 1 else 0
         return max(cell * columns * across, 1), max(cell * rows * down + headings, 1)
 
-    def draw(self, ax: Axes, spec: FigureSpec) -> None:
-        layers = shown_layers(spec, self.grid)
+    def draw(self, ax: Axes, display: Display) -> None:
+        layers = shown_layers(display, self.grid)
         states = self.grid.cells[layers][self.floor[layers]]
-        scale = ScalarMappable(Normalize(*spec.scale(states)), style.ramp(self.env.costs))
+        scale = ScalarMappable(
+            Normalize(*style.value_range(display, states)), style.ramp(self.env.costs)
+        )
         key: Key = []
-        for panel in panels(ax, spec, self.grid, gap=10):
-            key += self._draw_layer(panel, spec, scale)
-        once_each = {words: mark for mark, words in key + rollout_key(spec)}
-        style.put_colour_bar(ax, scale, spec.quantity)
-        style.put_key(ax, [(mark, words) for words, mark in once_each.items()], drop=8)
+        marks: Key = []
+        for panel in panels(ax, display, self.grid, gap=10):
+            key += self._draw_layer(panel, display, scale)
+            roomy = min(panel.cell_size(self.grid)) >= ROOM_FOR_NUMBERS
+            marks += put_marks(panel, display, self.grid, aside=0.29 if roomy else 0)
+        style.put_colour_bar(ax, scale, value_name(display.env, display.scene.criterion))
+        style.put_key(ax, once_each(key + marks), drop=8)
 
-    def _draw_layer(self, panel: Panel, spec: FigureSpec, scale: ScalarMappable) -> Key:
+    def _draw_layer(self, panel: Panel, display: Display, scale: ScalarMappable) -> Key:
         ax, grid = panel.ax, self.grid
-        colours, key = self._colours(panel.layer, spec, scale)
+        colours, key = self._colours(panel.layer, display, scale)
         # A very long corridor would be a hairline if its cells were square.
         ax.set_aspect("equal" if max(grid.shape) <= 40 * min(grid.shape) else "auto")
         put_cells(ax, grid, colours)
@@ -78,26 +82,28 @@ class Board:
         cell = min(panel.cell_size(grid))
         key += self._put_thin_walls(ax, cell)
         if cell >= ROOM_FOR_ARROWS:
-            key = self._put_actions(panel, spec, colours, cell) + key
+            key = self._put_actions(panel, display, colours, cell) + key
             self._put_tiles(panel, colours, cell)
         else:
             self._put_goals(panel)
         if cell >= ROOM_FOR_NUMBERS:
-            self._put_values(panel, spec, colours, cell)
-        key += self._put_start(panel)
-        put_rollout(panel, spec, grid, aside=0.29 if cell >= ROOM_FOR_NUMBERS else 0)
-        return key
+            self._put_values(panel, display, colours, cell)
+        return key + self._put_start(panel)
 
-    def _colours(self, layer: int, spec: FigureSpec, scale: ScalarMappable) -> tuple[Floats, Key]:
+    def _colours(self, layer: int, display: Display, scale: ScalarMappable) -> tuple[Floats, Key]:
         cells, tiles = self.grid.cells[layer], self.tiles[layer]
-        values = spec.values[cells]
+        values = display.scene.user_values[cells]
         colours = np.asarray(scale.to_rgba(np.where(np.isfinite(values), values, 0)))
         goals, traps = (self.kinds == "goal")[tiles], (self.kinds == "trap")[tiles]
         key: Key = []
         for where, colour, words in (
             ((cells < 0) & ~self.named[tiles], style.WALL, "wall"),
             ((cells < 0) & self.named[tiles] & ~goals & ~traps, SCENERY, "no state here"),
-            (self.floor[layer] & spec.trapped[cells], TRAPPED, spec.trapped_words),
+            (
+                self.floor[layer] & display.scene.trapped[cells],
+                TRAPPED,
+                nouns(display.env).trapped_key,
+            ),
             (goals, style.GOAL, self._exit_name(tiles[goals], "goal")),
             (traps, style.TRAP, self._exit_name(tiles[traps], "trap")),
         ):
@@ -127,9 +133,9 @@ class Board:
                 key = [(Line2D([], [], color=style.INK, linewidth=2.5), "thin wall")]
         return key
 
-    def _put_values(self, panel: Panel, spec: FigureSpec, colours: Floats, cell: float) -> None:
+    def _put_values(self, panel: Panel, display: Display, colours: Floats, cell: float) -> None:
         places = np.argwhere(self.floor[panel.layer])
-        values = spec.values[self.grid.cells[panel.layer][self.floor[panel.layer]]]
+        values = display.scene.user_values[self.grid.cells[panel.layer][self.floor[panel.layer]]]
         decimals = 0 if (values == values.round()).all() else 3
         texts = [number(value, 6, decimals) for value in values.tolist()]
         texts = [text.replace("-inf", "−∞").replace("inf", "∞") for text in texts]
@@ -138,16 +144,17 @@ class Board:
         for (row, column), text in zip(places.tolist(), texts, strict=True):
             style.write(panel.ax, column, row, text, size, ink_on(colours[row, column]))
 
-    def _put_actions(self, panel: Panel, spec: FigureSpec, colours: Floats, cell: float) -> Key:
+    def _put_actions(self, panel: Panel, display: Display, colours: Floats, cell: float) -> Key:
         """An arrow for each move, at its side of the cell. Other actions are written above."""
+        scene = display.scene
         cells, roomy = self.grid.cells[panel.layer], cell >= ROOM_FOR_NUMBERS
         glyphs = [self.grid.glyph(action) for action in self.env.mdp.actions]
-        acting = self.floor[panel.layer] & (spec.policy >= 0)[cells]
-        acting &= np.isfinite(spec.values[cells])
+        acting = self.floor[panel.layer] & (scene.actions.policy >= 0)[cells]
+        acting &= np.isfinite(scene.user_values[cells])
         upright = -1 if self.grid.upward else 1
         arrows: dict[str, list[tuple[float, float, str]]] = {}
         for row, column in np.argwhere(acting).tolist():
-            best = [glyphs[action] for action in spec.actions_at(cells[row, column])]
+            best = [glyphs[action] for action in scene.actions.actions_at(cells[row, column])]
             ink = ink_on(colours[row, column])
             reach = 0.39 if roomy else 0.24 if len(best) > 1 else 0
             for glyph in MOVES.keys() & best:
@@ -164,13 +171,13 @@ class Board:
             size = cell * (0.17 if roomy else 0.48)
             panel.ax.scatter(across, along, size**2, inks, marker=outline, linewidths=0, zorder=3)
         key: Key = []
-        if spec.undecided[cells[self.floor[panel.layer]]].any():
+        if scene.actions.undecided[cells[self.floor[panel.layer]]].any():
             key.append((sign(""), "no arrow: all actions tie"))
         if not arrows:
             return key
         arrow = Line2D([], [], linestyle="", marker=Path(ARROW), color=style.INK, ms=9, mew=0)
-        ties = ", with ties" if spec.tied[self.grid.cells[self.floor]].any() else ""
-        return [(arrow, spec.meaning + ties), *key]
+        ties = ", with ties" if scene.actions.tied[self.grid.cells[self.floor]].any() else ""
+        return [(arrow, action_words(scene).key + ties), *key]
 
     def _put_tiles(self, panel: Panel, colours: Floats, cell: float) -> None:
         """Name the exits, with what they pay, and put a floor tile's name in its corner."""

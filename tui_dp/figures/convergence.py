@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import NullLocator
 
 from ..base.arrays import Floats
 from . import style
@@ -66,7 +66,7 @@ def draw_convergence(ax: Axes, runs: Sequence[Curves], unit: str) -> None:
         key.append((style.sign("v", style.MUTED), "exactly 0"))
     last = max(1, *(len(run.changes) - 1 for run in runs))
     ax.set_xlim(-0.02 * last, 1.02 * last)
-    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    ax.xaxis.set_major_locator(style.round_integers())
     ax.set_xlabel(unit, **PLAIN)
     ax.tick_params(labelsize=KEY_SIZE)
     ax.grid(color=style.BLANK)

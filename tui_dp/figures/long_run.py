@@ -11,12 +11,13 @@ from matplotlib.ticker import PercentFormatter
 from ..base.arrays import Floats
 from ..model.environment import Environment
 from ..model.layout import Grid
+from ..scene.display import Display
+from ..scene.pictures import grid_of, is_line
 from . import style
 from .bars import MAX_BARS
 from .board import Board
-from .line import MAX_DOTS, MAX_SHAPES, Line
-from .panels import chart_size, grid_of, label_axes, panels, put_cells, shown_layers
-from .spec import FigureSpec
+from .line import MAX_DOTS, MAX_SHAPES, LinePlot
+from .panels import chart_size, label_axes, panels, put_cells, shown_layers
 from .style import KEY_SIZE, PLAIN, Key, label, swatch
 
 TITLE = "long-run share of time"
@@ -24,9 +25,10 @@ COLOUR = "#009e73"
 NEARLY_ALL = 0.999  # of the time
 
 
-def _shares(spec: FigureSpec) -> Floats:
-    assert spec.long_run is not None
-    return spec.long_run
+def _shares(display: Display) -> Floats:
+    solution = display.scene.solution
+    assert solution and solution.long_run is not None
+    return solution.long_run
 
 
 def _percent(share: float) -> str:
@@ -49,13 +51,13 @@ class SharesOnGrid:
         self.env, self.grid = env, grid
 
     def size(self) -> tuple[float, float]:
-        return chart_size(self.grid) if self.grid.axes else Board(self.env, self.grid).size()
+        return chart_size(self.grid) if self.grid.axes else Board(self.env).size()
 
-    def draw(self, ax: Axes, spec: FigureSpec) -> None:
-        grid, shares = self.grid, _shares(spec)
+    def draw(self, ax: Axes, display: Display) -> None:
+        grid, shares = self.grid, _shares(display)
         scale = ScalarMappable(Normalize(0, shares.max() or 1), "Greens")
         colours = np.vstack([scale.to_rgba(shares), to_rgba(style.FAINT)])
-        made = panels(ax, spec, grid, gap=28 if grid.axes else 10)
+        made = panels(ax, display, grid, gap=28 if grid.axes else 10)
         if grid.axes:
             label_axes(made, grid)
         for panel in made:
@@ -63,21 +65,21 @@ class SharesOnGrid:
                 panel.ax.set(xticks=[], yticks=[])
             put_cells(panel.ax, grid, colours[grid.cells[panel.layer]])
         style.put_colour_bar(ax, scale, TITLE).formatter = PercentFormatter(1)
-        has_gaps = (grid.cells[shown_layers(spec, grid)] < 0).any()
+        has_gaps = (grid.cells[shown_layers(display, grid)] < 0).any()
         key: Key = [(swatch(style.FAINT), "no state here")] if has_gaps else []
         style.put_key(ax, key, drop=40 if grid.axes else 8)
 
 
 class SharesOnLine:
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: LinePlot) -> None:
         self.line = line
 
     def size(self) -> tuple[float, float]:
         return self.line.size()[0], 1.5
 
-    def draw(self, ax: Axes, spec: FigureSpec) -> None:
+    def draw(self, ax: Axes, display: Display) -> None:
         order = self.line.order
-        x, shares = self.line.x[order], _shares(spec)[order]
+        x, shares = self.line.x[order], _shares(display)[order]
         busy = _busy_stretch(shares)
         is_cut = busy.stop - busy.start < len(x)
         x, shares = x[busy], shares[busy]
@@ -109,8 +111,8 @@ class SharesAsBars:
     def size(self) -> tuple[float, float]:
         return 4.5, 0.3 + 0.28 * min(self.mdp.n_states, MAX_BARS)
 
-    def draw(self, ax: Axes, spec: FigureSpec) -> None:
-        shares, count = _shares(spec), self.mdp.n_states
+    def draw(self, ax: Axes, display: Display) -> None:
+        shares, count = _shares(display), self.mdp.n_states
         states = np.arange(count)
         if count > MAX_BARS:
             states = np.argsort(-shares, kind="stable")[:MAX_BARS]
@@ -134,5 +136,4 @@ def long_run_picture(env: Environment) -> SharesOnGrid | SharesOnLine | SharesAs
     """The picture of the shares that matches the environment's picture of its values."""
     if grid := grid_of(env):
         return SharesOnGrid(env, grid)
-    line = Line.of(env)
-    return SharesOnLine(line) if line else SharesAsBars(env)
+    return SharesOnLine(LinePlot(env)) if is_line(env) else SharesAsBars(env)

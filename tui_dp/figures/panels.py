@@ -11,12 +11,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from ..base.arrays import Floats, Mask
-from ..model.environment import Environment
 from ..model.layout import Grid
-from ..model.tuple_grid import tuple_grid
+from ..scene.display import Display
 from . import style
-from .spec import FigureSpec
-from .style import AGENT, KEY_SIZE, PLAIN, Key, label, size_in_points
+from .style import KEY_SIZE, PLAIN, Key, label, size_in_points
 
 MAX_PANELS = 9
 MAX_OWN_TICKS = 20  # points along an axis
@@ -35,11 +33,6 @@ class Panel(NamedTuple):
         return width / columns, height / rows
 
 
-def grid_of(env: Environment) -> Grid | None:
-    """The layout's grid, or else the one that tuples of numbers get."""
-    return tuple_grid(env.mdp) if env.layout is None else env.grid
-
-
 def arrangement(grid: Grid) -> tuple[int, int]:
     """The rows and columns of panels. Layers that are too many get one panel."""
     count = len(grid.cells) if len(grid.cells) <= MAX_PANELS else 1
@@ -55,21 +48,17 @@ def chart_size(grid: Grid) -> tuple[float, float]:
     return side * across, side * down
 
 
-def shown_layers(spec: FigureSpec, grid: Grid) -> list[int]:
-    """All the layers if there is room. Else the agent's, the chosen one, or the start's."""
+def shown_layers(display: Display, grid: Grid) -> list[int]:
+    """All the layers if there is room. Else the agent's, or the display's."""
     if len(grid.cells) <= MAX_PANELS:
         return list(range(len(grid.cells)))
     # The state after an episode's end is often in a layer where nothing else happens.
-    acting = [state for state in spec.path[-2:] if spec.env.acting[state]]
-    if acting and (place := grid.place(acting[-1])):
-        return [place[0]]
-    if spec.layer is not None:
-        return [spec.layer]
-    start = grid.place(spec.env.first_state)
-    return [start[0] if start else 0]
+    acting = [state for state in display.path[-2:] if display.env.acting[state]]
+    place = grid.place(acting[-1]) if acting else None
+    return [place[0] if place else display.layer]
 
 
-def panels(ax: Axes, spec: FigureSpec, grid: Grid, gap: float) -> list[Panel]:
+def panels(ax: Axes, display: Display, grid: Grid, gap: float) -> list[Panel]:
     """Share out the axis among the layers, `gap` points apart, each under its name."""
     if len(grid.cells) == 1:
         return [Panel(ax, 0)]
@@ -78,7 +67,7 @@ def panels(ax: Axes, spec: FigureSpec, grid: Grid, gap: float) -> list[Panel]:
     gap_x, gap_y = min(gap / width, 0.3 / across), min(gap / height, 0.3 / down)
     heading = min(16 / height, 0.15 / down)
     wide, high = (1 + gap_x) / across, (1 + gap_y) / down
-    made, layers = [], shown_layers(spec, grid)
+    made, layers = [], shown_layers(display, grid)
     for at, layer in enumerate(layers):
         row, column = divmod(at, across)
         bounds = column * wide, (down - 1 - row) * high, wide - gap_x, high - gap_y - heading
@@ -152,12 +141,12 @@ def spread_colours(colours: Floats, source: Mask) -> None:
         done[to] |= takes
 
 
-def put_rollout(panel: Panel, spec: FigureSpec, grid: Grid, aside: float = 0) -> None:
+def _put_rollout(panel: Panel, display: Display, grid: Grid, aside: float) -> None:
     """Draw the agent and its path. A jump to a cell that is no neighbour is dotted.
 
     They are drawn `aside` of a cell from its centre, to keep clear of what is written there.
     """
-    layers, rows, columns = grid.places(np.array(spec.path, int))
+    layers, rows, columns = grid.places(display.path)
     if not len(layers):
         return
     alone = arrangement(grid) == (1, 1)  # A lone panel follows the agent through the layers.
@@ -165,18 +154,30 @@ def put_rollout(panel: Panel, spec: FigureSpec, grid: Grid, aside: float = 0) ->
     points = np.column_stack([columns, rows]) + aside
     moves = np.unique(np.hstack([points[:-1], points[1:]])[here[:-1] & here[1:]], axis=0)
     # A continuous state crosses several cells in a step, and jumps only where an angle wraps.
-    reach = max(grid.shape) / 2 if spec.env.is_continuous else 1.5
+    reach = max(grid.shape) / 2 if display.env.is_continuous else 1.5
     near = np.abs(moves[:, :2] - moves[:, 2:]).max(axis=1) < reach
     cell = min(panel.cell_size(grid))
     width = float(np.clip(cell / 12, 1.4, 3))
     for some, dashes in ((moves[near], "-"), (moves[~near], ":")):
         broken = np.hstack([some, np.full((len(some), 2), np.nan)]).reshape(-1, 2)
-        panel.ax.plot(*broken.T, dashes, color=AGENT, linewidth=width, solid_capstyle="round")
-    if here[-1] and grid.place(spec.path[-1]):
+        panel.ax.plot(*broken.T, dashes, color=style.AGENT, linewidth=width, solid_capstyle="round")
+    if here[-1] and grid.place(display.path[-1]):
         size = float(np.clip(cell * 0.28, 8, 17))
-        panel.ax.plot(*points[-1], "o", color=AGENT, markersize=size, mec="white", zorder=5)
+        panel.ax.plot(*points[-1], "o", color=style.AGENT, markersize=size, mec="white", zorder=5)
 
 
-def rollout_key(spec: FigureSpec) -> Key:
-    """The key's entry for a rollout, if there is one."""
-    return [(Line2D([], [], color=AGENT, marker="o"), "agent and path")] if spec.path else []
+def put_marks(panel: Panel, display: Display, grid: Grid, aside: float = 0) -> Key:
+    """Draw the badges, each in a corner of its cell, and the rollout."""
+    cells = grid.cells[panel.layer]
+    rows, columns = np.nonzero(cells >= 0)
+    key = style.put_badges(panel.ax, display, cells[rows, columns], columns + 0.3, rows - 0.3)
+    if display.agent is not None:
+        _put_rollout(panel, display, grid, aside)
+        key.append((Line2D([], [], color=style.AGENT, marker="o"), "agent and path"))
+    return key
+
+
+def once_each(key: Key) -> Key:
+    """The key without the entries that several panels have repeated."""
+    marks = {words: mark for mark, words in key}
+    return [(mark, words) for words, mark in marks.items()]

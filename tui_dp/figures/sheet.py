@@ -1,22 +1,33 @@
-"""Figures as the bytes of a file. They need no window, and ignore the user's matplotlibrc."""
+"""A scene on a program's axis, or as a file. Files ignore the user's matplotlibrc."""
 
 import io
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import IO, Any, NamedTuple, Protocol
 
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.transforms import Bbox
+from PIL import Image
 
-from .kinds import Picture, companions, draw, picture_for
-from .spec import FigureSpec
-from .style import INK, drawable
+from ..model.environment import Environment
+from ..results.solution import Solution
+from ..scene.display import Display
+from ..scene.pictures import class_named, picture_for
+from ..scene.scene import Scene
+from ..scene.time_left import time_left_of
+from ..scene.titles import result_title
+from .long_run import long_run_picture
+from .maps import HeatMap, PolicyMap
+from .style import INK, drawable, put_title, size_in_points
+from .time_left import TimeLeftChart
 
 PRINT_DPI, SCREEN_DPI = 300, 100
 MARGIN, GAP = 0.12, 0.3  # inches, around a figure and between its pictures
@@ -38,6 +49,62 @@ METADATA: dict[str, dict[str, Any]] = {
     "pdf": {"CreationDate": None},
     "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
 }
+
+
+class Plotter(Protocol):
+    """One way to draw the states of an environment."""
+
+    def size(self) -> tuple[float, float]:
+        """The width and the height that suit it, in inches, without its labels and key."""
+
+    def draw(self, ax: Axes, display: Display) -> None:
+        """Draw on the axis, with a key to the marks in use."""
+
+
+def plotter_for(env: Environment) -> Plotter:
+    plotter: Plotter = class_named("figures", picture_for(env).figure)(env)
+    return plotter
+
+
+def companions(plotter: Plotter, scene: Scene) -> list[Plotter]:
+    """The pictures that a file adds to this one, for what it leaves unsaid."""
+    env = scene.env
+    more: list[Plotter] = [PolicyMap(env)] if isinstance(plotter, HeatMap) else []
+    if scene.offers("long run"):
+        if isinstance(plotter, PolicyMap):
+            more.append(HeatMap(env))
+        more.append(long_run_picture(env))
+    if scene.solution and (time_left := time_left_of(scene.solution)):
+        periods = TimeLeftChart(env, time_left)
+        more += [periods] if len(periods.states) else []
+    return more
+
+
+def plot(display: Display, ax: Axes | None) -> Axes:
+    """Draw on a program's axis, or on a new figure that `pyplot.show` will show."""
+    plotter = plotter_for(display.env)
+    if ax is None:
+        from matplotlib import pyplot
+
+        width, height = plotter.size()
+        # These margins, in inches, hold the labels, the title and the key.
+        left, right, bottom, top = 1.2, 1.5, 1.3, 0.6
+        wide, high = left + width + right, bottom + height + top
+        figure = pyplot.figure(figsize=(wide, high))
+        ax = figure.add_axes((left / wide, bottom / high, width / wide, height / high))
+    elif ax.get_figure(root=True).get_layout_engine() is None:  # type: ignore[union-attr]
+        _make_room_for_key(ax)
+    plotter.draw(ax, display)
+    put_title(ax, result_title(display.scene))
+    return ax
+
+
+def _make_room_for_key(ax: Axes) -> None:
+    """Nothing else will move this axis, so it gives up its lower and right edges."""
+    box, (width, height) = ax.get_position(), size_in_points(ax)
+    right, bottom = min(35 / width, 0.2), min(50 / height, 0.3)
+    ax.set_position(box.shrunk(1 - right, 1 - bottom).translated(0, box.height * bottom))
+    ax.set_in_layout(True)  # A later `tight_layout` may still place it.
 
 
 @contextmanager
@@ -89,27 +156,91 @@ def saved(figure: Figure, kind: str, dpi: int = PRINT_DPI) -> bytes:
     return stream.getvalue()
 
 
-def picture_file(spec: FigureSpec, kind: str, dpi: int = PRINT_DPI) -> bytes:
+def picture_file(display: Display, kind: str, dpi: int = PRINT_DPI) -> bytes:
     """The environment's picture as "png", "pdf" or "svg"."""
     with house_style(kind):
-        picture = picture_for(spec.env)
-        figure, ax = blank_axis(picture.size())
-        draw(picture, ax, spec)
-        width, height = picture.size()
-        for companion in companions(picture, spec):
-            _add(figure, companion, spec, beside=width <= height)
+        plotter = plotter_for(display.env)
+        figure, ax = blank_axis(plotter.size())
+        plotter.draw(ax, display)
+        put_title(ax, result_title(display.scene))
+        width, height = plotter.size()
+        for companion in companions(plotter, display.scene):
+            _add(figure, companion, display, beside=width <= height)
         return saved(figure, kind, dpi)
 
 
-def _add(figure: Figure, picture: Picture, spec: FigureSpec, beside: bool) -> None:
+def _add(figure: Figure, plotter: Plotter, display: Display, beside: bool) -> None:
     """Draw one more picture, clear of all that is there: to its right, or else beneath it."""
     taken = figure.get_tightbbox()  # in inches
-    (wide, high), (width, height) = figure.get_size_inches(), picture.size()
+    (wide, high), (width, height) = figure.get_size_inches(), plotter.size()
     ax = figure.add_axes((0, 1 - height / high, width / wide, height / high))
-    picture.draw(ax, spec)
+    plotter.draw(ax, display)
     needed = ax.get_tightbbox()
     assert needed
     right = (taken.x1 + GAP - needed.x0 / figure.dpi) / wide if beside else 0
     up = 0 if beside else (taken.y0 - GAP - needed.y1 / figure.dpi) / high
     ax.set_position(ax.get_position(original=True).translated(right, up))
     ax.set_in_layout(True)  # Placing it by hand took it out of what is saved.
+
+
+def plot_solution(solution: Solution, ax: Axes | None) -> Axes:
+    """What `Solution.plot` draws."""
+    return plot(Display.of(solution), ax)
+
+
+def notebook_png(solution: Solution) -> bytes:
+    """What a notebook shows of a solution."""
+    return picture_file(Display.of(solution), "png", SCREEN_DPI)
+
+
+class Frame(NamedTuple):
+    display: Display
+    title: str
+    seconds: float
+
+
+class _Drawn(NamedTuple):
+    """A frame's image, and where its top left corner lies from the axis, in pixels."""
+
+    image: Image.Image
+    left: int
+    top: int
+
+
+def write_gif(stream: IO[bytes], frames: Iterable[Frame]) -> None:
+    """Write the frames, all of one environment, as a GIF that loops. Only images are kept."""
+    drawn, durations, plotter = [], [], None
+    with house_style("gif"):
+        for display, title, seconds in frames:
+            plotter = plotter or plotter_for(display.env)
+            drawn.append(_draw_frame(plotter, display, title))
+            durations.append(round(seconds * 1000))
+    # Titles and keys differ in size, so each image is placed such that the axis stays still.
+    left, top = min(each.left for each in drawn), min(each.top for each in drawn)
+    right = max(each.left + each.image.width for each in drawn)
+    bottom = max(each.top + each.image.height for each in drawn)
+
+    def placed(each: _Drawn) -> Image.Image:
+        page = Image.new("RGB", (right - left, bottom - top), "white")
+        page.paste(each.image, (each.left - left, each.top - top))
+        return _few_colours(page)
+
+    first, others = placed(drawn[0]), map(placed, drawn[1:])
+    first.save(stream, "GIF", save_all=True, append_images=others, duration=durations, loop=0)
+
+
+def _draw_frame(plotter: Plotter, display: Display, title: str) -> _Drawn:
+    figure, ax = blank_axis(plotter.size())
+    plotter.draw(ax, display)
+    put_title(ax, title)
+    pixels = np.round(figure.get_tightbbox().padded(MARGIN).get_points() * SCREEN_DPI)
+    stream = io.BytesIO()
+    box = Bbox(pixels / SCREEN_DPI + [[0, 0], [1e-6, 1e-6]])  # Sizes are rounded down.
+    figure.savefig(stream, format="png", bbox_inches=box, pil_kwargs={"compress_level": 1})
+    figure.clear()  # Its parts refer to each other, and would wait for the collector.
+    (left, _), (_, top) = pixels
+    return _Drawn(Image.open(stream), left=int(left), top=-int(top))
+
+
+def _few_colours(image: Image.Image) -> Image.Image:
+    return image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)

@@ -1,22 +1,31 @@
 """The colours, text and keys that all figures share."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
-from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgb
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, to_rgb, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.path import Path as Outline
+from matplotlib.textpath import TextPath
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
+from numpy.typing import ArrayLike
 
+from ..base.arrays import Indices
 from ..base.text import printable
+from ..model.layout import Grid
+from ..model.number_line import as_numbers
+from ..scene.display import Display
 
 INK, MUTED, FAINT, BLANK = "#22263a", "#626982", "#c6c9d6", "#ececf0"
 BLUE, AGENT, WALL, GOAL, TRAP, BAD = (
@@ -35,12 +44,15 @@ RAMP = LinearSegmentedColormap.from_list(
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 LETTER_WIDTH = 0.64  # of a digit, as a share of the font's size
 LONGEST_NAME = 40
-KEY_SIZE = 9  # points
+KEY_SIZE, SMALLEST_TEXT = 9, 5  # points
 
 Key = list[tuple[Artist, str]]
 
 # The code points that the fonts have; None if the fonts are up to an SVG's viewer, or to a program.
 drawable: ContextVar[frozenset[int] | None] = ContextVar("drawable", default=None)
+# Okabe and Ito's colours, which people with colour blindness can tell apart.
+HUES = ("#0072b2", "#f0b030", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+MAX_KEY = 24  # actions
 
 
 def ramp(costs: bool) -> Colormap:
@@ -87,7 +99,7 @@ def swatch(colour: Any) -> Patch:
     return Patch(facecolor=colour, edgecolor=FAINT, linewidth=0.5)
 
 
-def sign(marker: str, colour: str = INK, size: float = 6) -> Line2D:
+def sign(marker: str | Outline, colour: str = INK, size: float = 6) -> Line2D:
     """A marker for a key."""
     return Line2D([], [], linestyle="", marker=marker, color=colour, markersize=size)
 
@@ -166,3 +178,81 @@ def put_title(ax: Axes, title: str) -> None:
     """Head the axis with a title, which may have several lines."""
     lines = [plain(line)[:200] for line in title.split("\n")]
     ax.set_title("\n".join(lines), loc="left", fontsize=10, pad=8, **PLAIN)
+
+
+class ActionColours:
+    """Each action's colour and glyph. With no grid to give it one, its glyph is its name."""
+
+    def __init__(self, actions: Sequence[Hashable], grid: Grid | None) -> None:
+        self.actions = actions
+        amounts = as_numbers(actions) if len(actions) > 3 else None
+        self.scale: ScalarMappable | None = None
+        if amounts is not None:  # Colours in order show how the amount rises and falls.
+            self.scale = ScalarMappable(Normalize(amounts.min(), amounts.max()), RAMP)
+            self.colours = np.asarray(self.scale.to_rgba(amounts))
+        elif len(actions) <= len(HUES):
+            self.colours = to_rgba_array(HUES[: len(actions)])
+        else:
+            self.colours = colormaps["turbo"](np.linspace(0.05, 0.95, len(actions)))
+        self.glyphs = [plain(grid.glyph(action) if grid else action) for action in actions]
+
+    def key(self, ax: Axes, meaning: str, used: Indices) -> Key:
+        """Entries for the actions in use. Many amounts get a colour bar in their place."""
+        if self.scale and len(self.actions) > 12:
+            bar = put_colour_bar(ax, self.scale, meaning)
+            bar.set_ticks(MaxNLocator(integer=True))
+            return []
+        key: Key = []
+        for action in used[:MAX_KEY].tolist():
+            name, glyph = label(self.actions[action], action), self.glyphs[action]
+            words = name if glyph == plain(self.actions[action]) else f"{name} ({glyph})"
+            key.append((swatch(self.colours[action]), words))
+        if len(used) > MAX_KEY:
+            key.append((sign(""), f"and {len(used) - MAX_KEY:,} more"))
+        return key
+
+
+def value_range(display: Display, states: Indices) -> tuple[float, float]:
+    """A range, never empty, that holds the finite values of these states."""
+    scenes = filter(None, (display.scene, display.final))
+    values = np.concatenate([scene.user_values[states] for scene in scenes])
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    # Differences as small as rounding must not be blown up into a shape.
+    if high - low <= 1e-9 * abs(high):
+        margin = abs(high) / 10 or 1.0
+        return low - margin, high + margin
+    return low, high
+
+
+def put_badges(ax: Axes, display: Display, states: Indices, x: ArrayLike, y: ArrayLike) -> Key:
+    """Draw the badges of these states, which lie at these places."""
+    key: Key = []
+    for mark, marked in display.badges(states):
+        if (here := marked[states]).any():
+            outline = TextPath((0, 0), mark.sign)
+            marker = Outline(
+                outline.vertices - outline.get_extents().corners().mean(0), outline.codes
+            )
+            ax.plot(
+                *np.array([x, y])[:, here],
+                linestyle="",
+                marker=marker,
+                color=BAD,
+                mew=0,
+                clip_on=False,
+            )
+            key.append((sign(marker, BAD), mark.meaning))
+    return key
+
+
+def glyph_size(glyphs: Iterable[str], width: float, height: float) -> float | None:
+    """The size of font at which each fits whole in a cell of so many points, if it can be read."""
+    longest = max(map(len, glyphs), default=1) or 1
+    size = min(0.8 * width / (longest * LETTER_WIDTH), 0.6 * height, 9)
+    return size if size >= SMALLEST_TEXT else None
+
+
+def round_integers(most: int | Literal["auto"] = "auto") -> MaxNLocator:
+    """Ticks at round whole numbers."""
+    return MaxNLocator(most, steps=[1, 2, 5, 10], integer=True)

@@ -3,38 +3,33 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
-from matplotlib.ticker import MaxNLocator
 
 from ..base.arrays import Indices, Mask
 from ..base.text import counted
+from ..model.environment import Environment
+from ..scene.display import Display
+from ..scene.pictures import is_line
+from ..scene.time_left import TimeLeft
 from . import style
-from .line import Line
-from .palette import Palette
-from .spec import FigureSpec
-from .style import KEY_SIZE, LETTER_WIDTH, PLAIN, label
+from .line import LinePlot
+from .style import KEY_SIZE, PLAIN, ActionColours, label
 
 MAX_NAMED_ROWS = 30
 MAX_PIXELS = 1500  # rows or columns. Beyond it they are sampled.
 LONG_HORIZON = 60  # Of a longer one, the early periods are left out if they are all alike.
-SMALLEST_TEXT = 5  # points
 
 
-class TimeLeft:
+class TimeLeftChart:
     """Of many states it shows those whose action changes most, unless they lie along a line."""
 
-    def __init__(self, spec: FigureSpec) -> None:
-        assert spec.schedule is not None
-        self.env, self.schedule = spec.env, spec.schedule
-        self.line = None if spec.env.grid else Line.of(spec.env)
-        shown = spec.acts & spec.env.numbered if spec.env.grid else spec.acts
-        changes = (self.schedule[1:] != self.schedule[:-1]) & shown
-        self.changes = changes.sum(axis=0)  # of each state
-        # With this many steps left, or more, the policy is the same.
-        self.settled = int(np.flatnonzero(changes.any(axis=1)).max(initial=-1)) + 2
+    def __init__(self, env: Environment, time_left: TimeLeft) -> None:
+        self.env, self.schedule = env, time_left.schedule
+        self.changes, self.settled = time_left.changes, time_left.last_change
+        self.line = LinePlot(env) if not env.grid and is_line(env) else None
         self.periods = len(self.schedule)
         if self.periods > LONG_HORIZON:
             self.periods = min(self.periods, max(int(1.25 * self.settled), 10))
-        self.states, self.which = self._rows(shown)
+        self.states, self.which = self._rows(time_left.counted)
 
     def _rows(self, shown: Mask) -> tuple[Indices, str]:
         """The states from the bottom row up, and the title of their axis."""
@@ -57,9 +52,9 @@ class TimeLeft:
     def size(self) -> tuple[float, float]:
         return 5.6, float(np.clip(0.24 * len(self.states), 0.9, 3.5 if self.line else 5.5))
 
-    def draw(self, ax: Axes, spec: FigureSpec) -> None:
+    def draw(self, ax: Axes, display: Display) -> None:
         mdp, rows = self.env.mdp, len(self.states)
-        palette = Palette(mdp.actions, self.env.grid)
+        palette = ActionColours(mdp.actions, self.env.grid)
         sampled = np.ix_(_sample(np.arange(self.periods)), _sample(self.states))
         policy = mdp.actions_of(self.schedule[sampled]).T
         colours = np.vstack([palette.colours, to_rgba(style.BLANK)])
@@ -68,7 +63,7 @@ class TimeLeft:
             colours[policy], aspect="auto", interpolation="none", origin="lower", extent=extent
         )
         ax.invert_xaxis()  # Time runs from left to right.
-        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+        ax.xaxis.set_major_locator(style.round_integers())
         ax.tick_params(labelsize=KEY_SIZE)
         ax.set_xlabel("steps left", **PLAIN)
         ax.set_ylabel(style.axis_title(self.which), **PLAIN)
@@ -97,13 +92,12 @@ class TimeLeft:
             texts = list(map(label, names, self.states.tolist()))
             ax.set_yticks(range(len(names)), texts, fontsize=KEY_SIZE, **PLAIN)
 
-    def _put_glyphs(self, ax: Axes, policy: Indices, palette: Palette) -> None:
+    def _put_glyphs(self, ax: Axes, policy: Indices, palette: ActionColours) -> None:
         """Write each cell's action in it, if all fit whole, so that grey print can be read."""
         width, height = style.size_in_points(ax)
         width, height = width / self.periods, height / len(self.states)
-        longest = max((len(palette.glyphs[action]) for action in np.unique(policy)), default=1)
-        size = min(0.8 * width / (max(longest, 1) * LETTER_WIDTH), 0.6 * height, 9)
-        if size < SMALLEST_TEXT or min(width, height) < 10:
+        size = style.glyph_size((palette.glyphs[each] for each in np.unique(policy)), width, height)
+        if not size or min(width, height) < 10:
             return
         ax.hlines(np.arange(1, len(self.states)) - 0.5, 0.5, self.periods + 0.5, "white", lw=0.6)
         ax.vlines(np.arange(1, self.periods) + 0.5, *ax.get_ylim(), "white", lw=0.6)

@@ -21,9 +21,7 @@ from ..solvers.method import Method
 from ..solvers.run import Run
 from ..solvers.step import Step, Stop
 from ..solvers.stopping import CONVERGED
-from .captions import APPROXIMATE_MODEL
 from .choices import likeliest_choices, optimal_choices
-from .figure import figure_spec
 from .odds import Odds, Plan
 from .running import as_environment, last_step, run_of
 from .valuation import Valuation
@@ -32,6 +30,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from .rollout import Episode
+
+# What the values and the bound of an approximation hold for, in place of the real environment.
+APPROXIMATE_MODEL = "the approximate model"
 
 
 class Solution(Valuation):
@@ -198,15 +199,15 @@ class Solution(Valuation):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the values and the policy on a matplotlib axis, or on a new one. Gives the axis."""
-        from ..figures.kinds import plot
+        from ..figures.sheet import plot_solution
 
-        return plot(figure_spec(self), ax)
+        return plot_solution(self, ax)
 
     def _repr_png_(self) -> bytes:
         """How a notebook shows a solution."""
-        from ..figures.sheet import SCREEN_DPI, picture_file
+        from ..figures.sheet import notebook_png
 
-        return picture_file(figure_spec(self), "png", SCREEN_DPI)
+        return notebook_png(self)
 
 
 def solution_of(model: Environment | MDP, gamma: float | None, method: Method) -> Solution:

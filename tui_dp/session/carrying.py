@@ -11,8 +11,8 @@ from ..base.text import counted
 from ..model.environment import Environment
 from ..model.initial_values import as_initial_values
 from ..results.vary_matching import matching_states
+from ..scene.scene import Scene
 from ..solvers.method import Method
-from .snapshot import Snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +72,10 @@ def lost_by_saving(env: Environment, drawn: Environment) -> str:
     return ""
 
 
-def carried_over(snapshot: Snapshot, env: Environment) -> Floats:
-    """A snapshot's values on another version of its map. New cells start at 0."""
-    values, old, new = np.zeros(env.mdp.n_states), snapshot.env.grid, env.grid
+def carried_over(scene: Scene, env: Environment) -> Floats:
+    """A scene's values on another version of its map. New cells start at 0."""
+    values, old, new = np.zeros(env.mdp.n_states), scene.env.grid, env.grid
     if old and new and old.cells.shape == new.cells.shape:
         both = (old.cells >= 0) & (new.cells >= 0)
-        values[new.cells[both]] = snapshot.values[old.cells[both]]
+        values[new.cells[both]] = scene.values[old.cells[both]]
     return np.where(env.mdp.absorbing, 0.0, values)

@@ -8,18 +8,18 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices
 from ..model.mdp import MDP, Outcome
+from ..scene.scene import Scene
 from ..solvers import kernels
 from ..solvers.step import Step
 from ..solvers.textbook.relative_value_iteration import STALLED
 from .findings import ORDERS, Order
-from .snapshot import Snapshot
 
 MOST_TERMS = 256  # A longer sum keeps only its likeliest terms.
 SAME = 1e-9  # Two sums differ only by rounding if their gap is this share of their largest term.
 SINGLE = 1e-6  # The same for the user's function, which may work in single precision.
 
 
-class Option(NamedTuple):
+class JudgedAction(NamedTuple):
     """One action of a state, judged by some values."""
 
     choice: int
@@ -44,7 +44,7 @@ class Backup:
     state: int
     made: bool  # in this step
     result: float
-    used: list[Option]  # the best action by the values that it read, or the policy's actions
+    used: list[JudgedAction]  # the best action by the values that it read, or the policy's actions
     terms: list[Term]
     omitted: int = 0  # terms too unlikely to be among them
     stored: float | None = None  # the state's new value, if the algorithm did not take the result
@@ -54,14 +54,14 @@ class Backup:
     less: float | None = None  # the gain, or in a sweep whatever keeps the first state at 0
 
 
-def look_ahead(snapshot: Snapshot, state: int) -> list[Option]:
+def look_ahead(scene: Scene, state: int) -> list[JudgedAction]:
     """The state's actions, judged as the board's arrows are."""
-    mdp, solution = snapshot.env.mdp, snapshot.solution
-    read = snapshot.ahead[mdp.target[_outcomes_of(mdp, state)]]
-    options = _options(snapshot, state, _with_ends(snapshot, state, read, snapshot.step))
-    q_values = snapshot.less_gain(np.array([option.q for option in options])).tolist()
+    mdp, solution = scene.env.mdp, scene.solution
+    read = scene.ahead[mdp.target[_outcomes_of(mdp, state)]]
+    options = _options(scene, state, _with_ends(scene, state, read, scene.step))
+    q_values = scene.less_gain(np.array([option.q for option in options])).tolist()
     options = [option._replace(q=q) for option, q in zip(options, q_values, strict=True)]
-    if solution and not snapshot.follows_policy:  # It has settled the near ties.
+    if solution and not scene.follows_policy:  # It has settled the near ties.
         tops = solution.best[[option.choice for option in options]].tolist()
         return [
             option._replace(best=top, shown=top) for option, top in zip(options, tops, strict=True)
@@ -69,25 +69,25 @@ def look_ahead(snapshot: Snapshot, state: int) -> list[Option]:
     return options
 
 
-def explain(snapshot: Snapshot, state: int) -> Backup:
+def explain(scene: Scene, state: int) -> Backup:
     """The state's backup, with the numbers that the step really used."""
-    others = snapshot.env.mdp.target[_outcomes_of(snapshot.env.mdp, state)]
-    if snapshot.method.program:
-        return _beside_own(snapshot, state, others)
-    return _backup(snapshot, state, *_values_read(snapshot, state, others))
+    others = scene.env.mdp.target[_outcomes_of(scene.env.mdp, state)]
+    if scene.method.program:
+        return _beside_own(scene, state, others)
+    return _backup(scene, state, *_values_read(scene, state, others))
 
 
-def _beside_own(snapshot: Snapshot, state: int, others: Indices) -> Backup:
+def _beside_own(scene: Scene, state: int, others: Indices) -> Backup:
     """How the user's function got its number is unknown, so the textbook's backup stands in.
 
     That is the one which the function is known to get wrong, or one that gives the same number.
     Otherwise it is the one that the board's values would give.
     """
-    step, before, findings = snapshot.step, snapshot.before, snapshot.findings
-    ahead = _backup(snapshot, state, snapshot.ahead[others], made=False)
+    step, before, findings = scene.step, scene.before, scene.findings
+    ahead = _backup(scene, state, scene.ahead[others], made=False)
     if not (before and findings and step.kind == "sweep" and findings.source != "policy"):
         return ahead
-    if snapshot.method.program and snapshot.method.program.outline.explores:
+    if scene.method.program and scene.method.program.outline.explores:
         return ahead  # It learns from episodes, and makes no sweeps.
     fresh = {
         "sync": np.zeros(len(others), bool),
@@ -98,26 +98,26 @@ def _beside_own(snapshot: Snapshot, state: int, others: Indices) -> Backup:
     missed = error.order if error and error.position <= findings.position else None
     for order in [missed] if missed else ORDERS:
         read = np.where(fresh[order], step.values[others], before.values[others])
-        backup = replace(_backup(snapshot, state, read, made=True, same=SINGLE), order=order)
+        backup = replace(_backup(scene, state, read, made=True, same=SINGLE), order=order)
         if missed or backup.stored is None:
             return backup
     return ahead
 
 
-def _backup(snapshot: Snapshot, state: int, read: Floats, made: bool, same: float = SAME) -> Backup:
+def _backup(scene: Scene, state: int, read: Floats, made: bool, same: float = SAME) -> Backup:
     """The backup that gets the value `read` at each of the state's outcomes."""
-    mdp = snapshot.env.mdp
+    mdp = scene.env.mdp
     outcomes = _outcomes_of(mdp, state)
-    read_from = snapshot.before if made and snapshot.before else snapshot.step
-    read = _with_ends(snapshot, state, read, read_from)
-    options = _options(snapshot, state, read)
+    read_from = scene.before if made and scene.before else scene.step
+    read = _with_ends(scene, state, read, read_from)
+    options = _options(scene, state, read)
     if not options:
         return Backup(state=state, made=False, result=0.0, used=[], terms=[])
 
-    if snapshot.step.policy:
+    if scene.step.policy:
         used = [option for option in options if option.chance]
     else:  # Among tied actions, write out one that the board shows.
-        shown = {option.choice for option in look_ahead(snapshot, state) if option.shown}
+        shown = {option.choice for option in look_ahead(scene, state) if option.shown}
         used = [max(options, key=lambda option: (option.best, option.choice in shown))]
     weights = np.zeros(len(options))
     for option in used:
@@ -128,7 +128,7 @@ def _backup(snapshot: Snapshot, state: int, read: Floats, made: bool, same: floa
     if len(possible) > MOST_TERMS:
         kept = np.sort(np.argpartition(-chances, MOST_TERMS)[:MOST_TERMS])
     result = sum((option.chance or 1.0) * option.q for option in used)
-    value = float(snapshot.values[state])
+    value = float(scene.values[state])
     sizes = np.abs(np.concatenate([read, mdp.rewards(outcomes)]))
     rounding = same * sizes[np.isfinite(sizes)].max()
     taken = made and math.isclose(value, result, abs_tol=rounding)
@@ -141,26 +141,26 @@ def _backup(snapshot: Snapshot, state: int, read: Floats, made: bool, same: floa
         terms=_terms(mdp, outcomes[kept], chances[kept], read[kept], len(kept) == len(possible)),
         omitted=len(possible) - len(kept),
     )
-    return _relative(snapshot, backup, result) if snapshot.method.average else backup
+    return _relative(scene, backup, result) if scene.criterion.relative else backup
 
 
-def _relative(snapshot: Snapshot, backup: Backup, total: float) -> Backup:
+def _relative(scene: Scene, backup: Backup, total: float) -> Backup:
     """The backup under the average, given the `total` of its terms."""
-    step, before = snapshot.step, snapshot.before
+    step, before = scene.step, scene.before
     if not (backup.made and before):
-        result = float(snapshot.less_gain(np.array(total)))
+        result = float(scene.less_gain(np.array(total)))
         return replace(backup, result=result, less=step.gain)
     if step.span > STALLED * before.span:
         old = float(before.values[backup.state])
         backup, total = replace(backup, half_way_from=old), (old + total) / 2
-    value = float(snapshot.values[backup.state])
+    value = float(scene.values[backup.state])
     less = 0.0 if math.isclose(total, value, rel_tol=SAME) else total - value
     return replace(backup, result=value, stored=None, less=less)
 
 
-def _with_ends(snapshot: Snapshot, state: int, read: Floats, step: Step) -> Floats:
+def _with_ends(scene: Scene, state: int, read: Floats, step: Step) -> Floats:
     """What is read at each outcome, once those that end the episode have the end's value."""
-    mdp = snapshot.env.mdp
+    mdp = scene.env.mdp
     ends = mdp.table.successor[_outcomes_of(mdp, state)] == mdp.n_states
     return np.where(ends, step.end_value, read)
 
@@ -170,19 +170,19 @@ def _outcomes_of(mdp: MDP, state: int) -> Indices:
     return np.arange(*mdp.table.first_outcome[[choices.start, choices.stop]].tolist())
 
 
-def _options(snapshot: Snapshot, state: int, read: Floats) -> list[Option]:
+def _options(scene: Scene, state: int, read: Floats) -> list[JudgedAction]:
     """The state's actions, given the value that is `read` at each of its outcomes."""
-    mdp, policy = snapshot.env.mdp, snapshot.step.policy
+    mdp, policy = scene.env.mdp, scene.step.policy
     choices = mdp.choices(state)
     if not choices:
         return []
-    q, best = kernels.look_ahead_from(mdp, state, snapshot.gamma, read)
+    q, best = kernels.look_ahead_from(mdp, state, scene.gamma, read)
     options = []
     for choice, value, top in zip(choices, q.tolist(), best.tolist(), strict=True):
         chance = policy.chance_of(choice) if policy else None
-        shown = bool(chance) if snapshot.follows_policy else top
+        shown = bool(chance) if scene.follows_policy else top
         action = int(mdp.action[choice])
-        options.append(Option(choice, action, q=value, best=top, chance=chance, shown=shown))
+        options.append(JudgedAction(choice, action, q=value, best=top, chance=chance, shown=shown))
     return options
 
 
@@ -198,15 +198,15 @@ def _terms(mdp: MDP, outcomes: Indices, chances: Floats, read: Floats, whole: bo
     return list(terms.values())
 
 
-def _values_read(snapshot: Snapshot, state: int, others: Indices) -> tuple[Floats, bool]:
+def _values_read(scene: Scene, state: int, others: Indices) -> tuple[Floats, bool]:
     """What the state's latest backup in this step saw of the others, and whether there was one."""
-    step, before = snapshot.step, snapshot.before
+    step, before = scene.step, scene.before
     if before and step.kind == "sweep":
         if step.log:
-            turns = np.flatnonzero(step.log.states[: snapshot.cursor] == state)
+            turns = np.flatnonzero(step.log.states[: scene.cursor] == state)
             if len(turns):
-                return snapshot.values_after(int(turns[-1]))[others], True
-        elif snapshot.cursor is None or state < snapshot.cursor:
-            fresh = (others < state) & snapshot.method.in_place
+                return scene.values_after(int(turns[-1]))[others], True
+        elif scene.cursor is None or state < scene.cursor:
+            fresh = (others < state) & scene.method.in_place
             return np.where(fresh, step.values[others], before.next_input[others]), True
-    return snapshot.ahead[others], False
+    return scene.ahead[others], False

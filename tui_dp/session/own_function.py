@@ -50,9 +50,9 @@ class OwnFunction:
         if not (has_file(old.method) or (old.rival and has_file(old.rival[1]))):
             return None
         if not self.just_reloaded(old):  # A version that fails early must not lose the place.
-            snapshot = old.timeline().snapshot
-            failed = snapshot.findings and snapshot.findings.fault
-            self._place = Place(old.position, at_end=bool(snapshot.step.stop and not failed))
+            scene = old.timeline().scene
+            failed = scene.findings and scene.findings.fault
+            self._place = Place(old.position, at_end=bool(scene.step.stop and not failed))
         own = without_end(own, old.env)  # It can run only once a horizon has been turned off.
         method = own if has_file(old.method) else old.chosen
         session = old.changed(old.env, old.gamma, method, keep_place=False)

@@ -3,30 +3,62 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Indices
 from ..base.errors import InputError
 from ..model.environment import Environment, checked_gamma
 from ..results.odds import Plan
 from ..results.running import run_of
 from ..results.solution import Solution
+from ..scene.scene import Quantity, Scene
 from ..solvers import kernels
-from ..solvers.criteria import Problem, with_end_value
-from ..solvers.kernels import q_table
+from ..solvers.criteria import Problem
 from ..solvers.method import Method
 from ..solvers.target import refusal_of
 from .findings import JudgeFor
 from .history import BUDGET, History
-from .snapshot import Quantity, Snapshot
-from .timeline import Curve, RunProgress, Timeline
 
 QUICK = 100_000  # outcomes up to which the answer is found sooner than anyone would notice
 CURVE_POINTS = 200  # more than a terminal has columns for
 AUTO = Method("auto")
+
+
+class Convergence(NamedTuple):
+    """A sample of the steps so far, for the convergence plot."""
+
+    steps: Indices
+    changes: Floats
+    errors: Floats
+    optimal_from: int | None
+
+
+class RunProgress(NamedTuple):
+    """Where one run stands."""
+
+    scene: Scene
+    position: int  # in its own run
+    solves: int  # linear ones so far, which are work too
+    error: float
+    curve: Convergence
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Where all the runs stand. It never changes, so it can be handed to another thread."""
+
+    runs: tuple[RunProgress, ...]
+    position: int
+    length: int  # of the timeline so far
+    finished: bool  # the timeline is whole
+    quantity: Quantity = "values"  # the one that has been made ready to draw
+
+    @property
+    def scene(self) -> Scene:
+        return self.runs[0].scene
 
 
 class Session:
@@ -215,16 +247,8 @@ class Session:
 
     def plan(self) -> Plan:
         """What a rollout from here follows."""
-        env, snapshot = self.env, self._progress(0, self.indices()[0], "values").snapshot
-        if snapshot.solution or not snapshot.stationary:
-            plan = self.solution().plan
-        else:
-            judged = with_end_value(env.mdp, snapshot.step.end_value)
-            q_values = cache(lambda _: q_table(judged, snapshot.values, snapshot.gamma))
-            plan = Plan(env, snapshot.policy, q_values=q_values)
-        if snapshot.plays_policy and snapshot.step.policy:
-            return replace(plan, policy=snapshot.step.policy, q_values=None)
-        return plan
+        scene = self._progress(0, self.indices()[0], "values").scene
+        return (scene if scene.stationary else replace(scene, solution=self.solution())).plan
 
     def start_at(self, state: int | None) -> int | None:
         """Where a rollout begins, given the selection. None leaves it to the environment."""
@@ -255,9 +279,9 @@ class Session:
             _ = solution.best, solution.picks
         elif cursor is not None:
             step = replace(step, stop=None)
-        snapshot = Snapshot(
+        scene = Scene(
             env=self.env,
-            gamma=run.problem.gamma,
+            criterion=run.problem.criterion,
             method=history.method,
             step=step,
             before=before,
@@ -268,7 +292,7 @@ class Session:
             findings=history.findings(index),
         )
         # The screen's thread must find these ready.
-        _ = snapshot.scale(quantity), self.env.leaving, self.env.remarks, self.env.first_layer
+        _ = scene.scale(quantity), self.env.leaving, self.env.remarks, self.env.first_layer
         if index == 0:  # On a large model this compiles the loop that the screen uses for arrows.
             kernels.warm_up(self.env.mdp)
         steps = (
@@ -278,14 +302,14 @@ class Session:
             np.array([kept[i] for i in steps.tolist()])
             for kept in (history.changes, history.errors)
         )
-        curve = Curve(
+        curve = Convergence(
             steps=steps,
             changes=changes,
             errors=errors,
             optimal_from=history.optimal_from,
         )
         return RunProgress(
-            snapshot=snapshot,
+            scene=scene,
             position=index,
             solves=bisect_right(history.solves, index),
             error=history.errors[index],
@@ -293,11 +317,11 @@ class Session:
         )
 
 
-def preview(env: Environment) -> Snapshot:
+def preview(env: Environment) -> Scene:
     """The solved model if that is quick, and else its first step."""
     session = Session(env, None, AUTO)
     # An unsolved grid over a continuous task is blank, so it is worth a longer wait.
     most = 10 * QUICK if env.is_continuous else QUICK
     if env.mdp.n_outcomes * (env.horizon or 1) < most:
         session.finish()
-    return session.timeline().snapshot
+    return session.timeline().scene

@@ -13,13 +13,13 @@ from ..host import files
 from ..host.registry import Registry
 from ..model.environment import Editor, Environment
 from ..model.policy import Policy
+from ..scene.scene import Scene
 from ..solvers.method import Method, Plugged, plugged_names
 from . import saving
 from .carrying import GivenValues, carried_over, lost_by_saving, with_objective_of
 from .edits import Edits, Stroke
 from .own_function import OwnFunction, stamp_of
 from .session import Session
-from .snapshot import Snapshot
 
 EDITS_KEPT = "the file has changed on disk. It was not reloaded, so that your edits are kept."
 BROKEN_OFF = "the file has changed on disk, but reloading it was cancelled. Save it to try again."
@@ -77,7 +77,7 @@ class Workbench:
         self.own = OwnFunction(own)
         self.given, self._gap = GivenValues(session.env, session.chosen.initial_values), ""
         self._adopt(session.env)
-        self.before_editing: Snapshot | None = None
+        self.before_editing: Scene | None = None
 
     def _adopt(self, env: Environment) -> None:
         """This version of the map is the one on disk, or the built-in one."""
@@ -174,7 +174,7 @@ class Workbench:
         """Show the solved map from now on. Raises InputError if this is not a map."""
         if not can_edit(self.env):
             raise InputError("only mazes and lakes can be edited.")
-        self.before_editing = self.session.timeline().snapshot
+        self.before_editing = self.session.timeline().scene
         self._switch(self.env, self.session.gamma)
 
     def end_editing(self, start: Restart) -> None:
@@ -183,7 +183,7 @@ class Workbench:
         if start == "solution":
             self._switch(self.env, self.session.gamma)
         else:
-            before = before or self.session.timeline().snapshot
+            before = before or self.session.timeline().scene
             self.session.start_over(carried_over(before, self.env) if start == "values" else None)
 
     def paint(self, row: int, column: int, brush: str, reward: float) -> None:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from textual.message import Message
 
 from ..base.text import printable
-from ..session.snapshot import Snapshot
-from ..session.timeline import Timeline
+from ..scene.scene import Scene
+from ..session.session import Timeline
 from ..views.canvas import Canvas, Span
-from ..views.charts import draw_timeline, timeline_width
 from ..views.palette import ACCENT, BAD, BOLD, GOOD, MUTED, TEXT
+from ..views.panel.charts import draw_timeline, timeline_width
 from . import keys
 from .header import draw_header
 from .widgets import CanvasWidget, hints
@@ -32,9 +32,9 @@ class Status(NamedTuple):
 class HeaderBar(CanvasWidget):
     """The environment, the algorithm, and the place in the run."""
 
-    def update(self, snapshot: Snapshot, speed: float | None, ascii_only: bool) -> None:
-        """Show this snapshot. `speed` is in steps a second, or None unless the run is playing."""
-        self.show_new((snapshot, speed), partial(draw_header, snapshot, speed, ascii_only))
+    def update(self, scene: Scene, speed: float | None, ascii_only: bool) -> None:
+        """Show this scene. `speed` is in steps a second, or None unless the run is playing."""
+        self.show_new((scene, speed), partial(draw_header, scene, speed, ascii_only))
 
 
 class TimelineBar(CanvasWidget):

@@ -13,12 +13,11 @@ from textual.message_pump import MessagePump
 
 from ..base.arrays import Floats
 from ..base.progress import report
+from ..scene.scene import Quantity
 from ..session.history import History
-from ..session.session import Session
-from ..session.timeline import Timeline
+from ..session.session import Session, Timeline
 from ..session.workbench import Workbench
 from ..solvers.run import Run
-from ..views.spec import Quantity
 from .jobs import Jobs
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 250, 1000, math.inf)  # steps a second

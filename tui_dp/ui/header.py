@@ -3,27 +3,27 @@
 import math
 
 from ..base.text import at_most
-from ..session.snapshot import Snapshot
+from ..scene.scene import Scene
+from ..scene.words import nouns
 from ..views.canvas import Canvas
-from ..views.nouns import nouns
 from ..views.palette import ACCENT, BAD, BOLD, GOOD, MUTED, TEXT
 
 LEAST_NAME_COLUMNS = 16
 
 
 def draw_header(
-    snapshot: Snapshot, speed: float | None, ascii_only: bool, width: int, height: int
+    scene: Scene, speed: float | None, ascii_only: bool, width: int, height: int
 ) -> Canvas:
     """The name and the algorithm are cut where room is short, but never the tags."""
     canvas = Canvas(width, height)
-    name, tags = snapshot.env.name, _tags(snapshot)
-    pace, gain = _pace(speed), _gain(snapshot, ascii_only)
-    ways = _ways_to_say_how(snapshot, with_gain=bool(gain))
-    where = _joined(pace, gain, snapshot.where)
+    name, tags = scene.env.name, _tags(scene)
+    pace, gain = _pace(speed), _gain(scene, ascii_only)
+    ways = _ways_to_say_how(scene, with_gain=bool(gain))
+    where = _joined(pace, gain, scene.where)
     if min(len(name), LEAST_NAME_COLUMNS) + len(tags + ways[-1] + where) + 5 > width:
         # The status lines have the gain too.
-        where, ways = _joined(pace, snapshot.where), _ways_to_say_how(snapshot, with_gain=False)
-    end = max(canvas.right(0, f"{where} ", _ink(snapshot), BOLD), len(tags) + 2)
+        where, ways = _joined(pace, scene.where), _ways_to_say_how(scene, with_gain=False)
+    end = max(canvas.right(0, f"{where} ", _ink(scene), BOLD), len(tags) + 2)
     how = next((way for way in ways if len(name + tags + way) + 4 <= end), ways[-1])
     # The name and the algorithm get canvases of their own, which cut them off where they must end.
     left = Canvas(end - 1, 1)
@@ -38,31 +38,31 @@ def draw_header(
     return canvas
 
 
-def _gain(snapshot: Snapshot, ascii_only: bool) -> str:
+def _gain(scene: Scene, ascii_only: bool) -> str:
     """The average a step so far, if that is sought and is the same from every state."""
-    if snapshot.gain is None or snapshot.caveat or snapshot.cursor is not None:
+    if scene.gain is None or scene.caveat or scene.cursor is not None:
         return ""
-    words, step = f"{nouns(snapshot.env).gain} {snapshot.gain:.6g}", snapshot.step
+    words, step = f"{nouns(scene.env).gain} {scene.gain:.6g}", scene.step
     sign = "+/-" if ascii_only else "±"  # The usual stand-in, +, would read as a sum.
-    if snapshot.solution:
-        return f"{words} {sign} {at_most(snapshot.solution.error_bound)}"
-    if step.kind == "sweep" and not snapshot.env.mdp.has_ends:
+    if scene.solution:
+        return f"{words} {sign} {at_most(scene.solution.error_bound)}"
+    if step.kind == "sweep" and not scene.env.mdp.has_ends:
         return f"{words} {sign} {at_most(step.span / 2)}"
     return f"{words} so far"
 
 
-def _tags(snapshot: Snapshot) -> str:
+def _tags(scene: Scene) -> str:
     """What no number on the screen may be read without."""
-    tags = " · costs" if snapshot.env.costs else ""
-    return f"{tags} · approximation" if snapshot.env.approximation else tags
+    tags = " · costs" if scene.env.costs else ""
+    return f"{tags} · approximation" if scene.env.approximation else tags
 
 
-def _ways_to_say_how(snapshot: Snapshot, with_gain: bool) -> list[str]:
+def _ways_to_say_how(scene: Scene, with_gain: bool) -> list[str]:
     """The algorithm and the criterion, the longest way first."""
-    method, gamma = snapshot.method, f"γ {snapshot.gamma:g}"
+    method, gamma = scene.method, f"γ {scene.gamma:g}"
     bare = with_gain  # The gain beside it says what is sought.
     titles = [method.title(bare=bare), method.title(brief=True, bare=bare)]
-    if not snapshot.criterion.has_gamma:
+    if not scene.criterion.has_gamma:
         return titles
     return [_joined(title, gamma) for title in filter(None, [*titles, method.criterion_label])]
 
@@ -77,8 +77,8 @@ def _pace(speed: float | None) -> str:
     return f"▸ {speed:g}/s" if speed < math.inf else "▸ full speed"
 
 
-def _ink(snapshot: Snapshot) -> int:
-    step = snapshot.step
+def _ink(scene: Scene) -> int:
+    step = scene.step
     if step.converged:
         return GOOD
     return BAD if step.stop and step.stop.failed else ACCENT

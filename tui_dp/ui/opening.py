@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..base.errors import AmbiguousError
-from ..session.session import Session
-from ..session.timeline import Timeline
+from ..session.session import Session, Timeline
 
 
 class Opened(NamedTuple):

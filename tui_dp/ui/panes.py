@@ -10,14 +10,13 @@ from textual.containers import Container, Vertical
 from textual.message import Message
 
 from ..results.rollout import Episode
+from ..scene.display import Selection
+from ..scene.titles import compared_titles, title_of
+from ..scene.words import RUN_NAMES, nouns
 from ..session.explain import Backup, explain, look_ahead
 from ..session.findings import FirstError
-from ..session.timeline import Timeline
+from ..session.session import Timeline
 from ..views.canvas import Canvas
-from ..views.charts import draw_spread
-from ..views.convergence import draw_convergence
-from ..views.inspector import draw_state, rows_wanted
-from ..views.nouns import nouns
 from ..views.own_code import (
     WORDINGS,
     draw_error,
@@ -26,10 +25,9 @@ from ..views.own_code import (
     notes,
     with_error_marked,
 )
-from ..views.spec import DrawSpec, Selection
-from ..views.titles import compared_titles, title_of
-from ..views.view import Drawing, View
-from ..views.words import RUN_NAMES
+from ..views.panel.charts import draw_convergence, draw_spread
+from ..views.panel.inspector import draw_state, rows_wanted
+from ..views.view import Drawing, DrawSpec, View
 from .arrangement import PANEL_HEIGHT, Arrangement, arrange
 from .state import Overlay, ViewOptions
 from .widgets import CanvasWidget
@@ -142,9 +140,9 @@ class Panes(Container):
         state = options.selection.state
         if episode:  # The panel follows the agent, and at the end stays on its last move.
             state = episode.states[min(contents.moves, max(episode.steps - 1, 0))]
-        backup = None if state is None else explain(timeline.snapshot, state)
+        backup = None if state is None else explain(timeline.scene, state)
         spec = DrawSpec(
-            snapshot=timeline.snapshot,
+            scene=timeline.scene,
             palette=self.main.palette,
             quantity=options.quantity,
             layer=options.selection.layer,
@@ -192,11 +190,15 @@ class Panes(Container):
         unmarked = replace(
             spec, successors={}, agent=None, trail=(), trail_actions=(), flagged=None, visits=None
         )
-        second_spec = replace(unmarked, snapshot=second.snapshot, rival=first.snapshot)
+        second_spec = replace(unmarked, scene=second.scene, rival=first.scene)
         self.main.update(
-            options, replace(spec, rival=second.snapshot), *compared_titles(first, RUN_NAMES[0])
+            options,
+            replace(spec, rival=second.scene),
+            *compared_titles(first.scene, first.solves, RUN_NAMES[0]),
         )
-        self.rival.update(options, second_spec, *compared_titles(second, RUN_NAMES[1]))
+        self.rival.update(
+            options, second_spec, *compared_titles(second.scene, second.solves, RUN_NAMES[1])
+        )
 
     def _show_panels(
         self, contents: PaneContents, backup: Backup | None, error: FirstError | None
@@ -204,16 +206,16 @@ class Panes(Container):
         if error:
             self.inspector.show(partial(draw_error, error), WORDINGS[error.kind].title)
         elif backup:
-            view, snapshot = contents.options.view, contents.timeline.snapshot
-            options = look_ahead(snapshot, backup.state)
-            painter = partial(draw_state, view, snapshot, options, backup)
+            view, scene = contents.options.view, contents.timeline.scene
+            options = look_ahead(scene, backup.state)
+            painter = partial(draw_state, view, scene, options, backup)
             run = f"{RUN_NAMES[0]}: " if len(contents.timeline.runs) > 1 else ""
             self.inspector.show(painter, run + view.state_title(backup.state))
         else:
             self.inspector.show(Canvas, "wall")
         returns, timeline = contents.overlay.returns, contents.timeline
         if returns:
-            env = timeline.snapshot.env
+            env = timeline.scene.env
             totals, total = env.mdp.for_user(np.array(returns)), nouns(env).total
             title = f"real {total}s" if env.approximation and env.simulator else f"{total}s"
             self.chart.show_new(
@@ -225,7 +227,7 @@ class Panes(Container):
 
     def _show_notes(self, contents: PaneContents) -> None:
         """The notes share the chart's room, and take all of it if they must."""
-        findings, arrangement = contents.timeline.snapshot.findings, self._arrangement
+        findings, arrangement = contents.timeline.scene.findings, self._arrangement
         rows, shares = 0, True
         if findings and not contents.overlay.returns:
             room = contents.room[1] - self._inspector_rows
@@ -242,8 +244,8 @@ class Panes(Container):
 
     def _arrange(self, contents: PaneContents) -> None:
         options, runs = contents.options, len(contents.timeline.runs)
-        rows = 2 + max(rows_wanted(contents.timeline.snapshot), 3)
-        if options.panels is None and needs_attention(contents.timeline.snapshot.findings):
+        rows = 2 + max(rows_wanted(contents.timeline.scene), 3)
+        if options.panels is None and needs_attention(contents.timeline.scene.findings):
             options = replace(options, panels=True)
         inputs = options.view, options.quantity, options.panels, runs, contents.room, rows
         if inputs == self._arranged:
@@ -280,7 +282,7 @@ def _subtitle(contents: PaneContents, spec: DrawSpec) -> str:
 
 
 def _error_on(timeline: Timeline) -> FirstError | None:
-    findings = timeline.snapshot.findings
+    findings = timeline.scene.findings
     return findings.error_here if findings else None
 
 

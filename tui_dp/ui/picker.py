@@ -17,8 +17,8 @@ from ..base.errors import AmbiguousError, InputError
 from ..base.text import printable
 from ..host.registry import Registry
 from ..host.settings import Signature
+from ..scene.scene import Scene
 from ..session.session import preview
-from ..session.snapshot import Snapshot
 from ..views.canvas import Canvas
 from .catalogue import BROWSE, Catalogue, Entry, all_entries, matching
 from .dialogs import text
@@ -160,11 +160,11 @@ class Picker(Screen[Opened | Undecided | None]):
             self.form = Form(signature.settings, {}, self.gamma, about=signature.description)
             self.slot.mount(self.form)
 
-    def _show(self, entry: Entry, snapshot: Snapshot) -> None:
+    def _show(self, entry: Entry, scene: Scene) -> None:
         if entry == self.described:
-            self.preview.show_snapshot(snapshot, "with the default settings")
+            self.preview.show_scene(scene, "with the default settings")
             if self.form:
-                self.form.call_later(self.form.show_fallbacks, snapshot.env)
+                self.form.call_later(self.form.show_fallbacks, scene.env)
 
     def _no_preview(self, entry: Entry, error: InputError | None) -> None:
         if entry != self.described:

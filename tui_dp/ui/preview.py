@@ -1,8 +1,7 @@
 """A model shown before it is opened."""
 
-from ..session.snapshot import Snapshot
-from ..views.kinds import view_for
-from ..views.spec import DrawSpec
+from ..scene.scene import Scene
+from ..views.view import DrawSpec, view_for
 from .widgets import CanvasWidget
 
 
@@ -12,11 +11,11 @@ class Preview(CanvasWidget):
     def __init__(self) -> None:
         super().__init__(margin=1, id="preview")
 
-    def show_snapshot(self, snapshot: Snapshot, subtitle: str = "") -> None:
-        """Draw the snapshot in the view that suits it, under the model's size."""
-        env, mdp = snapshot.env, snapshot.env.mdp
+    def show_scene(self, scene: Scene, subtitle: str = "") -> None:
+        """Draw the scene in the view that suits it, under the model's size."""
+        env, mdp = scene.env, scene.env.mdp
         view = view_for(env)
-        spec = DrawSpec(snapshot, self.palette, quantity=view.quantities[0], layer=env.first_layer)
+        spec = DrawSpec(scene, self.palette, quantity=view.quantities[0], layer=env.first_layer)
         parts = [f"{mdp.n_states:,} states", f"{mdp.n_actions} actions", f"γ {env.gamma:g}"]
         if env.horizon:
             parts.append(f"horizon {env.horizon:,}")

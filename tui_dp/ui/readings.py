@@ -13,8 +13,8 @@ from textual.widgets import OptionList, Static
 from ..base.errors import AmbiguousError, Reading
 from ..base.text import printable
 from ..model.environment import Environment
+from ..scene.scene import Scene
 from ..session.session import preview
-from ..session.snapshot import Snapshot
 from ..views.canvas import Canvas
 from .dialogs import text
 from .jobs import Jobs, complaint
@@ -79,9 +79,9 @@ class Readings(Screen[Opened | None]):
         self.about.update("")
         self.jobs.submit(lambda: preview(self.load(settings)), self._show)
 
-    def _show(self, snapshot: Snapshot) -> None:
-        self.preview.show_snapshot(snapshot)
-        self.about.update(text("; ".join(snapshot.env.remarks)))
+    def _show(self, scene: Scene) -> None:
+        self.preview.show_scene(scene)
+        self.about.update(text("; ".join(scene.env.remarks)))
 
     def _failed(self, error: Exception) -> None:
         if isinstance(error, AmbiguousError):

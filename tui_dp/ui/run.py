@@ -16,7 +16,7 @@ from ..base.errors import InputError
 from ..base.progress import COMPILING
 from ..base.text import printable
 from ..session.preferences import Preferences
-from ..session.timeline import Timeline
+from ..session.session import Timeline
 from ..session.workbench import Workbench
 from ..views.canvas import bar
 from ..views.palette import ACCENT, BAD
@@ -236,7 +236,7 @@ class RunScreen(Screen[None]):
             )
         )
         speed = self.driver.speed if self.driver.playing else None
-        self.header.update(state.timeline.snapshot, speed, self.preferences.ascii)
+        self.header.update(state.timeline.scene, speed, self.preferences.ascii)
         self.timeline_bar.update(state.timeline)
         self.status_bar.update(self._status(), self.preferences.keys)
         hints = next(hints for mode in self.modes if (hints := mode.hints()))

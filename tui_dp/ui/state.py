@@ -6,11 +6,10 @@ from typing import Any
 
 from ..base.arrays import Floats, Mask
 from ..model.environment import Environment
-from ..session.snapshot import Snapshot
-from ..session.timeline import Timeline
-from ..views.kinds import table_for, view_for
-from ..views.spec import Quantity, Selection
-from ..views.view import View
+from ..scene.display import Selection
+from ..scene.scene import Quantity, Scene
+from ..session.session import Timeline
+from ..views.view import View, table_for, view_for
 from .playback import Playback
 
 
@@ -65,10 +64,10 @@ class ViewOptions:
         is_drawn = self.quantity in (*view.quantities, *view.extras)
         return self.quantity if is_drawn else view.quantities[0]
 
-    def suited_to(self, snapshot: Snapshot) -> "ViewOptions":
+    def suited_to(self, scene: Scene) -> "ViewOptions":
         """Without a quantity that only another criterion has."""
-        picture = self.picture.suited_to(snapshot) if self.picture else None
-        quantity = self.quantity if snapshot.offers(self.quantity) else self.view.quantities[0]
+        picture = self.picture.suited_to(scene) if self.picture else None
+        quantity = self.quantity if scene.offers(self.quantity) else self.view.quantities[0]
         return replace(self, quantity=quantity, picture=picture)
 
 
@@ -112,7 +111,7 @@ class ScreenState:
     @property
     def env(self) -> Environment:
         """The environment on the screen, with any edits."""
-        return self.timeline.snapshot.env
+        return self.timeline.scene.env
 
     @property
     def comparing(self) -> bool:
@@ -124,11 +123,11 @@ class ScreenState:
         old, self.timeline = self.timeline, timeline
         if _place(old) != _place(timeline):
             self.clear()
-        if old.snapshot.env is not self.env:
+        if old.scene.env is not self.env:
             self.options = self.options.carried_to(self.env)
-        self.options = self.options.suited_to(timeline.snapshot)
-        state = timeline.snapshot.backed_up
-        if state is not None and old.snapshot.cursor != timeline.snapshot.cursor:
+        self.options = self.options.suited_to(timeline.scene)
+        state = timeline.scene.backed_up
+        if state is not None and old.scene.cursor != timeline.scene.cursor:
             self.select(self.options.view.select(state))
 
     def select(self, selection: Selection | None) -> None:
@@ -150,5 +149,5 @@ class ScreenState:
 
 
 def _place(timeline: Timeline) -> tuple[object, ...]:
-    snapshot = timeline.snapshot
-    return snapshot.env, timeline.position, snapshot.cursor, snapshot.gamma, snapshot.method
+    scene = timeline.scene
+    return scene.env, timeline.position, scene.cursor, scene.gamma, scene.method

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..scene.scene import Scene
+from ..scene.words import state_name
 from ..session.findings import Findings, FirstError
-from ..session.snapshot import Snapshot
 from .canvas import Canvas
 from .palette import ACCENT, BAD, BOLD, GOOD, MUTED, TEXT
-from .spec import DrawSpec
-from .words import state_name
+from .view import DrawSpec
 
 Line = tuple[str, int, int]  # text, ink and attributes
 
@@ -39,10 +39,10 @@ NO_VERDICT = (
 NO_MISTAKE = "None of the usual mistakes reproduces your numbers."
 
 
-def error_line(snapshot: Snapshot, error: FirstError) -> str:
+def error_line(scene: Scene, error: FirstError) -> str:
     """The error in a line that fits a narrow screen."""
     title, own, right, *_ = WORDINGS[error.kind]
-    state = state_name(snapshot.env, error.state)
+    state = state_name(scene.env, error.state)
     return f"✗ {title}, state {state}: {own} {error.got}, {right} {error.expected}"
 
 
@@ -77,7 +77,7 @@ def whole_account(findings: Findings) -> str:
 
 
 def with_error_marked(spec: DrawSpec, error: FirstError) -> DrawSpec:
-    wording, flagged = WORDINGS[error.kind], np.arange(len(spec.snapshot.values)) == error.state
+    wording, flagged = WORDINGS[error.kind], np.arange(len(spec.scene.values)) == error.state
     return replace(spec, flagged=flagged, flag_meaning=wording.title, flag_brief=wording.brief)
 
 

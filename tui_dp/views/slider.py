@@ -9,12 +9,12 @@ import numpy as np
 
 from ..base.arrays import Mask
 from ..model.environment import Environment
+from ..scene.words import state_name
 from ..session.scale import Scale, written
 from ..session.survey import Survey
 from .axes import ticks_across, write_across
 from .canvas import Canvas, Span, spread
 from .palette import ACCENT, BAD, BOLD, FAINT, MARK, MUTED, REVERSE, TEXT
-from .words import state_name
 
 if TYPE_CHECKING:
     from ..results.vary_search import Switch

@@ -5,13 +5,14 @@ from itertools import pairwise
 import numpy as np
 
 from ..base.arrays import Indices
-from ..session.snapshot import Snapshot
-from .action_signs import Signs, action_signs
+from ..scene.actions import ActionSigns, action_signs
+from ..scene.scene import Scene
 from .axes import Tick, round_spacings
 from .canvas import Canvas
+from .grid import sampled
+from .legend import action_papers
 from .palette import PAPER
-from .spec import DrawSpec
-from .window import sampled
+from .view import DrawSpec
 
 
 class TimePicture:
@@ -21,8 +22,8 @@ class TimePicture:
     """
 
     def __init__(self, spec: DrawSpec, length: int, thickest: int) -> None:
-        self.spec, self.table = spec, spec.snapshot.time_left
-        self.signs = time_signs(spec.snapshot)
+        self.spec, self.table = spec, spec.scene.time_left
+        self.signs = time_signs(spec.scene)
         horizon, length = len(self.table.actions), max(length, 1)
         self.count = min(horizon, max(length, self.table.last_change + 1))
         self.thickness = max(min(length // self.count, thickest), 1)
@@ -34,7 +35,7 @@ class TimePicture:
     def actions(self, states: Indices) -> Indices:
         """A row for each time, and a column a state, of places in `signs` or -1."""
         actions = self.table.actions[np.ix_(self.steps_at - 1, states)]
-        found = self.steps_at[:, None] <= self.spec.snapshot.step.sweep
+        found = self.steps_at[:, None] <= self.spec.scene.step.sweep
         return np.where(found & (actions >= 0), self.table.used.searchsorted(actions), -1)
 
     def ticks(self, apart: int) -> list[Tick]:
@@ -51,7 +52,7 @@ class TimePicture:
     def paint(self, actions: Indices, signed_rows: range | None = None) -> Canvas:
         """A character for each entry. Each run of one action along a row gets its sign."""
         canvas, signs = Canvas(actions.shape[1], actions.shape[0]), self.signs
-        canvas.paper[:] = np.append(signs.papers, PAPER)[actions]
+        canvas.paper[:] = np.append(action_papers(signs), PAPER)[actions]
         canvas.ink[:] = self.spec.palette.ink_on[canvas.paper]
         for y in signed_rows or range(canvas.height):
             starts = np.flatnonzero(np.diff(actions[y], prepend=-2)).tolist()
@@ -71,7 +72,7 @@ class TimePicture:
         return sign.center(width) if len(sign) + self.signs.numeric <= width else ""
 
 
-def time_signs(snapshot: Snapshot) -> Signs:
+def time_signs(scene: Scene) -> ActionSigns:
     """Only the actions that are ever taken get colours, which keeps those far apart."""
-    actions = snapshot.env.mdp.actions
-    return action_signs([actions[action] for action in snapshot.time_left.used.tolist()])
+    actions = scene.env.mdp.actions
+    return action_signs([actions[action] for action in scene.time_left.used.tolist()])

@@ -1,27 +1,39 @@
-"""The interface of a view: one way to draw the states of an environment.
+"""The interface of a view: one way to draw a scene as characters.
 
-A new view is a subclass in a file of its own, and a row in `kinds.py`. It must say what it suits
-and how to draw. The other methods have defaults, which treat the states as a list.
+A subclass must say how to draw. The other methods have defaults, which treat the states as a list.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
-from ..base.text import number
+import numpy as np
+
+from ..base.arrays import Floats, Indices
 from ..model.environment import Environment
-from ..results.solution import Solution
-from ..session.snapshot import Snapshot
+from ..scene.display import Display, Selection
+from ..scene.pictures import TABLE, class_named, picture_for
+from ..scene.scene import Quantity, Scene
+from ..scene.titles import played, time_remark
+from ..scene.words import state_name
 from .canvas import Canvas
-from .narration import played, time_remark
-from .nouns import nouns
-from .spec import DrawSpec, Quantity, Selection
-from .words import state_name
+from .palette import Palette, tint
 
 MAX_WHOLE_ROWS = 200  # A model that needs more rows than this is too large to print.
 Viewport = TypeVar("Viewport")
-Table = list[list[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class DrawSpec(Display):
+    """A display, and the colours that the terminal has for it."""
+
+    palette: Palette
+    _: KW_ONLY
+    shaded: bool = False  # use shades of one ink, for want of colours or half blocks
+
+    def tints(self, numbers: Floats) -> Indices:
+        """The colour on the ramp for each of the numbers."""
+        return tint(np.abs(numbers) if self.quantity == "change" else numbers, *self.scale)
 
 
 @dataclass(frozen=True)
@@ -44,15 +56,10 @@ class View(ABC, Generic[Viewport]):
     def __init__(self, env: Environment) -> None:
         self.env = env
 
-    @staticmethod
-    @abstractmethod
-    def suits(env: Environment) -> bool:
-        """Whether this view can draw the environment."""
-
-    def offered(self, snapshot: Snapshot) -> tuple[Quantity, ...]:
+    def offered(self, scene: Scene) -> tuple[Quantity, ...]:
         """The quantities that the user can cycle through in this run."""
         first, *others = self.quantities
-        return (first, *filter(snapshot.offers, self.extras), *others)
+        return (first, *filter(scene.offers, self.extras), *others)
 
     @abstractmethod
     def draw(
@@ -72,16 +79,6 @@ class View(ABC, Generic[Viewport]):
         """Draw all the states in at most `width` columns. Gives None if they are too many."""
         return self.draw(spec, min(width, 120), 24).canvas.without_blank_end()
 
-    def tables(self, solution: Solution) -> Iterator[tuple[str, Table]]:
-        """The solution as titled tables of text, for a document. Row 0 holds the headings."""
-        mdp = self.env.mdp
-        rows = [["state", nouns(self.env).value, "best actions"]]
-        columns = mdp.states, solution.values.tolist(), solution.best_actions
-        for state, value, best in zip(*columns, strict=True):
-            actions = ", ".join(str(mdp.actions[action]) for action in best)
-            rows.append([str(state), number(value, 12), actions])
-        yield f"{nouns(self.env).values} and best actions", rows
-
     def detail(self, quantity: Quantity, width: int, height: int, tallest: int) -> int:
         """A score for how much this size can show. Panels give way if that raises the score.
 
@@ -93,8 +90,8 @@ class View(ABC, Generic[Viewport]):
     def caption(self, spec: DrawSpec) -> str:
         """What a reader must know besides the quantity, such as the layer. It may be empty."""
         if spec.quantity == "long run" and spec.visits is None:
-            return f"under {played(spec.snapshot)}"
-        return time_remark(spec.snapshot) if spec.shows_time_left else ""
+            return f"under {played(spec.scene)}"
+        return time_remark(spec.scene) if spec.shows_time_left else ""
 
     def state_title(self, state: int) -> str:
         """The heading over the state's backup."""
@@ -153,3 +150,15 @@ class View(ABC, Generic[Viewport]):
     def with_agent(self, spec: DrawSpec, agent: int, acting: int) -> DrawSpec:
         """The spec with a rollout's agent in it. `acting` is the last state where it could act."""
         return replace(spec, agent=agent)
+
+
+def view_for(env: Environment) -> View[Any]:
+    """The view that draws this environment."""
+    view: View[Any] = class_named("views", picture_for(env).view)(env)
+    return view
+
+
+def table_for(view: View[Any]) -> View[Any]:
+    """The table of the same environment, which is this view if it is the table already."""
+    table: View[Any] = class_named("views", TABLE.view)(view.env)
+    return view if type(view) is type(table) else table

@@ -142,7 +142,7 @@ class FileActions:
         self.driver.write(partial(_attempt, writer, name, overwrite), then=attempted)
 
     def _ask_what_to_check(self) -> None:
-        if self.state.timeline.snapshot.findings:
+        if self.state.timeline.scene.findings:
             self.driver.stop()
             self.driver.do(_go_to_error, then=self._tell_of_function)
             return
@@ -182,7 +182,7 @@ def _go_to_error(workbench: Workbench) -> Findings | None:
         pass
     if session.wrong_at is not None:
         session.go(session.wrong_at)
-    return session.timeline().snapshot.findings
+    return session.timeline().scene.findings
 
 
 def _attempt(writer: Writer, name: str, overwrite: bool, workbench: Workbench) -> Obstacle | None:

@@ -87,7 +87,7 @@ class ViewActions:
 
     def _next_quantity(self) -> None:
         options = self.state.options
-        offered = options.view.offered(self.state.timeline.snapshot)
+        offered = options.view.offered(self.state.timeline.scene)
         quantity = offered[(offered.index(options.quantity) + 1) % len(offered)]
         self.state.overlay = replace(self.state.overlay, visits=None)
         self._look(replace(options, quantity=quantity))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ...base.errors import InputError
+from ...scene.words import nouns
 from ...session.workbench import Restart, Workbench, can_edit
-from ...views.nouns import nouns
 from ...views.palette import ACCENT
 from ..bars import Status
 from ..driver import Driver
@@ -104,7 +104,7 @@ class EditingMode:
         self.driver.interrupt(Workbench.begin_editing)  # If it is no map, this says so.
 
     def _end(self, start: Restart) -> None:
-        if start == "values" and self.state.timeline.snapshot.method.horizon:
+        if start == "values" and self.state.timeline.scene.method.horizon:
             raise InputError("with a horizon, a run can start only from what is paid at its end.")
         self.active = False
         self.driver.interrupt(lambda workbench: workbench.end_editing(start))

@@ -5,13 +5,12 @@ from functools import partial
 
 from ...base.text import brief
 from ...model.environment import Environment
-from ...results.captions import approximation_words
 from ...results.odds import Odds
 from ...results.rollout import Episode, episodes_of, tally
+from ...scene.words import approximation_words
 from ...session.workbench import Workbench
-from ...views.endings import episode_line, episodes_line
 from ...views.palette import BAD, GOOD, TEXT
-from ...views.words import move_line, odds_line
+from ...views.rollouts import episode_line, episodes_line, move_line, odds_line
 from ..bars import Status
 from ..driver import Driver
 from ..keys import Handlers, Hint
@@ -67,7 +66,7 @@ class RolloutMode:
         line = episode_line(env, episode, self._horizon)
         if episode.final:
             line += f", with {brief(env.mdp.for_user(episode.final))} at the end"
-        if self.state.timeline.snapshot.method.average and episode.steps:
+        if self.state.timeline.scene.method.average and episode.steps:
             line += f" · {brief(env.mdp.for_user(episode.total / episode.steps))} a step"
         again = Hint("rollout", "for another"), Hint("episodes", f"for {_count_for(env):,}")
         return Status(line, ink=_ink(env, episode), detail=playback.odds, advice=again)

@@ -4,14 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ...session.session import Session
-from ...session.snapshot import Snapshot
-from ...session.timeline import Timeline
+from ...scene.scene import Scene
+from ...scene.titles import played, step_line
+from ...scene.words import RUN_NAMES
+from ...session.session import Session, Timeline
 from ...solvers.criteria import Total
-from ...views.narration import played, step_line
 from ...views.own_code import needs_attention
 from ...views.palette import BAD, TEXT
-from ...views.words import RUN_NAMES
 from ..bars import Status
 from ..driver import SPEEDS, Driver
 from ..keys import Handlers, Hint
@@ -57,12 +56,12 @@ class RunningMode:
         }
 
     def hints(self) -> Sequence[Hint]:
-        snapshot = self.state.timeline.snapshot
-        if snapshot.findings:
+        scene = self.state.timeline.scene
+        if scene.findings:
             return OWN_HINTS
-        if _needs_average(snapshot):
+        if _needs_average(scene):
             return (Hint("criterion", word="average"), *HINTS[:-1])
-        if snapshot.method.asked:
+        if scene.method.asked:
             return (*HINTS[:3], Hint("view"), Hint("criterion"), *OTHER_HINTS)
         return HINTS
 
@@ -71,44 +70,44 @@ class RunningMode:
             return Status(stale, ink=BAD, detail="This is the last good version.")
         timeline = self.state.timeline
         advice = self._advice()
-        findings = timeline.snapshot.findings
+        findings = timeline.scene.findings
         if findings and (needs_attention(findings) or not self.state.comparing):
-            status = own_status(timeline.snapshot, findings, advice)
+            status = own_status(timeline.scene, findings, advice)
             if self.driver.status.reloaded_at == timeline.position:
                 return status._replace(headline=f"{status.headline} · reloaded")
             return status
-        line, stop = step_line(timeline.snapshot), timeline.snapshot.step.stop
-        notes = [*dict.fromkeys(run.snapshot.caveat for run in timeline.runs)]
+        line, stop = step_line(timeline.scene), timeline.scene.step.stop
+        notes = [*dict.fromkeys(run.scene.caveat for run in timeline.runs)]
         if self.state.comparing and timeline.position:
             line = f"{RUN_NAMES[0]}: {line}"
-            notes.append(f"{RUN_NAMES[1]}: {step_line(timeline.runs[1].snapshot)}")
+            notes.append(f"{RUN_NAMES[1]}: {step_line(timeline.runs[1].scene)}")
         elif stop or not timeline.position:  # In between, they leave their room to the advice.
-            notes.append(timeline.snapshot.criterion.remark(self.state.env.mdp))
+            notes.append(timeline.scene.criterion.remark(self.state.env.mdp))
             notes += [self.driver.status.gap, *self.state.env.remarks]
         detail = " · ".join(filter(None, notes))
         return Status(line, ink=BAD if stop and stop.failed else TEXT, detail=detail, advice=advice)
 
     def _advice(self) -> tuple[Hint, ...]:
         timeline, options = self.state.timeline, self.state.options
-        snapshot, advice = timeline.snapshot, _advice(timeline)
+        scene, advice = timeline.scene, _advice(timeline)
         if self.driver.playing:
             return (Hint("play", "to pause"),)
-        if _needs_average(snapshot):
+        if _needs_average(scene):
             return (Hint("criterion", "for the average"), *advice)
-        if not snapshot.criterion.has_gamma and snapshot.caveat:
+        if not scene.criterion.has_gamma and scene.caveat:
             others = (hint for hint in advice if hint.action != "settings")  # It has no gamma.
             return (Hint("criterion", "to discount"), *others)
-        offered = options.view.offered(snapshot)
-        if snapshot.step.converged and options.quantity == offered[0]:
+        offered = options.view.offered(scene)
+        if scene.step.converged and options.quantity == offered[0]:
             if offered[1] in options.view.extras:
                 return (Hint("view", f"for the {offered[1]}"), *advice)
-            if snapshot.offers("time left"):
+            if scene.offers("time left"):
                 return (Hint("back", "for less time left"), *advice)
         return advice
 
     def shortcut(self) -> tuple[Hint, ...]:
         """The advice to use `auto`, if a run to the end is under way that it could replace."""
-        method = self.state.timeline.snapshot.method
+        method = self.state.timeline.scene.method
         same_answer = method.definition.optimises and not (method.horizon or method.program)
         if self.driver.advancing and same_answer and not method.definition.solve_at_once:
             return (Hint("algorithm", "and choose auto, the fast solver, to skip the sweeps"),)
@@ -158,32 +157,32 @@ class RunningMode:
             self.driver.do(lambda workbench: workbench.session.compare(None, None))
 
 
-def _needs_average(snapshot: Snapshot) -> bool:
+def _needs_average(scene: Scene) -> bool:
     """Whether the total at gamma 1 tells nothing, since it is unbounded or no episode ends."""
-    is_total = snapshot.criterion == Total() and not snapshot.method.program
-    return is_total and bool(snapshot.caveat or snapshot.env.mdp.endless)
+    is_total = scene.criterion == Total() and not scene.method.program
+    return is_total and bool(scene.caveat or scene.env.mdp.endless)
 
 
 def _advice(timeline: Timeline) -> tuple[Hint, ...]:
     """What is worth pressing next, the most useful first."""
-    snapshot, finish = timeline.snapshot, Hint("finish", "to run to the end")
-    step = snapshot.step
-    if all(run.snapshot.step.stop for run in timeline.runs):
-        if step.stop and step.stop.failed and snapshot.method.program:
+    scene, finish = timeline.scene, Hint("finish", "to run to the end")
+    step = scene.step
+    if all(run.scene.step.stop for run in timeline.runs):
+        if step.stop and step.stop.failed and scene.method.program:
             return (Hint("back", "to step back"),)
         if step.stop and step.stop.failed:
             return Hint("settings", "to change gamma"), Hint("back", "to step back")
-        watch = Hint("rollout", f"to watch an agent play {played(snapshot)}")
+        watch = Hint("rollout", f"to watch an agent play {played(scene)}")
         return watch, Hint("reset", "to start over")
     if step.stop:
         return Hint("step", f"to go on with {RUN_NAMES[1]}"), finish
-    if snapshot.cursor is not None:
+    if scene.cursor is not None:
         return Hint("backup", "for the next backup"), Hint("step", "to finish the sweep")
-    if snapshot.method.program:
+    if scene.method.program:
         return Hint("step", "to run to its next yield"), finish
-    if snapshot.method.definition.solve_at_once:
+    if scene.method.definition.solve_at_once:
         return (Hint("step", "to solve it"),)
-    if step.policy and snapshot.method.definition.optimises:
+    if step.policy and scene.method.definition.optimises:
         if step.evaluated:
             return Hint("step", "to improve the policy"), finish
         return Hint("evaluate", "to finish evaluating the policy"), Hint("step", "for one step")

@@ -1,0 +1,135 @@
+"""States over two axes: a map of the policy, or a heat map of the values."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize, to_rgba
+
+from ..base.arrays import Floats, Indices
+from ..model.environment import Environment
+from ..scene.display import ALL_TIE, Display
+from ..scene.pictures import required_grid
+from ..scene.titles import action_words
+from ..scene.words import nouns, value_name
+from . import style
+from .panels import (
+    Panel,
+    chart_size,
+    label_axes,
+    once_each,
+    panels,
+    put_cells,
+    put_marks,
+    shown_layers,
+)
+from .style import ActionColours, Key, swatch
+
+TRAPPED = "#5b5560"
+
+
+class PolicyMap:
+    """For a grid that has axes, and for states that are tuples of numbers."""
+
+    def __init__(self, env: Environment) -> None:
+        self.env, self.grid = env, required_grid(env)
+        self.palette = ActionColours(env.mdp.actions, self.grid)
+
+    def size(self) -> tuple[float, float]:
+        return chart_size(self.grid)
+
+    def draw(self, ax: Axes, display: Display) -> None:
+        scene = display.scene
+        mdp, grid = self.env.mdp, self.grid
+        others = (
+            (~scene.actions.acts, style.BLANK, "the episode is over"),
+            (scene.actions.undecided, style.FAINT, ALL_TIE.meaning),
+            (scene.trapped, TRAPPED, nouns(display.env).trapped_key),
+        )
+        policy = np.where(scene.trapped, -1, scene.actions.policy)
+        colours = np.ones((mdp.n_states + 1, 4))  # The last is for cells that hold no state.
+        colours[:-1][policy >= 0] = self.palette.colours[policy[policy >= 0]]
+        for states, colour, _ in others:
+            colours[:-1][states] = to_rgba(colour)
+
+        made, dotted = panels(ax, display, grid, gap=28), False
+        marks: Key = []
+        label_axes(made, grid)
+        for panel in made:
+            put_cells(panel.ax, grid, colours[grid.cells[panel.layer]])
+            self._put_glyphs(panel, policy, colours)
+            dotted |= self._put_ties(panel, display, policy)
+            marks += put_marks(panel, display, grid)
+
+        cells = grid.cells[shown_layers(display, grid)]
+        shown = cells[cells >= 0]
+        key = self.palette.key(
+            ax, action_words(scene).key, np.unique(policy[shown][policy[shown] >= 0])
+        )
+        title = action_words(scene).key if key else None
+        key += [(swatch(colour), words) for states, colour, words in others if states[shown].any()]
+        if (cells < 0).any():
+            key.append((swatch("white"), "no such state"))
+        if dotted:
+            key.append((style.sign("."), "another action ties"))
+        style.put_key(ax, key + once_each(marks), drop=40, title=title)
+
+    def _put_glyphs(self, panel: Panel, policy: Indices, colours: Floats) -> None:
+        """Write each cell's action in it, if all fit whole, so that grey print can be read."""
+        width, height = panel.cell_size(self.grid)
+        size = style.glyph_size(self.palette.glyphs, width, height)
+        if not size or min(width, height) < 12:
+            return
+        cells = self.grid.cells[panel.layer]
+        for row, column in np.argwhere((cells >= 0) & (policy[cells] >= 0)).tolist():
+            state = cells[row, column]
+            glyph, ink = self.palette.glyphs[policy[state]], style.ink_on(colours[state])
+            style.write(panel.ax, column, row, glyph, size, ink)
+
+    def _put_ties(self, panel: Panel, display: Display, policy: Indices) -> bool:
+        """Dot the corners of the cells with a tie, if a dot can be seen. Says if there are any."""
+        cells, side = self.grid.cells[panel.layer], min(panel.cell_size(self.grid))
+        rows, columns = np.nonzero(
+            (cells >= 0) & (display.scene.actions.tied & (policy >= 0))[cells]
+        )
+        if side < 3 or not len(rows):
+            return False
+        panel.ax.plot(columns + 0.3, rows + 0.3, ".", color=style.INK, ms=min(side / 3, 5), mew=0)
+        return True
+
+
+class HeatMap:
+    """For a grid of points that stands in for continuous states, such as position and speed."""
+
+    def __init__(self, env: Environment) -> None:
+        self.grid = required_grid(env)
+
+    def size(self) -> tuple[float, float]:
+        return chart_size(self.grid)
+
+    def draw(self, ax: Axes, display: Display) -> None:
+        scene = display.scene
+        grid = self.grid
+        cells = grid.cells[shown_layers(display, grid)]
+        shown = cells[cells >= 0]
+        limits = style.value_range(display, shown[scene.actions.acts[shown]])
+        scale = ScalarMappable(Normalize(*limits), style.ramp(display.env.costs))
+        colours = np.ones(
+            (len(scene.user_values) + 1, 4)
+        )  # The last is for cells that hold no state.
+        colours[:-1] = scale.to_rgba(np.where(scene.trapped, 0, scene.user_values))
+        key: Key = [(swatch("white"), "no such state")] if (cells < 0).any() else []
+        for states, colour, words in (
+            (~scene.actions.acts, style.BLANK, "the episode is over"),
+            (scene.trapped, TRAPPED, nouns(display.env).trapped_key),
+        ):
+            colours[:-1][states] = to_rgba(colour)
+            if states[shown].any():
+                key.append((swatch(colour), words))
+        made = panels(ax, display, grid, gap=28)
+        marks: Key = []
+        label_axes(made, grid)
+        for panel in made:
+            put_cells(panel.ax, grid, colours[grid.cells[panel.layer]])
+            marks += put_marks(panel, display, grid)
+        style.put_colour_bar(ax, scale, value_name(display.env, scene.criterion))
+        style.put_key(ax, key + once_each(marks), drop=40)

@@ -1,0 +1,292 @@
+"""The panel on one state: its actions by the values on the board, and its backup as a sum."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ...base.text import brief, counted, number
+from ...scene.scene import Scene
+from ...scene.words import nouns, state_name
+from ...session.explain import Backup, JudgedAction, Term
+from ..canvas import Canvas, clipped, spread
+from ..palette import ACCENT, BOLD, FAINT, GOOD, MUTED, TEXT, UNDERLINE
+from ..view import View
+
+MOST_BARS = 11
+SHORTEST_BAR = 0.2  # as a share of the longest
+SIDE_BY_SIDE = 68  # columns from which a low panel has the sum beside the bars
+
+
+def rows_wanted(scene: Scene) -> int:
+    """The rows that the panel needs.
+
+    It is judged by the start state, so that the panel keeps its size while the selection moves.
+    """
+    mdp, choices = scene.env.mdp, scene.env.mdp.choices(scene.env.first_state)
+    starts = mdp.table.first_outcome[choices.start : choices.stop + 1]
+    terms = int(np.diff(starts).max(initial=1))
+    if scene.method.definition.takes_policy:
+        terms = max(terms, mdp.n_actions)
+    closing = 2 if scene.criterion.relative else 0
+    return 7 + closing + min(mdp.n_actions, MOST_BARS) + min(terms, 8)
+
+
+def draw_state(
+    view: View[Any],
+    scene: Scene,
+    options: list[JudgedAction],
+    backup: Backup,
+    width: int,
+    height: int,
+) -> Canvas:
+    """Draw a state's value, a bar for each of its `options`, and the written-out `backup`."""
+    canvas = Canvas(width, height)
+    if not options:
+        _write_value(canvas, scene, backup.state)
+        canvas.write(2, 0, "The episode is over here.", MUTED)
+        return canvas
+    bars, sums = min(len(options), MOST_BARS), 1 + min(len(backup.terms), 3)
+    sums += (backup.less is not None) + (backup.half_way_from is not None)
+    if width >= SIDE_BY_SIDE and height < 2 + bars + sums:
+        half = width // 2
+        canvas.paste(0, 0, _draw_actions(view, scene, options, backup.state, half - 2, height))
+        canvas.paste(0, half + 1, draw_sum(scene, backup, width - half - 1, height))
+        return canvas
+    gap = int(height >= 5 + bars + sums)
+    rows = min(2 + gap + bars, max(height - sums, min(1 + bars, 5, height - 2), 1))
+    canvas.paste(0, 0, _draw_actions(view, scene, options, backup.state, width, rows))
+    canvas.paste(rows + gap, 0, draw_sum(scene, backup, width, height - rows - gap))
+    return canvas
+
+
+def _write_value(canvas: Canvas, scene: Scene, state: int) -> int:
+    old, new = (number(value, 10) for value in scene.old_and_new(state))
+    text = f"{new}, trapped" if scene.is_trapped(state) else new
+    change = [(old, TEXT), (" → ", MUTED)] if old != new else []
+    return canvas.line(0, 0, [("V  ", MUTED), *change, (text, ACCENT, BOLD)])
+
+
+def _draw_actions(
+    view: View[Any],
+    scene: Scene,
+    options: list[JudgedAction],
+    state: int,
+    width: int,
+    height: int,
+) -> Canvas:
+    """The bars, under as many of the value, an empty row and their heading as there is room for."""
+    canvas, loss = Canvas(width, height), nouns(scene.env).loss
+    above = max(0, min(height - min(len(options), MOST_BARS), 3))
+    if height > 4:
+        above = max(above, 2 if height > 6 else 1)
+    if above:
+        end = _write_value(canvas, scene, state)
+        remark = "no episode acts here"
+        if not scene.env.acting[state] and end + len(remark) < width:
+            canvas.right(0, remark, MUTED)
+        elif above == 1 and end + len(loss) + 6 < width:
+            canvas.right(0, f"Q · {loss}", MUTED)
+    if above > 1:
+        canvas.write(above - 1, 0, _heading(scene, width - len(loss) - 1), MUTED)
+        canvas.right(above - 1, loss, MUTED)
+    canvas.paste(above, 0, _draw_bars(view, scene, options, width, height - above))
+    return canvas
+
+
+def _heading(scene: Scene, width: int) -> str:
+    if not scene.stationary:
+        return f"Q with {counted(max(scene.step.sweep, 1), 'step')} left"
+    if scene.gain is not None:
+        return f"Q, less the {nouns(scene.env).gain}"
+    if scene.env.costs:
+        full = "Q as costs: the lowest is best"
+        return full if len(full) <= width else "Q: lowest is best"
+    full = "Q, one step ahead of the board"
+    return full if len(full) <= width else "Q, one step ahead"
+
+
+def _draw_bars(
+    view: View[Any], scene: Scene, options: list[JudgedAction], width: int, height: int
+) -> Canvas:
+    """A row for each action, or for those that matter most."""
+    canvas, listed, mdp = Canvas(width, height), options, scene.env.mdp
+    if len(options) > height:
+        ranked = sorted(options, key=lambda option: (not option.shown, not option.best, -option.q))
+        listed = sorted(ranked[: max(height - 1, 1)])
+        canvas.write(len(listed), 0, f"and {len(options) - len(listed):,} more", MUTED)
+    top = max(option.q for option in options)
+    losses = [0.0 if option.best else top - option.q for option in listed]
+    worst = max(filter(math.isfinite, losses), default=0.0) or 1.0
+    tags = _tags(listed, losses, scene.follows_policy, roomy=width >= 36)
+    texts = [number(mdp.for_user(option.q)) for option in listed]
+    labels = [view.action_label(option.action) for option in listed]
+    numbers_width = max(map(len, texts)) + max(map(len, tags)) + 2
+    label_width = _label_width(labels, width - numbers_width)
+    x = label_width + max(map(len, texts)) + 2
+    room = width - label_width - numbers_width - 1
+    for y, option in enumerate(listed):
+        look = (GOOD, BOLD) if option.shown else (TEXT, 0)
+        canvas.write(y, 0, clipped(labels[y], label_width), *look)
+        canvas.write(y, x - 1 - len(texts[y]), texts[y], *look)
+        if room > 2:
+            length = _bar_length(room, option.best, losses[y] / worst, mdp.costs)
+            end = canvas.write(y, x, "▆" * length, GOOD if option.shown else MUTED)
+            canvas.write(y, end, "·" * (room - length), FAINT)
+        canvas.right(y, tags[y], GOOD if option.shown else TEXT)
+    return canvas
+
+
+def _label_width(labels: list[str], room: int) -> int:
+    """Names leave the bars some room, unless that would make two of them look alike."""
+    longest = max(len(spread(label)) for label in labels)
+    width = min(longest, max(room - 7, 7))
+    while width < min(longest, room) and len({clipped(x, width) for x in labels}) < len(labels):
+        width += 1
+    return width
+
+
+def _bar_length(room: int, best: bool, share_of_worst: float, costs: bool) -> int:
+    """A loss shortens a bar of reward, and lengthens one of cost. Even the least loss shows."""
+    if not math.isfinite(share_of_worst):
+        return room if costs else 0
+    gap = 0 if best else max(round(room * share_of_worst * (1 - SHORTEST_BAR)), 1)
+    return room - round(room * (1 - SHORTEST_BAR)) + gap if costs else room - gap
+
+
+def _tags(
+    listed: list[JudgedAction], losses: list[float], follows_policy: bool, roomy: bool
+) -> list[str]:
+    """Each listed action's loss, or the word for what it is."""
+    improvable = any(option.shown and not option.best for option in listed)
+    tags = []
+    for option, loss in zip(listed, losses, strict=True):
+        amount = number(loss, 6) if loss > 0 else "tiny"
+        if option.shown and follows_policy:
+            tags.append(f"policy {amount}" if roomy and not option.best else "policy")
+        elif not option.best:
+            tags.append(amount)
+        elif option.shown:
+            tags.append("best")
+        else:
+            tags.append("better" if improvable else "as good")
+    return tags
+
+
+def chance(probability: float) -> str:
+    """A probability as text: a fraction such as 1/3 if three decimals would not be exact."""
+    near = Fraction(probability).limit_denominator(13)
+    exact = near and abs(near - probability) < 1e-12 and 1000 % near.denominator
+    return str(near) if exact else brief(probability)
+
+
+def draw_sum(scene: Scene, backup: Backup, width: int, height: int) -> Canvas:
+    """Draw a heading and a term to a row. Spare rows say whose terms they are, and their parts."""
+    canvas = Canvas(width, height)
+    end = canvas.write(0, 0, _sum_heading(scene, backup), TEXT, BOLD)
+    canvas.write(0, end + 1, "─" * (width - end - 1), FAINT)
+    closing = _closing_lines(scene, backup)[: max(height - 2, 0)]
+    spare = min(height - 1 - len(closing) - min(len(backup.terms), 3), 2)
+    if spare > 0:
+        canvas.write(1, 0, _source(scene, backup, width), MUTED)
+    if spare > 1:
+        discount = "γ × " if scene.criterion.has_gamma else ""
+        value = "old value" if backup.made else "value"
+        parts = f"{nouns(scene.env).reward} + {discount}{value}"
+        if len(backup.terms) > 1:
+            parts = f"chance × ({parts})"
+        end = canvas.write(2, 2, parts if len(parts) + 2 <= width else _tight(parts), MUTED)
+        if end + len("state") < width:
+            canvas.right(2, "state", MUTED)
+    top = 1 + max(spare, 0)
+    rows = min(height - top - len(closing), len(backup.terms) + backup.omitted)
+    canvas.paste(top, 0, _draw_terms(scene, backup, width, rows))
+    for y, (text, meaning) in enumerate(closing, top + rows):
+        canvas.line(y, 0, [(text, TEXT), (f" {meaning}", MUTED)])
+    return canvas
+
+
+def _closing_lines(scene: Scene, backup: Backup) -> list[tuple[str, str]]:
+    """What the average does to the sum, each with its meaning."""
+    env, lines = scene.env, []
+    if backup.half_way_from is not None:
+        lines.append((f"averaged with {number(env.mdp.for_user(backup.half_way_from))}", "old V"))
+    if backup.less is not None:
+        less = env.mdp.for_user(backup.less)
+        meaning = f"the {nouns(env).gain}"
+        if backup.made and backup.half_way_from is None:
+            meaning = f"{nouns(env).gain} at state {state_name(env, 0)}"
+        elif backup.made:
+            meaning = f"keeps state {state_name(env, 0)} at 0"
+        lines.append((f"{'+' if less < 0 else '−'} {number(abs(less))}", meaning))
+    return lines
+
+
+def _sum_heading(scene: Scene, backup: Backup) -> str:
+    mdp = scene.env.mdp
+    result = number(mdp.for_user(backup.result), 10)
+    if not backup.made:
+        return f"a backup would give {result}"
+    if backup.order and backup.stored is None:
+        return f"textbook gets {result} too"
+    if backup.order:
+        return f"textbook gets {result} instead"
+    if backup.stored is not None:
+        return f"backup {result}, stored as {number(mdp.for_user(backup.stored), 10)}"
+    return f"how sweep {scene.step.sweep:,} got {result}"
+
+
+def _source(scene: Scene, backup: Backup, width: int) -> str:
+    """Which action the sum is for, and why that one."""
+    if backup.order:
+        by = "the policy"
+        if len(backup.used) == 1:
+            by = f"action {scene.env.mdp.actions[backup.used[0].action]}"
+        return f"{backup.order}, by {by}"
+    if len(backup.used) != 1:
+        return "by the policy's mix of actions" if width >= 30 else "by the policy's mix"
+    name = scene.env.mdp.actions[backup.used[0].action]
+    if scene.step.policy:
+        return f"by the policy's action, {name}"
+    if not backup.made:
+        return f"by a best action, {name}"
+    return f"by action {name}, a best one then" if width >= 34 else f"by {name}, best then"
+
+
+def _draw_terms(scene: Scene, backup: Backup, width: int, height: int) -> Canvas:
+    """A term to a row, with the state that it read at the right, underlined as on the board."""
+    canvas, terms = Canvas(width, height), backup.terms
+    count = len(terms) + backup.omitted
+    if count > height:
+        terms = sorted(terms, key=lambda term: -term.outcome.probability)[: max(height - 1, 1)]
+    texts = [_term_text(scene, term) for term in terms]
+    names = [state_name(scene.env, term.outcome.state) for term in terms]
+    widest_name = min(max((len(spread(name)) for name in names), default=0), 12)
+    if any(len(text) + widest_name + 3 > width for text in texts):
+        texts = [_tight(text) for text in texts]
+    if count > height == 1:
+        texts[0] += " + …"
+    for y, (text, name) in enumerate(zip(texts, names, strict=True)):
+        end = canvas.line(y, 0, [("+ " if y else "= ", MUTED), (text, TEXT)])
+        if end + len(spread(name)) < width:
+            canvas.right(y, name, MUTED, UNDERLINE)
+    if count > len(terms):
+        canvas.write(len(terms), 0, f"+ {count - len(terms):,} more terms", MUTED)
+    return canvas
+
+
+def _term_text(scene: Scene, term: Term) -> str:
+    mdp, outcome = scene.env.mdp, term.outcome
+    value = number(mdp.for_user(term.value))
+    rest = f" + {scene.gamma:g} × {value}" if scene.criterion.has_gamma else f" + {value}"
+    if outcome.ends:
+        rest = f"{rest}, ends" if term.value else ", episode ends"
+    inner = brief(mdp.for_user(outcome.reward)) + rest
+    if abs(outcome.probability - 1) < 1e-12:
+        return inner
+    return f"{chance(outcome.probability)} × ({inner})"
+
+
+def _tight(text: str) -> str:
+    return text.replace(" × ", "×").replace("episode ", "").replace("old value", "old V")
