@@ -209,3 +209,29 @@ def test_a_slow_but_sure_route_to_the_best_gain_is_taken(length, chance, method)
     assert solution.gain == 1
     assert solution.converged or method
     assert solution.action_at(0) == "wait" or not solution.converged
+
+
+def test_a_huge_prize_that_is_not_worth_its_price_loosens_no_bound_on_a_lake():
+    lake = tui_dp.load("frozen-lake", size=25, holes=0.1, seed=1).mdp
+    table = lake.to_table() | {"vault": {0: [(1, "vault", 1e6, True)], 1: [(1, 0, 0)]}}
+    table[0]["buy"] = [(1, "vault", -2e6)]
+    solution = tui_dp.solve(MDP.from_table(table), 1)
+    assert solution.converged
+    assert solution.values[:-1] == pytest.approx(tui_dp.solve(lake, 1).values, abs=1e-8)
+
+
+@pytest.mark.parametrize("chance", [1e-9, 1e-20])
+def test_a_better_loop_is_found_beyond_a_huge_bias(chance):
+    def rarely(target, state, reward):
+        return [(chance, target, reward), (1 - chance, state, reward)]
+
+    table = [
+        {0: [(0.3, 4, 0), (0.7, 0, 0)], 1: rarely(3, 0, -1)},
+        {0: [(1, 2, 0.1)]},
+        {0: [(1, 3, 0)]},
+        {0: rarely(4, 3, 1), 1: [(1, 1, 0)]},
+        {0: [(1, 4, 0)], 1: rarely(0, 4, -1)},
+    ]
+    solution = tui_dp.solve(MDP.from_table(table), average=True)
+    assert solution.converged
+    assert solution.gain == pytest.approx(0.1 / 3)  # on the loop through 1, 2 and 3

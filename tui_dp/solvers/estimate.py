@@ -36,9 +36,9 @@ def meets(estimate: Estimate, tolerance: float | None) -> bool:
     """
     if tolerance is None and estimate.error_bound > TOLERANCE and not estimate.rough:
         allowed = TOLERANCE * largest(estimate.values)
-        if estimate.gain:
+        if estimate.gain is not None:
             gain = abs(estimate.gain)
-            allowed = min(max(allowed, TOLERANCE * gain), ROUGHEST_GAIN * gain)
+            allowed = min(max(allowed, TOLERANCE * gain), ROUGHEST_GAIN * (gain or 1))
         return estimate.error_bound <= allowed
     return estimate.error_bound <= (tolerance or TOLERANCE)
 

@@ -10,10 +10,12 @@ from ...model import graph
 from ...model.mdp import MDP
 from ...model.policy import Policy
 from ..average.gains import Gains, classes_of, gains_of, has_one_class, improved
+from ..criteria import Average, Problem
 from ..criteria.average import require_one_gain, with_bound
-from ..estimate import NEAR_ENOUGH, TOLERANCE, Estimate
-from ..kernels import EXTRA_ROUNDINGS, advantages, greedy_choices
+from ..estimate import NEAR_ENOUGH, TOLERANCE, Estimate, largest
+from ..kernels import EXTRA_ROUNDINGS, NOISE, advantages, greedy_choices
 from .mixing import is_solved, mixed_policy
+from .rational import far_sighted_policy
 
 SLOW_ROUNDS = 12  # Most models take fewer.
 FAR_SIGHT = 100  # steps for each state, that a discount near 1 looks ahead
@@ -58,6 +60,10 @@ def iterate_gains(
             gamma = 1 - 1 / (FAR_SIGHT * mdp.n_states)
             picks, may_restart = greedy_choices(mdp, discounted(gamma), gamma, picks), False
             tried.clear()
+    if NOISE * largest(gains.bias) > TOLERANCE * (largest(gains.gain) or 1):
+        # The rounding of so large a bias can hide a better gain.
+        evaluated = far_sighted_policy(Problem(mdp, Average()), evaluated)
+        gains = gains_of(Policy.picking(evaluated).chain(mdp))
     require_one_gain(mdp, gains.gain)
     found = with_bound(mdp, gains.relative(mdp))._replace(final=True, picks=frozen(evaluated))
     if found.error_bound <= TOLERANCE:

@@ -16,7 +16,7 @@ from .. import linear
 from ..bellman import q_value
 from ..criteria import Problem
 from ..estimate import NEAR_ENOUGH, largest
-from ..kernels import NOISE, TINY, magnitude
+from ..kernels import NOISE, TINY, greedy_choices, magnitude
 from .guess import first_guess
 from .outward import MAX_WIDTH, look_ahead
 
@@ -58,9 +58,17 @@ def iterate_policies(problem: Problem, start: Floats | None, tangles: bool) -> E
 
 
 def improve_until_stable(
-    mdp: MDP, gamma: float, current: Evaluated, improve: Improver, tangles: bool = True
+    mdp: MDP,
+    gamma: float,
+    current: Evaluated,
+    improve: Improver | None = None,
+    tangles: bool = True,
 ) -> Evaluated:
-    """The rounds of policy iteration, until no improvement shows above the rounding."""
+    """The rounds of policy iteration, until no improvement shows above the rounding.
+
+    By default, to improve a policy is to be greedy in its values.
+    """
+    improve = improve or (lambda picks, values: greedy_choices(mdp, values, gamma, keep=picks))
     tried = {hash(current.picks.tobytes())}
 
     def advance(picks: Indices) -> Evaluated | None:

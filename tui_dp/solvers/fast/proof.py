@@ -18,14 +18,17 @@ from .. import kernels, linear
 from ..criteria import Problem
 from ..criteria.loops import Loops
 from ..estimate import NEAR_ENOUGH, TOLERANCE, Estimate, largest
-from ..kernels import NOISE, TINY, advantage, greedy_choices
+from ..kernels import NOISE, TINY, advantage
 from .collapsing import end_components, quotient
 from .exact import Evaluated, improve_until_stable
 from .rational import solve_in_fractions
 
 FLATS = (1e-13, 1e-11)  # Values that are this near, for their size, may be on one plateau.
-SLACK = 1e-23  # of a backup's terms, paid with each step; it covers a headroom of 1e-10 of them
+# Each step is paid this share of its backup's terms on top, so that the search's own rounding does
+# not make the check fail. If that is too little, a second attempt pays more.
+SLACK = 1e-23
 ATTEMPTS = 2
+CONTENDING = 1e-6  # A choice that loses more of its terms is left out of the quick search.
 
 
 def proven(problem: Problem, found: Evaluated, tolerance: float) -> Estimate:
@@ -64,15 +67,18 @@ def _errors(problem: Problem, found: Evaluated, enough: Floats | float) -> Float
     if (errors <= enough).all():
         return errors
 
-    chain, rests = found.chain, loops.rest >= 0 if loops else np.zeros(mdp.n_states, bool)
+    chain, idle = found.chain, found.steps == 0
+    rests = loops.rest >= 0 if loops else np.zeros(mdp.n_states, bool)
     only = kernels.first_of(chain, np.ones(chain.n_choices, bool))
     below, level, doubt = _by_steps(chain, gamma, found, only), values, np.zeros(mdp.n_states)
     if loops and loops.cancelling.any():
         level, (mdp, doubt) = np.zeros(mdp.n_states), _evened_out(mdp, loops, values)
-    for flat in FLATS if loops else (0.0,):
+    for flat in (0.0, *FLATS) if loops else (0.0,):
         if not (below <= enough).all():
-            losses, idle = chain.paying(-chain.table.reward), found.steps == 0
+            losses = chain.paying(-chain.table.reward)
             below = np.minimum(below, _headroom(losses, gamma, -values, only, idle, flat))
+        if loops and found.tangled and not flat:  # Some tied policy would take too long to solve.
+            continue
         above = doubt + _headroom(mdp, gamma, level, found.picks, rests, flat)
         errors = np.minimum(errors, np.maximum(below, above))
         if (errors <= np.maximum(enough, NEAR_ENOUGH * np.abs(values))).all():
@@ -129,32 +135,29 @@ def _headroom(
 ) -> Floats:
     """How far a ceiling lies above the values, or infinity if none is found.
 
-    It is the best total of the advantages, in the model whose plateaus are single states. `rests`
-    marks the states that can stay free of rewards for ever, whose ceiling must be at least 0.
+    It is the best total of the advantages. With a `flat`, each plateau is a single state for that.
+    `rests` marks states that can stay free of rewards for ever, whose ceiling must be at least 0.
     """
-    place = _plateaus(mdp, values, flat) if gamma == 1 else np.arange(mdp.n_states)
-    tops = np.full(place.max() + 1, -np.inf)
-    np.maximum.at(tops, place, values)
-    level = tops[place]
+    place, level = np.arange(mdp.n_states), values
+    if flat:
+        place = _plateaus(mdp, values, flat)
+        tops = np.full(place.max() + 1, -np.inf)
+        np.maximum.at(tops, place, values)
+        level = tops[place]
     gain, rounding = kernels.advantages(mdp, level, gamma)
-    gain += rounding
+    gain, size = gain + rounding, kernels.magnitudes(mdp, level, gamma)
+    if flat:
+        smaller, origin, start = _between_plateaus(mdp, place, picks, rests)
+    else:
+        is_resting = rests & (values == 0)
+        origin = np.flatnonzero((gain >= -CONTENDING * size) & ~is_resting[mdp.owner])
+        smaller = mdp.keeping(origin)
+        start = kernels.first_of(smaller, picks[smaller.owner] == origin)
 
-    # On a plateau the ceiling is level, so a choice that stays on it cannot raise it.
-    goes_to = np.append(place, -1)[mdp.table.successor]
-    kept = mdp.choices_with(np.flatnonzero(goes_to != place[mdp.sources()])) | (gamma < 1)
-    stops = np.bincount(place[mdp.owner[kept]], minlength=len(tops)) == 0
-    stops[place[rests]] = True
-    smaller, origin = quotient(mdp, place, kept, np.flatnonzero(stops))
-    own = np.zeros(mdp.n_choices + 1, bool)
-    own[picks[picks >= 0]] = own[-1] = True
-    ends = smaller.choices_with(np.flatnonzero(smaller.table.successor == smaller.n_states))
-    start = graph.ways_to(smaller, ends, own[origin])
-    start = np.where(start < 0, kernels.first_of(smaller, own[origin]), start)
-
-    slack = SLACK * kernels.magnitudes(mdp, level, gamma) + 4 * TINY
-    unpaid = mdp.paying(np.zeros(mdp.n_choices))
+    slack, unpaid = SLACK * size + 4 * TINY, mdp.paying(np.zeros(mdp.n_choices))
     for _ in range(ATTEMPTS):
-        best = _optimum(smaller.paying(np.append(gain + slack, 0.0)[origin]), gamma, start)
+        paid = smaller.paying(np.append(gain + slack, 0.0)[origin])
+        best = improve_until_stable(paid, gamma, Evaluated.of(paid, gamma, start))
         room, start = best.values[place], best.picks
         if not np.isfinite(room).all():
             break
@@ -166,11 +169,21 @@ def _headroom(
     return np.full(mdp.n_states, np.inf)
 
 
-def _optimum(mdp: MDP, gamma: float, picks: Indices) -> Evaluated:
-    def greedy(picks: Indices, values: Floats) -> Indices:
-        return greedy_choices(mdp, values, gamma, keep=picks)
-
-    return improve_until_stable(mdp, gamma, Evaluated.of(mdp, gamma, picks), greedy)
+def _between_plateaus(
+    mdp: MDP, place: Indices, picks: Indices, rests: Mask
+) -> tuple[MDP, Indices, Indices]:
+    """The model of the plateaus, the origin of its choices, and a policy for it that ends."""
+    # On a plateau the ceiling is level, so a choice that stays on it cannot raise it.
+    goes_to = np.append(place, -1)[mdp.table.successor]
+    kept = mdp.choices_with(np.flatnonzero(goes_to != place[mdp.sources()]))
+    stops = np.bincount(place[mdp.owner[kept]], minlength=place.max() + 1) == 0
+    stops[place[rests]] = True
+    smaller, origin = quotient(mdp, place, kept, np.flatnonzero(stops))
+    own = np.zeros(mdp.n_choices + 1, bool)
+    own[picks[picks >= 0]] = own[-1] = True
+    ends = smaller.choices_with(np.flatnonzero(smaller.table.successor == smaller.n_states))
+    way = graph.ways_to(smaller, ends, own[origin])
+    return smaller, origin, np.where(way < 0, kernels.first_of(smaller, own[origin]), way)
 
 
 def _plateaus(mdp: MDP, values: Floats, flat: float) -> Indices:

@@ -4,6 +4,7 @@ A choice that gains 1e-20 a round is lost in the rounding of any value, yet it m
 it has gained everything. Fractions see that. They grow long, though, so the work is rationed.
 """
 
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from ..kernels import EXTRA_ROUNDINGS
 BUDGET = 600_000  # products of short fractions, which take a few seconds
 SHORT_BITS = 1500  # A product takes twice as long at this length, and then grows with its square.
 MOST_OUTCOMES = BUDGET // 30  # With more, the budget would be spent within a few rounds.
+NEARLY_1 = 1 - Fraction(1, 2**1000)  # It looks further ahead than floating point can count.
 REWARD = -1  # In a row, this key holds the reward, as if it led to a state that is worth 1.
 
 Row = dict[int, Fraction]  # a choice's discounted chance of each next state, and its reward
@@ -39,7 +41,7 @@ def solve_in_fractions(problem: Problem, picks: Indices) -> Exact | None:
     """The optimum, starting from a policy whose values are finite. None if that takes too long."""
     if problem.mdp.n_outcomes > MOST_OUTCOMES:
         return None
-    solver = _Solver(problem)
+    solver = _Solver(problem, Fraction(problem.gamma))
     try:
         picks, values = solver.optimise(solver.rows, picks)
         rounded = _as_floats(values)
@@ -54,6 +56,15 @@ def solve_in_fractions(problem: Problem, picks: Indices) -> Exact | None:
     return Exact(picks, rounded, gaps + EPSILON * np.abs(rounded))
 
 
+def far_sighted_policy(problem: Problem, picks: Indices) -> Indices:
+    """The best policy for a gamma so near 1 that it has the best gain; or these picks if slow."""
+    if problem.mdp.n_outcomes <= MOST_OUTCOMES:
+        solver = _Solver(problem, NEARLY_1)
+        with suppress(_UndecidedError):
+            picks, _ = solver.optimise(solver.rows, picks)
+    return picks
+
+
 def _as_floats(values: Values) -> Floats:
     if max(map(abs, values.values())) > HUGE:
         raise _UndecidedError
@@ -61,8 +72,8 @@ def _as_floats(values: Values) -> Floats:
 
 
 class _Solver:
-    def __init__(self, problem: Problem) -> None:
-        self.mdp, self.gamma, self.loops = problem.mdp, problem.gamma, problem.loops
+    def __init__(self, problem: Problem, gamma: Fraction) -> None:
+        self.mdp, self.gamma, self.loops = problem.mdp, gamma, problem.loops
         self.rows = [self._row(choice) for choice in range(self.mdp.n_choices)]
         self.budget = float(BUDGET)
 
@@ -70,7 +81,7 @@ class _Solver:
         table = self.mdp.table
         outcomes = slice(*table.first_outcome[choice : choice + 2])
         chances = list(map(Fraction, table.probability[outcomes].tolist()))
-        discount = Fraction(self.gamma) / sum(chances)
+        discount = self.gamma / sum(chances)
         row = {REWARD: Fraction(table.reward[choice])}
         for successor, chance in zip(table.successor[outcomes].tolist(), chances, strict=True):
             if successor < self.mdp.n_states:
