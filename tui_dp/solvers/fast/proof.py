@@ -71,6 +71,11 @@ def _errors(problem: Problem, found: Evaluated, enough: Floats | float) -> Float
     rests = loops.rest >= 0 if loops else np.zeros(mdp.n_states, bool)
     only = kernels.first_of(chain, np.ones(chain.n_choices, bool))
     below, level, doubt = _by_steps(chain, gamma, found, only), values, np.zeros(mdp.n_states)
+    if loops and loops.cost >= 0:  # Only an ending pays, so its best prize is a ceiling.
+        prize = loops.prize * (1 + (mdp.width + kernels.EXTRA_ROUNDINGS) * EPSILON)
+        errors = np.minimum(errors, np.maximum(below, prize - values))
+        if (errors <= enough).all():
+            return errors
     if loops and loops.cancelling.any():
         level, (mdp, doubt) = np.zeros(mdp.n_states), _evened_out(mdp, loops, values)
     for flat in (0.0, *FLATS) if loops else (0.0,):
