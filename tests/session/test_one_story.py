@@ -6,8 +6,7 @@ import pytest
 import tui_dp
 from tui_dp.session.explain import explain, look_ahead
 from tui_dp.session.session import Session
-from tui_dp.solvers.algorithm import Algorithm
-from tui_dp.solvers.algorithms import BY_NAME
+from tui_dp.solvers.algorithms import BY_NAME, Algorithm
 from tui_dp.solvers.method import Method
 from tui_dp.views.panel.inspector import draw_state
 from tui_dp.views.view import view_for

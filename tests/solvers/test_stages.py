@@ -151,7 +151,7 @@ def test_a_chain_of_small_components_is_evaluated_by_elimination(seed, gamma):
     found = linear.evaluate(as_mdp(table), gamma)
     exact = oracles.exact_values(table, gamma, [0] * len(table))
     np.testing.assert_allclose(found.values, np.array(exact, float), rtol=1e-12)
-    assert not found.tangled
+    assert not found.factorised
 
 
 def test_no_factorisation_is_larger_than_a_component(monkeypatch):

@@ -5,8 +5,7 @@ from collections import Counter
 import pytest
 
 from tui_dp import InputError
-from tui_dp.solvers.algorithm import Algorithm
-from tui_dp.solvers.algorithms import BY_NAME
+from tui_dp.solvers.algorithms import BY_NAME, Algorithm
 from tui_dp.solvers.method import Method
 from tui_dp.solvers.textbook.value_iteration import value_iteration
 

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from ..base.errors import InputError
 from ..model.environment import Environment
-from ..solvers.algorithm import Algorithm
-from ..solvers.algorithms import VALUE_ITERATION, algorithms_for
+from ..solvers.algorithms import VALUE_ITERATION, Algorithm, algorithms_for
 from ..solvers.criteria import Average, Criterion, Horizon
 from ..solvers.method import Method
 

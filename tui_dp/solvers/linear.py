@@ -17,7 +17,7 @@ LEAST_STEPS = 0.99  # Every state takes a step, so a solver that finds fewer has
 PASSES = 3  # over the outcomes, that eliminating the states of a typical chain comes to
 CANCELLED = 1e-12  # of the rewards that cancel in a value: what their rounding can leave in it
 MOST_CANCELLED = 1000  # Cancelling excuses no more than three digits.
-TANGLED_SHARE = 0.1  # A library solves fewer of the states within a few passes over them all.
+LARGE_SHARE = 0.1  # A library solves fewer of the states within a few passes over them all.
 
 
 def classify(chain: MDP) -> tuple[Mask, Mask]:
@@ -31,17 +31,17 @@ def classify(chain: MDP) -> tuple[Mask, Mask]:
 class Evaluation(NamedTuple):
     values: Floats  # At gamma 1, a state that may be paid for ever gets minus infinity.
     steps: Floats  # on average, discounted, until no more rewards lie ahead
-    tangled: bool  # whether a large component took a library
+    factorised: bool  # whether a large component took a library
 
 
-class TangledError(Exception):
+class FillInError(Exception):
     """A large component needs a library, and the caller has a quicker way."""
 
 
-def evaluate(chain: MDP, gamma: float, tangles: bool = True) -> Evaluation:
+def evaluate(chain: MDP, gamma: float, may_factorise: bool = True) -> Evaluation:
     """Solve the components in order: by eliminating their states, or else with a library.
 
-    Unless it may take on `tangles`, raises TangledError if the chain is tangled.
+    Unless it `may_factorise`, raises FillInError where a large component would need that.
     """
     values, steps = np.zeros((2, chain.n_states + 1))
     parts, place = chain.components, np.full(len(values), -1)
@@ -50,15 +50,15 @@ def evaluate(chain: MDP, gamma: float, tangles: bool = True) -> Evaluation:
         work = PASSES * chain.n_outcomes
         return solve_components(work, chain.table, gamma, parts, number, place, values, steps)
 
-    number, tangled = solve_from(0), False
+    number, factorised = solve_from(0), False
     while number < len(parts.first) - 1:
         states = np.sort(parts.members(number))
-        tangled |= len(states) > TANGLED_SHARE * chain.n_states
-        if tangled and not tangles:
-            raise TangledError
+        factorised |= len(states) > LARGE_SHARE * chain.n_states
+        if factorised and not may_factorise:
+            raise FillInError
         _solve_together(chain, gamma, states, values, steps)
         number = solve_from(number + 1)
-    return Evaluation(values[:-1], steps[:-1], tangled)
+    return Evaluation(values[:-1], steps[:-1], factorised)
 
 
 def are_within(share: float, errors: Floats, values: Floats, chain: MDP, gamma: float) -> bool:

@@ -13,8 +13,7 @@ from ..base.errors import InputError, unknown
 from ..model.environment import Environment, checked_gamma
 from ..model.initial_values import as_initial_values
 from ..model.mdp import MDP
-from .algorithm import Algorithm
-from .algorithms import AUTO, BY_NAME, BY_SHORT_NAME, VALUE_ITERATION, algorithms_for
+from .algorithms import AUTO, BY_NAME, BY_SHORT_NAME, VALUE_ITERATION, Algorithm, algorithms_for
 from .criteria import ASKED_BY_NAME, Criterion, Discounted, Horizon, Problem, for_gamma
 from .options import Options, check_count, check_threshold, check_update, checked_evaluation
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from ..base.errors import InputError
 from ..model.environment import Environment
 from ..session.objective import on_average, without_end
-from ..solvers.algorithm import Algorithm, MenuEntry
-from ..solvers.algorithms import BACKWARD_INDUCTION, BY_NAME, algorithms_for
+from ..solvers.algorithms import BACKWARD_INDUCTION, BY_NAME, Algorithm, MenuEntry, algorithms_for
 from ..solvers.method import Method
 
 DISCOUNTED, HORIZON, AVERAGE = "discounted", "horizon", "average"

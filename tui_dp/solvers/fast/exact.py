@@ -30,19 +30,19 @@ class Evaluated(NamedTuple):
     chain: MDP
     values: Floats
     steps: Floats  # that the policy takes on average
-    tangled: bool  # whether its linear system took a library
+    factorised: bool  # whether its linear system took a library
 
     @classmethod
-    def of(cls, mdp: MDP, gamma: float, picks: Indices, tangles: bool = True) -> "Evaluated":
+    def of(cls, mdp: MDP, gamma: float, picks: Indices, may_factorise: bool = True) -> "Evaluated":
         report("solving exactly")
         chain = Policy.picking(picks).chain(mdp)
-        found = linear.evaluate(chain, gamma, tangles)
+        found = linear.evaluate(chain, gamma, may_factorise)
         values = np.where(np.isnan(found.values), -np.inf, found.values)
-        return cls(picks, chain, values, found.steps, found.tangled)
+        return cls(picks, chain, values, found.steps, found.factorised)
 
 
-def iterate_policies(problem: Problem, start: Floats | None, tangles: bool) -> Evaluated:
-    """The best policy. Without `tangles`, raises TangledError at a tangled policy."""
+def iterate_policies(problem: Problem, start: Floats | None, may_factorise: bool) -> Evaluated:
+    """The best policy. Without `may_factorise`, raises FillInError where a policy needs that."""
     mdp, gamma = problem.mdp, problem.gamma
 
     def improve(picks: Indices, values: Floats) -> Indices:
@@ -50,11 +50,11 @@ def iterate_policies(problem: Problem, start: Floats | None, tangles: bool) -> E
 
     guess, first = first_guess(mdp, gamma)[1], None
     if start is not None and np.isfinite(start).all():
-        first = Evaluated.of(mdp, gamma, improve(guess, start), tangles)
+        first = Evaluated.of(mdp, gamma, improve(guess, start), may_factorise)
     # Unfinished values can lead away from the end.
     if first is None or first.steps.max() > linear.MANY_STEPS:
-        first = Evaluated.of(mdp, gamma, guess, tangles)
-    return improve_until_stable(mdp, gamma, first, improve, tangles)
+        first = Evaluated.of(mdp, gamma, guess, may_factorise)
+    return improve_until_stable(mdp, gamma, first, improve, may_factorise)
 
 
 def improve_until_stable(
@@ -62,7 +62,7 @@ def improve_until_stable(
     gamma: float,
     current: Evaluated,
     improve: Improver | None = None,
-    tangles: bool = True,
+    may_factorise: bool = True,
 ) -> Evaluated:
     """The rounds of policy iteration, until no improvement shows above the rounding.
 
@@ -76,7 +76,7 @@ def improve_until_stable(
         if (key := hash(picks.tobytes())) in tried:
             return None
         tried.add(key)
-        new, old = Evaluated.of(mdp, gamma, picks, tangles), current.values
+        new, old = Evaluated.of(mdp, gamma, picks, may_factorise), current.values
         no_worse = new.values >= old - NEAR_ENOUGH * largest(old)
         return new if no_worse.all() or not np.isfinite(old).all() else None
 
@@ -99,7 +99,7 @@ def _ahead(mdp: MDP, gamma: float, current: Evaluated, improve: Improver) -> Ind
     for _ in range(SWEEPS_AHEAD):
         if not _improve(mdp.n_outcomes, mdp.table, gamma, picks, values):
             break
-    if current.tangled and mdp.width <= MAX_WIDTH and not np.array_equal(picks, current.picks):
+    if current.factorised and mdp.width <= MAX_WIDTH and not np.array_equal(picks, current.picks):
         # The next solve will be dear.
         return improve(picks, look_ahead(mdp, gamma, values[:-1], picks))
     return picks

@@ -24,7 +24,7 @@ MAX_STAY = 0.5  # At gamma 1, a longer stay in closed form would magnify any err
 RIDGE = 1e-13  # a few hundred roundings, which keep nearly parallel moves from being singular
 
 
-class Evaluation:
+class ExtrapolatedSweeps:
     """Evaluates whichever policy is in `rows`, and remembers whether the model drifts."""
 
     def __init__(self, rows: PolicyRows, gamma: float, endless: bool, patience: int) -> None:

@@ -13,7 +13,7 @@ from ...model.mdp import MDP
 from ...model.structure import choices_of
 from ...model.table import Table
 from ..kernels import EXTRA_ROUNDINGS, TINY, fill_q_values
-from .extrapolation import LEAST_PATIENCE, Evaluation
+from .extrapolation import LEAST_PATIENCE, ExtrapolatedSweeps
 from .outward import MAX_WIDTH
 from .policy_rows import PolicyRows
 
@@ -40,7 +40,7 @@ def mixed_policy(mdp: MDP, gamma: float, goal: float, start: Floats | None) -> G
     patience, stalls_left = LONG_PATIENCE, MAX_STALLS
     if _is_like_a_grid(mdp):
         patience, stalls_left = LEAST_PATIENCE, 0
-    evaluation = Evaluation(policy.rows, gamma, mdp.endless, patience)
+    evaluation = ExtrapolatedSweeps(policy.rows, gamma, mdp.endless, patience)
     # A start counts as a round that began as far off as the values are large.
     last_residual = policy.residual if start is None else policy.size
     for _ in range(MAX_ROUNDS):

@@ -82,7 +82,9 @@ def _errors(problem: Problem, found: Evaluated, enough: Floats | float) -> Float
         if not (below <= enough).all():
             losses = chain.paying(-chain.table.reward)
             below = np.minimum(below, _headroom(losses, gamma, -values, only, idle, flat))
-        if loops and found.tangled and not flat:  # Some tied policy would take too long to solve.
+        if (
+            loops and found.factorised and not flat
+        ):  # Some tied policy would take too long to solve.
             continue
         above = doubt + _headroom(mdp, gamma, level, found.picks, rests, flat)
         errors = np.minimum(errors, np.maximum(below, above))

@@ -143,11 +143,11 @@ def _by_collapsing(problem: Problem, tolerance: float, start: Floats | None) -> 
 
 
 def _by_policy_iteration(
-    problem: Problem, tolerance: float, start: Floats | None, tangles: bool = True
+    problem: Problem, tolerance: float, start: Floats | None, may_factorise: bool = True
 ) -> Estimate:
     try:
-        best = iterate_policies(problem, start, tangles)
-    except linear.TangledError:
+        best = iterate_policies(problem, start, may_factorise)
+    except linear.FillInError:
         return nothing_found(problem.mdp.n_states)
     estimate = proven(problem, best, tolerance)
     problem.require_settled(estimate.values)
@@ -186,7 +186,7 @@ METHODS = (
     FastMethod("without traps", _has_traps, _by_avoiding_traps, decides=True),
     FastMethod("dijkstra", _has_sure_moves, _by_dijkstra),
     FastMethod("mixing", _mixes, _by_mixing),
-    FastMethod("elimination", _is_stage, partial(_by_policy_iteration, tangles=False)),
+    FastMethod("elimination", _is_stage, partial(_by_policy_iteration, may_factorise=False)),
     FastMethod("collapsing", _has_free_loops, _by_collapsing),
     FastMethod("bracket", _is_stage, _by_bracket),
     FastMethod("outward", _has_short_rows, _by_outward),

@@ -87,8 +87,10 @@ def _ends_promptly(mdp: MDP, picks: Indices) -> bool:
     """
     chain = Policy.picking(np.where(mdp.absorbing, -1, picks)).chain(mdp)
     try:
-        found = linear.evaluate(chain.paying(np.full(chain.n_choices, -1.0)), 1.0, tangles=False)
-    except linear.TangledError:
+        found = linear.evaluate(
+            chain.paying(np.full(chain.n_choices, -1.0)), 1.0, may_factorise=False
+        )
+    except linear.FillInError:
         return False
     return bool(found.values.min() >= -mdp.n_states)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ..algorithm import Algorithm, MenuEntry, Section, sweep_number
+from ..algorithms import Algorithm, MenuEntry, Section, sweep_number
 from ..criteria import Problem
 from ..options import Options
 from ..step import Step
