@@ -49,6 +49,17 @@ def test_a_gif_has_a_frame_for_each_sweep_and_each_move(cli):
         assert gif.n_frames == (1 + 7) + (1 + 6)  # The seventh sweep changes nothing.
 
 
+def test_a_gif_of_policy_iteration_begins_with_the_first_policy(cli, monkeypatch):
+    frames = []
+    monkeypatch.setattr(figures, "write_gif", lambda stream, given: frames.extend(given))
+    Path("m.yaml").write_text(
+        "states: {a: {slow: {to: b, reward: 1}, fast: {to: b, reward: 5}}, b: {}}"
+    )
+    cli("export", "m.yaml", "--algorithm", "policy-iteration", "--policy", "slow", "--out", "r.gif")
+    first, last = (frames[at].display.scene.actions.actions_at(0) for at in (0, -1))
+    assert (first, last) == ([0], [1])
+
+
 def test_a_long_run_and_an_endless_rollout_make_a_short_gif(cli, monkeypatch):
     monkeypatch.setattr(figures, "RUN_FRAMES", 4)
     monkeypatch.setattr(figures, "ROLLOUT_FRAMES", 3)

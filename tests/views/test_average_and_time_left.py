@@ -79,7 +79,7 @@ def test_the_written_backup_adds_up_under_the_average(env, algorithm):
 def test_the_end_gives_the_gain_and_the_long_run(costs, word):
     *_, last = scenes(machine(costs), Method.of("policy-iteration", average=True))
     assert f"{word} is 9 a step, within" in step_line(last)
-    assert look_ahead(last, 1)[0].q == pytest.approx(last.values[1])
+    assert look_ahead(last, 1)[0].q == pytest.approx(last.user_values[1])
     for view in (view_for(last.env), table_for(view_for(last.env))):
         assert "long run" in view.offered(last) and "time left" not in view.offered(last)
         text = view.draw(DrawSpec(last, palette("dark"), quantity="long run"), 60, 7).canvas.text()

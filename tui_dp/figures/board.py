@@ -5,20 +5,20 @@ import textwrap
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize, to_rgba
+from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.path import Path
 
 from ..base.arrays import Floats, Indices, Mask
-from ..base.text import brief, number
+from ..base.text import number
 from ..model.environment import Environment
-from ..model.exits import exit_pays, signed
+from ..model.exits import exit_pays
 from ..model.layout import MOVES, Tile
 from ..scene.display import Display
 from ..scene.pictures import required_grid
 from ..scene.titles import action_words
-from ..scene.words import nouns, value_name
+from ..scene.words import exit_amount, nouns, value_name
 from . import style
 from .panels import (
     Panel,
@@ -59,9 +59,7 @@ class Board:
     def draw(self, ax: Axes, display: Display) -> None:
         layers = shown_layers(display, self.grid)
         states = self.grid.cells[layers][self.floor[layers]]
-        scale = ScalarMappable(
-            Normalize(*style.value_range(display, states)), style.ramp(self.env.costs)
-        )
+        scale = style.value_colours(display, states)
         key: Key = []
         marks: Key = []
         for panel in panels(ax, display, self.grid, gap=10):
@@ -189,10 +187,8 @@ class Board:
                 lines = textwrap.wrap(plain((tile.name if roomy else tile.glyph) or tile.glyph), 10)
                 state = cells[row, column]
                 paid = exit_pays(self.env)[state] if roomy and state >= 0 else np.nan
-                if not np.isnan(paid) and self.env.costs:
-                    lines.append(f"costs {brief(self.env.mdp.for_user(paid))}")
-                elif not np.isnan(paid) and signed(paid) != tile.name:
-                    lines.append(f"pays {signed(paid)}")
+                if not np.isnan(paid) and (amount := exit_amount(self.env, paid)) != tile.name:
+                    lines.append(f"{nouns(self.env).pays} {amount}")
                 size = min(11, cell * 0.7, *(_fitting(line, cell) for line in lines))
                 ink = style.BAD if tile.kind == "trap" else style.INK
                 style.write(panel.ax, column, row, "\n".join(lines), size, ink)

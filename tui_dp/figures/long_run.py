@@ -17,7 +17,7 @@ from . import style
 from .bars import MAX_BARS
 from .board import Board
 from .line import MAX_DOTS, MAX_SHAPES, LinePlot
-from .panels import chart_size, label_axes, panels, put_cells, shown_layers
+from .panels import chart_size, coloured_panels, shown_layers
 from .style import KEY_SIZE, PLAIN, Key, label, swatch
 
 TITLE = "long-run share of time"
@@ -57,13 +57,7 @@ class SharesOnGrid:
         grid, shares = self.grid, _shares(display)
         scale = ScalarMappable(Normalize(0, shares.max() or 1), "Greens")
         colours = np.vstack([scale.to_rgba(shares), to_rgba(style.FAINT)])
-        made = panels(ax, display, grid, gap=28 if grid.axes else 10)
-        if grid.axes:
-            label_axes(made, grid)
-        for panel in made:
-            if not grid.axes:
-                panel.ax.set(xticks=[], yticks=[])
-            put_cells(panel.ax, grid, colours[grid.cells[panel.layer]])
+        coloured_panels(ax, display, grid, colours)
         style.put_colour_bar(ax, scale, TITLE).formatter = PercentFormatter(1)
         has_gaps = (grid.cells[shown_layers(display, grid)] < 0).any()
         key: Key = [(swatch(style.FAINT), "no state here")] if has_gaps else []

@@ -2,26 +2,17 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize, to_rgba
+from matplotlib.colors import to_rgba
 
 from ..base.arrays import Floats, Indices
 from ..model.environment import Environment
 from ..scene.display import ALL_TIE, Display
 from ..scene.pictures import required_grid
+from ..scene.scene import Scene
 from ..scene.titles import action_words
 from ..scene.words import nouns, value_name
 from . import style
-from .panels import (
-    Panel,
-    chart_size,
-    label_axes,
-    once_each,
-    panels,
-    put_cells,
-    put_marks,
-    shown_layers,
-)
+from .panels import Panel, chart_size, coloured_panels, once_each, put_marks, shown_layers
 from .style import ActionColours, Key, swatch
 
 TRAPPED = "#5b5560"
@@ -38,40 +29,26 @@ class PolicyMap:
         return chart_size(self.grid)
 
     def draw(self, ax: Axes, display: Display) -> None:
-        scene = display.scene
-        mdp, grid = self.env.mdp, self.grid
-        others = (
-            (~scene.actions.acts, style.BLANK, "the episode is over"),
-            (scene.actions.undecided, style.FAINT, ALL_TIE.meaning),
-            (scene.trapped, TRAPPED, nouns(display.env).trapped_key),
-        )
+        scene, grid = display.scene, self.grid
+        cells = grid.cells[shown_layers(display, grid)]
+        shown = cells[cells >= 0]
         policy = np.where(scene.trapped, -1, scene.actions.policy)
-        colours = np.ones((mdp.n_states + 1, 4))  # The last is for cells that hold no state.
+        colours = np.ones((len(policy) + 1, 4))
         colours[:-1][policy >= 0] = self.palette.colours[policy[policy >= 0]]
-        for states, colour, _ in others:
-            colours[:-1][states] = to_rgba(colour)
-
-        made, dotted = panels(ax, display, grid, gap=28), False
+        others = _colour_exceptions(colours, scene, shown, ties=True)
         marks: Key = []
-        label_axes(made, grid)
-        for panel in made:
-            put_cells(panel.ax, grid, colours[grid.cells[panel.layer]])
+        dotted = False
+        for panel in coloured_panels(ax, display, grid, colours):
             self._put_glyphs(panel, policy, colours)
             dotted |= self._put_ties(panel, display, policy)
             marks += put_marks(panel, display, grid)
-
-        cells = grid.cells[shown_layers(display, grid)]
-        shown = cells[cells >= 0]
-        key = self.palette.key(
-            ax, action_words(scene).key, np.unique(policy[shown][policy[shown] >= 0])
-        )
-        title = action_words(scene).key if key else None
-        key += [(swatch(colour), words) for states, colour, words in others if states[shown].any()]
         if (cells < 0).any():
-            key.append((swatch("white"), "no such state"))
+            others.append((swatch("white"), "no such state"))
         if dotted:
-            key.append((style.sign("."), "another action ties"))
-        style.put_key(ax, key + once_each(marks), drop=40, title=title)
+            others.append((style.sign("."), "another action ties"))
+        meaning = action_words(scene).key
+        key = self.palette.key(ax, meaning, np.unique(policy[shown][policy[shown] >= 0]))
+        style.put_key(ax, key + others + once_each(marks), drop=40, title=meaning if key else None)
 
     def _put_glyphs(self, panel: Panel, policy: Indices, colours: Floats) -> None:
         """Write each cell's action in it, if all fit whole, so that grey print can be read."""
@@ -107,29 +84,29 @@ class HeatMap:
         return chart_size(self.grid)
 
     def draw(self, ax: Axes, display: Display) -> None:
-        scene = display.scene
-        grid = self.grid
+        scene, grid = display.scene, self.grid
         cells = grid.cells[shown_layers(display, grid)]
         shown = cells[cells >= 0]
-        limits = style.value_range(display, shown[scene.actions.acts[shown]])
-        scale = ScalarMappable(Normalize(*limits), style.ramp(display.env.costs))
-        colours = np.ones(
-            (len(scene.user_values) + 1, 4)
-        )  # The last is for cells that hold no state.
+        scale = style.value_colours(display, shown[scene.actions.acts[shown]])
+        colours = np.ones((len(scene.values) + 1, 4))
         colours[:-1] = scale.to_rgba(np.where(scene.trapped, 0, scene.user_values))
         key: Key = [(swatch("white"), "no such state")] if (cells < 0).any() else []
-        for states, colour, words in (
-            (~scene.actions.acts, style.BLANK, "the episode is over"),
-            (scene.trapped, TRAPPED, nouns(display.env).trapped_key),
-        ):
-            colours[:-1][states] = to_rgba(colour)
-            if states[shown].any():
-                key.append((swatch(colour), words))
-        made = panels(ax, display, grid, gap=28)
-        marks: Key = []
-        label_axes(made, grid)
-        for panel in made:
-            put_cells(panel.ax, grid, colours[grid.cells[panel.layer]])
-            marks += put_marks(panel, display, grid)
-        style.put_colour_bar(ax, scale, value_name(display.env, scene.criterion))
-        style.put_key(ax, key + once_each(marks), drop=40)
+        key += _colour_exceptions(colours, scene, shown, ties=False)
+        for panel in coloured_panels(ax, display, grid, colours):
+            key += put_marks(panel, display, grid)
+        style.put_colour_bar(ax, scale, value_name(scene.env, scene.criterion))
+        style.put_key(ax, once_each(key), drop=40)
+
+
+def _colour_exceptions(colours: Floats, scene: Scene, shown: Indices, ties: bool) -> Key:
+    """Colour the ends, the trapped states, and with `ties` those where all actions tie."""
+    key: Key = []
+    for states, colour, words in (
+        (~scene.actions.acts, style.BLANK, "the episode is over"),
+        (scene.actions.undecided & ties, style.FAINT, ALL_TIE.meaning),
+        (scene.trapped, TRAPPED, nouns(scene.env).trapped_key),
+    ):
+        colours[:-1][states] = to_rgba(colour)
+        if states[shown].any():
+            key.append((swatch(colour), words))
+    return key

@@ -79,7 +79,19 @@ def panels(ax: Axes, display: Display, grid: Grid, gap: float) -> list[Panel]:
     return made
 
 
-def label_axes(made: list[Panel], grid: Grid) -> None:
+def coloured_panels(ax: Axes, display: Display, grid: Grid, colours: Floats) -> list[Panel]:
+    """The layers with a colour for each state. The last colour is for cells that hold none."""
+    made = panels(ax, display, grid, gap=28 if grid.axes else 10)
+    if grid.axes:
+        _label_axes(made, grid)
+    for panel in made:
+        if not grid.axes:
+            panel.ax.set(xticks=[], yticks=[])
+        put_cells(panel.ax, grid, colours[grid.cells[panel.layer]])
+    return made
+
+
+def _label_axes(made: list[Panel], grid: Grid) -> None:
     """Give each panel the ticks of the grid's axes, and the outer ones their titles."""
     assert grid.axes
     (rows, columns), (_, across) = grid.axes, arrangement(grid)

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
-from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, to_rgb, to_rgba_array
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.path import Path as Outline
@@ -55,9 +55,10 @@ HUES = ("#0072b2", "#f0b030", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e4
 MAX_KEY = 24  # actions
 
 
-def ramp(costs: bool) -> Colormap:
-    """The colours of values. The best are the darkest, whether they are rewards or costs."""
-    return RAMP.reversed() if costs else RAMP
+def value_colours(display: Display, states: Indices) -> ScalarMappable:
+    """A scale for these states' values. The best are the darkest, whether rewards or costs."""
+    ramp = RAMP.reversed() if display.env.costs else RAMP
+    return ScalarMappable(Normalize(*value_range(display, states)), ramp)
 
 
 def plain(name: object) -> str:

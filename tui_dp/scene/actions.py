@@ -1,8 +1,8 @@
-"""Actions in few characters: a sign for each, and a policy as ranges such as `0 to 73: keep`."""
+"""What is said of actions: a sign for each, where each leads, and a policy as ranges of states."""
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from numbers import Real
@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices
+from ..base.arrays import Floats, Indices, entries_of
 from ..base.columns import columns_of
 from ..model.environment import Environment
 from ..model.layout import Grid
-from ..model.mdp import MDP
+from ..model.mdp import MDP, Outcome
 from ..model.number_line import as_numbers, number_line
 from .pictures import axis_names
+from .scene import Arrows, Scene
 
 LETTERS = ascii_uppercase + digits
 LONGEST_NUMBER = 5
@@ -73,6 +74,72 @@ def _letters(names: list[str]) -> list[str]:
             if free and not letters[position]:
                 letters[position] = free[0]
     return letters
+
+
+class Term(NamedTuple):
+    """One term of a backup's sum."""
+
+    outcome: Outcome  # Its probability includes the chance that the policy takes its action.
+    value: float  # of the outcome's state, as the backup reads it
+
+    def for_user(self, mdp: MDP) -> "Term":
+        """With costs in place of rewards, if the model has costs."""
+        outcome = self.outcome._replace(reward=mdp.for_user(self.outcome.reward))
+        return Term(outcome, mdp.for_user(self.value))
+
+
+class Branch(NamedTuple):
+    """One action in one state."""
+
+    choice: int
+    action: int
+    q: float  # in the user's terms
+    shown: bool  # It is best, or else it is the action of the policy that is being evaluated.
+    taken: bool  # The converged policy takes it.
+
+
+def branches_of(scene: Scene, states: Indices, arrows: Arrows) -> list[list[Branch]]:
+    """The branches of each of the states, in the model's order. `arrows` has a row for each."""
+    mdp = scene.env.mdp
+    choices, counts = entries_of(mdp.table.first_choice, states)
+    rows, actions = np.repeat(np.arange(len(states)), counts), mdp.action[choices]
+    q_values = scene.q_values(choices)
+    shown, taken = arrows.shown[rows, actions], arrows.taken[rows, actions]
+    fields = (field.tolist() for field in (choices, actions, q_values, shown, taken))
+    branches: list[list[Branch]] = [[] for _ in states]
+    for row, branch in zip(rows, map(Branch, *fields), strict=True):
+        branches[row].append(branch)
+    return branches
+
+
+def ranked(mdp: MDP, branches: list[Branch]) -> list[Branch]:
+    """The action that is taken, then the others that are shown, then the rest from the best."""
+    shown = [branch for branch in branches if branch.shown]
+    rest = [branch for branch in branches if not branch.shown]
+    shown.sort(key=lambda branch: not branch.taken)
+    rest.sort(key=lambda branch: -mdp.from_user(branch.q))
+    return shown + rest
+
+
+def destinations(mdp: MDP, choice: int) -> dict[int | None, float]:
+    """The chance of each next state, the likeliest first.
+
+    None stands for an end that has no state of its own: one whose state could otherwise act.
+    """
+    chances: dict[int | None, float] = defaultdict(float)
+    for outcome in mdp.outcomes(choice):
+        bare_end = outcome.ends and not mdp.absorbing[outcome.state]
+        chances[None if bare_end else outcome.state] += outcome.probability
+    return dict(sorted(chances.items(), key=lambda pair: -pair[1]))
+
+
+def likeliest_first(scene: Scene, choice: int) -> list[Term]:
+    """The outcomes of a choice with the values ahead, in the user's terms."""
+    mdp, terms = scene.env.mdp, []
+    for outcome in sorted(mdp.outcomes(choice), key=lambda outcome: -outcome.probability):
+        value = scene.step.end_value if outcome.ends else float(scene.ahead[outcome.state])
+        terms.append(Term(outcome, value).for_user(mdp))
+    return terms
 
 
 def policy_ranges(env: Environment, states: Indices, actions: Indices, most: int) -> list[str]:

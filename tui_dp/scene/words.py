@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..base.text import brief, printable
 from ..model.environment import Environment
+from ..model.exits import signed
 from ..solvers.criteria.criterion import Criterion
 
 RUN_NAMES = ("A", "B")  # of two runs that are compared
@@ -17,6 +18,7 @@ class Nouns(NamedTuple):
     gain: str  # the average a step
     loss: str  # how much worse an action is than the best
     pays: str  # what an exit does
+    plus: str  # the sign before an amount above 0, which a cost does without
     paid: str  # what an exit's amount is
     amount: str  # a value in one word
     expected: str  # the mean of the total
@@ -35,6 +37,7 @@ REWARDS = Nouns(
     gain="gain",
     loss="loss",
     pays="pays",
+    plus="+",
     paid="paid",
     amount="value",
     expected="expected return",
@@ -52,6 +55,7 @@ COSTS = Nouns(
     gain="average cost",
     loss="extra",
     pays="costs",
+    plus="",
     paid="cost",
     amount="cost",
     expected="expected cost",
@@ -70,6 +74,11 @@ def nouns(env: Environment) -> Nouns:
 def reward_words(env: Environment, reward: float) -> str:
     """One step's reward, such as "reward -2" or "cost 2"."""
     return f"{nouns(env).reward} {brief(env.mdp.for_user(reward))}"
+
+
+def exit_amount(env: Environment, reward: float) -> str:
+    """What is written on an exit that pays this reward, such as "+10", or "3" for a cost."""
+    return brief(env.mdp.for_user(reward)) if env.costs else signed(reward)
 
 
 def total_words(env: Environment, total: float) -> str:

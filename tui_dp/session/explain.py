@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices
 from ..model.mdp import MDP, Outcome
+from ..scene.actions import Term
 from ..scene.scene import Scene
 from ..solvers import kernels
 from ..solvers.step import Step
@@ -28,13 +29,7 @@ class JudgedAction(NamedTuple):
     best: bool
     chance: float | None  # under the policy that is being evaluated
     shown: bool  # It is the policy's own action if the board shows those, and else a best one.
-
-
-class Term(NamedTuple):
-    """One term of a backup's sum."""
-
-    outcome: Outcome  # Its probability includes the chance that the policy takes its action.
-    value: float  # of the outcome's state, as the backup read it
+    loss: float = 0.0  # how much worse it is than the best, whether in rewards or in costs
 
 
 @dataclass(frozen=True)
@@ -55,26 +50,41 @@ class Backup:
 
 
 def look_ahead(scene: Scene, state: int) -> list[JudgedAction]:
-    """The state's actions, judged as the board's arrows are."""
+    """The state's actions, judged as the board's arrows are, in the user's terms."""
     mdp, solution = scene.env.mdp, scene.solution
     read = scene.ahead[mdp.target[_outcomes_of(mdp, state)]]
     options = _options(scene, state, _with_ends(scene, state, read, scene.step))
     q_values = scene.less_gain(np.array([option.q for option in options])).tolist()
-    options = [option._replace(q=q) for option, q in zip(options, q_values, strict=True)]
-    if solution and not scene.follows_policy:  # It has settled the near ties.
-        tops = solution.best[[option.choice for option in options]].tolist()
-        return [
-            option._replace(best=top, shown=top) for option, top in zip(options, tops, strict=True)
-        ]
-    return options
+    top, judged = max(q_values, default=0.0), []
+    for option, q in zip(options, q_values, strict=True):
+        if solution and not scene.follows_policy:  # It has settled the near ties.
+            best = bool(solution.best[option.choice])
+            option = option._replace(best=best, shown=best)
+        judged.append(option._replace(q=mdp.for_user(q), loss=0.0 if q == top else top - q))
+    return judged
 
 
 def explain(scene: Scene, state: int) -> Backup:
-    """The state's backup, with the numbers that the step really used."""
-    others = scene.env.mdp.target[_outcomes_of(scene.env.mdp, state)]
+    """The state's backup, with the numbers that the step really used, in the user's terms."""
+    mdp = scene.env.mdp
+    others = mdp.target[_outcomes_of(mdp, state)]
     if scene.method.program:
-        return _beside_own(scene, state, others)
-    return _backup(scene, state, *_values_read(scene, state, others))
+        backup = _beside_own(scene, state, others)
+    else:
+        backup = _backup(scene, state, *_values_read(scene, state, others))
+
+    def for_user(amount: float | None) -> float | None:
+        return None if amount is None else mdp.for_user(amount)
+
+    return replace(
+        backup,
+        result=mdp.for_user(backup.result),
+        used=[option._replace(q=mdp.for_user(option.q)) for option in backup.used],
+        terms=[term.for_user(mdp) for term in backup.terms],
+        stored=for_user(backup.stored),
+        half_way_from=for_user(backup.half_way_from),
+        less=for_user(backup.less),
+    )
 
 
 def _beside_own(scene: Scene, state: int, others: Indices) -> Backup:

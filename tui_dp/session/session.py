@@ -122,7 +122,7 @@ class Session:
     def changed(
         self, env: Environment, gamma: float | None, method: Method, keep_place: bool = True
     ) -> Session:
-        """A session on something else, at the same sweep; or at the answer, if this one is."""
+        """A session with these settings, at the same sweep, or at the answer if this one is."""
         other = Session(env, gamma, method, self.budget, self.judge_for)
         if env.mdp is self.env.mdp and self._seeks(other.problem):
             other.problem = self.problem  # It may know the answer already.

@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from ..base.arrays import Floats
-from .canvas import Canvas
+from .canvas import Canvas, spread
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def ticks_across(low: float, high: float, width: int, whole: bool = False) -> li
         return round(share * (2 * width - 1)) // 2
 
     def apart(left: Tick, right: Tick) -> bool:
-        return _label_start(right, width) - _label_start(left, width) >= len(left.label) + 3
+        return label_start(right, width) - label_start(left, width) >= len(left.label) + 3
 
     return _ticks(low, high, width, whole, column, apart)
 
@@ -51,11 +51,13 @@ def ticks_up(low: float, high: float, height: int, whole: bool = False) -> list[
 def write_across(canvas: Canvas, y: int, x: int, width: int, ticks: list[Tick], ink: int) -> None:
     """Write the labels of an axis that begins at column `x`, each centred on its tick."""
     for tick in ticks:
-        canvas.write(y, x + _label_start(tick, width), tick.label, ink)
+        canvas.write(y, x + label_start(tick, width), tick.label, ink)
 
 
-def _label_start(tick: Tick, width: int) -> int:
-    return max(min(tick.cell - len(tick.label) // 2, width - len(tick.label)), 0)
+def label_start(tick: Tick, width: int) -> int:
+    """The column where the label begins: centred on its tick, but within the axis."""
+    size = len(spread(tick.label))
+    return max(min(tick.cell - size // 2, width - size), 0)
 
 
 def _ticks(

@@ -73,6 +73,6 @@ class TimePicture:
 
 
 def time_signs(scene: Scene) -> ActionSigns:
-    """Only the actions that are ever taken get colours, which keeps those far apart."""
+    """Only the actions that are ever taken get colours, so that those differ more."""
     actions = scene.env.mdp.actions
     return action_signs([actions[action] for action in scene.time_left.used.tolist()])

@@ -177,7 +177,7 @@ def _kind(size: CellSize) -> tuple[int, bool, int]:
 def draw_scenery(canvas: Canvas, spec: DrawSpec, grid: Grid, window: Window) -> list[LegendEntry]:
     """Draw each such tile in place of a wall, and give the marks of those that show no name.
 
-    Only the plain tile leaves a wall as it is.
+    A cell with no state and the default tile stays a wall.
     """
     if grid.tiles is None:
         return []

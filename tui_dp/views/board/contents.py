@@ -6,12 +6,11 @@ from string import ascii_letters
 import numpy as np
 
 from ...base.arrays import Floats, Indices, Mask, entries_of
-from ...base.text import brief, number, parse_number
-from ...model.exits import signed
+from ...base.text import number, parse_number
 from ...model.layout import MOVES, Tile
 from ...scene.display import ALL_TIE, Mark
 from ...scene.scene import Arrows
-from ...scene.words import nouns
+from ...scene.words import exit_amount, nouns
 from ..canvas import clipped, spread
 from ..large_type import TURNS, large_arrow, large_text
 from ..legend import LegendEntry, entry, swatch
@@ -40,7 +39,7 @@ def put_arrows(cells: BoardCells, which: Mask, arrows: Arrows) -> None:
     single = cells.height == 1 or cells.width < 5
     if single:  # There is room for one arrow only.
         shown = shown & (taken | (~settled[:, None] & (shown.cumsum(axis=1) == 1)))
-    # A rollout has marks enough of its own.
+    # Changed actions are not marked during a rollout, whose own marks would be lost among them.
     changed = arrows.changed & shown.any(axis=1) & (cells.spec.agent is None)
     passed_over = shown & settled[:, None] & ~taken
     flags = np.where(passed_over, DIM, BOLD) | changed[:, None] * REVERSE
@@ -197,14 +196,8 @@ def explain_pays(cells: BoardCells, pays: Floats) -> None:
     paying = cells.exits & ~np.isnan(pays)
     if paying.any():
         env = cells.spec.env
-        example, meaning = _amount(cells, pays[paying].max()), f"what an exit {nouns(env).pays}"
+        example, meaning = exit_amount(env, pays[paying].max()), f"what an exit {nouns(env).pays}"
         cells.marks.append(LegendEntry(example, TEXT, meaning, flags=BOLD, brief=nouns(env).paid))
-
-
-def _amount(cells: BoardCells, reward: float) -> str:
-    """What is written on an exit. A cost needs no plus sign."""
-    mdp = cells.spec.env.mdp
-    return brief(mdp.for_user(reward)) if mdp.costs else signed(reward)
 
 
 def _label_trapped(cells: BoardCells) -> None:
@@ -288,7 +281,7 @@ def _by_pay(cells: BoardCells, here: Mask, pays: Floats | None) -> list[tuple[st
         return [("", here)]
     unknown = here & np.isnan(pays)
     rewards = sorted(set(pays[here & ~unknown].tolist()))
-    groups = [(_amount(cells, reward), here & (pays == reward)) for reward in rewards]
+    groups = [(exit_amount(cells.spec.env, reward), here & (pays == reward)) for reward in rewards]
     return [*groups, ("", unknown)] if unknown.any() else groups
 
 

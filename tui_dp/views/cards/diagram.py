@@ -1,15 +1,11 @@
 """A state's backup as a tree: its actions, and under each action its outcomes."""
 
-from collections import defaultdict
-from typing import NamedTuple
-
 import numpy as np
 
-from ...base.arrays import Indices, entries_of
 from ...base.text import brief, counted, number
 from ...model.environment import Environment
-from ...model.mdp import MDP, Outcome
-from ...scene.scene import Arrows, Scene
+from ...scene.actions import Branch, Term, likeliest_first, ranked
+from ...scene.scene import Scene
 from ...scene.words import nouns, percent, state_name
 from ..canvas import Canvas, shortened, spread
 from ..palette import ACCENT, BOLD, FAINT, GOOD, MUTED, TEXT
@@ -42,56 +38,6 @@ class Names:
 def short_percent(chance: float) -> str:
     """A chance as a percentage, with no needless decimal."""
     return percent(chance).replace(".0%", "%")
-
-
-class Branch(NamedTuple):
-    """One action in one state."""
-
-    choice: int
-    action: int
-    q: float  # in the user's terms
-    shown: bool  # It is best, or else it is the action of the policy that is being evaluated.
-    taken: bool  # The converged policy takes it.
-
-
-def branches_of(scene: Scene, states: Indices, arrows: Arrows) -> list[list[Branch]]:
-    """The branches of each of the states, in the model's order. `arrows` has a row for each."""
-    mdp = scene.env.mdp
-    choices, counts = entries_of(mdp.table.first_choice, states)
-    rows, actions = np.repeat(np.arange(len(states)), counts), mdp.action[choices]
-    q_values = scene.q_values(choices)
-    shown, taken = arrows.shown[rows, actions], arrows.taken[rows, actions]
-    fields = (field.tolist() for field in (choices, actions, q_values, shown, taken))
-    branches: list[list[Branch]] = [[] for _ in states]
-    for row, branch in zip(rows, map(Branch, *fields), strict=True):
-        branches[row].append(branch)
-    return branches
-
-
-def ranked(mdp: MDP, branches: list[Branch]) -> list[Branch]:
-    """The action that is taken, then the others that are shown, then the rest from the best."""
-    shown = [branch for branch in branches if branch.shown]
-    rest = [branch for branch in branches if not branch.shown]
-    shown.sort(key=lambda branch: not branch.taken)
-    rest.sort(key=lambda branch: -mdp.from_user(branch.q))
-    return shown + rest
-
-
-def likeliest_first(mdp: MDP, choice: int) -> list[Outcome]:
-    """The outcomes of a choice."""
-    return sorted(mdp.outcomes(choice), key=lambda outcome: -outcome.probability)
-
-
-def destinations(mdp: MDP, choice: int) -> dict[int | None, float]:
-    """The chance of each next state, the likeliest first.
-
-    None stands for an end that has no state of its own: one whose state could otherwise act.
-    """
-    chances: dict[int | None, float] = defaultdict(float)
-    for outcome in mdp.outcomes(choice):
-        bare_end = outcome.ends and not mdp.absorbing[outcome.state]
-        chances[None if bare_end else outcome.state] += outcome.probability
-    return dict(sorted(chances.items(), key=lambda pair: -pair[1]))
 
 
 def diagram_size(env: Environment, names: Names) -> tuple[int, int]:
@@ -175,7 +121,7 @@ class _Tree:
         if first_rows + len(kept) - 1 > room and len(kept) > 2:
             room -= 1
             kept = kept[: max(room - first_rows + 1, 1)]
-        outcomes = {branch: likeliest_first(mdp, branch.choice) for branch in kept}
+        outcomes = {branch: likeliest_first(self.scene, branch.choice) for branch in kept}
         counts = _rows_for([len(each) for each in outcomes.values()], room)
         y, hidden = 1, len(branches) - len(kept)
         for branch, rows in sorted(zip(kept, counts, strict=True)):
@@ -199,7 +145,7 @@ class _Tree:
         x = canvas.write(y, self.q_at, number(branch.q, NUMBER).rjust(NUMBER), *look)
         canvas.write(y, x + 1, "─" * (self.fork_at - x - 1), GOOD if branch.shown else FAINT)
 
-    def _draw_outcomes(self, y: int, branch: Branch, rows: int, outcomes: list[Outcome]) -> None:
+    def _draw_outcomes(self, y: int, branch: Branch, rows: int, outcomes: list[Term]) -> None:
         forks = "─" if rows == 1 else "┬" + "├" * (rows - 2) + "╰"
         for row, fork in enumerate(forks):
             self.canvas.write(y + row, self.fork_at, fork, GOOD if branch.shown else FAINT)
@@ -209,18 +155,15 @@ class _Tree:
             else:
                 self._draw_outcome(y + row, outcomes[row], TEXT if branch.shown else MUTED)
 
-    def _draw_outcome(self, y: int, outcome: Outcome, ink: int) -> None:
-        mdp = self.scene.env.mdp
-        amount = mdp.for_user(outcome.reward)
-        reward = brief(amount)
+    def _draw_outcome(self, y: int, term: Term, ink: int) -> None:
+        outcome, reward = term.outcome, brief(term.outcome.reward)
         if len(reward) >= NUMBER:
-            reward = number(amount, NUMBER - 1)
-        if amount > 0 and not mdp.costs:
-            reward = f"+{reward}"
-        value = number(mdp.for_user(float(self.scene.ahead[outcome.state])), NUMBER)
+            reward = number(outcome.reward, NUMBER - 1)
+        if outcome.reward > 0:
+            reward = nouns(self.scene.env).plus + reward
+        value = number(term.value, NUMBER)
         if outcome.ends:  # Under the average, an end has a relative value of its own.
-            end_value = mdp.for_user(self.scene.step.end_value)
-            value = f"end {number(end_value, NUMBER - 4)}" if end_value else "ends"
+            value = f"end {number(term.value, NUMBER - 4)}" if term.value else "ends"
         for x, text in (
             (self.chance_at, short_percent(outcome.probability).rjust(6)),
             (self.reward_at, reward.rjust(NUMBER)),

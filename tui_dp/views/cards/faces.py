@@ -3,11 +3,12 @@
 import numpy as np
 
 from ...base.text import number
+from ...scene.actions import Branch, branches_of, destinations, ranked
 from ..canvas import Canvas, Span, spread
 from ..large_type import Font, fitted_number, font_for, large_number
 from ..palette import ACCENT, BAD, BOLD, FAINT, GOOD, MARK, MUTED, REVERSE, TEXT
 from ..view import DrawSpec
-from .diagram import Branch, Names, branches_of, destinations, ranked, short_percent
+from .diagram import Names, short_percent
 
 THIN, THICK = "╭╮╰╯─│", "┏┓┗┛━┃"
 NUMBER_WIDTH = 8  # the columns for the number on a card of one row
@@ -140,7 +141,7 @@ class Faces:
             card.write(y, x + (width - len(line)) // 2, line, ink, BOLD)
 
     def _all_fit(self, font: Font, columns: int) -> bool:
-        """Whether the font can set every card's number. A small one among large ones looks less."""
+        """Whether every card's number fits in the font. One in small type would look smaller."""
         if (font, columns) not in self._fits:
             values = self.numbers[np.isfinite(self.numbers)].tolist()
             self._fits[font, columns] = all(fitted_number(font, each, columns) for each in values)

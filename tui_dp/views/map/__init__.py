@@ -17,7 +17,7 @@ from ..legend import LegendEntry, draw_key, draw_legend, key_width
 from ..palette import MUTED
 from ..view import MAX_WHOLE_ROWS, Drawing, DrawSpec, View
 from .axes import MAX_SLIDERS, MapAxes, MapMargins
-from .cells import TIE, MapCells, MapMarks
+from .cells import TIE, MapCells
 
 TALLEST_CELL = 7
 MARKS_WIDTH = 60  # about what the marks take up in the key
@@ -157,11 +157,9 @@ class MapView(GridView):
     def _draw_cells(self, canvas: Canvas, spec: DrawSpec, window: Window) -> list[LegendEntry]:
         cells = MapCells(spec, self.grid, window, self.signs)
         cells.paint()
-        overlay = MapMarks(cells)
-        overlay.paint()
         canvas.paste(window.y, window.x, cells.canvas)
         is_sample = cells.states.shape != (window.rows, window.columns)
-        marks = [*overlay.marks, *([SAMPLED] if is_sample else []), *cells.marks]
+        marks = [*cells.overlaid, *([SAMPLED] if is_sample else []), *cells.marks]
         # A tie has a colour as the actions do, so it follows them in the key.
         return sorted(marks, key=lambda mark: mark != TIE)
 

@@ -46,7 +46,9 @@ class MapCells:
     def __init__(self, spec: DrawSpec, grid: Grid, window: Window, signs: ActionSigns) -> None:
         self.spec, self.grid, self.window, self.signs = spec, grid, window, signs
         self.canvas = Canvas(*window.extent)
-        self.marks: list[LegendEntry] = []  # those in use, for the legend
+        self.marks: list[LegendEntry] = []  # those in the cells, for the legend
+        self.overlaid: list[LegendEntry] = []  # those over them, the most important first
+        self.longest = 0  # of the cells' texts
         rows = sampled(np.arange(2 * self.canvas.height), window.rows, 2 * self.canvas.height)
         if spec.shaded:  # Without colours, a line cannot show two rows.
             rows = sampled(np.arange(self.canvas.height), window.rows, self.canvas.height).repeat(2)
@@ -75,6 +77,7 @@ class MapCells:
         self._put_papers()
         self._put_texts()
         self._put_thin_walls()
+        self._put_marks(states)
 
     def _choose_actions(self, states: Indices) -> None:
         if not self.signs.texts:
@@ -143,7 +146,7 @@ class MapCells:
     def _put_papers(self) -> None:
         canvas, pixels = self.canvas, self.pixels
         upper, lower = pixels[::2], pixels[1::2]
-        # The background must stay a paper, since it may be the terminal's own.
+        # An empty half must be the background, as the terminal's own colour cannot be an ink.
         hangs = lower == PAPER
         canvas.paper[:] = np.where(hangs, lower, upper)
         canvas.ink[:] = self.spec.palette.ink_on[canvas.paper]
@@ -155,7 +158,7 @@ class MapCells:
         """Write in the middle of each cell, or at even steps if the cells are too small."""
         canvas, size = self.canvas, self.window.size
         lengths = np.char.str_len(self.texts)
-        longest = int(lengths.max(initial=0))
+        self.longest = longest = int(lengths.max(initial=0))
         down, across = size.height, size.width
         if size.shrink:
             # Among colours a sign is only a reminder, but without them it is the whole picture.
@@ -173,7 +176,7 @@ class MapCells:
         ends = starts + lengths[cells]
         fits = ends <= canvas.width
         if across == 1 and size.shrink and self.spec.shows_policy:
-            # Solid blocks of letters look alike, so every other hue is set more loosely.
+            # Areas full of letters look alike, so every other action gets only half as many.
             loose = (self.papers[cells] >= ACTION) & (self.papers[cells] % 2 != ACTION % 2)
             fits &= ~loose | ((x + y) % 2 == 0)
         for offset in range(longest):  # A sign must lie wholly on its own colour.
@@ -196,20 +199,9 @@ class MapCells:
             sides = canvas.chars[:, width - 1 :: width]
             sides[walled & (sides == ord(" "))] = ord("▕")
 
-
-class MapMarks:
-    """Marks cells that have been painted."""
-
-    def __init__(self, cells: MapCells) -> None:
-        self.spec, self.grid, self.window = cells.spec, cells.grid, cells.window
-        self.canvas, self.states = cells.canvas, cells.states[cells.open]
-        self.longest = int(np.char.str_len(cells.texts).max(initial=0))
-        self.cells = cells
-        self.marks: list[LegendEntry] = []
-
-    def paint(self) -> None:
-        """Mark the canvas, and list the `marks`, the most important first."""
-        spec, states = self.spec, self.states
+    def _put_marks(self, states: Indices) -> None:
+        """Lay the rollout, the badges and the selection over the cells."""
+        spec = self.spec
         self._put_trail()
         for mark, marked in spec.badges(states):
             self._stamp(np.flatnonzero(marked), swatch(spec, mark, BAD))
@@ -219,12 +211,12 @@ class MapMarks:
             self._put_selection(*spec.selected_cell)
 
     def _put_trail(self) -> None:
-        """Only in a continuous space is there a way between two states, which can be drawn."""
+        """A line in a continuous space. Elsewhere nothing lies between two states, so dots."""
         spec, trail = self.spec, np.asarray(self.spec.trail, int)
         if not (spec.env.is_continuous and len(trail) and spec.agent is not None):
             self._stamp(trail, swatch(spec, VISITED, MARK))
             return
-        self.marks.append(_put_path(self.cells, spec.path))
+        self.overlaid.append(_put_path(self, spec.path))
 
     def _corners(self, layers: Indices, rows: Indices, columns: Indices) -> tuple[Indices, Indices]:
         """The first character of each of these cells that is in the window."""
@@ -232,7 +224,7 @@ class MapMarks:
         rows, columns = flipped(self.grid, rows) - window.top, columns - window.left
         inside = (layers == window.layer) & (rows >= 0) & (rows < window.rows)
         inside &= (columns >= 0) & (columns < window.columns)
-        half = 0.5 if window.size.shrink else 0  # A cell under a line high goes by its middle.
+        half = 0.5 if window.size.shrink else 0  # A shrunk cell is placed by its middle.
         y = ((rows[inside] + half) * canvas.height // window.rows).astype(int)
         return y, columns[inside] * canvas.width // window.columns
 
@@ -250,7 +242,7 @@ class MapMarks:
                 self._rub_out(row, column)
         canvas.chars[y, x], canvas.flags[y, x] = ord(mark.glyph), mark.flags
         canvas.ink[y, x], canvas.paper[y, x] = mark.ink, mark.paper
-        self.marks.insert(0, mark)
+        self.overlaid.insert(0, mark)
 
     def _rub_out(self, y: int, x: int) -> None:
         """Clear the text that this character belongs to."""
@@ -296,12 +288,12 @@ class MapMarks:
             self._clear(box)
             glyph = self.spec.flag_sign if self.spec.selected_is_flagged else "+"
             line[len(line) // 2] = ord(glyph)
-            self.marks.insert(0, BRACKETS._replace(glyph=glyph))
+            self.overlaid.insert(0, BRACKETS._replace(glyph=glyph))
         elif len(line) >= 3 and line[0] == line[-1] == ord(" "):
             line[0], line[-1] = ord("["), ord("]")
-            self.marks.insert(0, BRACKETS)
+            self.overlaid.insert(0, BRACKETS)
         else:
-            self.marks.insert(0, BRACKETS._replace(glyph="  "))
+            self.overlaid.insert(0, BRACKETS._replace(glyph="  "))
 
 
 def _put_path(cells: MapCells, states: Indices) -> LegendEntry:

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from ...base.text import brief, counted, number
+from ...scene.actions import Term
 from ...scene.scene import Scene
 from ...scene.words import nouns, state_name
-from ...session.explain import Backup, JudgedAction, Term
+from ...session.explain import Backup, JudgedAction
 from ..canvas import Canvas, clipped, spread
 from ..palette import ACCENT, BOLD, FAINT, GOOD, MUTED, TEXT, UNDERLINE
 from ..view import View
@@ -111,16 +112,17 @@ def _draw_bars(
     view: View[Any], scene: Scene, options: list[JudgedAction], width: int, height: int
 ) -> Canvas:
     """A row for each action, or for those that matter most."""
-    canvas, listed, mdp = Canvas(width, height), options, scene.env.mdp
+    canvas, listed = Canvas(width, height), options
     if len(options) > height:
-        ranked = sorted(options, key=lambda option: (not option.shown, not option.best, -option.q))
+        ranked = sorted(
+            options, key=lambda option: (not option.shown, not option.best, option.loss)
+        )
         listed = sorted(ranked[: max(height - 1, 1)])
         canvas.write(len(listed), 0, f"and {len(options) - len(listed):,} more", MUTED)
-    top = max(option.q for option in options)
-    losses = [0.0 if option.best else top - option.q for option in listed]
+    losses = [0.0 if option.best else option.loss for option in listed]
     worst = max(filter(math.isfinite, losses), default=0.0) or 1.0
     tags = _tags(listed, losses, scene.follows_policy, roomy=width >= 36)
-    texts = [number(mdp.for_user(option.q)) for option in listed]
+    texts = [number(option.q) for option in listed]
     labels = [view.action_label(option.action) for option in listed]
     numbers_width = max(map(len, texts)) + max(map(len, tags)) + 2
     label_width = _label_width(labels, width - numbers_width)
@@ -131,7 +133,7 @@ def _draw_bars(
         canvas.write(y, 0, clipped(labels[y], label_width), *look)
         canvas.write(y, x - 1 - len(texts[y]), texts[y], *look)
         if room > 2:
-            length = _bar_length(room, option.best, losses[y] / worst, mdp.costs)
+            length = _bar_length(room, option.best, losses[y] / worst, scene.env.costs)
             end = canvas.write(y, x, "▆" * length, GOOD if option.shown else MUTED)
             canvas.write(y, end, "·" * (room - length), FAINT)
         canvas.right(y, tags[y], GOOD if option.shown else TEXT)
@@ -182,7 +184,7 @@ def chance(probability: float) -> str:
 
 
 def draw_sum(scene: Scene, backup: Backup, width: int, height: int) -> Canvas:
-    """Draw a heading and a term to a row. Spare rows say whose terms they are, and their parts."""
+    """Draw a heading, and a term to a row. Spare rows name the action and a term's parts."""
     canvas = Canvas(width, height)
     end = canvas.write(0, 0, _sum_heading(scene, backup), TEXT, BOLD)
     canvas.write(0, end + 1, "─" * (width - end - 1), FAINT)
@@ -211,21 +213,19 @@ def _closing_lines(scene: Scene, backup: Backup) -> list[tuple[str, str]]:
     """What the average does to the sum, each with its meaning."""
     env, lines = scene.env, []
     if backup.half_way_from is not None:
-        lines.append((f"averaged with {number(env.mdp.for_user(backup.half_way_from))}", "old V"))
+        lines.append((f"averaged with {number(backup.half_way_from)}", "old V"))
     if backup.less is not None:
-        less = env.mdp.for_user(backup.less)
         meaning = f"the {nouns(env).gain}"
         if backup.made and backup.half_way_from is None:
             meaning = f"{nouns(env).gain} at state {state_name(env, 0)}"
         elif backup.made:
             meaning = f"keeps state {state_name(env, 0)} at 0"
-        lines.append((f"{'+' if less < 0 else '−'} {number(abs(less))}", meaning))
+        lines.append((f"{'+' if backup.less < 0 else '−'} {number(abs(backup.less))}", meaning))
     return lines
 
 
 def _sum_heading(scene: Scene, backup: Backup) -> str:
-    mdp = scene.env.mdp
-    result = number(mdp.for_user(backup.result), 10)
+    result = number(backup.result, 10)
     if not backup.made:
         return f"a backup would give {result}"
     if backup.order and backup.stored is None:
@@ -233,7 +233,7 @@ def _sum_heading(scene: Scene, backup: Backup) -> str:
     if backup.order:
         return f"textbook gets {result} instead"
     if backup.stored is not None:
-        return f"backup {result}, stored as {number(mdp.for_user(backup.stored), 10)}"
+        return f"backup {result}, stored as {number(backup.stored, 10)}"
     return f"how sweep {scene.step.sweep:,} got {result}"
 
 
@@ -277,12 +277,12 @@ def _draw_terms(scene: Scene, backup: Backup, width: int, height: int) -> Canvas
 
 
 def _term_text(scene: Scene, term: Term) -> str:
-    mdp, outcome = scene.env.mdp, term.outcome
-    value = number(mdp.for_user(term.value))
+    outcome = term.outcome
+    value = number(term.value)
     rest = f" + {scene.gamma:g} × {value}" if scene.criterion.has_gamma else f" + {value}"
     if outcome.ends:
         rest = f"{rest}, ends" if term.value else ", episode ends"
-    inner = brief(mdp.for_user(outcome.reward)) + rest
+    inner = brief(outcome.reward) + rest
     if abs(outcome.probability - 1) < 1e-12:
         return inner
     return f"{chance(outcome.probability)} × ({inner})"

@@ -12,7 +12,7 @@ from ...scene.display import ALL_TIE, READ, VISITED, Selection
 from ...scene.pictures import StateLine, axis_names
 from ...scene.scene import Quantity
 from ...scene.words import nouns, state_name
-from ..axes import Tick, ticks_across, write_across
+from ..axes import Tick, label_start, ticks_across, write_across
 from ..canvas import Canvas, spread
 from ..grid import scrolled
 from ..legend import LegendEntry, draw_key, entry, write_entries
@@ -294,9 +294,8 @@ def _draw_axis(
 
 
 def _touches(tick: Tick, left: int, right: int, width: int) -> bool:
-    size = len(spread(tick.label))
-    start = max(min(tick.cell - size // 2, width - size), 0)
-    return start <= right and left <= start + size
+    start = label_start(tick, width)
+    return start <= right and left <= start + len(spread(tick.label))
 
 
 def _ticks(spec: DrawSpec, stretch: Stretch) -> list[Tick]:
