@@ -55,8 +55,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TUI_DP_SETTINGS", str(tmp_path / "config" / "settings.yaml"))
     # A rollout moves only when a test moves it, however slow the machine is.
-    monkeypatch.setattr("tui_dp.ui.playback.STEP_SECONDS", 1e6)
-    monkeypatch.setattr("tui_dp.ui.playback.LONGEST_SECONDS", 1e9)
+    monkeypatch.setattr("tui_dp.ui.state.STEP_SECONDS", 1e6)
+    monkeypatch.setattr("tui_dp.ui.state.LONGEST_SECONDS", 1e9)
     monkeypatch.setenv("TERM", "xterm-256color")
     for name in ("NO_COLOR", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)

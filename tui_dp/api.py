@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .checking.audit import Audit
     from .checking.verdict import Verdict
     from .host.registry import Registry
-    from .results.vary import Variation
+    from .results.vary.variation import Variation
 
 
 @cache
@@ -161,9 +161,8 @@ def vary(
     A tuple of two numbers is a range, and anything else a list. The options are those of
     `tui-dp vary`. Raises InputError for a bad option, or if no value gives an answer.
     """
-    from .results.vary import variation_of
-    from .results.vary_setting import varied_setting
-    from .results.vary_values import values_to_try
+    from .results.vary.setting import values_to_try, varied_setting
+    from .results.vary.variation import variation_of
 
     method = Method.of(algorithm, **options, plugged=_plugged)
     method.check_gamma(gamma)

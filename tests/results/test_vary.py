@@ -9,7 +9,7 @@ import tui_dp
 from tui_dp import MDP, Environment, InputError
 from tui_dp.base.progress import watching
 from tui_dp.session.scale import Scale
-from tui_dp.session.survey import surveys
+from tui_dp.session.slider import surveys
 from tui_dp.solvers.method import Method
 from tui_dp.views.slider import Strip, draw_strip
 

@@ -8,10 +8,10 @@ import pytest
 
 import tui_dp
 from tui_dp.host.registry import Registry
+from tui_dp.session.carrying import for_another, on_average
 from tui_dp.session.numbers import numbers_of
-from tui_dp.session.objective import for_another, on_average
 from tui_dp.session.session import Session
-from tui_dp.session.trial import Trial
+from tui_dp.session.slider import WhatIf
 from tui_dp.session.workbench import Workbench
 from tui_dp.solvers.method import Method
 
@@ -44,8 +44,8 @@ def test_initial_values_follow_their_states_through_settings():
 def test_a_slider_keeps_the_final_payment():
     workbench = shop()
     capacity = next(each for each in numbers_of(workbench.env, 1) if each.name == "capacity")
-    trial = Trial(workbench.registry, workbench.env, capacity, workbench.status())
-    trial.show(workbench, 3)
+    what_if = WhatIf(workbench.registry, workbench.env, capacity, workbench.status())
+    what_if.show(workbench, 3)
     assert shown(workbench) == pytest.approx(THREE_MONTHS)
 
 

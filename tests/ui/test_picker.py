@@ -6,7 +6,7 @@ from conftest import DATA
 from user import using
 
 from tui_dp.host.registry import Registry
-from tui_dp.ui.catalogue import all_entries, matching
+from tui_dp.ui.picker import all_entries, matching
 
 
 def test_entries_come_in_groups_and_each_has_a_line():

@@ -7,7 +7,7 @@ import pytest
 from textual import events
 from user import using
 
-from tui_dp.session.trial import Trial
+from tui_dp.session.slider import WhatIf
 
 # The values of step_reward at which the policy of Russell & Norvig's 4x3 world changes.
 SWITCHES = [-1.649707, -1.564259, -0.731138, -0.452625, -0.084989, -0.044833, -0.027357, -0.022145]
@@ -121,15 +121,15 @@ async def test_the_mouse_moves_the_knob_and_a_click_on_a_switch_goes_past_it(plu
 
 
 async def test_a_held_key_solves_only_for_the_newest_value(plugin, monkeypatch):
-    solved, begun, may_end, show = [], threading.Event(), threading.Event(), Trial.show
+    solved, begun, may_end, show = [], threading.Event(), threading.Event(), WhatIf.show
 
-    def slow_show(trial, workbench, value):
+    def slow_show(what_if, workbench, value):
         solved.append(value)
         begun.set()
         may_end.wait()
-        show(trial, workbench, value)
+        show(what_if, workbench, value)
 
-    monkeypatch.setattr(Trial, "show", slow_show)
+    monkeypatch.setattr(WhatIf, "show", slow_show)
     async with using(plugin) as user:
         await user.press("V")
         await user.pilot.press("enter")

@@ -5,9 +5,8 @@ import click
 from ..base.errors import InputError
 from ..export.variation_words import search_words, switch_lines, variation_lines
 from ..model.environment import Environment
-from ..results.vary import Variation, variation_of
-from ..results.vary_setting import varied_setting
-from ..results.vary_values import POINTS, typed_values, values_to_try
+from ..results.vary.setting import POINTS, typed_values, values_to_try, varied_setting
+from ..results.vary.variation import Variation, variation_of
 from ..solvers.method import Method
 from .options import Request, as_json, registry, requesting
 from .output import say, say_json

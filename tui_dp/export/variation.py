@@ -10,10 +10,10 @@ from ..base.errors import unknown
 from ..base.progress import report
 from ..host.files import writing
 from ..host.settings import spelt
-from ..results.vary import Row, Variation
-from ..results.vary_search import PRECISION
-from ..results.vary_switch import Switch
-from ..results.vary_values import is_number
+from ..results.vary.search import PRECISION
+from ..results.vary.setting import is_number
+from ..results.vary.switch import Switch
+from ..results.vary.variation import Variation, VariationRow
 from .files import PICTURES
 from .record import as_json, finite, names
 from .tables import spreadsheet_text
@@ -85,7 +85,7 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, int | float | str | None) else spelt(value)
 
 
-def _row_record(row: Row, first: Row) -> dict[str, Any]:
+def _row_record(row: VariationRow, first: VariationRow) -> dict[str, Any]:
     record = {"value": _plain(row.value), "sweeps": row.sweeps, "error": row.error}
     if first.gain is not None:
         record["gain"] = row.gain

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..base.text import at_most, counted, printable
 from ..host.settings import spelt
-from ..results.vary import Row, Variation
-from ..results.vary_switch import Change, Switch
+from ..results.vary.switch import Change, Switch
+from ..results.vary.variation import Variation, VariationRow
 from ..scene.words import percent
 
 MOST_CHANGES = 3  # on the line of one switch
@@ -86,7 +86,7 @@ def _value(value: Any) -> str:
 def _troubles(variation: Variation) -> Iterator[str]:
     """A line for each run of rows that have no answer or fell short, with the first's reason."""
 
-    def trouble(row: Row) -> str:
+    def trouble(row: VariationRow) -> str:
         if row.error:
             return "No answer"
         return "The algorithm fell short" if row.shortfall else ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..host import files
 from ..solvers.method import Method
-from .objective import without_end
+from .carrying import without_end
 from .session import Session
 
 

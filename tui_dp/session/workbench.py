@@ -15,9 +15,16 @@ from ..model.environment import Editor, Environment
 from ..model.policy import Policy
 from ..scene.scene import Scene
 from ..solvers.method import Method, Plugged, plugged_names
-from . import saving
 from .carrying import GivenValues, carried_over, lost_by_saving, with_objective_of
-from .edits import Edits, Stroke
+from .edits import (
+    ChangedError,
+    Edits,
+    Stroke,
+    contents_for,
+    differs_on_disk,
+    is_same_file,
+    original_of,
+)
 from .own_function import OwnFunction, stamp_of
 from .session import Session
 
@@ -239,11 +246,11 @@ class Workbench:
                 f"the map alone would be saved, and would not say {lost}. "
                 "Make your edits in the file that the map comes from."
             )
-        contents = saving.contents_for(path, editor, gamma)
-        if not overwrite and saving.is_same_file(path, self.saved.path):
+        contents = contents_for(path, editor, gamma)
+        if not overwrite and is_same_file(path, self.saved.path):
             if self._differs_on_disk():
-                raise saving.ChangedError(f"{path} has changed on disk since it was read.")
-            overwrite = saving.is_same_file(path, contents.patch_of)  # A patch loses nothing.
+                raise ChangedError(f"{path} has changed on disk since it was read.")
+            overwrite = is_same_file(path, contents.patch_of)  # A patch loses nothing.
         with files.writing(path, overwrite) as stream:
             stream.write(contents.data)
         # A bare name could be taken for that of a built-in environment.
@@ -253,7 +260,7 @@ class Workbench:
         self._switch(env, gamma)
 
     def _differs_on_disk(self) -> bool:
-        original = saving.original_of(self.saved.editor)
+        original = original_of(self.saved.editor)
         if original:
-            return saving.differs_on_disk(original)
+            return differs_on_disk(original)
         return bool(self.stale) or self.status().file_changed()

@@ -11,9 +11,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from rich.segment import Segment
 from textual.app import App, SystemCommand
+from textual.color import Color
 from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
+from textual.theme import BUILTIN_THEMES, Theme
 
 from ..base.errors import AmbiguousError, InputError
 from ..base.kernel import this_thread
@@ -21,17 +24,18 @@ from ..base.signals import end_now, ending_in_order
 from ..base.text import printable
 from ..host.registry import Registry
 from ..model.environment import Environment
+from ..session.carrying import for_another
 from ..session.findings import Judge
-from ..session.objective import for_another
 from ..session.preferences import THEMES, Preferences, default_path
 from ..session.session import Session
 from ..session.workbench import Workbench
 from ..solvers.method import Method
+from ..views import palette as colour
+from ..views.canvas import to_ascii
 from . import keys
 from .driver import WRITING
 from .opening import Opened, Undecided
 from .run import RunScreen
-from .themes import AsciiOnly, theme_named
 
 MethodFor = Callable[[Environment | None], Method]
 
@@ -213,8 +217,7 @@ class DPApp(App[None]):
             self.exit()
 
     def action_help(self) -> None:
-        from .dialogs import Help
-        from .help import help_page
+        from .dialogs import Help, help_page
 
         self.push_screen(Help(partial(help_page, self.preferences.keys)))
 
@@ -255,3 +258,34 @@ def prepared(
     app = DPApp(registry, preferences, method, gamma)
     app.first = None if what is None else app.open(what, settings, gamma)
     return app
+
+
+class AsciiOnly(LineFilter):
+    """Converts what Textual's own widgets draw to ASCII."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [
+            each if each.text.isascii() else Segment(to_ascii(each.text), each.style)
+            for each in segments
+        ]
+
+
+def theme_named(name: str) -> Theme:
+    """Textual's theme with the colours of our palette of this name."""
+    if name == "terminal":
+        base = BUILTIN_THEMES["ansi-dark"]
+        roles = {"frame": "ansi_bright_black", "muted": "ansi_default"}
+        return replace(base, name=name, primary="ansi_cyan", variables=base.variables | roles)
+    ink = colour.palette(name).colours
+    return Theme(
+        name,
+        primary=ink[colour.ACCENT],
+        accent=ink[colour.MARK],
+        foreground=ink[colour.TEXT],
+        background=ink[colour.PAPER],
+        surface=ink[colour.PAPER],
+        success=ink[colour.GOOD],
+        error=ink[colour.BAD],
+        dark=name == "dark",
+        variables={"frame": ink[colour.FAINT], "muted": ink[colour.MUTED]},
+    )

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 from ..base.errors import InputError
 from ..model.environment import Environment
-from ..session.objective import on_average, without_end
+from ..session.carrying import on_average, without_end
 from ..solvers.algorithms import BACKWARD_INDUCTION, BY_NAME, Algorithm, MenuEntry, algorithms_for
 from ..solvers.method import Method
 
 DISCOUNTED, HORIZON, AVERAGE = "discounted", "horizon", "average"
 
 
-class Entry(NamedTuple):
+class MenuItem(NamedTuple):
     name: str
     about: str
     method: Method | None  # None needs a further question
 
 
-def algorithms(now: Method, env: Environment, offered: Sequence[Method] = ()) -> list[Entry]:
+def algorithms(now: Method, env: Environment, offered: Sequence[Method] = ()) -> list[MenuItem]:
     """The algorithm menu: the built-in ones, and then the functions that are `offered`.
 
     The built-in ones keep the update, tolerance and policy of the present method, and its search
@@ -35,13 +35,13 @@ def algorithms(now: Method, env: Environment, offered: Sequence[Method] = ()) ->
     entries = [_built_in(algorithm, offer, now, env) for algorithm, offer in offers]
     for method in offered:
         offer = method.definition.menu[0]
-        entries.append(Entry(offer.name, offer.about, without_end(method, env)))
+        entries.append(MenuItem(offer.name, offer.about, without_end(method, env)))
     return entries
 
 
-def _built_in(algorithm: Algorithm, offer: MenuEntry, now: Method, env: Environment) -> Entry:
+def _built_in(algorithm: Algorithm, offer: MenuEntry, now: Method, env: Environment) -> MenuItem:
     if algorithm is BACKWARD_INDUCTION:
-        return Entry(offer.name, offer.about, None)
+        return MenuItem(offer.name, offer.about, None)
     method = Method(
         algorithm.name,
         update=now.update,
@@ -50,12 +50,12 @@ def _built_in(algorithm: Algorithm, offer: MenuEntry, now: Method, env: Environm
         tolerance=now.tolerance,
     )
     if not now.average:
-        return Entry(offer.name, offer.about, without_end(method, env))
+        return MenuItem(offer.name, offer.about, without_end(method, env))
     # Left to itself, the average evaluates a policy exactly, and another entry offers that.
     method = on_average(replace(method, evaluation=offer.evaluation or "sweeps"))
     if len(method.definition.menu) == len(algorithm.menu):  # It may go by another name.
         offer = method.definition.menu[algorithm.menu.index(offer)]
-    return Entry(offer.name, offer.about, method)
+    return MenuItem(offer.name, offer.about, method)
 
 
 def criteria(gamma: float, env: Environment) -> dict[str, str]:
@@ -76,7 +76,7 @@ def criterion_of(now: Method) -> str:
     return now.kind.name
 
 
-def position_of(now: Method, entries: list[Entry]) -> int:
+def position_of(now: Method, entries: list[MenuItem]) -> int:
     """The entry that is running, or else the first with the same algorithm."""
     for position, entry in enumerate(entries):
         if _is_running(entry, now):
@@ -85,7 +85,7 @@ def position_of(now: Method, entries: list[Entry]) -> int:
     return names.index(now.algorithm) if now.algorithm in names else 0
 
 
-def _is_running(entry: Entry, now: Method) -> bool:
+def _is_running(entry: MenuItem, now: Method) -> bool:
     if entry.method is None or now.horizon:
         return entry.method is None and bool(now.horizon)
     evaluation = now.evaluation
@@ -101,7 +101,7 @@ def other_update(now: Method) -> Method:
     return replace(now, update="sync" if now.in_place else "in-place")
 
 
-def rivals(now: Method, env: Environment, offered: Sequence[Method] = ()) -> list[Entry]:
+def rivals(now: Method, env: Environment, offered: Sequence[Method] = ()) -> list[MenuItem]:
     """The compare menu: other ways to reach the optimum step by step."""
     others = [
         entry
@@ -114,9 +114,9 @@ def rivals(now: Method, env: Environment, offered: Sequence[Method] = ()) -> lis
     ]
     if now.has_choice_of_update:
         other = other_update(now)
-        others.insert(1, Entry(f"{other.update} updates", "the same algorithm", other))
+        others.insert(1, MenuItem(f"{other.update} updates", "the same algorithm", other))
     if not now.kind.has_gamma:
-        others.insert(2, Entry("a gamma", "the same algorithm, discounted", None))
+        others.insert(2, MenuItem("a gamma", "the same algorithm, discounted", None))
     else:
-        others.insert(2, Entry("another gamma", "the same algorithm", None))
+        others.insert(2, MenuItem("another gamma", "the same algorithm", None))
     return others

@@ -1,10 +1,13 @@
-"""What opening an environment gives: a session, or a question for the user."""
+"""Opening an environment: a preview first, and then a session or a question for the user."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..base.errors import AmbiguousError
+from ..scene.scene import Scene
 from ..session.session import Session, Timeline
+from ..views.view import DrawSpec, view_for
+from .widgets import CanvasWidget
 
 
 class Opened(NamedTuple):
@@ -21,3 +24,25 @@ class Undecided(NamedTuple):
     what: object
     settings: Mapping[str, Any]
     gamma: float | None
+
+
+class Preview(CanvasWidget):
+    """A framed drawing that cannot be clicked or scrolled."""
+
+    def __init__(self) -> None:
+        super().__init__(margin=1, id="preview")
+
+    def show_scene(self, scene: Scene, subtitle: str = "") -> None:
+        """Draw the scene in the view that suits it, under the model's size."""
+        env, mdp = scene.env, scene.env.mdp
+        view = view_for(env)
+        spec = DrawSpec(scene, self.palette, quantity=view.quantities[0], layer=env.first_layer)
+        parts = [f"{mdp.n_states:,} states", f"{mdp.n_actions} actions", f"γ {env.gamma:g}"]
+        if env.horizon:
+            parts.append(f"horizon {env.horizon:,}")
+        if env.costs:
+            parts.insert(0, "costs")
+        if env.approximation:
+            parts.insert(0, "approximation")
+        title = " · ".join(parts)
+        self.show(lambda width, height: view.draw(spec, width, height).canvas, title, subtitle)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from textual.app import ComposeResult
@@ -28,13 +28,48 @@ from ..views.own_code import (
 from ..views.panel.charts import draw_convergence, draw_spread
 from ..views.panel.inspector import draw_state, rows_wanted
 from ..views.view import Drawing, DrawSpec, View
-from .arrangement import PANEL_HEIGHT, Arrangement, arrange
 from .state import Overlay, ViewOptions
 from .widgets import CanvasWidget
 
 MOST_SUCCESSORS = 64  # A backup with more outcomes than this has none of them marked.
 LEAST_CHART_ROWS = 8  # for its frame, its axes and its key, and three rows of plot
 WIDE_COLUMNS = 100  # A narrower screen gets briefer advice under the board.
+PANEL_WIDTHS = (46, 40, 34, 30)  # beside the view, the best first
+PANEL_HEIGHT = 8  # beneath it
+
+
+class Arrangement(NamedTuple):
+    """One way to share the room between the views and the panels."""
+
+    panels: Literal["beside", "beneath", "folded"]
+    panel_width: int = 0  # if they are beside
+    stacked: bool = False  # Two compared runs are one above the other, not side by side.
+
+
+def arrange(options: ViewOptions, runs: int, width: int, height: int) -> Arrangement:
+    """The arrangement in which so many runs show the most. On a tie, the panels get more room."""
+    candidates = []
+    if options.panels is not False:
+        for size in PANEL_WIDTHS:
+            if width - size >= size + 4 or size == PANEL_WIDTHS[-1]:
+                candidates.append(Arrangement("beside", panel_width=size))
+        if height >= 2 * PANEL_HEIGHT:
+            candidates.append(Arrangement("beneath"))
+    if options.panels is not True:
+        candidates.append(Arrangement("folded"))
+    stackings = (False, True) if runs > 1 else (False,)
+
+    def detail(arrangement: Arrangement) -> int:
+        across = width - arrangement.panel_width
+        down = height - PANEL_HEIGHT if arrangement.panels == "beneath" else height
+        if arrangement.stacked:
+            down //= runs
+        else:
+            across //= runs
+        # The frame takes two columns and two rows, and the legend a third row.
+        return options.view.detail(options.quantity, across - 2, down - 3, tallest=height - 4)
+
+    return max((each._replace(stacked=way) for each in candidates for way in stackings), key=detail)
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,7 @@ from ..session.session import preview
 from ..views.canvas import Canvas
 from .dialogs import text
 from .jobs import Jobs, complaint
-from .opening import Opened
-from .preview import Preview
+from .opening import Opened, Preview
 from .widgets import CanvasWidget, hints
 
 HINTS = [("enter", "open this one"), ("↑↓", "choose"), ("escape", "none of these")]

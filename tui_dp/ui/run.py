@@ -25,17 +25,25 @@ from .actions.configuring import ConfigureActions
 from .actions.files import FileActions
 from .actions.recovery import Recovery
 from .actions.viewing import ViewActions
-from .bars import BAR_ROWS, HeaderBar, KeyBar, Status, StatusBar, TimelineBar
+from .bars import (
+    BAR_ROWS,
+    SLIDER_ROWS,
+    HeaderBar,
+    KeyBar,
+    SliderBar,
+    Status,
+    StatusBar,
+    TimelineBar,
+)
 from .driver import Driver
 from .jobs import Jobs, complaint
+from .modes import Mode
 from .modes.editing import EditingMode
-from .modes.mode import Mode
 from .modes.rollout import RolloutMode
 from .modes.running import RunningMode
 from .modes.sliding import SlidingMode
 from .panes import PaneContents, Panes, ViewPane
 from .questions import Questions
-from .slider_bar import SLIDER_ROWS, SliderBar
 from .state import Notice, ScreenState
 
 TICK_SECONDS = 0.05  # between moves of the progress bar, or of a rollout's agent

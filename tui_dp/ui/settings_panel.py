@@ -8,8 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
 from ..model.environment import Environment
-from .fields import NumberInput
-from .form import Form, FormValues, form_width
+from .form import Form, FormValues, NumberInput, form_width
 from .jobs import complaint
 from .widgets import CanvasWidget, hints
 

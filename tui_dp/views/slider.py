@@ -11,13 +11,13 @@ from ..base.arrays import Mask
 from ..model.environment import Environment
 from ..scene.words import state_name
 from ..session.scale import Scale, written
-from ..session.survey import Survey
+from ..session.slider import Survey
 from .axes import ticks_across, write_across
 from .canvas import Canvas, Span, spread
 from .palette import ACCENT, BAD, BOLD, FAINT, MARK, MUTED, REVERSE, TEXT
 
 if TYPE_CHECKING:
-    from ..results.vary_search import Switch
+    from ..results.vary.switch import Switch
 
 MARGIN = 2  # columns on each side of the track
 MOST_NAMED = 6  # states in the line on a switch

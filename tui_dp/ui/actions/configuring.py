@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ...base.errors import InputError
 from ...model.environment import Environment
+from ...session.carrying import on_average, within, without_end
 from ...session.numbers import Number, numbers_of
-from ...session.objective import on_average, within, without_end
 from ...session.workbench import Workbench
 from ...solvers.method import Method
 from .. import menus

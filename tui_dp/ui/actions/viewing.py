@@ -1,9 +1,12 @@
 """The actions that change how the run is seen, and leave the run alone."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ...session.lookup import find_state
+from ...base.errors import InputError
+from ...model.environment import Environment
 from ..driver import Driver
 from ..keys import Handlers
 from ..panes import Panes
@@ -103,3 +106,28 @@ class ViewActions:
             self.state.select(self.state.options.view.select(state))
 
         self.questions.text("go to a state", "Its name or number, or ROW,COL.", then=look_up)
+
+
+def find_state(env: Environment, name: str) -> int:
+    """The state with this name, number, or row and column. Raises InputError if none has."""
+    mdp, grid = env.mdp, env.grid
+    numbers = (
+        [int(part) for part in re.findall(r"\d{1,9}", name)]
+        if re.fullmatch(r"[\d\s,()]+", name)
+        else []
+    )
+    candidates = [name, numbers[0]] if len(numbers) == 1 else [name]
+    for candidate in (*candidates, tuple(numbers)):
+        with suppress(ValueError):
+            return mdp.states.index(candidate)
+    if len(numbers) == 1 and numbers[0] < mdp.n_states:
+        return numbers[0]
+    if (
+        grid
+        and len(numbers) == 2
+        and all(n < size for n, size in zip(numbers, grid.shape, strict=True))
+    ):
+        if (state := int(grid.cells[env.first_layer, *numbers])) < 0:
+            raise InputError(f"{name} is a wall.")
+        return state
+    return mdp.index(name)

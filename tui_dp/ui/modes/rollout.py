@@ -14,8 +14,7 @@ from ...views.rollouts import episode_line, episodes_line, move_line, odds_line
 from ..bars import Status
 from ..driver import Driver
 from ..keys import Handlers, Hint
-from ..playback import Playback
-from ..state import Notice, Overlay, ScreenState
+from ..state import Notice, Overlay, Playback, ScreenState
 
 EPISODES = 1000
 REAL_EPISODES = 100  # A continuous task is far slower to step than a table.

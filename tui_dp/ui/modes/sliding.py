@@ -1,13 +1,20 @@
 """The mode in which the keys and the mouse change one number, and the picture follows."""
 
-from collections.abc import Sequence
-from functools import partial
+from __future__ import annotations
 
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...base.errors import InputError
+from ...base.progress import report
 from ...base.text import counted
 from ...host.registry import Registry
+from ...model.environment import Environment
 from ...session.numbers import Number
-from ...session.scale import written
-from ...session.trial import Trial
+from ...session.scale import Scale, written
+from ...session.slider import Survey, WhatIf, surveys
 from ...session.workbench import Workbench
 from ...views.palette import BAD
 from ...views.slider import Strip, flipped_states, switch_lines
@@ -17,11 +24,10 @@ from ..driver import Driver
 from ..jobs import Jobs, complaint
 from ..keys import Handlers, Hint
 from ..questions import Questions
-from ..slider import Slider
 from ..state import Notice, Overlay, ScreenState
 
-LEAP = 10  # steps
-# These would change a run or a map that is only on trial.
+STEPS_A_PAGE = 10
+# These would change a run or a map that is only being tried.
 HELD_BACK = (
     *("step", "backup", "back", "evaluate", "play", "reset", "algorithm", "update", "settings"),
     *("compare", "edit", "undo", "redo", "warm", "save", "open", "slider", "criterion"),
@@ -40,6 +46,123 @@ HINTS = (
 JUMPS = (Hint("scrub_back", "for the switch below"), Hint("scrub_on", "for the one above"))
 RANGE = Hint("range", "for the range")
 AGENT_KEYS = ("step", "back", "play", "finish")  # A rollout has these while it lasts.
+if TYPE_CHECKING:
+    from ...results.vary.switch import Switch
+
+CALM_SECONDS = 0.15  # after a move, before the search takes its share of the processor again
+NEWS_SECONDS = 0.1  # between the search's reports to the screen
+
+
+class Attempt(NamedTuple):
+    """A value that was solved for, and why it was refused, if it was."""
+
+    value: float
+    refusal: str = ""
+
+
+class Passed(NamedTuple):
+    """The last switch that the picture went past."""
+
+    switch: Switch
+    rising: bool
+
+
+class Slider:
+    """Belongs to the screen's thread, except where it says otherwise."""
+
+    def __init__(
+        self,
+        what_if: WhatIf,
+        value: float,
+        driver: Driver,
+        searches: Jobs,
+        on_shown: Callable[[Slider], object],
+    ) -> None:
+        """`on_shown` is called each time that the picture has followed. Call `start` next."""
+        self.what_if, self.number = what_if, what_if.number
+        self.driver, self.searches, self._on_shown = driver, searches, on_shown
+        self.value = value  # where the knob is
+        self.shown: float | None = None  # the value that the picture is for
+        self.attempt: Attempt | None = None  # the last one
+        self.passed: Passed | None = None
+        self.survey = Survey(self.number.usual_scale(value).holding(value))
+        self._queued = False
+        self._moved_at = 0.0
+
+    @property
+    def scale(self) -> Scale:
+        return self.survey.scale
+
+    @property
+    def refusal(self) -> str:
+        """Why the value at the knob has no picture. Empty if it has one, or may yet get one."""
+        return self.attempt.refusal if self.attempt and self.attempt.value == self.value else ""
+
+    def start(self) -> None:
+        """Show the first value, and begin the search."""
+        self._ask_for_picture()
+        self.search(self.scale)
+
+    def go(self, value: float) -> None:
+        """Move the knob. The picture follows as soon as it can, and skips values left behind."""
+        if value != self.value:
+            self.value = value
+            self._ask_for_picture()
+
+    def _ask_for_picture(self) -> None:
+        self._moved_at = time.monotonic()
+        if not self._queued:  # Otherwise the job that waits will find the new value.
+            self._queued = True
+            self.driver.do(self._solve_for_newest, then=self._take)
+
+    def _solve_for_newest(self, workbench: Workbench) -> Attempt:
+        """On the driver's thread."""
+        self._queued = False
+        value = self.value
+        try:
+            self.what_if.show(workbench, value)
+        except InputError as error:
+            return Attempt(value, refusal=str(error))
+        return Attempt(value)
+
+    def _take(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        if attempt.refusal:
+            return
+        before, self.shown = self.shown, attempt.value
+        if before is not None and (crossed := self.survey.crossed(before, attempt.value)):
+            self.passed = Passed(crossed[-1], rising=attempt.value > before)
+        elif not self.survey.done:  # It may have gone past a switch that is not yet known.
+            self.passed = None
+        self._on_shown(self)
+
+    def search(self, scale: Scale) -> None:
+        """Take this range, and search it in place of any other."""
+        self.survey, self.passed = Survey(scale), None
+        self.searches.cancel()
+        self.searches.submit(partial(self._search, scale))
+
+    def _search(self, scale: Scale) -> None:
+        """On the thread of `searches`."""
+        due = 0.0
+        for survey in surveys(self._build_when_calm, scale, self.what_if.method_for):
+            if survey.done or time.monotonic() >= due:
+                self.searches.call(self._learn, survey)
+                due = time.monotonic() + NEWS_SECONDS
+
+    def _build_when_calm(self, value: float) -> tuple[Environment, float]:
+        """On the thread of `searches`. It gives way to the picture, which it would slow."""
+        report("looking for switches")
+        while self.driver.jobs.busy or time.monotonic() < self._moved_at + CALM_SECONDS:
+            time.sleep(0.02)
+            report("looking for switches")
+        return self.what_if.build(value)
+
+    def _learn(self, survey: Survey) -> None:
+        if survey.scale is self.scale:  # News of an earlier range may have been on its way.
+            self.survey = survey
+            if self.passed and self.passed.switch not in survey.switches:  # It was merged.
+                self.passed = None
 
 
 class SlidingMode:
@@ -58,7 +181,7 @@ class SlidingMode:
         self.state, self.driver, self.questions = state, driver, questions
         self.registry, self.searches, self.keymap = registry, searches, keymap
         self.slider: Slider | None = None
-        self._closing = False  # The workbench has yet to keep or undo the trial.
+        self._closing = False  # The workbench has yet to keep or undo the value.
 
     @property
     def active(self) -> bool:
@@ -75,8 +198,8 @@ class SlidingMode:
         own: Handlers = {
             "left": partial(self.move, -1),
             "right": partial(self.move, 1),
-            "page_left": partial(self.move, -LEAP),
-            "page_right": partial(self.move, LEAP),
+            "page_left": partial(self.move, -STEPS_A_PAGE),
+            "page_right": partial(self.move, STEPS_A_PAGE),
             "scrub_back": partial(self._jump, slider, -1),
             "scrub_on": partial(self._jump, slider, 1),
             "go_to": partial(self._ask_for_value, slider),
@@ -134,10 +257,10 @@ class SlidingMode:
         """Open a slider for the number, at this value."""
         status = self.driver.status
         env = self.state.env if number.setting is None else status.saved
-        trial = Trial(self.registry, env, number, status)
+        what_if = WhatIf(self.registry, env, number, status)
         self.state.clear()
         self.driver.stop()
-        self.slider = Slider(trial, value, self.driver, self.searches, on_shown=self._mark_flips)
+        self.slider = Slider(what_if, value, self.driver, self.searches, on_shown=self._mark_flips)
         self.slider.start()
 
     def move(self, steps: int) -> None:
@@ -217,8 +340,8 @@ class SlidingMode:
         def keep(workbench: Workbench) -> Exception | None:
             try:
                 if slider.shown != value:  # It may yet be refused.
-                    slider.trial.show(workbench, value)
-                slider.trial.keep(workbench, value)
+                    slider.what_if.show(workbench, value)
+                slider.what_if.keep(workbench, value)
             except Exception as error:
                 return error
             return None
@@ -236,7 +359,7 @@ class SlidingMode:
     def _undo(self, slider: Slider) -> None:
         self._closing = True
         self.driver.jobs.cancel()
-        self.driver.do(slider.trial.undo, then=lambda _: self._end(""))
+        self.driver.do(slider.what_if.undo, then=lambda _: self._end(""))
 
     def _end(self, words: str) -> None:
         self.searches.cancel()

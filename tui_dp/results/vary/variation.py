@@ -11,26 +11,25 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Indices
-from ..base.errors import AmbiguousError, InputError
-from ..base.progress import report
-from ..host.settings import spelt
-from ..model.environment import Environment
-from ..solvers.criteria.loops import UnboundedError
-from ..solvers.method import Method
-from ..solvers.stopping import CONVERGED
-from .solution import Solution, solution_of
-from .vary_point import Point, Refusal
-from .vary_search import Search
-from .vary_setting import GAMMA, HORIZON, Varied
-from .vary_switch import Switch
-from .vary_values import Between, Values
+from ...base.arrays import Indices
+from ...base.errors import AmbiguousError, InputError
+from ...base.progress import report
+from ...host.settings import spelt
+from ...model.environment import Environment
+from ...solvers.criteria.loops import UnboundedError
+from ...solvers.method import Method
+from ...solvers.stopping import CONVERGED
+from ..solution import Solution, solution_of
+from .point import Point, Refusal
+from .search import SwitchSearch
+from .setting import GAMMA, HORIZON, Between, Values, Varied
+from .switch import Switch
 
 MAX_ENTRIES = 200_000_000  # in the policies of all the rows together
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class VariationRow:
     """What `solve` gives at one value. If `error` says why there is no answer, the rest is None.
 
     For a model of costs, the start value and the gain are costs.
@@ -58,7 +57,7 @@ class Variation:
     gamma: float | None  # None if it varies
     method: Method
     has_horizon: bool  # Then the switches are those of the first step.
-    rows: list[Row]
+    rows: list[VariationRow]
     switches: list[Switch]  # of the optimal policy, whatever the algorithm
     between: Between  # what was tried between the rows
     extra_solves: int  # how many such values were tried
@@ -112,9 +111,9 @@ def variation_of(
         # Initial values may have to be read anew for each model.
         return method if method.initial_values is None else method_for(env)
 
-    search = Search(varied.build, values, objective, max_solves, varied.setting is HORIZON)
+    search = SwitchSearch(varied.build, values, objective, max_solves, varied.setting is HORIZON)
     maker = _RowMaker(method_for, len(listed), longest)
-    rows: dict[int, Row] = {}
+    rows: dict[int, VariationRow] = {}
     for place in order:
         report(f"{varied.name} = {spelt(listed[place])}", len(rows) / len(listed))
         rows[place] = maker.row(search.visit(listed[place]))
@@ -180,13 +179,13 @@ class _RowMaker:
         self.gammas: set[float] = set()
         self.horizons: set[int | None] = set()
         self.approximations: dict[str, Any] = {}  # each with the first value that had it
-        self._last: tuple[Point, Solution, Row] | None = None
+        self._last: tuple[Point, Solution, VariationRow] | None = None
 
-    def row(self, point: Point | Refusal) -> Row:
+    def row(self, point: Point | Refusal) -> VariationRow:
         if isinstance(point, Refusal):
             # Its traceback would keep the model alive.
             self.refusals.append(point._replace(error=point.error.with_traceback(None)))
-            return Row(point.value, error=str(point.error))
+            return VariationRow(point.value, error=str(point.error))
         mdp = point.mdp
         if self.count * mdp.n_states > MAX_ENTRIES:
             raise InputError(
@@ -210,7 +209,7 @@ class _RowMaker:
             states, actions = last_row.states, last_row.actions
             if _have_same_odds(last_solution, solution):
                 solution.odds = last_solution.odds
-        row = Row(
+        row = VariationRow(
             value=point.value,
             start_value=solution.start_value,
             success_probability=solution.success_probability,

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices, Mask, frozen
-from ..base.errors import InputError
-from ..model.environment import Environment
-from ..model.mdp import MDP
-from ..model.policy import Policy
-from ..solvers import kernels
-from ..solvers.criteria import with_end_value
-from ..solvers.criteria.horizon import induce
-from ..solvers.estimate import Estimate
-from ..solvers.evaluation import evaluate_exactly
-from ..solvers.fast.solver import optimum
-from ..solvers.method import Method
-from .vary_matching import carried_over, have_same_choices, matching_states
+from ...base.arrays import Floats, Indices, Mask, frozen
+from ...base.errors import InputError
+from ...model.environment import Environment
+from ...model.mdp import MDP
+from ...model.policy import Policy
+from ...solvers import kernels
+from ...solvers.criteria import with_end_value
+from ...solvers.criteria.horizon import induce
+from ...solvers.estimate import Estimate
+from ...solvers.evaluation import evaluate_exactly
+from ...solvers.fast.solver import optimum
+from ...solvers.method import Method
 
 # From a value of the setting to the environment and gamma. A gamma of None is the environment's.
 Build = Callable[[Any], tuple[Environment, float | None]]
@@ -81,7 +80,7 @@ class Point:
 
     def marks_for(self, other: Point, choices: Mask) -> Mask:
         """These marks on the choices, moved to the same choices of the other point."""
-        return choices if self.is_like(other) else carried_over(self.env, other.env, choices)
+        return choices if self.is_like(other) else matching_choices(self.env, other.env, choices)
 
     def places_in(self, other: Point) -> Indices:
         """For each state, its position in the other point's model, or -1."""
@@ -194,7 +193,7 @@ class Point:
         return kernels.TIE * size[self.mdp.owner] + kernels.TINY
 
     @cached_property
-    def counts(self) -> Mask:
+    def matters(self) -> Mask:
         """The states whose actions matter. If the model names no start, any may be one."""
         matters = ~self.mdp.absorbing
         return matters if self.env.start is None else matters & self.env.numbered
@@ -202,3 +201,43 @@ class Point:
 
 def _as_start(values: Floats) -> Floats | None:
     return values if np.isfinite(values).all() else None
+
+
+def have_same_choices(one: Environment, other: Environment) -> bool:
+    """Whether both have the same states, with the same actions, in the same order."""
+    first, second = one.mdp, other.mdp
+    if first is second:
+        return True
+    return (
+        np.array_equal(first.table.first_choice, second.table.first_choice)
+        and np.array_equal(first.action, second.action)
+        and list(first.actions) == list(second.actions)
+        and list(first.states) == list(second.states)
+        and (not (one.grid and other.grid) or np.array_equal(one.grid.cells, other.grid.cells))
+    )
+
+
+def matching_states(old: Environment, new: Environment) -> Indices:
+    """For each state of `old`, its position in `new`, or -1."""
+    return _positions(_identities(old), _identities(new))
+
+
+def matching_choices(old: Environment, new: Environment, marked: Mask) -> Mask:
+    """Marks the choices of `new` that have the state and the action of one marked in `old`."""
+    states = matching_states(old, new)[old.mdp.owner[marked]]
+    actions = _positions(old.mdp.actions, new.mdp.actions)[old.mdp.action[marked]]
+    shared, width = (states >= 0) & (actions >= 0), new.mdp.n_actions
+    pairs = new.mdp.owner.astype(np.int64) * width + new.mdp.action
+    return np.isin(pairs, states[shared] * width + actions[shared])
+
+
+def _positions(names: Sequence[Hashable], among: Sequence[Hashable]) -> Indices:
+    places = {name: place for place, name in enumerate(among)}
+    return np.array([places.get(name, -1) for name in names], np.int64)
+
+
+def _identities(env: Environment) -> Sequence[Hashable]:
+    """A map's states may be only numbered, and another width gives a number to another cell."""
+    if env.grid and isinstance(env.mdp.states[0], int):
+        return [env.grid.place(state) or state for state in range(env.mdp.n_states)]
+    return env.mdp.states

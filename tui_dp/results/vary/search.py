@@ -17,15 +17,22 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Mask
-from ..base.errors import InputError
-from ..base.progress import report
-from . import vary_guesses as guesses
-from .vary_point import Build, Objective, Point, Refusal
-from .vary_switch import Switch as Switch
-from .vary_switch import coincide, joined, switch_between
-from .vary_values import Between as Between
-from .vary_values import Values
+from ...base.arrays import Mask
+from ...base.errors import InputError
+from ...base.progress import report
+from .point import Build, Objective, Point, Refusal
+from .setting import Values
+from .switch import (
+    Switch,
+    coincide,
+    crossing_between,
+    crossings,
+    dip,
+    is_barely_past,
+    joined,
+    only_passes_tie,
+    switch_between,
+)
 
 PRECISION = 1e-7  # relative; a digit more than the six that are shown
 NEAR_ZERO = 1e-3  # of the range; nearer to 0 than this, the precision gets no finer
@@ -38,7 +45,7 @@ FEW_SWITCHES = 5  # It takes more than these to judge how many the whole range h
 WORK, FEWEST_SOLVES, MOST_SOLVES = 2_000_000, 100, 5000
 
 
-class Search:
+class SwitchSearch:
     """Call `visit` with each value in rising order, and then read `switches`."""
 
     def __init__(
@@ -147,7 +154,7 @@ class Search:
         if self._seen * SOLVES_A_SWITCH > self.limit:  # Counting with care would be wasted.
             self._seen += int(lost.sum())
         else:
-            found = guesses.crossings(left, right, self._kept, (left, right))
+            found = crossings(left, right, self._kept, (left, right))
             self._seen += len(np.unique(np.round(found / self._precision(left.value))))
         # Switches often bunch, so the pace so far is taken to hold for only a part of the range.
         expected = self._seen * max(1, BUNCHING * self.span / self._covered)
@@ -177,8 +184,8 @@ class Search:
         if self.between == "whole numbers" or not left.is_like(right):
             return middle if lost.any() else None
         if lost.any():
-            passes = guesses.only_passes_tie(self._before, right, lost)
-            if passes and guesses.is_barely_past(left, right, self._kept, lost):
+            passes = only_passes_tie(self._before, right, lost)
+            if passes and is_barely_past(left, right, self._kept, lost):
                 return None
             guess = self._crossing(left, right, recent) if tries < PATIENCE or tries % 2 else None
             guess = middle if guess is None else guess
@@ -187,7 +194,7 @@ class Search:
             if third is right:
                 guess = middle  # It takes three points to see a bend.
             elif isinstance(third, Point) and third.is_like(left):
-                guess = guesses.dip(third, left, right)
+                guess = dip(third, left, right)
             else:
                 guess = None
         if guess is None:
@@ -200,21 +207,21 @@ class Search:
         first, second = recent
         if not all(isinstance(p, Point) and p.is_like(left) for p in recent):
             first, second = left, right
-        found = guesses.crossings(left, right, self._kept, (first, second))
+        found = crossings(left, right, self._kept, (first, second))
         slack = self._precision(left.value)
         found = found[(found > left.value - slack) & (found < right.value + slack)]
         return float(found.min()) if len(found) else None
 
     def _lost(self, left: Point, right: Point) -> Mask:
-        """Marks the states of `right` that count, and in which no kept choice is still best."""
+        """Marks the states of `right` that matter, and in which no kept choice is still best."""
         lost = ~right.mdp.states_with(left.marks_for(right, self._kept) & right.best)
         lost &= np.diff(right.mdp.table.first_choice) > 0
         if not lost.any():
             return lost
-        places = left.places_in(right)[left.counts]
+        places = left.places_in(right)[left.matters]
         counted = np.zeros(right.mdp.n_states, bool)
         counted[places[places >= 0]] = True
-        return lost & counted & right.counts
+        return lost & counted & right.matters
 
     def _step_to(self, right: Point | Refusal, located: bool) -> bool:
         """Move on, and say whether that passed a switch."""
@@ -246,9 +253,9 @@ class Search:
             return switch
         at, high = (left.value + right.value) / 2, right.value
         if left.is_like(right):
-            at = min(guesses.crossing_between(left, right, self._kept, lost), right.value)
+            at = min(crossing_between(left, right, self._kept, lost), right.value)
             is_short = high - left.value < SHORT_TIE * self._precision(at)
-            if is_short and guesses.only_passes_tie(before, right, lost):
+            if is_short and only_passes_tie(before, right, lost):
                 high = min(high, at + self._precision(at))
         decimals = 1 - math.floor(math.log10(self._precision(at)))
         return replace(switch, at=round(at, decimals) + 0.0, low=min(left.value, at), high=high)
