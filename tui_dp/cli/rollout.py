@@ -10,7 +10,7 @@ from ..model.policy import as_policy
 from ..results.odds import Odds, Plan
 from ..results.rollout import Ending, episodes_of
 from ..results.solution import solution_of
-from ..scene.words import percent, reward_words, total_words
+from ..scene.words import approximation_note, percent, reward_words, total_words
 from ..views.rollouts import endings_by_name, endings_line, episode_line, move_line, odds_line
 from .options import Request, as_json, finish, requesting
 from .output import say, say_json
@@ -123,5 +123,5 @@ def _last_line(plan: Plan) -> str:
     if not env.approximation:
         return f"exactly: {odds_line(Odds(plan))}"
     if env.simulator:
-        return f"measured in the real environment · approximation: {env.approximation}"
-    return f"played in the model, not the real environment · approximation: {env.approximation}"
+        return f"measured in the real environment · {approximation_note(env)}"
+    return f"played in the model, not the real environment · {approximation_note(env)}"

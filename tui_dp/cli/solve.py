@@ -8,7 +8,7 @@ import numpy as np
 from ..base.text import at_most, brief, counted, number
 from ..results.solution import APPROXIMATE_MODEL, Solution
 from ..scene.scene import Scene
-from ..scene.words import nouns, state_name
+from ..scene.words import approximation_note, nouns, state_name, which_model
 from ..views.palette import palette
 from ..views.printed import MOST_LISTED, draw_listing, long_run_lines, ranges_lines, schedule_lines
 from ..views.rollouts import odds_line
@@ -106,15 +106,13 @@ def _has_every_value(pictures: str, solution: Solution) -> bool:
 
 def _heading(solution: Solution, where: str) -> str:
     """The environment and the method, and `where` the run ended."""
-    parts = [solution.env.name]
-    if solution.approximation:
-        parts.append(f"approximation: {solution.approximation}")
+    parts = [solution.env.name, approximation_note(solution.env)]
     if solution.costs:
         parts.append("costs: less is better")
     parts.append(str(solution.method))
     if solution.problem.criterion.has_gamma:
         parts.append(f"γ {solution.gamma:g}")
-    return " · ".join([*parts, where])
+    return " · ".join(filter(None, [*parts, where]))
 
 
 def _summary_lines(solution: Solution) -> list[str]:
@@ -145,7 +143,7 @@ def _main_line(solution: Solution) -> str:
         return "there is no estimate of the average before the first sweep"
     else:
         figure = f"{nouns(solution.env).gain} {solution.gain:.8g} a step"
-    whose = f" for {APPROXIMATE_MODEL}" if solution.approximation else ""
+    whose = which_model(solution.env, "for")
     convention = ""
     if solution.env.leaving:
         convention = f" · {nouns(solution.env).reward} on leaving"

@@ -11,7 +11,7 @@ from ..solvers.criteria.criterion import Criterion
 from ..solvers.step import SOLVED
 from .display import Display
 from .scene import Scene
-from .words import approximation_words, gain_words, nouns, state_name, value_name
+from .words import approximation_words, gain_words, nouns, state_name, value_name, which_model
 
 TITLE_WIDTH = 64  # characters
 
@@ -86,16 +86,12 @@ def step_line(scene: Scene) -> str:
         return _improvement_line(scene)
     if step.kind == "solve":
         if scene.gain is not None:
-            gain = _gain_words(scene) + _in_which_model(scene)
+            gain = _gain_words(scene) + which_model(scene.env, "in")
             return f"solved exactly: the policy's {gain}{_note(scene)}"
         if scene.env.approximation:
             return f"solved exactly: the policy's values in {APPROXIMATE_MODEL}"
         return "solved exactly: these are the policy's true values"
     return _sweep_line(scene)
-
-
-def _in_which_model(scene: Scene) -> str:
-    return f" in {APPROXIMATE_MODEL}" if scene.env.approximation else ""
 
 
 def _gain_words(scene: Scene) -> str:
@@ -183,7 +179,7 @@ def _end_line(scene: Scene, reason: str) -> str:
     if scene.env.approximation:
         bound = f"within {at_most(off)}, for {APPROXIMATE_MODEL} only"
     if scene.gain is not None:
-        bound = f"{_gain_words(scene)}, within {at_most(off)}{_in_which_model(scene)}"
+        bound = f"{_gain_words(scene)}, within {at_most(off)}{which_model(scene.env, 'in')}"
     if not scene.step.converged:
         return f"{reason.rstrip('.')} · {bound}"
     whose = "the policy's" if scene.solution.evaluated else "the optimal"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ..base.text import brief, printable
 from ..model.environment import Environment
 from ..model.exits import signed
+from ..results.solution import APPROXIMATE_MODEL
 from ..solvers.criteria.criterion import Criterion
 
 RUN_NAMES = ("A", "B")  # of two runs that are compared
@@ -112,6 +113,16 @@ def gain_words(env: Environment, gain: float) -> str:
     first = printable(env.mdp.states[0])
     amount = f"a cost of {gain:.6g}" if env.costs else f"{gain:.6g}"
     return f"{amount} a step, and the {nouns(env).amount}s are relative to state {first}"
+
+
+def approximation_note(env: Environment) -> str:
+    """One part of a heading. Empty for a model that is exact."""
+    return env.approximation and f"approximation: {env.approximation}"
+
+
+def which_model(env: Environment, preposition: str) -> str:
+    """Words to add to a number of an approximation, such as " in the approximate model"."""
+    return f" {preposition} {APPROXIMATE_MODEL}" if env.approximation else ""
 
 
 def approximation_words(env: Environment) -> str:
