@@ -1,16 +1,32 @@
 """Every action, once. The bindings, the footer, the help and the command palette come from here."""
 
 import string
+import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
-from textual._keyboard_protocol import FUNCTIONAL_KEYS
 from textual.binding import Binding
-from textual.keys import _character_to_key, key_to_character
+from textual.keys import key_to_character
 
 from ..base.errors import InputError, suggest
 
 MODIFIERS = {"alt", "ctrl", "hyper", "meta", "shift", "super"}
+# Textual passes on the kitty keyboard protocol's names for these, but has no public list of them.
+FUNCTIONAL_KEYS = {
+    *("escape", "enter", "tab", "backspace", "insert", "delete", "menu", "pause", "print_screen"),
+    *("left", "right", "up", "down", "pageup", "pagedown", "home", "end"),
+    *("caps_lock", "scroll_lock", "num_lock", "iso_level3_shift", "iso_level5_shift"),
+    *("add", "subtract", "multiply", "divide", "equal", "decimal", "separator", "kp_begin"),
+    *("lower_volume", "raise_volume", "mute_volume"),
+    *(f"f{number}" for number in range(1, 36)),
+    *(f"media_{key}" for key in ("play", "pause", "play_pause", "stop", "record", "reverse")),
+    *(f"media_{key}" for key in ("rewind", "fast_forward", "track_next", "track_previous")),
+    *(
+        f"{side}_{key}"
+        for side in ("left", "right")
+        for key in ("alt", "control", "hyper", "meta", "shift", "super")
+    ),
+}
 Handlers = dict[str, Callable[[], object]]  # what to call for each action, by its id
 
 
@@ -32,17 +48,25 @@ class Action(NamedTuple):
 
         Textual itself binds any name without complaint.
         """
-        named = {*FUNCTIONAL_KEYS.values(), *map(_character_to_key, f" {string.punctuation}")}
+        named = {*FUNCTIONAL_KEYS, *map(_key_name, f" {string.punctuation}")}
         for key in map(str.strip, keys.split(",")):
             *held, last = key.split("+")
             character = key_to_character(last) or ""
-            is_key = last in named or (len(character) == 1 and _character_to_key(character) == last)
+            is_key = last in named or (len(character) == 1 and _key_name(character) == last)
             if len(key) == 1 or (is_key and held == sorted(MODIFIERS.intersection(held))):
                 continue
             advice = suggest(last, sorted(named))
             if is_key:
                 advice = f" Modifiers go in this order: {', '.join(sorted(MODIFIERS))}."
             raise InputError(f"unknown key {key!r} for {self.id}.{advice}")
+
+
+def _key_name(character: str) -> str:
+    """Textual's name for the key that types this character."""
+    if character == "," or character.isspace():  # In a binding, these stand between keys.
+        return unicodedata.name(character, "").lower().replace(" ", "_").replace("-", "_")
+    (binding,) = Binding.make_bindings([(character, "")])
+    return binding.key
 
 
 GROUPS = {

@@ -39,15 +39,23 @@ def run_until_closed(app: App[None]) -> None:
 def _set_aside(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
     """A thread runs one loop at a time, and Textual's signal handlers rule out another thread.
 
-    These are the functions that asyncio exports for those who write event loops.
+    asyncio has no public way to set a loop aside. Raises InputError if its private one has gone.
     """
+    try:
+        leave_task, enter_task = asyncio._leave_task, asyncio._enter_task
+        set_running_loop = asyncio._set_running_loop
+    except AttributeError:
+        raise InputError(
+            "with this version of Python, the app cannot open while an event loop is running. "
+            "Call show() outside the loop, or run `tui-dp ENV`."
+        ) from None
     task = asyncio.current_task()
     if task:
-        asyncio._leave_task(loop, task)
-    asyncio._set_running_loop(None)
+        leave_task(loop, task)
+    set_running_loop(None)
     try:
         yield
     finally:
-        asyncio._set_running_loop(loop)
+        set_running_loop(loop)
         if task:
-            asyncio._enter_task(loop, task)
+            enter_task(loop, task)

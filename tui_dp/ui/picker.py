@@ -180,7 +180,7 @@ class Catalogue(OptionList, can_focus=False):
 class SearchBox(Input):
     """The search box. It lets ? through, so that help works here as everywhere."""
 
-    async def _on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         if event.character == "?":
             event.stop().prevent_default()
             await self.run_action("app.help")
