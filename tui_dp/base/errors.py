@@ -25,6 +25,10 @@ class ModelError(InputError):
         self.faults = list(faults)
 
 
+class CriterionError(InputError):
+    """The model cannot be solved under this criterion. The message advises another."""
+
+
 class Reading(NamedTuple):
     """One way to read a file: the settings that pick it, and words if they do not say it all."""
 

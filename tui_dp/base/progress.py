@@ -15,6 +15,10 @@ COMPILING = "compiling fast loops; each is compiled only once"
 BACKGROUND = "tui-dp background call"
 
 
+class OwnCodeTask(str):
+    """The name of a task that waits for the user's own function, which may never return."""
+
+
 @cache
 def announce_compiling() -> None:
     """Say on standard error that loops are being compiled."""

@@ -100,10 +100,11 @@ def _parsed(text: str) -> tuple[dict[str, Any], dict[str, tuple[int, int]]]:
 
     try:
         root, data = yaml.compose(text, yaml.BaseLoader), yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(
-            " ".join(str(error).replace('in "<unicode string>", ', "").split())[:200]
-        ) from None
+    except yaml.MarkedYAMLError as error:
+        where = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{where}this is not YAML: {error.problem!s:.200}.") from None
+    except (yaml.YAMLError, RecursionError):
+        raise InputError("this is not YAML, or is nested too deeply.") from None
     if root is None or not data:
         return {}, {}
     if not isinstance(data, dict) or len(data) < len(root.value):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..base.errors import InputError, unknown
+from ..base.errors import CriterionError, InputError, unknown
 from ..model.environment import Environment, checked_gamma
 from ..model.initial_values import as_initial_values
 from ..model.mdp import MDP
@@ -174,7 +174,7 @@ class Method(Options):
                 initial_values=self.initial_values,
             )
         except InputError as error:
-            raise InputError(
+            raise CriterionError(
                 f"this environment has a horizon of {horizon:,}, and {error} "
                 "To plan without end, add --horizon none."
             ) from None

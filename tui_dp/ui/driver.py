@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 from ..base.arrays import Floats
-from ..base.progress import report
+from ..base.progress import OwnCodeTask, report
 from ..scene.scene import Quantity
 from ..session.history import History
 from ..session.session import Session, Timeline
@@ -132,7 +132,7 @@ class Driver:
     @property
     def runs_own_code(self) -> bool:
         """Whether the work in hand is stepping on, or waiting for the user's function."""
-        return self.advancing or self.jobs.progress[0].startswith("running ")
+        return self.advancing or isinstance(self.jobs.progress[0], OwnCodeTask)
 
     def refresh(self) -> None:
         """Ask for a new timeline, without pausing."""

@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.widgets import OptionList, Static
 
 from ..base.errors import AmbiguousError, Reading
-from ..base.text import printable
+from ..base.text import printable, shell_word
 from ..model.environment import Environment
 from ..scene.scene import Scene
 from ..session.session import preview
@@ -63,7 +63,7 @@ class Readings(Screen[Opened | None]):
     def _ask(self, doubt: AmbiguousError) -> None:
         self.doubt = doubt
         self.question.update(text(doubt.question))
-        labels = [printable(each.options.replace("--set ", "")) for each in doubt.readings]
+        labels = [_label(reading) for reading in doubt.readings]
         width = max(map(len, labels)) + 2
         self.options.set_options(
             Content.assemble(label.ljust(width), (printable(reading.words), "dim"))
@@ -106,3 +106,8 @@ class Readings(Screen[Opened | None]):
             self._ask(result)
         elif self.is_active:
             self.dismiss(result)
+
+
+def _label(reading: Reading) -> str:
+    pairs = (f"{key}={shell_word(value)}" for key, value in reading.settings.items())
+    return printable(" ".join(pairs))

@@ -12,7 +12,7 @@ from textual.binding import BindingType
 from textual.message import Message
 from textual.screen import Screen
 
-from ..base.errors import InputError
+from ..base.errors import CriterionError, InputError
 from ..base.progress import COMPILING
 from ..base.text import printable
 from ..session.preferences import Preferences
@@ -133,7 +133,7 @@ class RunScreen(Screen[None]):
 
     def failed(self, error: Exception) -> None:
         """Put the error on the status lines, and in a notification too if it is too long."""
-        self.state.error = words = complaint(error)
+        self.state.error, words = error, complaint(error)
         if len(words) > 2 * self.size.width - 20:
             self.notify(printable(words), severity="error", markup=False, timeout=15)
 
@@ -158,7 +158,7 @@ class RunScreen(Screen[None]):
             self.state.clear()
         else:
             otherwise()
-        self.state.error = ""
+        self.state.error = None
 
     def _make_room(self, columns: int) -> None:
         self.form_columns = columns
@@ -263,9 +263,9 @@ class RunScreen(Screen[None]):
             return Status(f"{task}{progress} … {key} cancels", ink=ACCENT, advice=shortcut)
         if state.error:
             # A solver's advice names options of the command line, for which the app has one key.
-            names_option = "--average" in state.error or "--horizon" in state.error
-            advice = (keys.Hint("criterion", "to switch"),) if names_option else ()
-            return Status(state.error, ink=BAD, advice=advice)
+            can_switch = isinstance(state.error, CriterionError)
+            advice = (keys.Hint("criterion", "to switch"),) if can_switch else ()
+            return Status(complaint(state.error), ink=BAD, advice=advice)
         if state.notice and not state.playback:
             return Status(state.notice.headline, detail=state.notice.detail)
         modes = (self.rollout, self.sliding, self.editing)

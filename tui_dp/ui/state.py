@@ -147,7 +147,7 @@ class ScreenState:
         self.overlay = NO_OVERLAY
         self.playback: Playback | None = None
         self.notice: Notice | None = None
-        self.error = ""
+        self.error: Exception | None = None
 
     @property
     def env(self) -> Environment:
@@ -180,7 +180,7 @@ class ScreenState:
 
     def clear(self) -> None:
         """Take away all that is laid over the run."""
-        self.overlay, self.playback, self.notice, self.error = NO_OVERLAY, None, None, ""
+        self.overlay, self.playback, self.notice, self.error = NO_OVERLAY, None, None, None
         self._on_clear()
 
     def announce(self, notice: Notice, overlay: Overlay = NO_OVERLAY) -> None:

@@ -52,7 +52,7 @@ class Variation:
     """The rows and the switches, and how finely those were searched for."""
 
     name: str
-    title: str  # the parts of the environment's name that every value shares
+    title: str  # the environment's name, or its source if the name changes with the value
     env: Environment  # at the first value that has an answer
     gamma: float | None  # None if it varies
     method: Method
@@ -125,7 +125,7 @@ def variation_of(
         raise InputError(f"no value has an answer. With {first}: {error}") from error
     return Variation(
         name=varied.name,
-        title=" · ".join(maker.name_parts) or "model",
+        title=maker.first.name if len(maker.names) == 1 else maker.first.source or "model",
         env=maker.first,
         gamma=maker.gammas.pop() if len(maker.gammas) == 1 else None,
         method=maker.shared_method(method),
@@ -174,7 +174,7 @@ class _RowMaker:
         """`longest` is the solution for the longest horizon, if that is what varies."""
         self.method_for, self.count, self.longest = method_for, count, longest
         self.first: Environment | None = None
-        self.name_parts: list[str] = []
+        self.names: set[str] = set()
         self.refusals: list[Refusal] = []
         self.gammas: set[float] = set()
         self.horizons: set[int | None] = set()
@@ -196,10 +196,8 @@ class _RowMaker:
             solution = self._solution(point)
         except UnboundedError as error:  # A policy may have no values where the model has.
             return self.row(Refusal(point.value, error))
-        parts = point.env.name.split(" · ")
-        if self.first is None:
-            self.first, self.name_parts = point.env, parts
-        self.name_parts = [part for part in self.name_parts if part in parts]
+        self.first = self.first or point.env
+        self.names.add(point.env.name)
         self.approximations.setdefault(point.env.approximation, point.value)
         self.gammas.add(solution.gamma)
         self.horizons.add(solution.method.horizon)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import EPSILON, Floats
-from ...base.errors import InputError
+from ...base.errors import CriterionError, InputError
 from ...model.mdp import MDP
 from .. import kernels
 from ..estimate import Estimate
@@ -94,7 +94,7 @@ def require_one_gain(mdp: MDP, gains: Floats) -> None:
     if np.diff(mdp.table.first_choice).max() > 1:
         what = f"best {what}"
     ending = "" if mdp.endless else " An episode that has ended counts 0 a step."
-    raise InputError(
+    raise CriterionError(
         f"the {what} depends on the start: it is {high:.{digits}g} a step from state "
         f"{mdp.states[best]!r}, but {low:.{digits}g} from state {mdp.states[worst]!r}.{ending} "
         "Use gamma < 1 (such as --gamma 0.99) or --horizon in place of --average."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats, Indices, Mask
-from ...base.errors import InputError
+from ...base.errors import CriterionError
 from ...model import graph
 from ...model.mdp import MDP
 from .. import kernels
@@ -35,7 +35,7 @@ class Loops:
             losing = (values < -noise)[mdp.owner]
             returns = graph.sure_ways_to(mdp, losing, self.cancelling) >= 0
             if (states := np.flatnonzero(returns & (values < -noise))).size:
-                raise InputError(
+                raise CriterionError(
                     f"state {mdp.states[states[0]]!r} can enter a loop whose gains and losses "
                     "cancel, so at gamma 1 its total never settles. Use gamma < 1, or --horizon."
                 )

@@ -15,7 +15,7 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from ...base.arrays import Floats, Indices, Mask
-from ...base.errors import InputError
+from ...base.errors import CriterionError
 from ...base.kernel import Kernel, array_kernel
 from ...base.progress import report
 from ...model import graph
@@ -37,7 +37,7 @@ STOP = -1  # the pick of a state that makes no choice
 SWEEPS = (4, 1)
 
 
-class UnboundedError(InputError):
+class UnboundedError(CriterionError):
     """A loop gains for ever."""
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from ...base.capture import real_output
 from ...base.errors import InputError
-from ...base.progress import report
+from ...base.progress import OwnCodeTask, report
 from ...base.text import printable
 from ...model.environment import Environment
 from ..options import TIME_LIMIT
@@ -179,7 +179,7 @@ class _Waiting(Stopwatch):
         self._notice = f"{self._name} is still running, and has up to {limit:g} s. {cause}".strip()
 
     def tell(self) -> None:
-        report(f"running {self._name}")
+        report(OwnCodeTask(f"running {self._name}"))
         if self._notice and self.seconds > QUIET_SECONDS:
             # On a terminal, a progress bar holds the line. It is drawn again below.
             erase = "\r\x1b[K" if sys.stderr.isatty() else ""

@@ -13,7 +13,6 @@ from ...session.workbench import Workbench
 from ...solvers.method import Method
 from .. import menus
 from ..driver import Driver
-from ..jobs import complaint
 from ..keys import Handlers
 from ..modes.editing import EditingMode
 from ..modes.sliding import SlidingMode
@@ -155,7 +154,7 @@ class ConfigureActions:
             if panel.is_attached:
                 panel.report(values, result)
             elif isinstance(result, Exception):  # The form is shut, so the status line says it.
-                self.state.error = complaint(result)
+                self.state.error = result
 
         def apply() -> None:
             panel.begin()

@@ -87,7 +87,9 @@ class FileActions:
     @property
     def _stem(self) -> str:
         """A file name, less its suffix, made from the environment's name."""
-        stem = Path(self.driver.status.saved.name.split(" · ")[0]).stem
+        saved = self.driver.status.saved
+        # A registered environment's name may describe its variant too, and its source does not.
+        stem = Path(saved.name if saved.path else saved.source or saved.name).stem
         return "".join(char for char in stem if char.isalnum() or char in "-_") or "result"
 
     def _save(self) -> None:

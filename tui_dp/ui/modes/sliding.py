@@ -21,7 +21,7 @@ from ...views.slider import Strip, flipped_states, switch_lines
 from .. import keys
 from ..bars import Status
 from ..driver import Driver
-from ..jobs import Jobs, complaint
+from ..jobs import Jobs
 from ..keys import Handlers, Hint
 from ..questions import Questions
 from ..state import Notice, Overlay, ScreenState
@@ -284,7 +284,7 @@ class SlidingMode:
 
     def _go(self, slider: Slider, value: float) -> None:
         if not self._closing:
-            self.state.error, self.state.notice = "", None
+            self.state.error = self.state.notice = None
             slider.go(value)
 
     def _mark_flips(self, slider: Slider) -> None:
@@ -349,7 +349,7 @@ class SlidingMode:
         def kept(error: Exception | None) -> None:
             if error:
                 self._closing = False
-                self.state.error = complaint(error)
+                self.state.error = error
             else:
                 self._end(f"kept {slider.number.name} = {written(value)}")
 
