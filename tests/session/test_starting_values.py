@@ -8,11 +8,12 @@ import pytest
 
 import tui_dp
 from tui_dp.host.registry import Registry
-from tui_dp.session.carrying import for_another, on_average
+from tui_dp.session.carrying import for_another, under
 from tui_dp.session.numbers import numbers_of
 from tui_dp.session.session import Session
 from tui_dp.session.slider import WhatIf
 from tui_dp.session.workbench import Workbench
+from tui_dp.solvers.criteria import Average
 from tui_dp.solvers.method import Method
 
 FINAL = [0, 2, 4, 6]
@@ -51,7 +52,7 @@ def test_a_slider_keeps_the_final_payment():
 
 def test_another_algorithm_and_a_rival_start_from_the_initial_values():
     workbench = shop()
-    workbench.choose(on_average(Method()))
+    workbench.choose(under(Average, True, Method(), workbench.env))
     workbench.compare(0.5, Method())
     starts = [run.scene.values.tolist() for run in workbench.session.timeline().runs]
     assert starts == [FINAL, FINAL]

@@ -126,7 +126,7 @@ def _write_csv(stream: IO[bytes], variation: Variation) -> None:
     env, text = variation.env, io.StringIO()
     start = "start_cost" if env.costs else "start_value"
     headings = ["kind", "value", start, "success_probability", "sweeps", "low", "high", "note"]
-    headings += ["gain"] if variation.method.average else []
+    headings += ["gain"] if variation.method.kind.relative else []
     headings += ["approximation"] if variation.approximation else []
     writer = csv.DictWriter(text, headings, extrasaction="ignore")
     writer.writeheader()

@@ -18,7 +18,7 @@ DIGITS = 6
 def heading(variation: Variation) -> str:
     """One line that names the environment, the method and gamma."""
     parts = [variation.title, str(variation.method)]
-    if variation.gamma is not None and not variation.method.average:
+    if variation.gamma is not None and variation.method.kind.has_gamma:
         parts.append(f"γ {variation.gamma:g}")
     if variation.approximation:
         parts.append(f"an approximation: {variation.approximation}")
@@ -28,7 +28,7 @@ def heading(variation: Variation) -> str:
 def outcomes(variation: Variation) -> tuple[str, list[float | None]]:
     """The number that judges each row, with its name. Under the average, that is the gain."""
     rows, costs = variation.rows, variation.env.costs
-    if variation.method.average:
+    if variation.method.kind.relative:
         return "average cost" if costs else "gain", [row.gain for row in rows]
     return "start cost" if costs else "start value", [row.start_value for row in rows]
 

@@ -1,5 +1,6 @@
 """What is kept when the map, a setting, the criterion or the environment changes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -13,8 +14,8 @@ from ..model.environment import Environment
 from ..model.initial_values import as_initial_values
 from ..results.vary.point import matching_states
 from ..scene.scene import Scene
-from ..solvers.algorithms import VALUE_ITERATION, Algorithm, algorithms_for
-from ..solvers.criteria import Average, Criterion, Horizon
+from ..solvers.algorithms import VALUE_ITERATION, algorithms_for
+from ..solvers.criteria import Criterion
 from ..solvers.method import Method
 
 
@@ -90,30 +91,28 @@ def without_end(method: Method, env: Environment) -> Method:
     return replace(method, evaluation=evaluation, asked={}, no_horizon=bool(env.horizon))
 
 
-def within(horizon: int, method: Method, env: Environment) -> Method:
-    """Backward induction, or the same policy's evaluation. Raises InputError for a bad horizon."""
-    algorithm = _able(method, Horizon)
-    planned = Method.of(
-        algorithm.name,
-        policy=method.policy if algorithm.takes_policy else None,
-        horizon=horizon,
+def under(criterion: type[Criterion], given: Any, method: Method, env: Environment) -> Method:
+    """The same algorithm under a criterion that has an option, or else value iteration.
+
+    `given` is the option's value. Raises InputError if it is a bad one.
+    """
+    algorithm = algorithms_for(criterion).get(method.algorithm, VALUE_ITERATION)
+    if not algorithm.takes_policy:
+        method = replace(method, policy=None, evaluation=None)
+    option: dict[str, Any] = {criterion.name: given}
+    new = Method.of(algorithm.name, policy=method.policy, tolerance=method.tolerance, **option)
+    return replace(
+        new,
+        evaluation=new.evaluation or method.evaluation,
         initial_values=method.initial_values,
+        # What the environment asks for is left to it, so that a setting can still change it.
+        asked={} if new.asked == asked_by(env) else new.asked,
     )
-    # The environment's own horizon is left to it, so that a setting can still change it.
-    return replace(planned, asked={}) if horizon == env.horizon else planned
 
 
-def on_average(method: Method) -> Method:
-    """The same algorithm for the average a step, or else relative value iteration."""
-    algorithm = _able(method, Average)
-    return Method(
-        algorithm.name,
-        evaluation=method.evaluation if algorithm.takes_policy else None,
-        policy=method.policy if algorithm.takes_policy else None,
-        tolerance=method.tolerance,
-        asked={Average.name: True},
-        initial_values=method.initial_values,
-    )
+def asked_by(env: Environment) -> Mapping[str, Any]:
+    """The environment's own criterion, in the form of `Method.asked`."""
+    return Method().for_environment(env).asked
 
 
 def for_another(env: Environment, method: Method) -> Method:
@@ -125,8 +124,3 @@ def for_another(env: Environment, method: Method) -> Method:
     except InputError:
         return Method()
     return kept
-
-
-def _able(method: Method, criterion: type[Criterion]) -> Algorithm:
-    """The method's algorithm if it can solve for the criterion, and else value iteration."""
-    return algorithms_for(criterion).get(method.algorithm, VALUE_ITERATION)

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from ..base.errors import InputError
 from ..model.environment import Environment
-from ..session.carrying import on_average, without_end
+from ..session.carrying import asked_by, under, without_end
 from ..solvers.algorithms import BACKWARD_INDUCTION, BY_NAME, Algorithm, MenuEntry, algorithms_for
+from ..solvers.criteria import ASKED_BY_NAME, Criterion, Discounted, for_gamma
 from ..solvers.method import Method
-
-DISCOUNTED, HORIZON, AVERAGE = "discounted", "horizon", "average"
 
 
 class MenuItem(NamedTuple):
@@ -22,13 +21,15 @@ class MenuItem(NamedTuple):
 def algorithms(now: Method, env: Environment, offered: Sequence[Method] = ()) -> list[MenuItem]:
     """The algorithm menu: the built-in ones, and then the functions that are `offered`.
 
-    The built-in ones keep the update, tolerance and policy of the present method, and its search
-    for the average. Only backward induction has a horizon.
+    The built-in ones keep the update, tolerance and policy of the present method, and its
+    criterion. A horizon is the exception: it comes and goes with backward induction.
     """
+    if now.horizon:
+        now = without_end(now, env)
     offers = [
         (algorithm, offer)
         for algorithm in (*BY_NAME.values(), BACKWARD_INDUCTION)
-        if now.horizon or algorithm.name in algorithms_for(now.kind)
+        if algorithm.name in algorithms_for(now.kind)
         for offer in algorithm.menu
     ]
     offers.sort(key=lambda pair: pair[1].section)
@@ -49,31 +50,25 @@ def _built_in(algorithm: Algorithm, offer: MenuEntry, now: Method, env: Environm
         policy=now.policy if algorithm.takes_policy else None,
         tolerance=now.tolerance,
     )
-    if not now.average:
+    if not now.asked:
         return MenuItem(offer.name, offer.about, without_end(method, env))
-    # Left to itself, the average evaluates a policy exactly, and another entry offers that.
-    method = on_average(replace(method, evaluation=offer.evaluation or "sweeps"))
+    if now.kind.relative:  # Such values are evaluated exactly by default, as another item offers.
+        method = replace(method, evaluation=offer.evaluation or "sweeps")
+    method = under(now.kind, now.asked[now.kind.name], method, env)
     if len(method.definition.menu) == len(algorithm.menu):  # It may go by another name.
         offer = method.definition.menu[algorithm.menu.index(offer)]
     return MenuItem(offer.name, offer.about, method)
 
 
-def criteria(gamma: float, env: Environment) -> dict[str, str]:
-    """The criterion menu: what each one seeks."""
-    best = "the least" if env.costs else "the most"
-    amount = "cost" if env.costs else "reward"
-    endless = f"with gamma {gamma:g}" if gamma < 1 else "in total, as gamma is 1"
-    own = f"; its own is {env.horizon:,}" if env.horizon else ""
-    return {
-        DISCOUNTED: f"{best} {amount}, {endless}",
-        HORIZON: f"{best} {amount} within so many steps{own}",
-        AVERAGE: f"{best} {amount} a step, in the long run",
-    }
-
-
-def criterion_of(now: Method) -> str:
-    """The entry of the criterion menu that is running."""
-    return now.kind.name
+def criteria(gamma: float, env: Environment) -> dict[type[Criterion], str]:
+    """The criterion menu: what gamma alone seeks, and then what each option does."""
+    best = "the least cost" if env.costs else "the most reward"
+    aims: dict[type[Criterion], str] = {Discounted: for_gamma(gamma).aim}
+    aims |= {criterion: criterion.aim for criterion in ASKED_BY_NAME.values()}
+    menu = {criterion: aim.format(best=best, gamma=gamma) for criterion, aim in aims.items()}
+    for name, given in asked_by(env).items():
+        menu[ASKED_BY_NAME[name]] += f"; its own is {given:,}"
+    return menu
 
 
 def position_of(now: Method, entries: list[MenuItem]) -> int:
@@ -89,7 +84,7 @@ def _is_running(entry: MenuItem, now: Method) -> bool:
     if entry.method is None or now.horizon:
         return entry.method is None and bool(now.horizon)
     evaluation = now.evaluation
-    if now.average and now.definition.takes_policy:
+    if now.kind.relative and now.definition.takes_policy:
         evaluation = evaluation or "exact"
     return (entry.method.algorithm, entry.method.evaluation) == (now.algorithm, evaluation)
 

@@ -97,7 +97,8 @@ def variation_of(
     if values.are_numbers:
         order.sort(key=listed.__getitem__)
     if not method.kind.has_gamma and varied.setting is GAMMA:
-        raise InputError("--average has no gamma to vary. Vary a setting, or leave --average out.")
+        option = f"--{method.kind.name}"
+        raise InputError(f"{option} has no gamma to vary. Vary a setting, or leave {option} out.")
     longest = None
     if varied.setting is HORIZON:
         _check_horizon_can_vary(method)

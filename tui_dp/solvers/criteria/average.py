@@ -27,6 +27,7 @@ class Average(Criterion):
 
     name = "average"
     option = Option("Seek the best average reward, or cost, a step.")
+    aim = "{best} a step, in the long run"
     has_gamma = False
     qualifier = "relative "
     unfit = "{algorithm} cannot find an average. Use one of {others}."

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Indices, Mask
 from ...base.errors import InputError
+from ...model.environment import Environment
 from ...model.mdp import MDP
 from ...model.policy import Policy
 from .. import kernels
@@ -26,6 +27,8 @@ class Option(NamedTuple):
     help: str
     metavar: str | None = None  # None makes it a flag
     parse: Callable[[str], Any] = str
+    question: str = ""  # how the app asks for it, if not with `help`
+    suggested: Callable[[Environment], Any] = lambda env: ""  # the answer that the app offers
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Criterion:
 
     name: ClassVar[str]  # which is also that of its option
     option: ClassVar[Option | None] = None  # None if gamma alone chooses it
+    aim: ClassVar[str] = "{best}, with gamma {gamma:g}"  # in the menu; "the most reward" is best
     has_gamma: ClassVar[bool] = True  # If not, gamma is 1, and is neither shown nor set.
     qualifier: ClassVar[str] = ""  # what stands before "values" or "costs", such as "relative "
     unfit: ClassVar[str] = "{algorithm} cannot solve for this criterion. Use one of {others}."

@@ -45,7 +45,10 @@ class Horizon(Criterion):
         f"which {NO_HORIZON} turns off.",
         metavar=f"N|{NO_HORIZON}",
         parse=_steps_or_word,
+        question="How many steps to plan for.",
+        suggested=lambda env: env.horizon or env.step_limit or 20,
     )
+    aim = "{best} within so many steps"
     unfit = "a horizon is solved by backward induction, not {algorithm}."
     quantities = ("time left",)
 

@@ -17,6 +17,7 @@ class Total(Criterion):
     gamma: float = 1.0
 
     name = "total"
+    aim = "{best}, in total, as gamma is 1"
 
     def loops(self, mdp: MDP) -> Loops:
         return analyse(mdp)

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from ...base.errors import InputError
 from ...model.environment import Environment
-from ...session.carrying import on_average, within, without_end
+from ...session.carrying import under, without_end
 from ...session.numbers import Number, numbers_of
 from ...session.workbench import Workbench
+from ...solvers.criteria import Criterion, Horizon
+from ...solvers.criteria.criterion import Option
 from ...solvers.method import Method
 from .. import menus
 from ..driver import Driver
@@ -65,36 +67,41 @@ class ConfigureActions:
             if choice := entries[index].method:
                 self._choose(choice)
             else:
-                self._ask_for_horizon(Method())
+                self._choose_criterion(Horizon, Method())
 
         choices = [(entry.name, entry.about) for entry in entries]
         current = menus.position_of(self._method, entries)
         self.questions.choose("algorithm", choices, current=current, then=chosen)
 
     def _ask_for_criterion(self) -> None:
-        env, method = self.state.env, self.driver.status.method
-        offered = menus.criteria(self.driver.status.gamma, env)
-        names = list(offered)
-
-        def chosen(index: int) -> None:
-            if names[index] == menus.HORIZON:
-                self._ask_for_horizon(method)
-            elif names[index] == menus.AVERAGE:
-                self._choose(on_average(method))
-            else:
-                self._choose(without_end(method, env))
-
-        current = names.index(menus.criterion_of(self._method))
-        self.questions.choose("criterion", list(offered.items()), current=current, then=chosen)
-
-    def _ask_for_horizon(self, method: Method) -> None:
-        env = self.state.env
-        self.questions.text(
-            "horizon",
-            f"How many steps to plan for. Gamma stays {self.driver.status.gamma:g}.",
-            value=str(self._method.horizon or env.horizon or env.step_limit or 20),
-            then=lambda text: self._choose(within(whole_number(text), method, env)),
+        aims = menus.criteria(self.driver.status.gamma, self.state.env)
+        criteria, method = list(aims), self.driver.status.method
+        self.questions.choose(
+            "criterion",
+            [(criterion.name, aim) for criterion, aim in aims.items()],
+            current=criteria.index(self._method.kind),
+            then=lambda index: self._choose_criterion(criteria[index], method),
         )
+
+    def _choose_criterion(self, criterion: type[Criterion], method: Method) -> None:
+        """Run the method under this criterion, but first ask for its option's value, if any."""
+        env, option = self.state.env, criterion.option
+        if option is None:
+            self._choose(without_end(method, env))
+            return
+        if option.metavar is None:
+            self._choose(under(criterion, True, method, env))
+            return
+        suggested = self._method.asked.get(criterion.name, option.suggested(env))
+
+        def answered(text: str) -> None:
+            given = whole_number(text) if isinstance(suggested, int) else _parsed(option, text)
+            self._choose(under(criterion, given, method, env))
+
+        advice = option.question or option.help
+        if criterion.has_gamma:
+            advice += f" Gamma stays {self.driver.status.gamma:g}."
+        self.questions.text(criterion.name, advice, value=str(suggested), then=answered)
 
     def _switch_update(self) -> None:
         def switch(workbench: Workbench) -> None:
@@ -137,8 +144,8 @@ class ConfigureActions:
         )
 
     def _no_gamma(self) -> InputError:
-        key = self.sliding.key("criterion")
-        return InputError(f"the average has no gamma. To discount, press {key} on the board.")
+        name, key = self._method.kind.name, self.sliding.key("criterion")
+        return InputError(f"the {name} has no gamma. To discount, press {key} on the board.")
 
     def _apply_settings(self, panel: SettingsPanel, values: FormValues) -> None:
         def configure(workbench: Workbench) -> Environment | Exception:
@@ -214,6 +221,13 @@ class ConfigureActions:
             begin()
         else:
             self.editing.unless_unsaved("Slide this setting on the saved map", then=begin)
+
+
+def _parsed(option: Option, text: str) -> object:
+    try:
+        return option.parse(text)
+    except ValueError:
+        raise InputError(f"{text!r} is not a valid value. {option.help}") from None
 
 
 def _about(number: Number) -> str:

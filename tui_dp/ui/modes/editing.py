@@ -104,7 +104,7 @@ class EditingMode:
         self.driver.interrupt(Workbench.begin_editing)  # If it is no map, this says so.
 
     def _end(self, start: Restart) -> None:
-        if start == "values" and self.state.timeline.scene.method.horizon:
+        if start == "values" and not self.state.timeline.scene.criterion.stationary:
             raise InputError("with a horizon, a run can start only from what is paid at its end.")
         self.active = False
         self.driver.interrupt(lambda workbench: workbench.end_editing(start))

@@ -65,7 +65,7 @@ class RolloutMode:
         line = episode_line(env, episode, self._horizon)
         if episode.final:
             line += f", with {brief(env.mdp.for_user(episode.final))} at the end"
-        if self.state.timeline.scene.method.average and episode.steps:
+        if self.state.timeline.scene.criterion.relative and episode.steps:
             line += f" · {brief(env.mdp.for_user(episode.total / episode.steps))} a step"
         again = Hint("rollout", "for another"), Hint("episodes", f"for {_count_for(env):,}")
         return Status(line, ink=_ink(env, episode), detail=playback.odds, advice=again)

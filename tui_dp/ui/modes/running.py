@@ -107,8 +107,8 @@ class RunningMode:
 
     def shortcut(self) -> tuple[Hint, ...]:
         """The advice to use `auto`, if a run to the end is under way that it could replace."""
-        method = self.state.timeline.scene.method
-        same_answer = method.definition.optimises and not (method.horizon or method.program)
+        method, criterion = self.state.timeline.scene.method, self.state.timeline.scene.criterion
+        same_answer = method.definition.optimises and criterion.stationary and not method.program
         if self.driver.advancing and same_answer and not method.definition.solve_at_once:
             return (Hint("algorithm", "and choose auto, the fast solver, to skip the sweeps"),)
         return ()

@@ -236,7 +236,7 @@ class SlidingMode:
             headline, detail = switch_lines(self.state.env, switch, slider.survey, rising)
             return Status(headline, detail=detail, advice=(RANGE,))
         headline = f"the optimal policy at {name} = {written(slider.shown)}"
-        if horizon := self.state.timeline.scene.method.horizon:
+        if horizon := self.state.timeline.scene.criterion.horizon:
             headline += f", with {counted(horizon, 'step')} left"
         return Status(headline, advice=(*JUMPS, RANGE) if slider.survey.switches else (RANGE,))
 
