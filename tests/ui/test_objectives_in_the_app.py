@@ -1,8 +1,12 @@
 """Costs, horizons and the average on the screen. The figures are those of Puterman's shop."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from user import using
+
+from tui_dp.solvers.criteria import ASKED_BY_NAME, Discounted
+from tui_dp.solvers.criteria.criterion import Option
 
 MACHINE = """\
 gamma: 1
@@ -69,3 +73,33 @@ async def test_an_approximation_says_so_and_is_played_for_real():
         screen = await user.press("space r enter")
         assert "approximation" in header(screen)
         assert "measured in the real environment" in screen and "expected" not in screen
+
+
+async def test_a_new_row_in_the_table_of_criteria_is_offered_and_run(monkeypatch):
+    @dataclass(frozen=True)
+    class Impatient(Discounted):
+        name = "impatient"
+        option = Option("What gamma is multiplied by.", metavar="X", parse=float)
+        aim = "{best}, and soon"
+
+        @classmethod
+        def of(cls, given, gamma, start):
+            return cls(gamma * given)
+
+    monkeypatch.setitem(ASKED_BY_NAME, Impatient.name, Impatient)
+    async with using("river-swim", gamma=0.9) as user:
+        assert "the most reward, and soon" in await user.press("A")
+        assert "What gamma is multiplied by." in await user.press("end enter")
+        assert "'half' is not a valid value" in await user.type("half")
+        await user.press("A end enter")
+        screen = await user.type("0.5")
+        assert "impatient 0.5" in header(screen) and "γ 0.45" in header(screen)
+
+
+async def test_only_an_error_that_another_criterion_mends_offers_the_menu():
+    async with using("river-swim", gamma=1) as user:
+        await user.press("/")
+        screen = await user.type("--average")
+        assert "--average" in screen and "press A to switch" not in screen
+    async with using("river-swim", gamma=1, algorithm="auto") as user:
+        assert "press A to switch" in await user.press("enter")

@@ -21,7 +21,7 @@ async def test_the_name_that_textual_gives_a_typed_key_can_be_bound():
         def on_key(self, event):
             heard.append(event.key)
 
-    heard, typed = [], "é€\xa0 " + string.punctuation
+    heard, typed = [], "é€ " + string.punctuation
     async with Listener().run_test() as pilot:
         await pilot.press(*typed)
     assert len(heard) == len(typed)

@@ -64,7 +64,7 @@ class Action(NamedTuple):
 def _key_name(character: str) -> str:
     """Textual's name for the key that types this character."""
     if character == "," or character.isspace():  # In a binding, these stand between keys.
-        return unicodedata.name(character, "").lower().replace(" ", "_").replace("-", "_")
+        return unicodedata.name(character, "").lower().replace(" ", "_")
     (binding,) = Binding.make_bindings([(character, "")])
     return binding.key
 
