@@ -64,12 +64,15 @@ class Driver:
         self._truths: SimpleQueue[tuple[History, Floats]] = SimpleQueue()
 
     def do(
-        self, work: Callable[[Workbench], Result], then: Callable[[Result], object] | None = None
+        self,
+        work: Callable[[Workbench], Result],
+        then: Callable[[Result], object] | None = None,
+        failed: Callable[[Exception], object] | None = None,
     ) -> None:
         """Pause play, do the work after what is queued, and show where it leads.
 
         `then` gets the result, on the screen's thread. It must be one that the session will not
-        change later.
+        change later. `failed` gets any error, which otherwise goes to the status lines.
         """
 
         def job() -> Result:
@@ -81,7 +84,7 @@ class Driver:
             return result
 
         self.pause()
-        self.jobs.submit(job, then)
+        self.jobs.submit(job, then, failed)
 
     def interrupt(self, work: Callable[[Workbench], object]) -> None:
         """Like `do`, but it also breaks off a run to the end."""

@@ -12,6 +12,8 @@ from textual.message_pump import MessagePump
 from ..base.errors import InputError
 from ..base.progress import COMPILING, watching
 
+Then = Callable[[Any], object]
+
 
 class Cancelled(BaseException):
     """Not an Exception, so that no plugin or guard mistakes it for a failure."""
@@ -38,7 +40,7 @@ class Jobs:
         self.owner, self.failed = owner, failed
         self.progress: tuple[str, float | None] = ("working", None)
         self.began = 0.0
-        self._queue: deque[tuple[Callable[[], Any], Callable[[Any], object] | None]] = deque()
+        self._queue: deque[tuple[Callable[[], Any], Then | None, Then]] = deque()
         self._lock, self._cancelled = threading.Lock(), threading.Event()
         self.thread: threading.Thread | None = None
 
@@ -47,10 +49,15 @@ class Jobs:
         """Whether a job is running or waiting."""
         return self.thread is not None
 
-    def submit(self, work: Callable[[], Any], then: Callable[[Any], object] | None = None) -> None:
-        """Queue the work. Unless it is cancelled, `then` gets its result on the screen's thread."""
+    def submit(
+        self, work: Callable[[], Any], then: Then | None = None, failed: Then | None = None
+    ) -> None:
+        """Queue the work. Unless it is cancelled, `then` gets its result on the screen's thread.
+
+        If it raises, `failed` gets the error there, in place of the queue's own `failed`.
+        """
         with self._lock:
-            self._queue.append((work, then))
+            self._queue.append((work, then, failed or self.failed))
             if not self.thread:
                 self.began = time.monotonic()
                 self.thread = threading.Thread(target=self._serve, name="tui-dp", daemon=True)
@@ -72,7 +79,8 @@ class Jobs:
                 if not self._queue:
                     self.thread = None
                     break
-                (work, then), self.progress = self._queue.popleft(), ("working", None)
+                work, then, failed = self._queue.popleft()
+                self.progress = "working", None
                 self._cancelled.clear()
             try:
                 with watching(self._watch):
@@ -82,7 +90,7 @@ class Jobs:
             except Cancelled:
                 continue
             except Exception as error:
-                self.call(self.failed, error)
+                self.call(failed, error)
         self.owner.post_message(self.Idle())
 
     def _watch(self, task: str, done: float | None) -> None:

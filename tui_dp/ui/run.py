@@ -44,7 +44,7 @@ from .modes.running import RunningMode
 from .modes.sliding import SlidingMode
 from .panes import PaneContents, Panes, ViewPane
 from .questions import Questions
-from .state import Notice, ScreenState
+from .state import ScreenState
 
 TICK_SECONDS = 0.05  # between moves of the progress bar, or of a rollout's agent
 WATCH_SECONDS = 0.3  # between looks at the environment's file
@@ -149,7 +149,7 @@ class RunScreen(Screen[None]):
     def _copy(self) -> None:
         if text := self.panes.main.as_text():
             self.app.copy_to_clipboard(text)
-            self.state.notice = Notice("copied the board, if this terminal allows it (OSC 52)")
+            self.state.notice = Status("copied the board, if this terminal allows it (OSC 52)")
 
     def _close(self, otherwise: Callable[[], object]) -> None:
         if self.driver.jobs.busy:
@@ -267,6 +267,6 @@ class RunScreen(Screen[None]):
             advice = (keys.Hint("criterion", "to switch"),) if can_switch else ()
             return Status(complaint(state.error), ink=BAD, advice=advice)
         if state.notice and not state.playback:
-            return Status(state.notice.headline, detail=state.notice.detail)
+            return state.notice
         modes = (self.rollout, self.sliding, self.editing)
         return next(filter(None, (mode.status() for mode in modes)), None) or self.running.status()

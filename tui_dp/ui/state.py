@@ -12,6 +12,7 @@ from ..scene.display import Selection
 from ..scene.scene import Quantity, Scene
 from ..session.session import Timeline
 from ..views.view import View, table_for, view_for
+from .bars import Status
 
 STEP_SECONDS, LONGEST_SECONDS = 0.3, 10.0
 
@@ -122,14 +123,6 @@ class Overlay:
     flipped: Mask | None = None  # the states whose best action a slider has just changed
 
 
-@dataclass(frozen=True)
-class Notice:
-    """What an action reports on the two status lines."""
-
-    headline: str
-    detail: str = ""
-
-
 NO_OVERLAY = Overlay()
 
 
@@ -146,7 +139,7 @@ class ScreenState:
         self.options = ViewOptions(view=view, quantity=quantity, selection=selection)
         self.overlay = NO_OVERLAY
         self.playback: Playback | None = None
-        self.notice: Notice | None = None
+        self.notice: Status | None = None
         self.error: Exception | None = None
 
     @property
@@ -183,7 +176,7 @@ class ScreenState:
         self.overlay, self.playback, self.notice, self.error = NO_OVERLAY, None, None, None
         self._on_clear()
 
-    def announce(self, notice: Notice, overlay: Overlay = NO_OVERLAY) -> None:
+    def announce(self, notice: Status, overlay: Overlay = NO_OVERLAY) -> None:
         """Show a result, in place of whatever was laid over the run."""
         self.clear()
         self.notice, self.overlay = notice, overlay

@@ -148,13 +148,8 @@ class ConfigureActions:
         return InputError(f"the {name} has no gamma. To discount, press {key} on the board.")
 
     def _apply_settings(self, panel: SettingsPanel, values: FormValues) -> None:
-        def configure(workbench: Workbench) -> Environment | Exception:
-            try:
-                workbench.configure(
-                    values.settings if values.settings_changed else None, values.gamma
-                )
-            except Exception as error:
-                return error
+        def configure(workbench: Workbench) -> Environment:
+            workbench.configure(values.settings if values.settings_changed else None, values.gamma)
             return workbench.saved
 
         def report(result: Environment | Exception) -> None:
@@ -166,7 +161,7 @@ class ConfigureActions:
         def apply() -> None:
             panel.begin()
             self.driver.stop()
-            self.driver.do(configure, then=report)
+            self.driver.do(configure, then=report, failed=report)
 
         if not self._method.kind.has_gamma and values.gamma != self.driver.status.gamma:
             panel.report(values, self._no_gamma())

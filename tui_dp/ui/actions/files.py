@@ -14,10 +14,11 @@ from ...session.findings import Findings
 from ...session.workbench import Workbench
 from ...solvers.run import Run
 from ...views.own_code import whole_account
+from ..bars import Status
 from ..driver import Driver
 from ..keys import Handlers
 from ..questions import Questions
-from ..state import Notice, Overlay, ScreenState
+from ..state import Overlay, ScreenState
 
 if TYPE_CHECKING:
     from ...checking.answers.answer import Kind
@@ -129,7 +130,7 @@ class FileActions:
     def _write(self, writer: Writer, name: str, overwrite: bool = False) -> None:
         def attempted(obstacle: Obstacle | None) -> None:
             if obstacle is None:
-                self.state.announce(Notice(f"wrote {name}"))
+                self.state.announce(Status(f"wrote {name}"))
             elif obstacle.other_name:
                 self.questions.text(
                     "save as YAML?",
@@ -164,7 +165,7 @@ class FileActions:
             self.questions.tell("your function", whole_account(findings))
 
     def _tell(self, verdict: Verdict) -> None:
-        notice = Notice(verdict.lines[0], detail="" if verdict.right else verdict.lines[-1])
+        notice = Status(verdict.lines[0], detail="" if verdict.right else verdict.lines[-1])
         self.state.announce(notice, Overlay(wrong=verdict.wrong))
         self.questions.tell("check", str(verdict))
 

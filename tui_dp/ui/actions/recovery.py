@@ -7,9 +7,10 @@ from pathlib import Path
 from ...base.errors import InputError
 from ...session.drafts import Draft, Drafts
 from ...session.workbench import Workbench, can_edit
+from ..bars import Status
 from ..driver import Driver
 from ..questions import Questions
-from ..state import Notice, ScreenState
+from ..state import ScreenState
 
 CHOICES = {
     "restore": "paint them on the map again",
@@ -81,9 +82,9 @@ class Recovery:
             self.driver.file_jobs.submit(draft.discard, then=lambda _: self.offer_draft())
 
 
-def _restore(draft: Draft, workbench: Workbench) -> Notice:
+def _restore(draft: Draft, workbench: Workbench) -> Status:
     if left_out := workbench.repaint(draft.strokes):
         count = len(draft.strokes)
-        return Notice(f"{left_out} of {count} edits no longer fit, so the draft is kept")
+        return Status(f"{left_out} of {count} edits no longer fit, so the draft is kept")
     draft.discard()
-    return Notice("restored the edits, which are not saved yet")
+    return Status("restored the edits, which are not saved yet")

@@ -14,7 +14,7 @@ from ...views.rollouts import episode_line, episodes_line, move_line, odds_line
 from ..bars import Status
 from ..driver import Driver
 from ..keys import Handlers, Hint
-from ..state import Notice, Overlay, Playback, ScreenState
+from ..state import Overlay, Playback, ScreenState
 
 EPISODES = 1000
 REAL_EPISODES = 100  # A continuous task is far slower to step than a table.
@@ -97,11 +97,11 @@ class RolloutMode:
         self._seed += EPISODES
         seed = self._seed
 
-        def play(workbench: Workbench) -> tuple[Notice, Overlay]:
+        def play(workbench: Workbench) -> tuple[Status, Overlay]:
             plan, env = workbench.session.plan(), workbench.env
             returns, endings, visits = tally(plan, _count_for(env), seed)
             detail = _where_played(env) if env.approximation else odds_line(Odds(plan))
-            notice = Notice(episodes_line(env, endings, returns), detail=detail)
+            notice = Status(episodes_line(env, endings, returns), detail=detail)
             return notice, Overlay(visits=visits, returns=returns)
 
         self.driver.do(play, then=lambda result: self.state.announce(*result))

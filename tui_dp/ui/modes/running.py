@@ -16,7 +16,7 @@ from ..driver import SPEEDS, Driver
 from ..keys import Handlers, Hint
 from ..own_status import own_status
 from ..questions import Questions, whole_number
-from ..state import Notice, ScreenState
+from ..state import ScreenState
 
 HINTS = (
     *map(Hint, ("step", "finish", "rollout", "play", "back", "algorithm", "settings", "slider")),
@@ -141,7 +141,7 @@ class RunningMode:
         index = max(0, min(SPEEDS.index(self.driver.speed) + by, len(SPEEDS) - 1))
         self.driver.speed = speed = SPEEDS[index]
         pace = f"{speed:g} steps a second" if speed < math.inf else "full"
-        self.state.notice = Notice(f"play speed: {pace}")
+        self.state.notice = Status(f"play speed: {pace}")
 
     def _ask_for_sweep(self) -> None:
         def go(text: str) -> None:

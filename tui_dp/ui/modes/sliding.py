@@ -24,7 +24,7 @@ from ..driver import Driver
 from ..jobs import Jobs
 from ..keys import Handlers, Hint
 from ..questions import Questions
-from ..state import Notice, Overlay, ScreenState
+from ..state import Overlay, ScreenState
 
 STEPS_A_PAGE = 10
 # These would change a run or a map that is only being tried.
@@ -303,9 +303,9 @@ class SlidingMode:
         side = f"{'above' if direction > 0 else 'below'} {written(slider.value)}"
         if survey.done:
             detail = f"Press {self.key('range')} for another range."
-            self.state.notice = Notice(f"no switch was found {side} in this range", detail)
+            self.state.notice = Status(f"no switch was found {side} in this range", detail=detail)
         else:
-            self.state.notice = Notice(f"the search has not yet found the next switch {side}")
+            self.state.notice = Status(f"the search has not yet found the next switch {side}")
 
     def _ask_for_value(self, slider: Slider) -> None:
         def go(text: str) -> None:
@@ -330,31 +330,23 @@ class SlidingMode:
 
     def _hold_back(self) -> None:
         keep, undo = self.key("finish"), self.key("close")
-        self.state.notice = Notice(f"first press {keep} to keep this value, or {undo} to undo it")
+        self.state.notice = Status(f"first press {keep} to keep this value, or {undo} to undo it")
 
     def _keep(self, slider: Slider) -> None:
         if slider.refusal:
             return  # The status lines say why.
         value = slider.value
 
-        def keep(workbench: Workbench) -> Exception | None:
-            try:
-                if slider.shown != value:  # It may yet be refused.
-                    slider.what_if.show(workbench, value)
-                slider.what_if.keep(workbench, value)
-            except Exception as error:
-                return error
-            return None
+        def keep(workbench: Workbench) -> None:
+            if slider.shown != value:  # It has not been solved yet, and so may be refused.
+                slider.what_if.show(workbench, value)
+            slider.what_if.keep(workbench, value)
 
-        def kept(error: Exception | None) -> None:
-            if error:
-                self._closing = False
-                self.state.error = error
-            else:
-                self._end(f"kept {slider.number.name} = {written(value)}")
+        def failed(error: Exception) -> None:
+            self._closing, self.state.error = False, error
 
-        self._closing = True
-        self.driver.do(keep, then=kept)
+        self._closing, words = True, f"kept {slider.number.name} = {written(value)}"
+        self.driver.do(keep, then=lambda _: self._end(words), failed=failed)
 
     def _undo(self, slider: Slider) -> None:
         self._closing = True
@@ -365,4 +357,4 @@ class SlidingMode:
         self.searches.cancel()
         self.slider, self._closing = None, False
         self.state.clear()
-        self.state.notice = Notice(words) if words else None
+        self.state.notice = Status(words) if words else None
