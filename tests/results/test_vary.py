@@ -9,7 +9,7 @@ import tui_dp
 from tui_dp import MDP, Environment, InputError
 from tui_dp.base.progress import watching
 from tui_dp.session.scale import Scale
-from tui_dp.session.slider import surveys
+from tui_dp.session.slider import search_range
 from tui_dp.solvers.method import Method
 from tui_dp.views.slider import Strip, draw_strip
 
@@ -227,7 +227,7 @@ def test_a_search_that_skips_values_is_not_complete():
 
 def test_the_slider_says_that_it_searched_all_only_if_it_did():
     def last_survey(high):
-        *_, survey = surveys(
+        *_, survey = search_range(
             lambda n: (Environment(paying(lambda x: 0.5, lambda x: x % 2)(n)), None),
             Scale(1, high, whole=True),
             lambda env: Method.of(None),

@@ -19,7 +19,7 @@ BUDGET = 256 * 2**20
 STEP_OVERHEAD = 1000  # bytes of Python objects
 BYTES_PER_INDEX = 24  # of the few numbers that are kept for every step
 MAX_FLOAT32 = 1e38  # Changes and errors are kept in single precision.
-MAX_WITNESSES = 64  # states with a wrong action that are kept, to be looked at first next time
+MAX_COUNTEREXAMPLES = 64  # states with a wrong action, which the next step checks first
 
 
 class History:
@@ -27,7 +27,7 @@ class History:
 
     def __init__(self, run: Run, budget: int = BUDGET) -> None:
         self.run, self.budget, self.stride = run, budget, 1
-        self.method = run.method  # the very one that was asked for
+        self.method = run.method  # the same object that was asked for, as callers test with `is`
         self.checkpoints = {0: run.start}
         self.recent: OrderedDict[int, Step] = OrderedDict()
         self.last = run.start
@@ -40,7 +40,7 @@ class History:
         self.truth: Floats | None = None
         self.optimal_from: int | None = None  # the step since which the greedy policy is optimal
         self._best: Mask | None = None
-        self._witness = np.zeros(0, int)  # some states whose action was wrong in the last step
+        self._wrong_states = np.zeros(0, int)  # some states whose action was wrong in the last step
         self._gap = 0.0  # the least by which a best action beats one that is not best
 
     def __len__(self) -> int:
@@ -85,7 +85,7 @@ class History:
         index, error = len(self), np.nan
         if self.truth is not None:
             error = kernels.distance(step.values, self.truth)
-            self._judge(index, step, error)
+            self._check_policy(index, step, error)
         self._remember(index - 1, self.last)
         self.last = step
         self.sweeps.append(step.sweep)
@@ -133,17 +133,17 @@ class History:
             report("measuring the error", index / len(self))
             error = kernels.distance(step.values, truth)
             self.errors[index] = error if error < MAX_FLOAT32 else np.nan
-            self._judge(index, step, error)
+            self._check_policy(index, step, error)
         self.truth = truth
 
-    def _judge(self, index: int, step: Step, error: float) -> None:
+    def _check_policy(self, index: int, step: Step, error: float) -> None:
         """Note whether this step's policy is optimal, by updating `optimal_from`."""
         # An error well below the gap cannot put a worse action first.
         if self._best is None or (self.optimal_from is not None and 4 * error < self._gap):
             return
         mdp, gamma = with_end_value(self.run.problem.mdp, step.end_value), self.run.problem.gamma
         # A state that was wrong last time is usually wrong still, and then settles it cheaply.
-        for states in (self._witness, None):
+        for states in (self._wrong_states, None):
             if step.policy and step.policy.chances is None:
                 wrong = step.policy.choices[~self._best[step.policy.choices]]
             elif states is None or len(states):
@@ -152,12 +152,12 @@ class History:
             else:
                 continue
             if len(wrong):
-                self._witness, self.optimal_from = (
-                    mdp.owner[wrong[:: len(wrong) // MAX_WITNESSES + 1]],
+                self._wrong_states, self.optimal_from = (
+                    mdp.owner[wrong[:: len(wrong) // MAX_COUNTEREXAMPLES + 1]],
                     None,
                 )
                 return
-        self._witness = self._witness[:0]
+        self._wrong_states = self._wrong_states[:0]
         self.optimal_from = index if self.optimal_from is None else self.optimal_from
 
 

@@ -81,7 +81,7 @@ class WhatIf:
 
 
 @dataclass(frozen=True)
-class Survey:
+class SearchProgress:
     """The findings so far. It never changes, so it can be handed to another thread."""
 
     scale: Scale
@@ -124,7 +124,7 @@ class Survey:
         return scale.just_past(at, max((each for each in places if each < at), default=at))
 
 
-def surveys(build: Build, scale: Scale, objective: Objective) -> Iterator[Survey]:
+def search_range(build: Build, scale: Scale, objective: Objective) -> Iterator[SearchProgress]:
     """Search the range from its low end, and yield the findings after each value."""
     # These are imported here because they would slow the app's start.
     from ..results.vary.point import Refusal
@@ -134,7 +134,7 @@ def surveys(build: Build, scale: Scale, objective: Objective) -> Iterator[Survey
     between: Between = "whole numbers" if scale.whole else "numbers"
     values = spread(scale.low, scale.high, POINTS, scale.whole)
     search = SwitchSearch(build, Values(values, between), objective)
-    survey, refused_from = Survey(scale, planned=len(values)), None
+    progress, refused_from = SearchProgress(scale, planned=len(values)), None
     stretches: dict[float, float] = {}
     for visited, value in enumerate(values, 1):
         report("looking for switches")
@@ -144,7 +144,7 @@ def surveys(build: Build, scale: Scale, objective: Objective) -> Iterator[Survey
         else:
             refused_from = None
         yield replace(
-            survey,
+            progress,
             switches=tuple(search.switches),
             refused=tuple(stretches.items()),
             visited=visited,

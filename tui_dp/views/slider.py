@@ -11,7 +11,7 @@ from ..base.arrays import Mask
 from ..model.environment import Environment
 from ..scene.words import state_name
 from ..session.scale import Scale, written
-from ..session.slider import Survey
+from ..session.slider import SearchProgress
 from .axes import ticks_across, write_across
 from .canvas import Canvas, Span, spread
 from .palette import ACCENT, BAD, BOLD, FAINT, MARK, MUTED, REVERSE, TEXT
@@ -30,7 +30,7 @@ class Strip(NamedTuple):
     value: float
     was: float | None  # before the slider was opened
     refused: bool
-    survey: Survey
+    progress: SearchProgress
 
 
 def track_width(width: int) -> int:
@@ -40,7 +40,7 @@ def track_width(width: int) -> int:
 
 def draw_strip(strip: Strip, width: int, height: int) -> Canvas:
     """Three rows: the value and the search in words, the track, and its axis."""
-    canvas, scale, columns = Canvas(width, height), strip.survey.scale, track_width(width)
+    canvas, scale, columns = Canvas(width, height), strip.progress.scale, track_width(width)
     legend = _draw_track(canvas, strip, columns)
     ticks = ticks_across(scale.low, scale.high, columns, whole=scale.whole)
     write_across(canvas, 2, MARGIN, columns, ticks, MUTED)
@@ -48,7 +48,7 @@ def draw_strip(strip: Strip, width: int, height: int) -> Canvas:
     ink = BAD if strip.refused else ACCENT
     x = canvas.write(0, 1, f"● {strip.name} = {written(strip.value)}", ink, BOLD)
     was = "" if strip.was in (None, strip.value) else f" (was {written(strip.was or 0)})"
-    full, brief = _search_words(strip.survey)
+    full, brief = _search_words(strip.progress)
     for before, words in ((was, full), (was, brief), ("", brief)):
         spans: list[Span] = [*legend, (words, MUTED)]
         start = width - 1 - sum(len(spread(span[0])) for span in spans)
@@ -61,16 +61,16 @@ def draw_strip(strip: Strip, width: int, height: int) -> Canvas:
 
 def _draw_track(canvas: Canvas, strip: Strip, columns: int) -> list[Span]:
     """Draw the second row, and give the key to the marks on it."""
-    survey, scale = strip.survey, strip.survey.scale
+    progress, scale = strip.progress, strip.progress.scale
 
     def column(value: float) -> int:
         return MARGIN + _column(scale, value, columns)
 
     canvas.write(1, MARGIN, "┄" * columns, FAINT)
-    canvas.write(1, MARGIN, "━" * (columns * survey.visited // survey.planned), MUTED)
-    for low, high in survey.refused:
+    canvas.write(1, MARGIN, "━" * (columns * progress.visited // progress.planned), MUTED)
+    for low, high in progress.refused:
         canvas.write(1, column(low), "×" * (column(high) - column(low) + 1), BAD)
-    counts = Counter(column(switch.at) for switch in survey.switches)
+    counts = Counter(column(switch.at) for switch in progress.switches)
     for x, count in counts.items():
         canvas.write(1, x, _sign(count), MARK, BOLD)
     knob = column(strip.value)
@@ -79,15 +79,15 @@ def _draw_track(canvas: Canvas, strip: Strip, columns: int) -> list[Span]:
     else:
         canvas.write(1, knob, "●", ACCENT, BOLD)
 
-    found = len(survey.switches)
+    found = len(progress.switches)
     legend: list[Span] = []
     if found:
         legend += [("◆ ", MARK, BOLD), (f"{found:,} switch{'es' if found > 1 else ''}  ", TEXT)]
-    elif survey.done:
+    elif progress.done:
         legend.append(("no switch found  ", TEXT))
     if (most := max(counts.values(), default=0)) > 1:
         legend += [(_sign(most), MARK, BOLD), (" together  ", MUTED)]
-    if survey.refused:
+    if progress.refused:
         legend += [("×", BAD), (" refused  ", MUTED)]
     return legend
 
@@ -103,31 +103,33 @@ def _sign(switches: int) -> str:
     return str(switches) if switches < 10 else "#"
 
 
-def _search_words(survey: Survey) -> tuple[str, str]:
+def _search_words(progress: SearchProgress) -> tuple[str, str]:
     """How far or how finely the range has been searched, in full and in brief."""
-    if not survey.done:
-        share = f"{survey.visited / survey.planned:.0%}"
+    if not progress.done:
+        share = f"{progress.visited / progress.planned:.0%}"
         return f"searching for switches … {share}", f"searching {share}"
-    if survey.complete:
+    if progress.complete:
         return "searched every whole number", "searched all"
-    scale = survey.scale
-    gap = (scale.high - scale.low) / max(survey.planned - 1, 1)
+    scale = progress.scale
+    gap = (scale.high - scale.low) / max(progress.planned - 1, 1)
     full = f"searched every {gap:.3g}"
-    if survey.between:
-        full += f", and {survey.between:,} values between"
-    if survey.reached_limit:
+    if progress.between:
+        full += f", and {progress.between:,} values between"
+    if progress.reached_limit:
         return f"{full}; there may be more", "there may be more"
     return full, f"searched every {gap:.3g}"
 
 
-def switch_lines(env: Environment, switch: Switch, survey: Survey, rising: bool) -> tuple[str, str]:
+def switch_lines(
+    env: Environment, switch: Switch, progress: SearchProgress, rising: bool
+) -> tuple[str, str]:
     """Which switch has been passed, and what it does to each state in that direction."""
-    count, number = len(switch.changes), survey.switches.index(switch) + 1
+    count, number = len(switch.changes), progress.switches.index(switch) + 1
     where = f"at {switch.at:.6g}"
     if not switch.located:
         where = f"between {switch.low:.6g} and {switch.high:.6g}"
     headline = (
-        f"{'above' if rising else 'below'} switch {number:,} of {len(survey.switches):,}, {where}: "
+        f"{'above' if rising else 'below'} switch {number:,} of {len(progress.switches):,}, {where}: "
         f"{count:,} state{'s' if count > 1 else ''} flipped"
     )
     parts = []

@@ -51,21 +51,21 @@ class Point:
         self.problem = objective(self.env).fastest().problem(self.env, gamma)
         criterion = self.problem.criterion
         self.horizon = criterion.horizon
-        self._judged = self.mdp  # the model whose Q-values rank the choices
+        self._ranked_by = self.mdp  # the model whose Q-values rank the choices
         self._evaluated: dict[bytes, Floats] = {}  # the values of each policy that was tried
         self._picks: Indices | None = None
         self._under: tuple[Indices, Floats] | None = None  # the last answer of `q_under`
         self.ahead: Floats  # the values of the next state
-        self._family = object()  # shared by points that are known to have the same choices
+        self._choice_set = object()  # shared by points that are known to have the same choices
         if near and have_same_choices(near.env, self.env):
-            self._family = near._family
+            self._choice_set = near._choice_set
         if self.horizon:
             self._final = criterion.start(np.zeros(self.mdp.n_states))
             self.ahead = self._induced_from(near if near and self._extends(near) else None)
         elif criterion.option:  # Only plain backups can go on from a neighbour's policy.
             found = optimum(self.problem)
-            self.ahead, self._judged = found.values, with_end_value(self.mdp, found.end_value)
-        elif near and near._family is self._family:
+            self.ahead, self._ranked_by = found.values, with_end_value(self.mdp, found.end_value)
+        elif near and near._choice_set is self._choice_set:
             self.ahead = self._solved_from(near)
         else:
             self.ahead = optimum(self.problem).values
@@ -76,7 +76,7 @@ class Point:
 
     def is_like(self, other: Point) -> bool:
         """Whether both have the same choices, so that their arrays can be compared."""
-        return self._family is other._family or have_same_choices(self.env, other.env)
+        return self._choice_set is other._choice_set or have_same_choices(self.env, other.env)
 
     def marks_for(self, other: Point, choices: Mask) -> Mask:
         """These marks on the choices, moved to the same choices of the other point."""
@@ -159,7 +159,7 @@ class Point:
     @cached_property
     def q(self) -> Floats:
         """The Q-value of each choice."""
-        return kernels.choice_q_values(self._judged, self.ahead, self.problem.gamma)
+        return kernels.choice_q_values(self._ranked_by, self.ahead, self.problem.gamma)
 
     def q_under(self, picks: Indices) -> Floats:
         """The Q-values if this policy is followed after the first step."""
@@ -179,7 +179,7 @@ class Point:
     @cached_property
     def best(self) -> Mask:
         """Marks the choices that tie for best."""
-        return kernels.best_choices(self._judged, self.ahead, self.problem.gamma)
+        return kernels.best_choices(self._ranked_by, self.ahead, self.problem.gamma)
 
     @cached_property
     def tie(self) -> Floats:

@@ -4,7 +4,7 @@ It walks up through the values, and keeps for each state the actions that have b
 way. A state switches where the last of them stops being best. So a tie is no switch, and neither
 is rounding near one.
 
-Only a walk that steps on every value is sure to meet every switch. So whole numbers are all tried
+Only a walk that tries every value is sure to meet every switch. So whole numbers are all tried
 if the limit allows, and horizons always, since each takes just one more sweep.
 """
 
@@ -36,12 +36,12 @@ from .switch import (
 
 PRECISION = 1e-7  # relative; a digit more than the six that are shown
 NEAR_ZERO = 1e-3  # of the range; nearer to 0 than this, the precision gets no finer
-SHORT_TIE = 1000  # times the precision; over no more than this, a lead is as good as straight
-PATIENCE = 6  # guesses at one switch, after which every other step halves the interval
-SOLVES_A_SWITCH = 4
-BUNCHING = 0.2
+SHORT_TIE = 1000  # times the precision: over so short an interval, Q-values are taken as linear
+SECANT_STEPS = 6  # towards one switch, after which every other step is a bisection
+SOLVES_A_SWITCH = 4  # about how many it takes to locate one
+BUNCHING = 0.2  # the share of the range over which switches are expected to stay as dense
 FEW_SWITCHES = 5  # It takes more than these to judge how many the whole range has.
-# Unless told otherwise, the search adds as many solves as come to this many states.
+# By default, the added solves times the model's states come to at most WORK, within these bounds.
 WORK, FEWEST_SOLVES, MOST_SOLVES = 2_000_000, 100, 5000
 
 
@@ -66,8 +66,8 @@ class SwitchSearch:
         self._left: Point | Refusal | None = None  # how far the walk has come
         self._before: Point | None = None  # the step before that, if it has the same choices
         self._kept: Mask = np.zeros(0, bool)  # the choices of `_left` that have stayed best
-        self._covered = 0.0  # how much of the range lies behind
-        self._seen = 0  # about how many switches do
+        self._covered = 0.0  # the length of the range that has been walked
+        self._seen = 0  # about how many switches lie behind
         self._largest = 1  # the most states that a model has had
 
     @property
@@ -91,7 +91,7 @@ class SwitchSearch:
         target = self._solved(value)
         pending = [target]  # the nearest last
         recent, tries = [self._left, target], 0
-        if self._is_crowded(target):
+        if self._has_too_many_switches(target):
             self.reached_limit = True
             self._step_to(target, located=False)
             return target
@@ -109,7 +109,7 @@ class SwitchSearch:
         return target
 
     def _sweep_up_to(self, horizon: int) -> None:
-        """Step on every shorter horizon, in one pass of backward induction."""
+        """Visit every shorter horizon, in one pass of backward induction."""
         while isinstance(left := self._left, Point) and left.value + 1 < horizon:
             longer = left.with_longer_horizon(left.value + 1)
             if np.array_equal(longer.ahead, left.ahead):  # More time makes no difference.
@@ -118,7 +118,7 @@ class SwitchSearch:
             self._step_to(longer, located=True)
 
     def _count_up_to(self, value: int) -> None:
-        """Step on every smaller number, as long as the limit leaves room for all in the range."""
+        """Visit every smaller number, as long as the limit leaves room for all in the range."""
         while (left := self._left) is not None and left.value + 1 < value:
             if self.solves + self._untried > self.limit:
                 self.reached_limit = True
@@ -140,7 +140,7 @@ class SwitchSearch:
         self._largest = max(self._largest, point.mdp.n_states)
         return point
 
-    def _is_crowded(self, right: Point | Refusal) -> bool:
+    def _has_too_many_switches(self, right: Point | Refusal) -> bool:
         """Whether there seem to be far more switches than the limit leaves room to locate.
 
         Locating a few of them would then cost much, and tell little.
@@ -187,7 +187,9 @@ class SwitchSearch:
             passes = only_passes_tie(self._before, right, lost)
             if passes and is_barely_past(left, right, self._kept, lost):
                 return None
-            guess = self._crossing(left, right, recent) if tries < PATIENCE or tries % 2 else None
+            guess = (
+                self._crossing(left, right, recent) if tries < SECANT_STEPS or tries % 2 else None
+            )
             guess = middle if guess is None else guess
         else:
             third = self._before or pending[-2:][0]
@@ -261,7 +263,7 @@ class SwitchSearch:
         return replace(switch, at=round(at, decimals) + 0.0, low=min(left.value, at), high=high)
 
     def _record(self, switch: Switch) -> None:
-        """States that switch at one value may leave their ties apart. They make one switch."""
+        """Switches that are found apart, but are at the same value, are joined into one."""
         if self.between != "numbers":
             self.switches.append(switch)
             return

@@ -15,7 +15,7 @@ from ...solvers.kernels import first_of
 from .point import Point
 
 PAST_THE_TIE = 1.5  # times the width of a tie: the lead at which a switch is sure to show
-DIP = 0.5  # A gap that seems to fall to this share of its ends is worth a look.
+DIP = 0.5  # Try a value where a gap seems to fall below this share of its size at both ends.
 
 
 class Change(NamedTuple):
@@ -83,7 +83,7 @@ def crossings(left: Point, right: Point, kept: Mask, recent: tuple[Point, Point]
     """The values at which the choices that lead at `right` seem to overtake the kept ones.
 
     While the policy of `left` is held fixed, each lead is a smooth function of the setting, and for
-    a reward a straight line. So a line through the two `recent` points soon finds its zero.
+    a reward a straight line. So secant steps from the two `recent` points soon find its zero.
     """
 
     def leads(point: Point) -> Floats:

@@ -102,7 +102,7 @@ def variation_of(
     longest = None
     if varied.setting is HORIZON:
         _check_horizon_can_vary(method)
-        # It holds every shorter plan, and a horizon past the limit is refused before any work.
+        # The longest plan holds every shorter one. Solving it first also refuses one too long.
         env, gamma = varied.build(max(listed))
         longest = solution_of(env, gamma, method_for(env).for_environment(env))
     elif varied.name == HORIZON.name and values.are_numbers:
@@ -148,7 +148,7 @@ def _check_horizon_can_vary(method: Method) -> None:
         raise InputError(f"{option} has no horizon to vary. Leave {option} out.")
     if method.horizon or method.no_horizon:
         raise InputError("horizon is varied, so it cannot also have one value. Leave that out.")
-    # Refused here, the error does not blame a horizon of the environment's own.
+    # Check the algorithm now. Later, the error would say that the environment set the horizon.
     if method.program:
         raise InputError("your own function takes no horizon. Leave --algorithm out.")
     Method.of(method.algorithm, policy=method.policy, horizon=1)

@@ -14,7 +14,7 @@ from ...host.registry import Registry
 from ...model.environment import Environment
 from ...session.numbers import Number
 from ...session.scale import Scale, written
-from ...session.slider import Survey, WhatIf, surveys
+from ...session.slider import SearchProgress, WhatIf, search_range
 from ...session.workbench import Workbench
 from ...views.palette import BAD
 from ...views.slider import Strip, flipped_states, switch_lines
@@ -49,8 +49,8 @@ AGENT_KEYS = ("step", "back", "play", "finish")  # A rollout has these while it 
 if TYPE_CHECKING:
     from ...results.vary.switch import Switch
 
-CALM_SECONDS = 0.15  # after a move, before the search takes its share of the processor again
-NEWS_SECONDS = 0.1  # between the search's reports to the screen
+IDLE_SECONDS = 0.15  # after the knob has moved, before the search goes on
+REPORT_SECONDS = 0.1  # between the search's reports to the screen
 
 
 class Attempt(NamedTuple):
@@ -85,13 +85,13 @@ class Slider:
         self.shown: float | None = None  # the value that the picture is for
         self.attempt: Attempt | None = None  # the last one
         self.passed: Passed | None = None
-        self.survey = Survey(self.number.usual_scale(value).holding(value))
+        self.progress = SearchProgress(self.number.usual_scale(value).holding(value))
         self._queued = False
         self._moved_at = 0.0
 
     @property
     def scale(self) -> Scale:
-        return self.survey.scale
+        return self.progress.scale
 
     @property
     def refusal(self) -> str:
@@ -130,38 +130,38 @@ class Slider:
         if attempt.refusal:
             return
         before, self.shown = self.shown, attempt.value
-        if before is not None and (crossed := self.survey.crossed(before, attempt.value)):
+        if before is not None and (crossed := self.progress.crossed(before, attempt.value)):
             self.passed = Passed(crossed[-1], rising=attempt.value > before)
-        elif not self.survey.done:  # It may have gone past a switch that is not yet known.
+        elif not self.progress.done:  # It may have gone past a switch that is not yet known.
             self.passed = None
         self._on_shown(self)
 
     def search(self, scale: Scale) -> None:
         """Take this range, and search it in place of any other."""
-        self.survey, self.passed = Survey(scale), None
+        self.progress, self.passed = SearchProgress(scale), None
         self.searches.cancel()
         self.searches.submit(partial(self._search, scale))
 
     def _search(self, scale: Scale) -> None:
         """On the thread of `searches`."""
         due = 0.0
-        for survey in surveys(self._build_when_calm, scale, self.what_if.method_for):
-            if survey.done or time.monotonic() >= due:
-                self.searches.call(self._learn, survey)
-                due = time.monotonic() + NEWS_SECONDS
+        for progress in search_range(self._build_when_idle, scale, self.what_if.method_for):
+            if progress.done or time.monotonic() >= due:
+                self.searches.call(self._learn, progress)
+                due = time.monotonic() + REPORT_SECONDS
 
-    def _build_when_calm(self, value: float) -> tuple[Environment, float]:
-        """On the thread of `searches`. It gives way to the picture, which it would slow."""
+    def _build_when_idle(self, value: float) -> tuple[Environment, float]:
+        """On the thread of `searches`. It waits while the board is solved, so as not to slow that."""
         report("looking for switches")
-        while self.driver.jobs.busy or time.monotonic() < self._moved_at + CALM_SECONDS:
+        while self.driver.jobs.busy or time.monotonic() < self._moved_at + IDLE_SECONDS:
             time.sleep(0.02)
             report("looking for switches")
         return self.what_if.build(value)
 
-    def _learn(self, survey: Survey) -> None:
-        if survey.scale is self.scale:  # News of an earlier range may have been on its way.
-            self.survey = survey
-            if self.passed and self.passed.switch not in survey.switches:  # It was merged.
+    def _learn(self, progress: SearchProgress) -> None:
+        if progress.scale is self.scale:  # A report may be late, and of an earlier range.
+            self.progress = progress
+            if self.passed and self.passed.switch not in progress.switches:  # It was merged.
                 self.passed = None
 
 
@@ -233,12 +233,12 @@ class SlidingMode:
             return Status(f"solving for {name} = {written(slider.value)}")
         if slider.passed:
             switch, rising = slider.passed
-            headline, detail = switch_lines(self.state.env, switch, slider.survey, rising)
+            headline, detail = switch_lines(self.state.env, switch, slider.progress, rising)
             return Status(headline, detail=detail, advice=(RANGE,))
         headline = f"the optimal policy at {name} = {written(slider.shown)}"
         if horizon := self.state.timeline.scene.criterion.horizon:
             headline += f", with {counted(horizon, 'step')} left"
-        return Status(headline, advice=(*JUMPS, RANGE) if slider.survey.switches else (RANGE,))
+        return Status(headline, advice=(*JUMPS, RANGE) if slider.progress.switches else (RANGE,))
 
     def strip(self) -> Strip | None:
         """What the slider's bar shows, or None while there is no slider."""
@@ -250,7 +250,7 @@ class SlidingMode:
             value=slider.value,
             was=slider.number.value,
             refused=bool(slider.refusal),
-            survey=slider.survey,
+            progress=slider.progress,
         )
 
     def begin(self, number: Number, value: float) -> None:
@@ -274,13 +274,13 @@ class SlidingMode:
             return
         scale = slider.scale
         near = [
-            each for each in slider.survey.switches if abs(scale.share(each.at) - share) < reach
+            each for each in slider.progress.switches if abs(scale.share(each.at) - share) < reach
         ]
         if not near:
             self._go(slider, scale.at(share))
             return
         switch = min(near, key=lambda each: abs(each.at - slider.value))
-        self._go(slider, slider.survey.just_past(switch, 1 if switch.at > slider.value else -1))
+        self._go(slider, slider.progress.just_past(switch, 1 if switch.at > slider.value else -1))
 
     def _go(self, slider: Slider, value: float) -> None:
         if not self._closing:
@@ -294,14 +294,14 @@ class SlidingMode:
             )
 
     def _jump(self, slider: Slider, direction: int) -> None:
-        survey = slider.survey
-        if switch := survey.next_switch(slider.value, direction):
-            self._go(slider, survey.just_past(switch, direction))
+        progress = slider.progress
+        if switch := progress.next_switch(slider.value, direction):
+            self._go(slider, progress.just_past(switch, direction))
             if (state := switch.states[0]) < self.state.env.mdp.n_states:
                 self.state.select(self.state.options.view.select(state))
             return
         side = f"{'above' if direction > 0 else 'below'} {written(slider.value)}"
-        if survey.done:
+        if progress.done:
             detail = f"Press {self.key('range')} for another range."
             self.state.notice = Status(f"no switch was found {side} in this range", detail=detail)
         else:
