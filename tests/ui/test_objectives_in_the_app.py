@@ -101,5 +101,4 @@ async def test_only_an_error_that_another_criterion_mends_offers_the_menu():
         await user.press("/")
         screen = await user.type("--average")
         assert "--average" in screen and "press A to switch" not in screen
-    async with using("river-swim", gamma=1, algorithm="auto") as user:
-        assert "press A to switch" in await user.press("enter")
+        assert "press A to switch" in await user.press("a end enter")

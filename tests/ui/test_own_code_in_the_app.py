@@ -116,7 +116,11 @@ async def test_an_endless_loop_ends_on_escape_on_a_save_and_on_quitting(children
         await user.until("has not given anything yet")
         await user.pilot.press("space")
         await user.until("stuck again")
-    assert len(children) == 3 and all(child.poll() is not None for child in children)
+        Path("mine.py").write_text(endless)  # A single step is broken off too.
+        await user.until("has not given anything yet")
+        await user.pilot.press("space")
+        await user.until("it printed: stuck …")
+    assert len(children) == 4 and all(child.poll() is not None for child in children)
 
 
 @pytest.mark.parametrize(("text", "order"), [(RIGHT, "sync"), (IN_PLACE, "in-place")])

@@ -18,6 +18,10 @@ BACKGROUND = "tui-dp background call"
 class OwnCodeTask(str):
     """The name of a task that waits for the user's own function, which may never return."""
 
+    def __add__(self, remark: str) -> "OwnCodeTask":
+        """A watcher may add a remark as it passes the task on."""
+        return OwnCodeTask(f"{self}{remark}")
+
 
 @cache
 def announce_compiling() -> None:

@@ -128,8 +128,9 @@ def switch_lines(
     where = f"at {switch.at:.6g}"
     if not switch.located:
         where = f"between {switch.low:.6g} and {switch.high:.6g}"
+    side = "above" if rising else "below"
     headline = (
-        f"{'above' if rising else 'below'} switch {number:,} of {len(progress.switches):,}, {where}: "
+        f"{side} switch {number:,} of {len(progress.switches):,}, {where}: "
         f"{count:,} state{'s' if count > 1 else ''} flipped"
     )
     parts = []

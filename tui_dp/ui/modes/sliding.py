@@ -151,7 +151,7 @@ class Slider:
                 due = time.monotonic() + REPORT_SECONDS
 
     def _build_when_idle(self, value: float) -> tuple[Environment, float]:
-        """On the thread of `searches`. It waits while the board is solved, so as not to slow that."""
+        """On the thread of `searches`. It waits for the board, which it would slow."""
         report("looking for switches")
         while self.driver.jobs.busy or time.monotonic() < self._moved_at + IDLE_SECONDS:
             time.sleep(0.02)
