@@ -71,6 +71,37 @@ def test_too_few_digits_earn_no_pass(true, given, others):
     assert tui_dp.check(env, values=[*given, int(others), 0], tolerance=0.5)
 
 
+def test_a_huge_value_ahead_excuses_no_rounding():
+    env = model([[to(2, -996.5)], [to(2, -997.5)], [to(2, 1000, True)]], gamma=1)
+    assert tui_dp.check(env, values=[4, 3, 1000]).too_few_digits
+
+
+def test_a_value_ahead_counts_by_the_chance_of_reaching_it():
+    env = model([[[(1 - 1e-9, 0, 0.04, True), (1e-9, 1, 0, False)]], [to(1, 1000.5, True)]])
+    assert tui_dp.check(env, values=["0.0", "1000.5"]).too_few_digits
+    assert tui_dp.check(env, values=["0.04", "1000.50"])
+
+
+def test_a_huge_constant_excuses_no_relative_value():
+    env = model([[to(1, 1e9)], [to(2, 0)], [to(1, 10)]])
+    values = np.array([0, 5 - 1e9, 10 - 1e9])
+    assert tui_dp.check(env, values=values, average=True)
+    verdict = tui_dp.check(env, values=values + np.array([0, 0, 490.25]), average=True)
+    assert verdict.wrong.tolist() == [False, False, True] and verdict.state == 2
+
+
+@pytest.mark.parametrize(
+    ("table", "gamma"),
+    [
+        ([[to(0, 0.99), to(0, 1)]], 1 - 1e-9),
+        ([[to(0, -1.5, True), to(1, -1e14)], [to(1, 1e14 - 1, True)] * 2], 1),
+    ],
+)
+def test_a_loss_that_one_step_hides_is_not_blamed_on_circles(table, gamma):
+    verdict = tui_dp.check(model(table, gamma), policy=[0] * len(table))
+    assert not verdict.right and not verdict.causes and "never arrive" not in str(verdict)
+
+
 def test_too_few_digits_earn_no_pass_in_a_table_of_periods():
     env = model([[to(0, 1.1)], [to(1, 2.1)]], gamma=1)
     assert tui_dp.check(env, values=[[3, 6], [2, 4], [1, 2], [0, 0]], horizon=3).too_few_digits

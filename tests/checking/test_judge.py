@@ -122,9 +122,29 @@ def test_a_wrong_backup_is_not_taken_for_a_rough_end(term, theta, as_parameter, 
     assert not passes(source.replace("V, greedy(P, V, gamma)", "V"), 0.99)
 
 
-def test_unseen_policy_iteration_passes_from_a_random_policy():
-    first = "np.random.default_rng(0).integers(4, size=len(P))"
-    assert passes(written(POLICY_ITERATION, 1e-3, first=first), 0.99)
+@pytest.mark.parametrize(
+    ("seed", "theta", "gamma"), [(0, 1e-3, 0.99), (1, 1e-4, 0.9), (2, 1e-4, 0.99)]
+)
+def test_unseen_policy_iteration_passes_from_a_random_policy_by_any_name(seed, theta, gamma):
+    first = f"np.random.default_rng({seed}).integers(4, size=len(P))"
+    source = written(POLICY_ITERATION, theta, first=first)
+    assert passes(source, gamma)
+    assert passes(source.replace("policy_iteration", "value_iteration"), gamma)
+
+
+@pytest.mark.parametrize("term", ["0.997 * (r + gamma * V[t])", "r + gamma * V[t] + 2e-5"])
+@pytest.mark.parametrize("threshold", ["1e-10", "tol"])
+def test_a_threshold_parameter_excuses_no_wrong_backup(term, threshold):
+    source = written(VALUE_ITERATION, parameter=", tol=1e-3", threshold=threshold, term=term)
+    verdict = passes(source, 0.99)
+    assert not verdict.right and "can be improved" not in str(verdict)
+
+
+@pytest.mark.parametrize(("stay", "gamma"), [(-1e-5, 1), (1e-7 - 1e-5, 1 - 1e-7)])
+def test_near_values_excuse_no_great_loss(stay, gamma):
+    env = tui_dp.MDP.from_table([[[(1, 0, stay, False)], [(1, 0, 1, True)]]])
+    result = {"values": np.array([1.00009]), "policy": np.array([0])}
+    assert not tui_dp.check(env, gamma=gamma, algorithm=lambda P: result)
 
 
 def test_an_unseen_q_table_passes_if_it_is_swept_in_place():

@@ -10,9 +10,10 @@ from ..model.environment import Environment
 from ..session.findings import ORDERS, FirstError, Judgement
 from ..solvers.method import Method
 from .check import TINY_MODELS_TELL_MORE
-from .following.difference import Difference, apart
+from .following.difference import Difference
 from .following.follower import Follower
 from .following.running import task_of
+from .verdict import apart
 
 if TYPE_CHECKING:
     from ..solvers.own.report import Report

@@ -13,7 +13,7 @@ from ..base.errors import InputError
 from ..base.text import counted
 from ..model.policy import Policy
 from ..solvers import kernels
-from .allowances import COARSEST, SINGLE_PRECISION, slack_of
+from .allowances import COARSEST, SINGLE_PRECISION, sizes_of, slack_of
 from .answers.answer import Answer
 from .answers.digits import numbers_of
 from .answers.keys import plain_key
@@ -24,6 +24,7 @@ from .reference import Reference, Result
 from .states import terminal_states
 from .verdict import (
     Verdict,
+    apart,
     beside_the_best,
     cause_lines,
     earnings,
@@ -101,6 +102,11 @@ class Numbers:
         own = np.nan_to_num(np.abs(self.unshifted(self.reference.answer)), posinf=0)
         return np.asarray(np.maximum(self.reference.scales[self.owner], own))
 
+    @property
+    def sizes(self) -> Floats:
+        """For each entry, what its rounding is measured against."""
+        return sizes_of(self.unshifted(self.reference.answer), self.scales)
+
     @cached_property
     def rounding(self) -> Floats:
         """What the writing may have lost. Rounding so coarse that it hides everything is none."""
@@ -122,7 +128,7 @@ class Numbers:
     def too_coarse(self, result: Result) -> Mask:
         """The entries that match only by a rounding that would hide a large error too."""
         is_rounded = self.errors(result) > self.slack(self.expected(result))
-        return is_rounded & (self.rounding > COARSEST * self.scales) & (self.tolerance is None)
+        return is_rounded & (self.rounding > COARSEST * self.sizes) & (self.tolerance is None)
 
     def errors(self, result: Result) -> Floats:
         with np.errstate(invalid="ignore", over="ignore"):
@@ -196,7 +202,8 @@ def judge_numbers(
     if not found and (missing := numbers.compared & np.isnan(numbers.given)).any():
         raise InputError(f"{name} has no number for {entry_name(numbers, int(missing.argmax()))}.")
     errors, off = numbers.errors(result), numbers.excess(result) > 1
-    worst, wrong = int(errors.argmax()), np.zeros(env.mdp.n_states, bool)
+    worst = int((errors if is_right else np.where(off, errors, 0)).argmax())
+    wrong = np.zeros(env.mdp.n_states, bool)
     wrong[numbers.owner[off]] = True
     states = np.zeros_like(wrong)
     states[numbers.owner[numbers.compared]] = True
@@ -212,8 +219,7 @@ def judge_numbers(
     lines = [
         f"Wrong: {off.sum():,} of {total}.",
         f"The largest error is {errors[worst]:.4g}, at {entry_name(numbers, worst)}: "
-        f"{env.mdp.for_user(numbers.given[worst]):.6g} should be "
-        f"{env.mdp.for_user(numbers.expected(result)[worst]):.6g}.",
+        f"{correction(numbers, result, worst)}.",
     ]
     if reference.problem.criterion.relative:
         lines.append("Adding one constant to them all does not make them right.")
@@ -248,6 +254,13 @@ def entry_name(numbers: Numbers, entry: int) -> str:
     return env.mdp.place(entry) if numbers.by_action else place_of(env, entry)
 
 
+def correction(numbers: Numbers, result: Result, entry: int) -> str:
+    """Such as "3 should be 3.5"."""
+    for_user = numbers.reference.env.mdp.for_user
+    got, expected = apart(for_user(numbers.given[entry]), for_user(numbers.expected(result)[entry]))
+    return f"{got} should be {expected}"
+
+
 def _lookalikes(finder: CauseFinder, numbers: Numbers, result: Result) -> list[Cause]:
     """The mistakes that an answer cannot be told from, if it matches only by much rounding."""
     errors, gamma = numbers.errors(result), numbers.reference.problem.gamma
@@ -274,8 +287,7 @@ def too_few_digits(numbers: Numbers, result: Result, lookalikes: list[Cause]) ->
     wrong[numbers.owner[unclear]] = True
     lines = [
         "No pass: the digits are too few to tell right from wrong.",
-        f"At {entry_name(numbers, worst)}, {mdp.for_user(numbers.given[worst]):.6g} should be "
-        f"{mdp.for_user(numbers.expected(result)[worst]):.6g}.",
+        f"At {entry_name(numbers, worst)}, {correction(numbers, result, worst)}.",
         *(f"It would look the same if {cause.words}." for cause in lookalikes[:1]),
         "Give more digits, or say with --tolerance how near is near enough.",
     ]

@@ -16,7 +16,7 @@ from .answers.digits import numbers_of
 from .answers.periods import Periods
 from .causes import CauseFinder
 from .hypotheses import Cause
-from .numbers import Numbers, entry_name, too_few_digits
+from .numbers import Numbers, correction, entry_name, too_few_digits
 from .policies import Actions, best_in_words
 from .reference import Reference, Result
 from .verdict import Verdict, cause_lines, left_out_lines, place_of
@@ -125,8 +125,7 @@ def judge_periods(finder: CauseFinder, table: Timetable, causes: list[Cause]) ->
     )
     error = 0.0
     if isinstance(row, Numbers):
-        got, expected = mdp.for_user(row.given[entry]), mdp.for_user(row.expected(result)[entry])
-        what = f"{entry_name(row, entry)}: {got:.6g} should be {expected:.6g}"
+        what = f"{entry_name(row, entry)}: {correction(row, result, entry)}"
         error = max(
             float(each.errors(period).max())
             for each, period in zip(rows, reversed(reference.periods), strict=False)

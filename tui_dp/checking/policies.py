@@ -12,7 +12,6 @@ import numpy as np
 from ..base.arrays import Floats, Indices, Mask
 from ..base.errors import InputError
 from ..base.text import counted
-from ..model import graph
 from ..model.mdp import MDP
 from ..model.policy import Policy, indifferent_states
 from ..results.solution import solution_of
@@ -27,6 +26,7 @@ from .reference import Reference, Result
 from .verdict import (
     Verdict,
     beside_the_best,
+    can_end,
     cause_lines,
     earnings,
     from_the_start,
@@ -160,11 +160,14 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
                     f"In {counted(int(unequal.sum()), 'state')} another action has a better "
                     "relative value, but the long run does not depend on that.",
                 )
-        elif not wrong.any() and (wrong := _never_arriving(actions, policy, losses)).any():
-            complaint, found = (
-                "each action ties for best, but together they never arrive",
-                [FIRST_ON_A_TIE],
-            )
+        elif not wrong.any():
+            # A loss too small to tell in one step can add up over many.
+            lost = _never_arriving(actions, policy)
+            wrong = lost | (losses > slack_of(result.values, reference.scales, converged=False))
+            complaint = "the policy does worse than the best, though no one step shows it"
+            if lost.any():
+                complaint = "each action ties for best, but together they never arrive"
+                found = [FIRST_ON_A_TIE]
     if not wrong.any():
         said = "Right: every action is among the best."
         if earns is not None:
@@ -173,11 +176,14 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
 
     worst = int(np.where(wrong, losses, -np.inf).argmax())
     where = f"The largest loss is {losses[worst]:.4g}, at" if earning else "The first is"
+    where += f" {place_of(env, worst)}"
+    if found or actions.wrong(result.best)[worst]:
+        where += f", where {best_in_words(mdp, result, worst)}"
     if FIRST_ON_A_TIE not in found and not _is_uniform(actions):
         found += finder.causes(actions)
     lines = [
         f"Wrong: in {wrong.sum():,} of {counted(int(compared.sum()), 'state')}, {complaint}.",
-        f"{where} {place_of(env, worst)}, where {best_in_words(mdp, result, worst)}.",
+        f"{where}.",
         *earning,
         *left_out,
         *cause_lines(found),
@@ -222,21 +228,13 @@ def _filled_in(actions: Actions) -> Floats:
     return weights
 
 
-def _never_arriving(actions: Actions, policy: Policy, losses: Floats) -> Mask:
-    """The states from which tied best actions go round in circles, and so earn less."""
+def _never_arriving(actions: Actions, policy: Policy) -> Mask:
+    """The states from which an optimal policy can reach an end, and this one cannot."""
     reference, mdp = actions.reference, actions.reference.env.mdp
-    truth, ending = reference.answer.values, mdp.choices_with(mdp.endings)
     ideal = solution_of(reference.env, reference.problem.gamma, reference.without_end.method).picks
-
-    def arrives(choices: Indices) -> Mask:
-        allowed = np.zeros(mdp.n_choices, bool)
-        allowed[choices] = True
-        return graph.ways_to(mdp, ending, allowed) >= 0
-
+    lost = can_end(mdp, ideal[ideal >= 0]) & ~can_end(mdp, policy.choices)
     # Where all ways are worth nothing, there is nowhere to arrive.
-    lost = arrives(ideal[ideal >= 0]) & ~arrives(policy.choices) & (truth != 0)
-    earns_less = losses > slack_of(truth, reference.scales, converged=False)
-    return np.asarray(actions.compared & (lost | earns_less))
+    return np.asarray(actions.compared & lost & (reference.answer.values != 0))
 
 
 def _rearrangements(actions: Actions, answer: Answer) -> Iterator[Cause]:

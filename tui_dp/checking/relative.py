@@ -15,12 +15,11 @@ from ..base.progress import report
 from ..model.mdp import MDP
 from ..solvers.bellman import sweep_with_change
 from ..solvers.estimate import largest
-from .allowances import SINGLE_PRECISION, slack_of
+from .allowances import SINGLE_PRECISION, affordable_sweeps, slack_of
 from .numbers import Numbers
 from .reference import Result
 
-MAX_SWEPT_OUTCOMES = 300_000_000  # in looking for the solution that is nearest to an answer
-SWEEP_COST = 3000  # what a sweep costs beside its outcomes, counted in outcomes
+MOST_OFFSET = 100  # times an entry's scale: a larger constant excuses no more
 SETTLED = 1e-10  # of the spread of the values
 NOISE = 1e-14
 
@@ -66,9 +65,14 @@ class RelativeNumbers(Numbers):
         apart = distances > NOISE * np.abs(self.unshifted(self.reference.answer))
         return np.maximum(distances, _middle(distances[apart]))
 
+    @property
+    def sizes(self) -> Floats:
+        return self.scales
+
     def slack(self, expected: Floats) -> Floats:
         # Which entries are large depends on the state that the answer is relative to.
-        sizes = np.fmin(np.abs(self.given), self._distances.max(initial=0))
+        most = np.minimum(self._distances.max(initial=0), MOST_OFFSET * self.scales)
+        sizes = np.fmin(np.abs(self.given), most)
         return slack_of(sizes, self.scales, self.reference.is_a_fixed_point) + self._noise
 
     @cached_property
@@ -130,7 +134,7 @@ class RelativeNumbers(Numbers):
         reach = 2 * float(np.nanmax(self.allowance(self.unshifted(answer))))
         still = SETTLED * self.scales.min() + NOISE * (np.abs(start) + 1)
         values = start
-        for _ in range(MAX_SWEPT_OUTCOMES // (swept.n_outcomes + SWEEP_COST)):
+        for _ in range(affordable_sweeps(swept)):
             report("looking for the nearest solution")
             after, _change = sweep_with_change(swept, values, 1.0, in_place=False)
             added = np.where(reference.judged, after - values - answer.gain, 0)

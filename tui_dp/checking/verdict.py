@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..base.arrays import Floats, Mask
+from ..base.arrays import Floats, Indices, Mask
 from ..base.text import counted, printable
+from ..model import graph
 from ..model.environment import Environment
+from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import linear
 from ..solvers.average.gains import gains_of
@@ -105,3 +107,16 @@ def cause_lines(found: list[Cause]) -> list[str]:
     if found[0].kind.endswith(" sweeps"):
         others.append("If it was meant to stop there, give its rule with --theta or --sweeps.")
     return [f"Likely cause: {found[0].words}.", *others]
+
+
+def apart(got: float, expected: float) -> tuple[str, str]:
+    """Both numbers, with enough digits to tell them apart."""
+    digits = next((d for d in range(4, 17) if f"{got:.{d}g}" != f"{expected:.{d}g}"), 4)
+    return f"{got + 0.0:.{max(digits, 6)}g}", f"{expected + 0.0:.{max(digits, 6)}g}"
+
+
+def can_end(mdp: MDP, choices: Indices) -> Mask:
+    """Marks the states from which these choices may lead to the end of an episode."""
+    allowed = np.zeros(mdp.n_choices, bool)
+    allowed[choices] = True
+    return graph.ways_to(mdp, mdp.choices_with(mdp.endings), allowed) >= 0

@@ -10,7 +10,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.text import printable
 from ..hypotheses import Cause
-from ..verdict import place_of
+from ..verdict import apart, place_of
 from .task import Task
 from .ways import Trial
 
@@ -44,12 +44,6 @@ class Difference:
     @property
     def lines(self) -> list[str]:
         return [self.headline, f"  {self.arithmetic}"]
-
-
-def apart(got: float, expected: float) -> tuple[str, str]:
-    """Both numbers, with enough digits to tell them apart."""
-    digits = next((d for d in range(4, 17) if f"{got:.{d}g}" != f"{expected:.{d}g}"), 4)
-    return f"{got + 0.0:.{max(digits, 6)}g}", f"{expected + 0.0:.{max(digits, 6)}g}"
 
 
 def name_of(task: Task, action: int) -> str:

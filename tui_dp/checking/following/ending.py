@@ -7,10 +7,11 @@ import numpy as np
 from ...base.arrays import Floats, Mask
 from ...base.errors import InputError
 from ...model.policy import Policy
-from ..verdict import earnings
+from ..allowances import SINGLE_PRECISION
+from ..verdict import can_end, earnings
 from .rules import Rule
 from .task import Entry, Task, best_of
-from .ways import SINGLE, Trial, Way, trial_of
+from .ways import Trial, Way, trial_of
 
 
 def residual_of(task: Task, rule: Rule, entry: Entry, slack: Floats | float) -> Trial:
@@ -42,7 +43,7 @@ def worse_actions(task: Task, weights: Floats, q: Floats, slack: float) -> Mask:
     """Marks the states where the policy takes no action, or one that falls short by these Q."""
     best = best_of(q)[:, None]
     with np.errstate(invalid="ignore"):
-        short = (weights > 0) & ~(q >= best - slack - SINGLE * np.abs(best) - 1e-12)
+        short = (weights > 0) & ~(q >= best - slack - SINGLE_PRECISION * np.abs(best) - 1e-12)
     return np.asarray(task.deciding & (short.any(axis=1) | ~weights.any(axis=1)))
 
 
@@ -65,6 +66,9 @@ def losses_of(task: Task, weights: Floats) -> Floats:
 
 
 def goes_in_circles(task: Task, weights: Floats) -> bool:
-    """Whether, undiscounted, each action is among the best and yet together they earn less."""
+    """Whether, undiscounted, each action is among the best and yet together they never end."""
     is_greedy = not worse_actions(task, weights, look_ahead(task, task.truth), 0).any()
-    return task.gamma == 1 and is_greedy and bool((losses_of(task, weights) > task.slack).any())
+    if task.gamma < 1 or not is_greedy:
+        return False
+    is_endless = ~can_end(task.env.mdp, policy_of(task, weights).choices)
+    return bool((is_endless & (losses_of(task, weights) > task.slack)).any())

@@ -43,7 +43,7 @@ def in_policy_iteration(record: Record, path: Path) -> Difference | None:
     found = in_improving(record, path) or in_final_policy(record, last.values, 2 * task.threshold)
     if found or path.way.order != "solved":
         return found
-    return last_stop(record)  # Its last policy is an improvement that was never evaluated.
+    return _unfinished(record)  # Its last policy is an improvement that was never evaluated.
 
 
 def early_end(record: Record) -> Difference | None:
@@ -59,10 +59,18 @@ def early_end(record: Record) -> Difference | None:
         return None
     if last.weights is not None and in_final_policy(record, last.values, 2 * task.threshold):
         return None
-    return last_stop(record)
+    return _unfinished(record)
 
 
-def last_stop(record: Record, when: str = TOO_SOON) -> Difference | None:
+def _unfinished(record: Record) -> Difference | None:
+    """The stop at a policy's values, if a better action changes one by more than the threshold."""
+    task = record.task
+    if ending.residual_of(task, Rule(task.backup), record.last, task.threshold).fits:
+        return None
+    return last_stop(record, TOO_SOON)
+
+
+def last_stop(record: Record, when: str) -> Difference | None:
     """Where one more sweep would change the last values most."""
     task, last = record.task, record.last
     trial = ending.residual_of(task, Rule(task.backup), last, record.rounding)

@@ -1,7 +1,7 @@
 """The one judge of a function, for `solve`, `check` and the app. It sees only what was given out.
 
 A function is right if it ends within the tolerance. A rougher end passes if its values are where
-right sweeps stop, no known mistake gives them, and any policy that comes with them is optimal.
+right sweeps stop, only the stop is shown to make them rough, and any policy with them is optimal.
 """
 
 from __future__ import annotations
@@ -12,15 +12,16 @@ from typing import Literal
 import numpy as np
 
 from ...base.arrays import Floats
-from ..allowances import COARSEST
+from ..allowances import COARSEST, sizes_of
 from . import ending
 from .blame import known_mistakes
+from .path import Path
 from .record import Record
-from .reproducing import is_nearly_reproduced, is_reproduced, leads_to_the_truth
+from .reproducing import converges_if_run_further, is_reproduced, leads_to_the_truth
 from .rules import Rule
 from .stops import stopping_mistakes
 from .task import USUAL_THETA, Entry, Task
-from .ways import SWEEPING
+from .ways import SWEEPING, ways_for
 
 Fault = Literal["values", "Q-table", "policy"]
 LOOSEST_THETA = 0.01  # that is ordinary, where a value is ten or more
@@ -30,7 +31,6 @@ SLIGHT = 0.002  # of the values ahead: a loss that no ordinary threshold can see
 def fault_of(record: Record) -> Fault | None:
     """The part of its result that is wrong, or None if the function is right."""
     task, last = record.task, record.last
-    is_near = True
     if last.values is not None:
         is_near = _are_within_tolerance(task, last.values)
         if not is_near and not _are_only_rough(record, last.values):
@@ -38,7 +38,7 @@ def fault_of(record: Record) -> Fault | None:
         table = replace(last, only_q=True)
         if last.q is not None and not _is_settled(record, table, _threshold(task)):
             return "Q-table"
-    if last.weights is not None and not task.policy and not _is_good(record, last.weights, is_near):
+    if last.weights is not None and not task.policy and not _is_good(record, last.weights):
         return "policy"
     return None
 
@@ -59,15 +59,17 @@ def _are_only_rough(record: Record, values: Floats) -> bool:
         return not known_mistakes(record)
     if not _is_settled(record, last, _threshold(task)) or not leads_to_the_truth(task, values):
         return False
+    ways = ways_for(task, every=True)
+    record = replace(
+        record, paths=[Path(task, Rule(task.backup), w, record.rounding) for w in ways]
+    )
     path = record.whole_path()
     if path and path.way.order in SWEEPING:
         return not (task.theta and stopping_mistakes(task, record.entries, path))
     if is_reproduced(record):
         return True
     is_seen = path is not None and path.way.order != "solved"
-    is_within_its_own = task.theta is not None and _is_settled(record, last, task.theta)
-    fits = is_seen or is_within_its_own or is_nearly_reproduced(record)
-    return fits and not known_mistakes(record)
+    return (is_seen and not known_mistakes(record)) or converges_if_run_further(record)
 
 
 def _are_rounded(task: Task, values: Floats) -> bool:
@@ -76,7 +78,8 @@ def _are_rounded(task: Task, values: Floats) -> bool:
     if not places:  # Whole numbers come of an array of integers more often than of rounding.
         return False
     rounding = 0.5 * 10.0**-places
-    allowed = task.slack + np.where(rounding <= COARSEST * task.reference.scales, rounding, 0)
+    is_fine = rounding <= COARSEST * sizes_of(task.truth, task.reference.scales)
+    allowed = task.slack + np.where(is_fine, rounding, 0)
     return bool((ending.errors_of(task, values) <= allowed).all())
 
 
@@ -92,15 +95,16 @@ def _is_settled(record: Record, entry: Entry, threshold: Floats | float) -> bool
     return ending.residual_of(task, Rule(task.backup), entry, threshold + record.rounding).fits
 
 
-def _is_good(record: Record, weights: Floats, has_near_values: bool) -> bool:
+def _is_good(record: Record, weights: Floats) -> bool:
     """Whether the policy is optimal, or as good as the allowed error in the values can make it."""
     task, values = record.task, record.last.values
     losses = ending.losses_of(task, weights)
     if (losses <= task.precision + (task.tolerance or 0)).all():
         return True
-    if values is None or ending.goes_in_circles(task, weights):
+    if values is None or not np.isfinite(losses).all() or ending.goes_in_circles(task, weights):
         return False
     # Where two actions are nearer than the allowed error, the values may pick either.
     is_greedy = not ending.worse_actions(task, weights, ending.look_ahead(task, values), 0).any()
-    is_slight = (losses <= np.minimum(USUAL_THETA, SLIGHT * task.reference.scales)).all()
-    return is_greedy and bool(has_near_values or is_slight or task.allows_rough_policy)
+    slight = np.minimum(USUAL_THETA, SLIGHT * task.reference.scales)
+    is_slight = (losses <= np.maximum(slight, 2 * (task.tolerance or task.slack))).all()
+    return is_greedy and bool(is_slight or task.allows_rough_policy)

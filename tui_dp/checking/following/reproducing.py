@@ -1,46 +1,44 @@
-"""Making right runs, to see whether one of them ends just where a function did."""
+"""Runs that show whether a rough end is only an early stop: right ones, and the function's own."""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, product
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, islice, product
 
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.errors import InputError
 from ...model.mdp import MDP
 from ...solvers.bellman import sweep_with_change
-from ...solvers.estimate import largest
+from ...solvers.own.program import Program
+from ..allowances import SINGLE_PRECISION, affordable_sweeps
 from . import ending
 from .record import Record
 from .task import Entry, Task
-from .ways import SINGLE, SWEEPING, Order
+from .ways import SWEEPING, Order
 
-MAX_SWEPT_OUTCOMES = 20_000_000  # in one run
-SWEEP_COST = 2000  # what a sweep costs beside its outcomes, counted in outcomes
 MAX_BACKUPS = 200_000  # in one run that makes them one at a time
 AT_REST = 1e-9  # a change after which no sweep can matter
-ORDINARY_THETAS = (1e-2, 1e-3, 1e-4, 1e-5)
-NEARLY = 0.25  # of its errors, and of its next changes
-MOST_ROUNDS = 100  # of policy iteration
+SHARPER = 2**16  # A power of two changes no digit of a reward.
 
 
-def sweeps_of(
-    task: Task, model: MDP, order: Order, start: Floats, theta: float = AT_REST
-) -> Iterator[Floats]:
-    """The values after each sweep, until they change by less than theta or have cost too much."""
+def sweeps_of(task: Task, model: MDP, order: Order, start: Floats) -> Iterator[Floats]:
+    """The values after each sweep, until they are at rest or have cost too much."""
     direction = -1 if order == "reversed" else 1
     if order == "reversed":
         model = _backwards(model)
     values = start
-    for count in range(max(MAX_SWEPT_OUTCOMES // (model.n_outcomes + SWEEP_COST), 2)):
+    for count in range(affordable_sweeps(model)):
         in_place = order != "sync" and (order != "aliased" or count > 0)
         before = values
         swept, _ = sweep_with_change(model, before[::direction].copy(), task.gamma, in_place)
         values = swept[::direction]
         yield values
-        if np.abs(values - before)[task.judged].max() < theta:
+        if np.abs(values - before)[task.judged].max() < AT_REST:
             return
 
 
@@ -62,7 +60,7 @@ def _up_to(record: Record, sweeps: Iterator[Floats]) -> list[Entry] | None:
     """The sweeps up to the one that has the function's last values, if one has."""
     task, wanted = record.task, record.last.values
     assert wanted is not None
-    allowed = record.rounding / 2 + SINGLE * np.abs(wanted)
+    allowed = record.rounding / 2 + SINGLE_PRECISION * np.abs(wanted)
     still_to_go = (ending.errors_of(task, wanted) - allowed).max()
     run = []
     for values in sweeps:
@@ -104,35 +102,6 @@ def _q_sweeps_in_place(task: Task) -> Iterator[Floats]:
         yield values[:-1].copy()
 
 
-def is_nearly_reproduced(record: Record) -> bool:
-    """Whether policy iteration of which no round was seen ends nearly as a right one does.
-
-    Another first policy, or other breaks of ties, leave nearly the same errors, which one more
-    sweep would move in nearly the same way. The errors of a wrong backup would move differently.
-    """
-    task, wanted = record.task, record.last.values
-    if record.yields or task.policy or not task.improves:
-        return False
-    assert wanted is not None
-    error, moves = ending.errors_of(task, wanted).max(), _next_moves(task, wanted)
-    for run in _last_evaluations(record):
-        for values in run:
-            if ending.errors_of(task, values).max() < error / 2:
-                break
-            is_near = np.abs(values - wanted)[task.judged].max() <= NEARLY * error
-            if is_near and np.abs(_next_moves(task, values) - moves).max() <= NEARLY * largest(
-                moves
-            ):
-                return True
-    return False
-
-
-def _next_moves(task: Task, values: Floats) -> Floats:
-    """What one more sweep would add to each value that is judged."""
-    after, _ = sweep_with_change(task.swept, values.copy(), task.gamma, in_place=False)
-    return np.asarray((after - values)[task.judged])
-
-
 def _last_evaluations(record: Record) -> Iterator[Iterator[Floats]]:
     """The sweeps with which policy iteration may have evaluated its last policy."""
     task, last = record.task, record.last
@@ -144,23 +113,6 @@ def _last_evaluations(record: Record) -> Iterator[Iterator[Floats]]:
     for start, order in product([zeros, *earlier], SWEEPING):
         if not np.array_equal(start, last.values):
             yield sweeps_of(task, model, order, start)
-    # Its earlier rounds may be unseen, and yet each may begin with the values of the one before.
-    first_actions = np.eye(task.available.shape[1])[task.available.argmax(axis=1)]
-    uniform = task.available.astype(float)
-    for theta, first, order in product(ORDINARY_THETAS, (first_actions, uniform), SWEEPING[:2]):
-        yield _policy_iteration(task, first, order, theta)
-
-
-def _policy_iteration(task: Task, weights: Floats, order: Order, theta: float) -> Iterator[Floats]:
-    """The values at its end, if it evaluates each policy from the values of the one before."""
-    values = np.zeros(len(weights))
-    for _ in range(MOST_ROUNDS):
-        model = ending.policy_of(task, weights).chain(task.env.mdp)
-        [values] = deque(sweeps_of(task, model, order, values, theta), maxlen=1)
-        before, weights = weights, _greedy(task, values)
-        if np.array_equal(before[task.deciding], weights[task.deciding]):
-            yield values
-            return
 
 
 def _greedy(task: Task, values: Floats) -> Floats:
@@ -176,3 +128,53 @@ def leads_to_the_truth(task: Task, values: Floats) -> bool:
     before, after = deque(chain([start], sweeps_of(task, task.swept, "sync", start)), maxlen=2)
     is_moving = np.abs(after - before)[task.judged].max() >= AT_REST
     return bool(is_moving or (ending.errors_of(task, after) <= task.slack).all())
+
+
+def converges_if_run_further(record: Record) -> bool:
+    """Whether the function ends within the tolerance once its threshold is far smaller.
+
+    A threshold in its body cannot be set, but it is small beside larger rewards. So is a constant
+    that it wrongly adds, which is why it must also give zeros for no rewards.
+    """
+    task = record.task
+
+    def is_true(values: Floats | None) -> bool:
+        return values is not None and bool((ending.errors_of(task, values) <= task.slack).all())
+
+    if task.theta and is_true(_called_again(record, theta=task.theta / SHARPER)):
+        return True
+    enlarged = _called_again(record, task.theta, factor=SHARPER)
+    if enlarged is None or not is_true(enlarged / SHARPER):
+        return False
+    unpaid = _called_again(record, task.theta, factor=0)
+    return unpaid is not None and not unpaid[task.judged].any()
+
+
+def _called_again(record: Record, theta: float | None, factor: float = 1) -> Floats | None:
+    """The function's last values, with each reward multiplied by `factor`. None if it fails."""
+    task, method = record.task, record.task.method
+    if not (method and method.program):
+        return None
+    env, mdp = task.env, task.env.mdp
+    if factor != 1:
+        by_outcome = factor * mdp.rewards(np.arange(mdp.n_outcomes))
+        mdp = replace(mdp.paying(factor * mdp.table.reward), outcome_reward=by_outcome)
+        env = replace(env, mdp=mdp, simulator=None)
+    # The program may be one that shows each call to the judge, and this call is the judge's own.
+    reports = Program.reports(
+        method.program,
+        env,
+        task.gamma,
+        policy=method.policy,
+        theta=theta,
+        time_limit=method.time_limit,
+    )
+    values = None
+    try:
+        with closing(reports):
+            for report in islice(reports, 20 * record.yields + 1000):  # It may yield for ever.
+                entry = task.entry_of(report.values, None, report.q)
+                values = values if entry.values is None else entry.values
+    except InputError:
+        return None
+    return values

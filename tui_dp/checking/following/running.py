@@ -45,6 +45,7 @@ def task_of(env: Environment, gamma: float, method: Method) -> Task:
         gamma,
         policy,
         improves=not SWEEPS_ONLY.search(program.name),
+        method=method,
         theta=method.theta,
         tolerance=method.tolerance,
         allows_rough_policy=method.theta is not None,

@@ -47,7 +47,9 @@ class Task:
     env: Environment
     gamma: float
     policy: Policy | None = None
-    improves: bool = True  # The function may be policy iteration.
+    # Its name allows that it is policy iteration. That picks among causes, and sways no verdict.
+    improves: bool = True
+    method: Method | None = None  # by which the function can be called again
     theta: float | None = None  # the threshold that the user gave, or else its own parameter
     tolerance: float | None = None  # the whole error allowed at the end, in place of theta
     allows_rough_policy: bool = False  # The user has chosen the threshold.
@@ -87,7 +89,7 @@ class Task:
     @cached_property
     def precision(self) -> Floats:
         """For each state, what a whole run in single precision may lose."""
-        return 4 * slack_of(self.truth, self.reference.scales, converged=False)
+        return slack_of(self.truth, self.reference.scales, converged=False)
 
     @cached_property
     def slack(self) -> Floats:

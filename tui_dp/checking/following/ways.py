@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Mask
+from ..allowances import SINGLE_PRECISION
 from .rules import Rule
 from .task import Entry, Task, average_of, best_of
 
-SINGLE = 4e-6  # of the terms of a sum: what single precision can lose
 NOISE = 1e-12  # of the terms, and at least: what double precision or a linear solve can lose
 ORDINARY_TERMS = 10  # Larger ones excuse no more, since they may cancel.
 MOST_DECIMALS = 8
@@ -33,11 +33,11 @@ class Way(NamedTuple):
     actions: Actions
 
 
-def ways_for(task: Task) -> list[Way]:
-    """The likeliest first."""
+def ways_for(task: Task, every: bool = False) -> list[Way]:
+    """The likeliest first. With `every`, even those that the function's name speaks against."""
     kinds: list[Actions] = ["given"] if task.policy else ["best"]
     ways = [Way(order, kinds[0]) for order in EXACT + LOOSE]
-    if task.improves and not task.policy:
+    if (every or task.improves) and not task.policy:
         kinds = ["current", "previous"]
         orders: list[Order] = ["solved", "sync", "in-place", "reversed"]
         ways += [Way(order, actions) for order in orders for actions in kinds]
@@ -116,7 +116,7 @@ def trial_of(
             nearest = np.nan_to_num(np.abs(q - expected[:, :1]), nan=np.inf).argmin(axis=1)
             terms = np.take_along_axis(terms, nearest[:, None], axis=1)
         size = np.nan_to_num(np.abs(expected), posinf=0) + np.minimum(terms, ORDINARY_TERMS)
-        allowed = np.reshape(slack, (-1, 1)) + SINGLE * size + NOISE * (terms + 1)
+        allowed = np.reshape(slack, (-1, 1)) + SINGLE_PRECISION * size + NOISE * (terms + 1)
     return Trial(got, expected, gaps, allowed, read, q, weights)
 
 

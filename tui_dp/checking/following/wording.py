@@ -19,8 +19,8 @@ from .task import Task
 
 TOO_SOON = "Let it run further. To accept a rougher end, give --theta or --tolerance."
 UNSEEN = (
-    "It may have stopped too soon, or its backup may be slightly off. A `yield` after each sweep, "
-    "or its threshold as a parameter `theta`, lets that be told."
+    "It may have stopped too soon, or its backup may be slightly off. Add a `yield` after each "
+    "sweep to find out which."
 )
 
 
