@@ -1,4 +1,4 @@
-"""The Bellman backup as arrays with an entry for each outcome, so that a mistake can change it."""
+"""The Bellman operator as arrays with an entry for each outcome, so that mistakes can alter it."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..model.table import Outcomes
 
 
 @dataclass(frozen=True, eq=False)
-class Backup:
+class Operator:
     """V(state) is the largest, over actions, of the sum of chance * (reward + gamma * V(next)).
 
     Where an outcome `ends`, `held[next]` stands in for V(next). Chances may add up to less than 1.
@@ -32,7 +32,7 @@ class Backup:
     env: Environment
 
     @classmethod
-    def of(cls, env: Environment, gamma: float) -> Backup:
+    def of(cls, env: Environment, gamma: float) -> Operator:
         mdp, outcomes = env.mdp, np.arange(env.mdp.n_outcomes)
         choice = mdp.choice_of(outcomes)
         return cls(
@@ -47,13 +47,13 @@ class Backup:
             env=env,
         )
 
-    def but(self, **changes: Any) -> Backup:
+    def but(self, **changes: Any) -> Operator:
         return replace(self, **changes)
 
-    def only(self, outcomes: Mask | Indices) -> Backup:
+    def only(self, outcomes: Mask | Indices) -> Operator:
         return self.but(**{name: getattr(self, name)[outcomes] for name in BY_OUTCOME})
 
-    def plus(self, **outcomes: Any) -> Backup:
+    def plus(self, **outcomes: Any) -> Operator:
         """With further outcomes, given as an array or one value for each name in `BY_OUTCOME`."""
         arrays = np.broadcast_arrays(*(outcomes[name] for name in BY_OUTCOME))
         added = zip(BY_OUTCOME, arrays, strict=True)
@@ -111,4 +111,4 @@ class Backup:
         return MDP.from_outcomes(outcomes)
 
 
-BY_OUTCOME = [field.name for field in fields(Backup)[:6]]
+BY_OUTCOME = [field.name for field in fields(Operator)[:6]]

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from itertools import islice, permutations
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Indices
 from ..base.progress import report
 from ..base.text import counted
+from ..model.environment import Environment
+from ..model.layout import MOVES
 from ..solvers import kernels
 from ..solvers.bellman import sweep_with_change
 from ..solvers.estimate import largest
-from ..solvers.options import UPDATES
+from .answers.answer import NO_ENTRY, Answer
 from .hypotheses import (
+    EARLY_STOPS,
     RARE_GAMMAS,
     Cause,
     Hypothesis,
@@ -33,6 +38,7 @@ NEAREST = 4  # mistakes that are always solved, and tried together with an early
 # A cause must make the answer this many times likelier than random slips would. With a few dozen
 # distinct mistakes to choose from, that leaves well under 2% of slips with a cause by chance.
 LEAST_ODDS = 400
+MOST_ACTIONS = 6  # whose 720 orders are worth trying
 
 
 class Comparison(Protocol):
@@ -160,12 +166,12 @@ class CauseFinder:
                 continue  # It went all the way.
             for sweep in self._matching_sweeps(hypothesis, answer):
                 yield Cause(
-                    f"{sweep.update} sweeps", f"{words} stopped after {sweep}", sweep.number
+                    EARLY_STOPS[sweep.update], f"{words} stopped after {sweep}", sweep.number
                 )
 
     def _matching_sweeps(self, hypothesis: Hypothesis, answer: Comparison) -> list[Sweep]:
         """For each kind of update, the sweep that gives the answer, if there is one."""
-        updates = ["sync"] if self.reference.problem.criterion.relative else UPDATES
+        updates = self.reference.measure.updates
         nearest = [self._nearest_sweep(hypothesis, update, answer) for update in updates]
         nearest.sort(key=lambda sweep: sweep.misfit)
         return [sweep for sweep in nearest if _explains(answer, sweep.misfit, sweep)]
@@ -179,7 +185,7 @@ class CauseFinder:
         most = min(MAX_SWEEPS, MAX_SWEPT_OUTCOMES // (model.n_outcomes + 20 * model.n_states))
         if answer.values is None:  # Best actions settle long before the values do.
             most = min(most, 100 + 2 * model.n_states)
-        limit, too_near = _point_of_no_return(hypothesis, answer)
+        limit, too_near = _limit_of_sweeps(hypothesis, answer)
         values = hypothesis.reference.start
         for count in range(1, most + 1):
             report("looking for the cause")
@@ -187,8 +193,7 @@ class CauseFinder:
             values, _ = sweep_with_change(
                 model, values, hypothesis.gamma, in_place=update == "in-place"
             )
-            added = (values - before)[judged]
-            change = np.ptp(added) if self.reference.problem.criterion.relative else largest(added)
+            change = largest(self.reference.measure.unsettled((values - before)[judged]))
             if change <= 1e-9 * np.abs(values).max(where=judged, initial=0):
                 break
             result = Result(choosing, hypothesis.gamma, values, values, hypothesis.sign)
@@ -202,14 +207,14 @@ class CauseFinder:
         return nearest
 
 
-def _point_of_no_return(hypothesis: Hypothesis, answer: Comparison) -> tuple[Floats, float]:
+def _limit_of_sweeps(hypothesis: Hypothesis, answer: Comparison) -> tuple[Floats, float]:
     """The limit of the sweeps, and a distance from it that is well within the answer's own.
 
     No sweep leads away from the limit, so from there on none can match. It is 0 if unknown.
     """
     if answer.values is None or not hypothesis.result or not hypothesis.reference.is_a_fixed_point:
         return np.zeros(0), 0.0
-    if hypothesis.reference.problem.criterion.relative:  # Its sweeps grow by the gain for ever.
+    if not hypothesis.reference.measure.sweeps_converge:
         return np.zeros(0), 0.0
     limit = hypothesis.result.values
     known = hypothesis.reference.judged & np.isfinite(limit) & np.isfinite(answer.values)
@@ -227,3 +232,52 @@ def _once_each(causes: list[Cause]) -> list[Cause]:
     for cause in causes:
         by_kind.setdefault(cause.kind, cause)
     return list(by_kind.values())
+
+
+class Turn(NamedTuple):
+    """What turning a grid does to its cells, and to an arrow."""
+
+    kind: str  # of cause
+    cells: Callable[[NDArray[Any]], NDArray[Any]]
+    arrow: Callable[[int, int], tuple[int, int]]
+
+
+TURNS = {
+    "transposed": Turn("transposed", np.transpose, lambda down, right: (right, down)),
+    "flipped upside down": Turn("flipped", np.flipud, lambda down, right: (-down, right)),
+    "flipped left to right": Turn("flipped", np.fliplr, lambda down, right: (down, -right)),
+    "flipped both ways": Turn("flipped", np.flip, lambda down, right: (-down, -right)),
+}
+
+
+def turned_back(env: Environment, answer: Answer) -> Iterator[tuple[Cause, Answer, Indices | None]]:
+    """The answer turned in each usual way; and its order of actions, if the arrows turned too."""
+    grid, given = env.grid, answer.on_grid
+    if not grid or given is None:
+        return
+    drawn, moves = (
+        grid.cells.ravel() >= 0,
+        [MOVES.get(grid.glyph(a), (0, 0)) for a in env.mdp.actions],
+    )
+    for words, turn in TURNS.items():
+        places = turn.cells(np.arange(len(given)).reshape(turn.cells(grid.cells[0]).shape))
+        cells = np.full_like(answer.cells, NO_ENTRY)
+        cells[grid.cells.ravel()[drawn]] = given[places.ravel()][drawn]
+        turned = [turn.arrow(*move) for move in moves]
+        order = np.array([moves.index(m) for m in turned]) if set(turned) == set(moves) else None
+        yield (
+            Cause(turn.kind, f"the grid is {words}"),
+            Answer(cells, positions=answer.positions),
+            order,
+        )
+
+
+def other_orders(env: Environment) -> Iterator[tuple[Cause, Indices]]:
+    """For each other order of the actions, the columns that would put a table right."""
+    actions = list(map(str, env.mdp.actions))
+    for order in (
+        islice(permutations(range(len(actions))), 1, None) if len(actions) <= MOST_ACTIONS else ()
+    ):
+        theirs = ", ".join(actions[action] for action in order)
+        words = f"the actions are numbered in the order {theirs}; here it is {', '.join(actions)}"
+        yield Cause("action order", words), np.argsort(order)

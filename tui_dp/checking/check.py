@@ -1,12 +1,15 @@
-"""Judging answers to one question."""
+"""Judging answers to one question: a file, a folder of them, or a function."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.progress import report
 from ..model.environment import Environment, checked_gamma
 from ..model.policy import as_policy
 from ..solvers.method import Method, Plugged
@@ -30,6 +33,7 @@ TINY_MODELS_TELL_MORE = (
     "One model can hide a mistake. The tiny models tell more: check the function with no "
     "environment."
 )
+MAX_FILES = 10_000
 
 
 class Checker:
@@ -53,10 +57,10 @@ class Checker:
 
     def _on_every_period(self, blocks: list[Block], name: str) -> Verdict | None:
         """None unless the blocks hold a table of the periods of a horizon."""
-        reference, kind, method = self.reference, self.kind, self.reference.method
-        if not method.horizon or method.sweeps is not None:
+        reference, kind = self.reference, self.kind
+        if not reference.horizon:
             return None
-        found = periods_in(reference.env, blocks, kind, name, method.horizon)
+        found = periods_in(reference.env, blocks, kind, name, reference.horizon)
         tables = [Timetable(reference, periods, kind, self.tolerance) for periods in found]
         if not tables:
             return None
@@ -155,11 +159,50 @@ def checker_for(
             "policy evaluation gives values. Check those, with this policy beside them."
         )
     problem = method.problem(env, gamma)
-    method = replace(method, no_horizon=not method.horizon)  # Mistaken methods must keep to that.
+    method = replace(
+        method, no_horizon=not method.horizon
+    )  # Else the environment's horizon returns.
     reference = Reference(env, problem, method, options.get("update") is None)
-    if method.average and (method.theta or (reference.is_stopped_early and not env.mdp.endless)):
+    if problem.criterion.relative and (
+        method.theta or (reference.is_stopped_early and not env.mdp.endless)
+    ):
         raise InputError(
             "under --average, programs differ too much in where they stop and in what an ending is "
             "worth on the way. Check the final values, with --tolerance if they are rough."
         )
     return Checker(reference, kind, tolerance), policy if numbers is None else numbers
+
+
+class Graded(NamedTuple):
+    """The result for one file of a folder."""
+
+    file: str  # its path within the folder
+    verdict: Verdict | None  # None if it cannot be read
+    message: str
+
+
+def graded(checker: Checker, folder: Path, skip: Path | None = None) -> Iterator[Graded]:
+    """A row for each file in the folder and below it, but for hidden ones and `skip`."""
+    files = []
+    for path in folder.rglob("*"):
+        hidden = any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
+        if not hidden and not path.is_dir() and not (skip and path.resolve() == skip.resolve()):
+            files.append(path)
+        if len(files) > MAX_FILES:
+            raise InputError(f"{folder} holds more than the limit of {MAX_FILES:,} files.")
+    if not files:
+        raise InputError(f"{folder} holds no files.")
+    _ = checker.reference.variants  # A fault of the problem is not that of each file.
+    for count, path in enumerate(sorted(files)):
+        report("checking the files", count / len(files))
+        name = path.relative_to(folder).as_posix()
+        try:
+            if not path.is_file():  # Reading a pipe would wait for ever.
+                raise InputError(f"{path.name} is not a regular file.")
+            verdict = checker.verdict(path)
+        except InputError as error:
+            yield Graded(name, None, str(error))
+        except Exception as error:  # Whatever one file does, the others are still wanted.
+            yield Graded(name, None, f"{path.name} cannot be checked: {error!r:.200}")
+        else:
+            yield Graded(name, verdict, str(verdict))

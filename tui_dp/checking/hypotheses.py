@@ -17,14 +17,19 @@ from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import kernels
 from ..solvers.bellman import sweep_with_change
-from .backup import BY_OUTCOME, Backup
-from .costs import reworded
+from .backup import BY_OUTCOME, Operator
 from .mistakes import MISTAKES
 from .reference import Reference, Result, same_choices
 
 COMMON_GAMMAS = (0.9, 0.99, 0.95, 1.0, 0.8, 0.5, 0.999, 0.98, 0.7, 0.85, 0.75, 0.6, 0.97, 0.995)
 RARE_GAMMAS = (0.1, 0.2, 0.3, 0.4, 0.0)  # A run that stops at once is likelier than these.
 MAX_DENSE_STATES = 500  # for a mistake that takes a dense linear solve
+EARLY_STOPS = {"sync": "sync sweeps", "in-place": "in-place sweeps"}  # kinds of cause, by update
+IN_COSTS = {
+    "reward": "cost", "r": "c", "pays": "charges", "paid": "charged", "below": "above",
+    "fall": "rise", "max": "min", "min": "max", "argmax": "argmin", "argmin": "argmax",
+    "maximum": "minimum", "maximised": "minimised", "minimised": "maximised",
+}  # fmt: skip
 
 
 class Cause(NamedTuple):
@@ -33,7 +38,9 @@ class Cause(NamedTuple):
     detail: float | None = None  # the gamma, or the number of sweeps
 
     def worded(self, costs: bool) -> Cause:
-        return self._replace(words=reworded(self.words, costs))
+        """With its blanks, such as `{reward}`, filled in for costs or for rewards."""
+        terms = IN_COSTS if costs else {term: term for term in IN_COSTS}
+        return self._replace(words=self.words.format_map(terms))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +50,7 @@ class Hypothesis:
     cause: Cause
     reference: Reference  # A mistake may also lie in which answer was worked out.
     gamma: float
-    backup: Backup | None = None  # if that is where the mistake lies
+    backup: Operator | None = None  # if that is where the mistake lies
     sign: int = 1  # -1 if the answer is the negative of that problem's
 
     @cached_property
@@ -86,9 +93,7 @@ class Hypothesis:
         known = self.sign * np.where(np.isfinite(values), values, 0).clip(-1e100, 1e100)
         after = sweep_with_change(self.swept, known, self.gamma, in_place=False)[0]
         added = (after - known)[np.isfinite(values) & self.reference.judged]
-        if self.reference.problem.criterion.relative and len(added):
-            added = added - added.mean()  # That is the gain.
-        return float(np.square(added).sum())
+        return float(np.square(self.reference.measure.unsettled(added)).sum())
 
     def expects_of_terminals(self) -> Floats | float:
         """The values that it would give the states which are not judged."""
@@ -127,7 +132,7 @@ class Transposed(Hypothesis):
 def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
     """The likeliest first: another gamma, a mistake in the backup, or another question's answer."""
     env, problem = reference.env, reference.problem
-    hypotheses, right = other_gammas(reference, COMMON_GAMMAS), Backup.of(env, problem.gamma)
+    hypotheses, right = other_gammas(reference, COMMON_GAMMAS), Operator.of(env, problem.gamma)
     for name, sentence, change in MISTAKES if env.mdp.n_outcomes else ():
         if (wrong := change(right)) and _differs(wrong, right):
             cause = Cause(name, sentence).worded(env.costs)
@@ -143,7 +148,7 @@ def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
     hypotheses.append(Hypothesis(random, uniform, problem.gamma))
     if reference.evaluates or not reference.is_a_fixed_point:
         optimal = Cause("optimal", "this is the optimal answer, and not the one that was asked for")
-        if reference.method.horizon and not reference.evaluates:
+        if not reference.stationary and not reference.evaluates:
             optimal = Cause("optimal", "the horizon is left out: this is the plan without an end")
         hypotheses.append(Hypothesis(optimal, reference.without_end, problem.gamma))
     return hypotheses
@@ -151,8 +156,8 @@ def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
 
 def _of_the_horizon(reference: Reference) -> list[Hypothesis]:
     """A final payment that is forgotten or negated, and a horizon that is off by one."""
-    horizon, gamma = reference.method.horizon, reference.problem.gamma
-    if not horizon or reference.method.sweeps is not None:
+    horizon, gamma = reference.horizon, reference.problem.gamma
+    if not horizon:
         return []
     hypotheses = []
     if reference.start.any():
@@ -174,14 +179,16 @@ def _of_the_horizon(reference: Reference) -> list[Hypothesis]:
     return hypotheses
 
 
-def _of_signs(reference: Reference, right: Backup) -> list[Hypothesis]:
+def _of_signs(reference: Reference, right: Operator) -> list[Hypothesis]:
     """The right answer negated, and the worst one, which is the best for the opposite amounts."""
     costs, gamma = reference.env.costs, reference.problem.gamma
     words = "the costs are given as negative rewards" if costs else "rewards are given as costs"
     negated = Cause("negated", f"the values are negated: {words}")
     hypotheses = [Hypothesis(negated, reference, gamma, sign=-1)]
     if not reference.evaluates and len(right.reward):
-        words = "the reward is minimised where it should be maximised: min in place of max"
+        words = (
+            "the {reward} is {minimised} where it should be {maximised}: {min} in place of {max}"
+        )
         worst, opposite = (
             Cause("worst action", words).worded(costs),
             right.but(reward=-right.reward),
@@ -193,10 +200,8 @@ def _of_signs(reference: Reference, right: Backup) -> list[Hypothesis]:
 
 def other_gammas(reference: Reference, gammas: Sequence[float]) -> list[Hypothesis]:
     right = reference.problem.gamma
-    causes = [Cause("gamma", f"gamma is {g:g}, not {right:g}", g) for g in gammas]
-    if reference.problem.criterion.relative:
-        words = "this is the discounted answer, for gamma {:g}, and not that of the average"
-        causes = [Cause("discounted", words.format(g), g) for g in gammas]
+    causes = [Cause(*reference.measure.other_gamma(g, right), g) for g in gammas]
+    if not reference.problem.criterion.has_gamma:
         # At gamma 1 the model may have no values, and each hypothesis brings its own gamma.
         method = replace(reference.method, asked={})
         reference = Reference(reference.env, method.problem(reference.env, 0.0), method)
@@ -217,6 +222,6 @@ def fitted_gammas(reference: Reference, values: Floats) -> list[float]:
     return [gamma for gamma in dict.fromkeys(near) if 0 <= gamma <= 1 and gamma not in known]
 
 
-def _differs(wrong: Backup, right: Backup) -> bool:
+def _differs(wrong: Operator, right: Operator) -> bool:
     same = (np.array_equal(getattr(wrong, n), getattr(right, n)) for n in (*BY_OUTCOME, "gamma"))
     return not all(same) or bool((wrong.held[wrong.next] * wrong.ends).any())

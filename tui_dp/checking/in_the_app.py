@@ -51,14 +51,14 @@ class RunJudge:
 
 def _first_error(difference: Difference) -> FirstError:
     got, expected = apart(difference.got, difference.expected)
-    place, position = difference.headline.rpartition(": ")[0], difference.report + 1
+    place, position = difference.place, difference.report + 1
     is_backup = difference.kind == "backup"
     if is_backup and difference.sweep not in (None, position):  # It yields its start too.
         place += f", in yield {position:,}"
     return FirstError(
         kind="result" if is_backup and not difference.sweep else difference.kind,
         position=position,
-        order=next((each for each in ORDERS if f"({each})" in place), None),
+        order=next((each for each in ORDERS if each == difference.order), None),
         state=difference.state,
         got=got,
         expected=expected,

@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .backup import Backup
-from .geometry import intended_outcomes, with_moves_from_exits
+from ..base.arrays import Indices
+from ..model.layout import MOVES, Grid
+from .backup import Operator
+from .states import terminal_states
 
-Change = Callable[[Backup], Backup | None]  # None where the mistake cannot be made
+Change = Callable[[Operator], Operator | None]  # None where the mistake cannot be made
 
 
 class Mistake(NamedTuple):
     name: str
-    sentence: str
+    sentence: str  # with blanks for `Cause.worded`
     change: Change
 
 
@@ -29,73 +31,79 @@ def mistake(name: str, sentence: str) -> Callable[[Change], Change]:
 
 
 LEAK = "value leaks through terminal states: the next state's value is added even at the end"
-LEAVING = "rewards are paid on leaving a state, but this environment pays on entering it"
-AGAIN = ", and a terminal state pays again and again"
+LEAVING = "{reward}s are {paid} on leaving a state, but this environment {pays} on entering it"
+AGAIN = ", and a terminal state {pays} again and again"
 
 
 @mistake("leak", LEAK)
-def leak(b: Backup) -> Backup:
+def leak(b: Operator) -> Operator:
     return b.but(ends=np.zeros_like(b.ends))
 
 
 @mistake("leak", LEAK + AGAIN)
-def leak_that_pays(b: Backup) -> Backup | None:
+def leak_that_pays(b: Operator) -> Operator | None:
     return b.but(held=b.cell_reward / (1 - b.gamma)) if b.gamma < 1 else None
 
 
 @mistake("leaving", LEAVING)
-def paid_on_leaving(b: Backup) -> Backup | None:
+def paid_on_leaving(b: Operator) -> Operator | None:
     return None if b.env.leaving else b.but(reward=b.cell_reward[b.state], held=b.cell_reward)
 
 
-@mistake("leaving", "a terminal state holds its reward as a value, so it is paid a step late")
-def exit_paid_on_leaving(b: Backup) -> Backup | None:
+@mistake("leaving", "a terminal state holds its {reward} as a value, so it is {paid} a step late")
+def exit_paid_on_leaving(b: Operator) -> Operator | None:
     reward = np.where(b.ends, b.cell_reward[b.state], b.reward)
     return None if b.env.leaving else b.but(reward=reward, held=b.cell_reward)
 
 
-@mistake("entering", "rewards are paid on entering a state, but this environment pays on leaving")
-def paid_on_entering(b: Backup) -> Backup | None:
+@mistake(
+    "entering", "{reward}s are {paid} on entering a state, but this environment {pays} on leaving"
+)
+def paid_on_entering(b: Operator) -> Operator | None:
     exits = b.env.pays_on_leaving
     reward = np.where(exits[b.state], 0, b.cell_reward[b.next])
     return b.but(reward=reward, ends=b.ends | exits[b.next]) if b.env.leaving else None
 
 
-@mistake("discounted reward", "the reward is discounted too: gamma * (r + V), not r + gamma * V")
-def discounted_reward(b: Backup) -> Backup:
+@mistake(
+    "discounted reward", "the {reward} is discounted too: gamma * ({r} + V), not {r} + gamma * V"
+)
+def discounted_reward(b: Operator) -> Operator:
     return b.but(reward=b.gamma * b.reward)
 
 
 @mistake("no slip", "slipping is left out: every move goes as meant")
-def no_slip(b: Backup) -> Backup:
+def no_slip(b: Operator) -> Operator:
     sure = b.only(intended_outcomes(b))
     return sure.but(chance=np.ones_like(sure.chance))
 
 
-@mistake("unweighted reward", "the reward is added without its probability: r + p * gamma * V")
-def unweighted_reward(b: Backup) -> Backup:
+@mistake("unweighted reward", "the {reward} is added without its probability: {r} + p * gamma * V")
+def unweighted_reward(b: Operator) -> Operator:
     return b.but(reward=b.reward / b.chance)
 
 
 @mistake("last outcome", "only the last outcome of each action counts: = in place of +=")
-def last_outcome(b: Backup) -> Backup:
+def last_outcome(b: Operator) -> Operator:
     return b.only(b.is_last)
 
 
-@mistake("goal twice", "a terminal state pays on entering, and also holds its reward as a value")
-def goal_twice(b: Backup) -> Backup | None:
+@mistake(
+    "goal twice", "a terminal state {pays} on entering, and also holds its {reward} as a value"
+)
+def goal_twice(b: Operator) -> Operator | None:
     return None if b.env.leaving else b.but(held=b.cell_reward)
 
 
 @mistake("leaving", LEAVING + AGAIN)
-def paid_on_leaving_for_ever(b: Backup) -> Backup | None:
+def paid_on_leaving_for_ever(b: Operator) -> Operator | None:
     if b.env.leaving or b.gamma == 1:
         return None
     return b.but(reward=b.cell_reward[b.state], held=b.cell_reward / (1 - b.gamma))
 
 
 @mistake("ordinary exits", "the exits do not end the episode: one moves on from them as from floor")
-def ordinary_exits(b: Backup) -> Backup | None:
+def ordinary_exits(b: Operator) -> Operator | None:
     return with_moves_from_exits(b)
 
 
@@ -103,89 +111,148 @@ OWN_VALUE = "the backup reads the state's own value in place of the next state's
 
 
 @mistake("own value", OWN_VALUE)
-def own_value(b: Backup) -> Backup:
+def own_value(b: Operator) -> Operator:
     return b.but(next=b.state, ends=np.zeros_like(b.ends))
 
 
 @mistake("own value", OWN_VALUE)
-def own_value_unless_it_ends(b: Backup) -> Backup:
+def own_value_unless_it_ends(b: Operator) -> Operator:
     return b.but(next=b.state)
 
 
 @mistake("overwritten outcome", "outcomes with the same next state replace each other: = for +=")
-def overwritten_outcome(b: Backup) -> Backup:
+def overwritten_outcome(b: Operator) -> Operator:
     arrival = (b.choice * len(b.held) + b.next)[::-1]
     return b.only(np.sort(len(arrival) - 1 - np.unique(arrival, return_index=True)[1]))
 
 
 @mistake("first outcome", "only the first outcome of each action counts, as if it were sure")
-def first_outcome_as_sure(b: Backup) -> Backup:
+def first_outcome_as_sure(b: Operator) -> Operator:
     first = b.only(b.is_first)
     return first.but(chance=np.ones_like(first.chance))
 
 
 @mistake("first outcome", "only the first outcome of each action counts")
-def first_outcome(b: Backup) -> Backup:
+def first_outcome(b: Operator) -> Operator:
     return b.only(b.is_first)
 
 
-@mistake("first outcome", "only the first outcome of each action counts, with its whole reward")
-def first_outcome_paid_in_full(b: Backup) -> Backup:
+@mistake("first outcome", "only the first outcome of each action counts, with its whole {reward}")
+def first_outcome_paid_in_full(b: Operator) -> Operator:
     return b.but(reward=b.reward / b.chance).only(b.is_first)
 
 
 @mistake("last outcome", "only the last outcome of each action counts, as if it were sure")
-def last_outcome_as_sure(b: Backup) -> Backup:
+def last_outcome_as_sure(b: Operator) -> Operator:
     last = b.only(b.is_last)
     return last.but(chance=np.ones_like(last.chance))
 
 
-@mistake("floor of zero", "the search for the best action starts from 0, so nothing is below 0")
-def floor_of_zero(b: Backup) -> Backup:
+@mistake("floor of zero", "the search for the best action starts from 0, so nothing is {below} 0")
+def floor_of_zero(b: Operator) -> Operator:
     states = np.unique(b.state)
     resign = b.action.max() + 1
     return b.plus(state=states, action=resign, chance=1.0, next=states, reward=0.0, ends=True)
 
 
-@mistake("first reward", "the reward of each action's first outcome stands for all its outcomes")
-def first_reward(b: Backup) -> Backup:
+@mistake("first reward", "the {reward} of each action's first outcome stands for all its outcomes")
+def first_reward(b: Operator) -> Operator:
     return b.but(reward=b.reward[b.is_first][b.choice])
 
 
-@mistake("last reward lost", "the reward of the step that ends the episode is left out")
-def last_reward_lost(b: Backup) -> Backup:
+@mistake("last reward lost", "the {reward} of the step that ends the episode is left out")
+def last_reward_lost(b: Operator) -> Operator:
     return b.but(reward=np.where(b.ends, 0, b.reward))
 
 
-@mistake("no step reward", "only the step that ends the episode pays")
-def no_step_reward(b: Backup) -> Backup:
+@mistake("no step reward", "only the step that ends the episode {pays}")
+def no_step_reward(b: Operator) -> Operator:
     return b.but(reward=np.where(b.ends, b.reward, 0))
 
 
 @mistake("fall ends", "the worst outcome, such as a fall, is taken to end the episode")
-def fall_ends(b: Backup) -> Backup | None:
+def fall_ends(b: Operator) -> Operator | None:
     worst = b.reward.min()
     return b.but(ends=b.ends | (b.reward == worst)) if worst < np.median(b.reward) else None
 
 
 @mistake("equal chances", "the probabilities are left out, and all outcomes count alike")
-def equal_chances(b: Backup) -> Backup:
+def equal_chances(b: Operator) -> Operator:
     return b.but(chance=1 / np.bincount(b.choice)[b.choice])
 
 
-@mistake("best outcome", "the maximum is taken over outcomes too, in place of their sum")
-def best_outcome(b: Backup) -> Backup | None:
+@mistake("best outcome", "the {maximum} is taken over outcomes too, in place of their sum")
+def best_outcome(b: Operator) -> Operator | None:
     place = np.arange(len(b.choice)) - np.flatnonzero(b.is_first)[b.choice]
     return b.but(action=b.action * (place.max() + 1) + place) if place.any() else None
 
 
-@mistake("discount misplaced", "gamma is applied to the reward, and not to the next state's value")
-def discount_misplaced(b: Backup) -> Backup:
+@mistake(
+    "discount misplaced", "gamma is applied to the {reward}, and not to the next state's value"
+)
+def discount_misplaced(b: Operator) -> Operator:
     return b.but(reward=b.gamma * b.reward, gamma=1.0)
 
 
 @mistake("last action", "each action's value replaces the one before, so only the last counts")
-def last_action(b: Backup) -> Backup:
+def last_action(b: Operator) -> Operator:
     highest = np.zeros(len(b.held), int)
     np.maximum.at(highest, b.state, b.action)
     return b.only(b.action == highest[b.state])
+
+
+# What the mistakes on a map need to know: where each move heads, and where it can slip.
+
+
+def _flat_grid(b: Operator) -> Grid | None:
+    """The map, if it has one layer with a cell for each state."""
+    grid = b.env.grid
+    whole = grid and len(grid.cells) == 1 and np.count_nonzero(grid.cells >= 0) == len(b.held)
+    return grid if whole else None
+
+
+def _displacements(b: Operator, grid: Grid) -> Indices:
+    """The rows and columns by which each outcome moves."""
+    return np.column_stack(grid.places(b.next)[1:]) - np.column_stack(grid.places(b.state)[1:])
+
+
+def intended_outcomes(b: Operator) -> Indices:
+    """Each action's outcome that follows its arrow; else the likeliest; else the middle one."""
+    firsts, counts = np.flatnonzero(b.is_first), np.bincount(b.choice)
+    is_middle = np.arange(len(b.choice)) == (firsts + counts // 2)[b.choice]
+    score = b.chance.round(9) + 1e-10 * is_middle
+    if grid := _flat_grid(b):
+        arrows = np.array([MOVES.get(grid.glyph(action), (0, 0)) for action in b.env.mdp.actions])
+        went = _displacements(b, grid)
+        as_meant = (went == arrows[b.action]).all(axis=1)
+        sideways = (np.abs(went).sum(axis=1) == 1) & ~as_meant
+        score = score + 4 * as_meant - 2 * sideways
+    return np.asarray(np.lexsort((-score, b.choice))[firsts])
+
+
+def with_moves_from_exits(b: Operator) -> Operator | None:
+    """The exits get the moves of the floor, and nothing ends. None if there is no such map."""
+    grid, exits = _flat_grid(b), terminal_states(b.env)
+    if not grid or not exits.any() or grid.axes:
+        return None
+    states = np.flatnonzero(exits)
+    _, rows, columns = grid.places(states)
+    around = np.pad(grid.cells[0], 1, constant_values=-1)
+    went, on_floor = _displacements(b, grid), ~exits[b.state]
+    changed = b.only(on_floor)
+    for action in np.unique(b.action[on_floor]).tolist():
+        for down, right in MOVES.values():
+            slips_there = on_floor & (b.action == action) & (went == (down, right)).all(axis=1)
+            if not slips_there.any():
+                continue
+            ahead = around[rows + 1 + down, columns + 1 + right]
+            ahead = np.where(ahead < 0, states, ahead)
+            changed = changed.plus(
+                state=states,
+                action=action,
+                chance=b.chance[slips_there].max(),
+                next=ahead,
+                reward=b.cell_reward[states if b.env.leaving else ahead],
+                ends=False,
+            )
+    return changed.but(ends=np.zeros_like(changed.ends))

@@ -17,9 +17,8 @@ from .allowances import COARSEST, SINGLE_PRECISION, sizes_of, slack_of
 from .answers.answer import Answer
 from .answers.digits import numbers_of
 from .answers.keys import plain_key
-from .causes import CauseFinder
+from .causes import CauseFinder, other_orders, turned_back
 from .hypotheses import Cause
-from .rearranging import other_orders, turned_back
 from .reference import Reference, Result
 from .states import terminal_states
 from .verdict import (
@@ -27,7 +26,6 @@ from .verdict import (
     apart,
     beside_the_best,
     cause_lines,
-    earnings,
     left_out_lines,
     log_subsets,
     place_of,
@@ -36,9 +34,6 @@ from .verdict import (
 COARSE = 1e-3  # Rounding beyond this share of the values ahead may hide a mistake.
 NEAR_GAMMA = 0.06
 UNTOUCHED = Cause("untouched", "every number is 0, as it is before the first sweep")
-ALL_ALIKE = Cause(
-    "gain", "every number is the same, as the gain is, but relative values are wanted"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +44,8 @@ class Numbers:
     table: Floats  # by state, or by state and action; in rewards
     table_rounding: Floats
     tolerance: float | None
+
+    matching = "match"  # what a right answer's entries do
 
     @classmethod
     def of(cls, reference: Reference, answer: Answer, tolerance: float | None) -> Numbers:
@@ -92,7 +89,7 @@ class Numbers:
         if (missing := counts & np.isnan(self.given)).any():
             env = self.reference.env
             counts &= ~(
-                missing & (terminal_states(env) | _finer_than_observed(self.reference))[self.owner]
+                missing & (terminal_states(env) | _special_cases(self.reference))[self.owner]
             )
         return counts
 
@@ -109,7 +106,7 @@ class Numbers:
 
     @cached_property
     def rounding(self) -> Floats:
-        """What the writing may have lost. Rounding so coarse that it hides everything is none."""
+        """What the writing may have lost. If that would hide every entry, they count as exact."""
         rounding = self._flat(self.table_rounding)
         return rounding if (rounding < self.scales / 4)[self.compared].any() else 0 * self.scales
 
@@ -164,6 +161,22 @@ class Numbers:
         np.fmax.at(best, self.owner, self.given)
         return None if self.reference.evaluates else best
 
+    def require_comparable(self, name: str) -> None:
+        """Raises InputError if any numbers at all would match."""
+        if not self.compared.any():
+            raise InputError(f"{name} cannot be checked: every state is terminal or trapped.")
+
+    def remarks(self) -> list[str]:
+        """What to add about a wrong answer."""
+        return []
+
+    def implies_a_policy(self) -> bool:
+        return self.reference.is_a_fixed_point and not self.reference.evaluates
+
+    def plain_cause(self) -> Cause | None:
+        """One that the numbers show by themselves."""
+        return None if self.given[self.compared].any() else UNTOUCHED
+
     def in_order(self, columns: Indices) -> Numbers:
         return replace(
             self, table=self.table[:, columns], table_rounding=self.table_rounding[:, columns]
@@ -174,8 +187,8 @@ def _sizes(numbers: Floats) -> Floats:
     return np.nan_to_num(np.abs(numbers), posinf=0)
 
 
-def _finer_than_observed(reference: Reference) -> Mask:
-    """States that say more than another does, as a natural in Blackjack says more than its 21."""
+def _special_cases(reference: Reference) -> Mask:
+    """Marks the states whose name extends another's, as a natural in Blackjack extends its 21."""
     keys = list(map(plain_key, reference.env.mdp.states))
     known = set(keys)
     return np.array([key.rpartition(",")[0] in known for key in keys])
@@ -192,10 +205,7 @@ def judge_numbers(
         for result in numbers.acceptable()
     ]
     numbers, answer, result = min(fits, key=lambda fit: _wrong_count(fit[0], fit[2]))
-    if not numbers.compared.any():
-        raise InputError(f"{name} cannot be checked: every state is terminal or trapped.")
-    if reference.problem.criterion.relative and numbers.compared.sum() == 1:
-        raise InputError(f"{name} cannot be checked: one relative value alone may be anything.")
+    numbers.require_comparable(name)
     is_right = numbers.misfit(result) <= 1
     result = result if is_right else reference.answer
     found = [] if is_right else list(_rearrangements(numbers, answer))
@@ -208,37 +218,32 @@ def judge_numbers(
     states = np.zeros_like(wrong)
     states[numbers.owner[numbers.compared]] = True
     total = counted(int(numbers.compared.sum()), "Q-value" if numbers.by_action else "value")
-    verdict = Verdict(is_right, [], wrong, float(errors[worst]), int(numbers.owner[worst]))
+    error, state = float(errors[worst]), int(numbers.owner[worst])
     if is_right:
         lookalikes = _lookalikes(finder, numbers, result)
         if lookalikes or numbers.too_coarse(result).any():
             return too_few_digits(numbers, result, lookalikes)
-        match = "match but for a constant" if reference.problem.criterion.relative else "match"
-        said = f"Right: all {total} {match}; the largest difference is {errors[worst]:.2g}."
-        return replace(verdict, lines=[said, *left_out_lines(reference, states)])
+        said = (
+            f"Right: all {total} {numbers.matching}; the largest difference is {errors[worst]:.2g}."
+        )
+        return Verdict(True, [said, *left_out_lines(reference, states)], wrong, error, state)
     lines = [
-        f"Wrong: {off.sum():,} of {total}.",
         f"The largest error is {errors[worst]:.4g}, at {entry_name(numbers, worst)}: "
         f"{correction(numbers, result, worst)}.",
+        *numbers.remarks(),
     ]
-    if reference.problem.criterion.relative:
-        lines.append("Adding one constant to them all does not make them right.")
     earns = None
-    # Relative values do not say what an ending is worth beside them.
-    has_greedy_policy = env.mdp.endless or not reference.problem.criterion.relative
-    if reference.is_a_fixed_point and not reference.evaluates and has_greedy_policy:
-        earned = env.at_start(earnings(reference.problem, _greedy(numbers)))
+    if numbers.implies_a_policy():
+        earned = env.at_start(reference.earned(_greedy(numbers)))
         earns = env.mdp.for_user(earned)
         lines.append(f"The greedy policy of these values {beside_the_best(reference, earned)}")
-    given = numbers.given[numbers.compared]
-    if not given.any():
-        found.append(UNTOUCHED)
-    elif reference.problem.criterion.relative and (given == given[0]).all():
-        found.append(ALL_ALIKE)
-    else:
-        found += finder.causes(numbers)
+    plain = numbers.plain_cause()
+    found += [plain] if plain else finder.causes(numbers)
     lines += left_out_lines(reference, states) + cause_lines(found)
-    return replace(verdict, lines=lines, earns=earns, causes=found)
+    fault = f"{off.sum():,} of {total}."
+    return Verdict.failing(
+        fault, lines, wrong, largest_error=error, state=state, earns=earns, causes=found
+    )
 
 
 def _wrong_count(numbers: Numbers, result: Result) -> tuple[int, float, float]:

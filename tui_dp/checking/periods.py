@@ -13,7 +13,7 @@ from ..model.policy import indifferent_states
 from .answers.actions import weights_of
 from .answers.answer import Kind
 from .answers.digits import numbers_of
-from .answers.periods import Periods
+from .answers.periods import PeriodAnswers
 from .causes import CauseFinder
 from .hypotheses import Cause
 from .numbers import Numbers, correction, entry_name, too_few_digits
@@ -23,7 +23,7 @@ from .verdict import Verdict, cause_lines, left_out_lines, place_of
 
 Rows = list[Numbers | Actions]
 
-LEAST_WRONG = 2  # entries. One wrong action can match a mistake by luck.
+LEAST_WRONG = 2  # entries. One wrong action can match a mistake by chance.
 OF_PERIODS = ("final payment", "horizon", "negated", "worst action")  # kinds of cause
 NOUNS = {"values": "value", "q_values": "Q-value", "policy": "action"}
 
@@ -33,7 +33,7 @@ class Timetable:
     """One reading of the table. Its rows start from the whole horizon, and go towards its end."""
 
     reference: Reference
-    periods: Periods
+    periods: PeriodAnswers
     kind: Kind
     tolerance: float | None
 
@@ -136,9 +136,11 @@ def judge_periods(finder: CauseFinder, table: Timetable, causes: list[Cause]) ->
     if not causes and table.errors[0].any():
         causes = [cause for cause in finder.causes(rows[0]) if cause.kind not in OF_PERIODS]
     lines = [
-        f"Wrong: {_count(table.errors):,} of {total}.",
         f"The first is with {counted(len(reference.periods) - 1 - place, 'step')} left, at {what}.",
         *left_out,
         *cause_lines(causes),
     ]
-    return Verdict(False, lines, wrong, error, int(owner[entry]), causes=causes, periods=len(rows))
+    fault, state = f"{_count(table.errors):,} of {total}.", int(owner[entry])
+    return Verdict.failing(
+        fault, lines, wrong, largest_error=error, state=state, causes=causes, periods=len(rows)
+    )

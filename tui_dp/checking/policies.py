@@ -19,16 +19,14 @@ from ..solvers import kernels
 from .allowances import slack_of
 from .answers.actions import policy_of, weights_of
 from .answers.answer import NO_ENTRY, Answer
-from .causes import LEAST_ODDS, CauseFinder
+from .causes import LEAST_ODDS, CauseFinder, other_orders, turned_back
 from .hypotheses import Cause
-from .rearranging import other_orders, turned_back
 from .reference import Reference, Result
 from .verdict import (
     Verdict,
     beside_the_best,
     can_end,
     cause_lines,
-    earnings,
     from_the_start,
     left_out_lines,
     log_subsets,
@@ -128,23 +126,14 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
         if not found:
             _refuse_unknown_actions(actions, answer, name)
             raise
-        return Verdict(
-            False,
-            ["Wrong: it does not fit the map.", *cause_lines(found)],
-            wrong,
-            np.inf,
-            causes=found,
-        )
+        fault = "it does not fit the map."
+        return Verdict.failing(fault, cause_lines(found), wrong, largest_error=np.inf, causes=found)
 
     complaint, earns, earning = "those actions are not among the best", None, []
     losses = np.zeros(mdp.n_states)
     if reference.is_a_fixed_point:
-        earned = earnings(reference.problem, policy)
-        best = (
-            result.gain
-            if reference.problem.criterion.relative
-            else np.where(compared, result.values, 0)
-        )
+        earned = reference.earned(policy)
+        best = np.where(compared, reference.measure.best(result), 0)
         losses = np.where(compared, best - earned, 0)
         at_start = env.at_start(earned)
         earns = mdp.for_user(at_start)
@@ -181,14 +170,12 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
         where += f", where {best_in_words(mdp, result, worst)}"
     if FIRST_ON_A_TIE not in found and not _is_uniform(actions):
         found += finder.causes(actions)
-    lines = [
-        f"Wrong: in {wrong.sum():,} of {counted(int(compared.sum()), 'state')}, {complaint}.",
-        f"{where}.",
-        *earning,
-        *left_out,
-        *cause_lines(found),
-    ]
-    return Verdict(False, lines, wrong, float(losses[worst]), worst, earns, found)
+    fault = f"in {wrong.sum():,} of {counted(int(compared.sum()), 'state')}, {complaint}."
+    details = [f"{where}.", *earning, *left_out, *cause_lines(found)]
+    loss = float(losses[worst])
+    return Verdict.failing(
+        fault, details, wrong, largest_error=loss, state=worst, earns=earns, causes=found
+    )
 
 
 def best_in_words(mdp: MDP, result: Result, state: int) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,8 @@ from ..model.initial_values import as_initial_values
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..results.running import reporting
-from ..solvers import kernels
+from ..solvers import kernels, linear
+from ..solvers.average.gains import gains_of
 from ..solvers.criteria import Problem, Total, with_end_value
 from ..solvers.fast.solver import optimum
 from ..solvers.method import Method
@@ -49,6 +50,51 @@ class Result:
         return kernels.best_choices(self.mdp, self.ahead, self.gamma)
 
 
+class Totals:
+    """What a check must know of a criterion under which rewards add up to values."""
+
+    rate = ""  # what follows an amount that is earned
+    updates: Sequence[str] = UPDATES  # that people's sweeps may use
+    sweeps_converge = True
+
+    def earned(self, problem: Problem, policy: Policy) -> Floats:
+        """By the policy, from each state."""
+        return linear.evaluate(policy.chain(problem.mdp), problem.gamma)[0]
+
+    def best(self, result: Result) -> Floats:
+        """What the best policy earns from each state."""
+        return result.values
+
+    def unsettled(self, changes: Floats) -> Floats:
+        """The part of a sweep's changes that is 0 at a solution."""
+        return changes
+
+    def other_gamma(self, gamma: float, right: float) -> tuple[str, str]:
+        """The kind and the words of the cause, for an answer with another gamma."""
+        return "gamma", f"gamma is {gamma:g}, not {right:g}"
+
+
+class Gains(Totals):
+    """The same under average reward, where a policy earns a gain and values are relative."""
+
+    rate = " a step"
+    updates = ("sync",)
+    sweeps_converge = False  # They grow by the gain for ever.
+
+    def earned(self, problem: Problem, policy: Policy) -> Floats:
+        return gains_of(policy.chain(problem.mdp)).gain
+
+    def best(self, result: Result) -> Floats:
+        return np.full(len(result.values), result.gain)
+
+    def unsettled(self, changes: Floats) -> Floats:
+        return changes - changes.mean() if len(changes) else changes
+
+    def other_gamma(self, gamma: float, right: float) -> tuple[str, str]:
+        words = f"this is the discounted answer, for gamma {gamma:g}, and not that of the average"
+        return "discounted", words
+
+
 @dataclass(frozen=True, eq=False)
 class Reference:
     """Which answer is wanted: the optimum, a policy's values, or a run that stops early."""
@@ -68,6 +114,19 @@ class Reference:
     @property
     def stationary(self) -> bool:
         return self.problem.criterion.stationary
+
+    @property
+    def measure(self) -> Totals:
+        return Gains() if self.problem.criterion.relative else Totals()
+
+    @property
+    def horizon(self) -> int | None:
+        """The horizon, if the answer is that of all its periods."""
+        return self.problem.criterion.horizon if self.method.sweeps is None else None
+
+    def earned(self, policy: Policy) -> Floats:
+        """From each state: the policy's values, or under average reward its gains."""
+        return self.measure.earned(self.problem, policy)
 
     @property
     def is_a_fixed_point(self) -> bool:
@@ -107,7 +166,7 @@ class Reference:
 
     @cached_property
     def judged(self) -> Mask:
-        """The states that are compared. What people's loops make of a trapped one varies."""
+        """The states that are compared. Programs differ in what they give a trapped state."""
         return ~left_out(self.env) & np.isfinite(self.answer.values)
 
     @cached_property

@@ -16,12 +16,16 @@ from ..model.mdp import MDP
 from ..solvers.bellman import sweep_with_change
 from ..solvers.estimate import largest
 from .allowances import SINGLE_PRECISION, affordable_sweeps, slack_of
+from .hypotheses import Cause
 from .numbers import Numbers
 from .reference import Result
 
 MOST_OFFSET = 100  # times an entry's scale: a larger constant excuses no more
 SETTLED = 1e-10  # of the spread of the values
 NOISE = 1e-14
+ALL_ALIKE = Cause(
+    "gain", "every number is the same, as the gain is, but relative values are wanted"
+)
 
 
 def _middle(numbers: Floats) -> float:
@@ -32,6 +36,24 @@ def _middle(numbers: Floats) -> float:
 @dataclass(frozen=True, eq=False)
 class RelativeNumbers(Numbers):
     """Each result is moved by the constant that brings it nearest to the answer."""
+
+    matching = "match but for a constant"
+
+    def require_comparable(self, name: str) -> None:
+        super().require_comparable(name)
+        if self.compared.sum() == 1:
+            raise InputError(f"{name} cannot be checked: one relative value alone may be anything.")
+
+    def remarks(self) -> list[str]:
+        return ["Adding one constant to them all does not make them right."]
+
+    def implies_a_policy(self) -> bool:
+        # Relative values do not say what an ending is worth beside them.
+        return super().implies_a_policy() and self.reference.env.mdp.endless
+
+    def plain_cause(self) -> Cause | None:
+        given = self.given[self.compared]
+        return super().plain_cause() or (ALL_ALIKE if (given == given[0]).all() else None)
 
     def expected(self, result: Result) -> Floats:
         return self.unshifted(result) + self._shift(result)

@@ -16,8 +16,8 @@ def terminal_states(env: Environment) -> Mask:
 
 def left_out(env: Environment) -> Mask:
     """Terminal states, unless they pay for being left; and cells like the cliff."""
-    unstood, grid = terminal_states(env), env.grid
+    unvisited, grid = terminal_states(env), env.grid
     if grid and grid.tiles is not None:
         special = np.array([tile.kind != "floor" for tile in grid.legend])[grid.tiles]
-        unstood[grid.cells[special & (grid.cells >= 0)]] = True
-    return unstood & ~env.acting
+        unvisited[grid.cells[special & (grid.cells >= 0)]] = True
+    return unvisited & ~env.acting

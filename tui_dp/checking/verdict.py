@@ -2,20 +2,16 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices, Mask
-from ..base.text import counted, printable
+from ..base.arrays import Indices, Mask
+from ..base.text import brief, counted, printable
 from ..model import graph
 from ..model.environment import Environment
 from ..model.mdp import MDP
-from ..model.policy import Policy
-from ..solvers import linear
-from ..solvers.average.gains import gains_of
-from ..solvers.criteria import Problem
-from .costs import earns
-from .hypotheses import Cause
+from .hypotheses import EARLY_STOPS, Cause
 from .reference import Reference
 from .states import left_out
 
@@ -32,6 +28,11 @@ class Verdict:
     lookalikes: list[Cause] = field(default_factory=list)  # what its digits cannot rule out
     periods: int = 1  # of a horizon, that were judged
     too_few_digits: bool = False  # It matches, but so would a wrong answer.
+    fault: str = ""  # in a few words, if a saved answer is wrong
+
+    @classmethod
+    def failing(cls, fault: str, details: list[str], wrong: Mask, **facts: Any) -> "Verdict":
+        return cls(False, [f"Wrong: {fault}", *details], wrong, fault=fault, **facts)
 
     def __bool__(self) -> bool:
         return self.right
@@ -40,26 +41,13 @@ class Verdict:
         return "\n".join(self.lines)
 
 
-def earnings(problem: Problem, policy: Policy) -> Floats:
-    """From each state: the policy's values, or under average reward its gains."""
-    if problem.criterion.relative:
-        return gains_of(policy.chain(problem.mdp)).gain
-    return linear.evaluate(policy.chain(problem.mdp), problem.gamma)[0]
-
-
 def from_the_start(reference: Reference, earned: float) -> str:
     """Such as "earns 3 from the start", for an amount in rewards."""
-    rate = " a step" if reference.problem.criterion.relative else ""
-    return f"{earns(reference.env.mdp, earned)}{rate} from the start"
+    return f"{earns(reference.env.mdp, earned)}{reference.measure.rate} from the start"
 
 
 def beside_the_best(reference: Reference, earned: float) -> str:
-    answer = reference.answer
-    best = (
-        answer.gain
-        if reference.problem.criterion.relative
-        else reference.env.at_start(answer.values)
-    )
+    best = reference.env.at_start(reference.measure.best(reference.answer))
     return f"{from_the_start(reference, earned)}; the best {earns(reference.env.mdp, best)}."
 
 
@@ -77,17 +65,20 @@ def place_of(env: Environment, state: int) -> str:
 
 def left_out_lines(reference: Reference, compared: Mask) -> list[str]:
     """How many states were not compared, and why."""
-    unstood = left_out(reference.env)
+    unvisited = left_out(reference.env)
     reasons = {
-        "terminal or never stood on": unstood,
-        "trapped": ~reference.judged & ~unstood,
+        "terminal or never stood on": unvisited,
+        "trapped": ~reference.judged & ~unvisited,
         "with nothing to compare": reference.judged & ~compared,
     }
-    counts = {reason: int(np.count_nonzero(states)) for reason, states in reasons.items()}
-    parts = [f"{count:,} {reason}" for reason, count in counts.items() if count]
-    if not parts:
+    counts = {
+        reason: int(np.count_nonzero(states)) for reason, states in reasons.items() if states.any()
+    }
+    if not counts:
         return []
-    why = parts[0].partition(" ")[2] if len(parts) == 1 else ", ".join(parts)
+    why = ", ".join(
+        f"{n:,} {reason}" if len(counts) > 1 else reason for reason, n in counts.items()
+    )
     return [f"Left out: {counted(sum(counts.values()), 'state')} ({why})."]
 
 
@@ -104,7 +95,7 @@ def cause_lines(found: list[Cause]) -> list[str]:
     if not found:
         return ["No cause was found: none of the usual mistakes accounts for this answer."]
     others = [f"It would be the same if {cause.words}." for cause in found[1:3]]
-    if found[0].kind.endswith(" sweeps"):
+    if found[0].kind in EARLY_STOPS.values():
         others.append("If it was meant to stop there, give its rule with --theta or --sweeps.")
     return [f"Likely cause: {found[0].words}.", *others]
 
@@ -120,3 +111,8 @@ def can_end(mdp: MDP, choices: Indices) -> Mask:
     allowed = np.zeros(mdp.n_choices, bool)
     allowed[choices] = True
     return graph.ways_to(mdp, mdp.choices_with(mdp.endings), allowed) >= 0
+
+
+def earns(mdp: MDP, amount: float) -> str:
+    """Such as "earns 3", or "costs 3", for an amount in rewards."""
+    return f"{'costs' if mdp.costs else 'earns'} {brief(mdp.for_user(amount))}"

@@ -7,10 +7,10 @@ from typing import Any
 import click
 import numpy as np
 
+from ..base.columns import aligned
 from ..base.errors import InputError
 from ..base.text import counted, printable
-from ..checking.check import ProgramChecker, checker_for
-from ..checking.folder import Graded, graded
+from ..checking.check import Graded, ProgramChecker, checker_for, graded
 from ..checking.verdict import Verdict, approximation_lines
 from ..export.record import finite
 from ..export.tables import spreadsheet_text
@@ -88,7 +88,9 @@ def command(request: Request, out: Path | None, force: bool, as_json: bool, **gi
             raise InputError("--out goes with a folder of answers.")
         verdict = checker.verdict(answer)
         if as_json:
-            say_json(_run_record(verdict) if hasattr(verdict, "difference") else _record(verdict))
+            say_json(
+                _run_record(verdict) if isinstance(checker, ProgramChecker) else _record(verdict)
+            )
         else:
             say(verdict)
         raise SystemExit(0 if verdict.right else 1)
@@ -163,16 +165,11 @@ def _remark(row: Graded) -> str:
         return ""
     if verdict.too_few_digits:
         return "too few digits to tell right from wrong"
-    return verdict.causes[0].words if verdict.causes else verdict.lines[0].removeprefix("Wrong: ")
+    return verdict.causes[0].words if verdict.causes else verdict.fault
 
 
 def _as_table(rows: list[Graded]) -> str:
-    names = [printable(row.file) for row in rows]
-    width = max(map(len, names))
-    lines = [
-        f"{name:{width}}  {_word(row):10}  {printable(_remark(row))}".rstrip()
-        for name, row in zip(names, rows, strict=True)
-    ]
+    lines = aligned((printable(row.file), _word(row), printable(_remark(row))) for row in rows)
     words = [_word(row) for row in rows]
     tally = ", ".join(f"{words.count(word):,} {word}" for word in ("right", "wrong", "unreadable"))
     return "\n".join([*lines, f"{counted(len(rows), 'file')}: {tally}"])

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...host.files import MAX_BYTES, File
-from ...host.tokens import Line, cell_number, find_separator, split_cells, split_lines
-from .lines import CALL, LITERAL, PAIR, joined, runs_of
-from .literals import literal_in
-from .markup import without_markup
+from ...host.tokens import Line, cell_number, find_separator, split_cells
+from .lines import CALL, LITERAL, PAIR, lines_of, paragraphs_of
 
 INNER_COMMA = "\0"  # No text file holds this.
+MAX_DEPTH = 8
+TOKEN = re.compile(r""""[^"\n]*"|'[^'\n]*'|[\[\]{}():]|[^\s,;\[\]{}():]+""")
+CLOSING = {"[": "]", "{": "}", "(": ")"}
 
 
 class Block(NamedTuple):
@@ -36,8 +37,8 @@ def blocks_in(file: File, names: Set[str]) -> list[Block]:
     stored = re.search(r"<metadata>(.*?)</metadata>", file.text) if "<svg" in file.text else None
     with suppress(ValueError, RecursionError):
         return [Block("", json.loads(stored[1] if stored else file.text, parse_float=str))]
-    lines = [Line(number, without_markup(text)) for number, text in split_lines(file)]
-    return [block for run in runs_of(joined(lines), names) for block in _blocks(file, *run)]
+    paragraphs = paragraphs_of(lines_of(file), names)
+    return [block for paragraph in paragraphs for block in _blocks(file, *paragraph)]
 
 
 def _arrays(file: File) -> Any:
@@ -52,29 +53,31 @@ def _arrays(file: File) -> Any:
         raise file.error(f"these arrays cannot be read: {error}.") from None
 
 
-def _blocks(file: File, kind: str, heading: str, run: list[Line]) -> Iterator[Block]:
+def _blocks(file: File, kind: str, heading: str, paragraph: list[Line]) -> Iterator[Block]:
     if kind == "row":
-        yield Block(heading, _rows(file, run), is_table=True)
+        yield Block(heading, _rows(file, paragraph), is_table=True)
     elif kind == "list":
-        yield Block(heading, [_literal(file, line, line.text) for line in run])
+        yield Block(heading, [_literal(file, line, line.text) for line in paragraph])
     elif kind == "labelled list":
-        (line,) = run
+        (line,) = paragraph
         opening = LITERAL.search(line.text)
         assert opening
         label = line.text[: opening.start()].strip(" (")
         yield Block(label or heading, _literal(file, line, line.text[opening.start() :]))
     elif kind == "pair":
-        pairs = [(line, match) for line in run if (match := PAIR.fullmatch(line.text.strip()))]
+        pairs = [
+            (line, match) for line in paragraph if (match := PAIR.fullmatch(line.text.strip()))
+        ]
         if (
-            len(run) == 1
-            and len(on_one_line := re.findall(r"(\w+) *: *([^\s,;]+)", run[0].text)) > 2
+            len(paragraph) == 1
+            and len(on_one_line := re.findall(r"(\w+) *: *([^\s,;]+)", paragraph[0].text)) > 2
         ):
             yield Block(heading, dict(on_one_line))
         else:
             yield Block(heading, {m["key"]: _entry(file, line, m["entry"]) for line, m in pairs})
     else:
         by_label: dict[str, dict[str, Any]] = {}
-        for line in run:
+        for line in paragraph:
             for call in CALL.finditer(line.text):
                 by_label.setdefault(call["label"], {})[call["key"]] = _entry(
                     file, line, call["entry"]
@@ -114,3 +117,29 @@ def _literal(file: File, line: Line, text: str) -> Any:
         return literal_in(text)
     except ValueError as error:
         raise file.error(f"{error}.", line.number) from None
+
+
+def literal_in(text: str) -> Any:
+    """The list or dict that begins the text, with text for entries. ValueError if it is broken."""
+    tokens = iter(TOKEN.findall(text))
+    return _value(next(tokens), tokens, 0)
+
+
+def _value(token: str, tokens: Any, depth: int) -> Any:
+    if token == "...":
+        raise ValueError("NumPy has left part of this array out. Save it with np.save instead")
+    if token not in CLOSING:
+        return token[1:-1] if token[0] in "'\"" and len(token) > 1 else token
+    if depth > MAX_DEPTH:
+        raise ValueError("these lists are nested too deeply")
+    items = []
+    while (inner := next(tokens, None)) != CLOSING[token]:
+        if inner is None or inner in CLOSING.values():
+            raise ValueError(f"a {token} is never closed")
+        items.append(_value(inner, tokens, depth + 1))
+    if token == "{" and ":" in items:
+        if items[1::3] != [":"] * (len(items) // 3) or len(items) % 3:
+            raise ValueError("this dict is not made of keys and values")
+        return {str(key): value for key, value in zip(items[::3], items[2::3], strict=True)}
+    is_call = token == "(" and len(items) == 1
+    return items[0] if is_call else items

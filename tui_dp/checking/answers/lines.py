@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Set
 from typing import Literal, NamedTuple
 
-from ...host.tokens import Line
-from .literals import unwrapped
+from ...host.files import File
+from ...host.tokens import Line, split_lines
 
 LineKind = Literal["rule", "gap", "heading", "row", "list", "labelled list", "call", "pair"]
 
@@ -19,14 +19,28 @@ PAIR = re.compile(
     r"(?P<key>[^=:|\[{]{1,80}?|\[[\d, ]+\]) *(?:=|:| ->|(?<=[\d)]) →(?= \w)) *(?P<entry>\S.*)"
 )
 STATE = re.compile(r"([a-z]+ |state|s)?[ _]*[-(\[\d][-\d, ()\]]*(action \w+)?", re.IGNORECASE)
+WRAPPING = re.compile(
+    r"(?:np\.|numpy\.|torch\.)?(?:float\d+|int\d+|str_|bool_)\(([^()]*)\)"
+    r"|,?\s*(?:dtype|shape|device)=(?:\([^()]*\)|[^\s,)]+)"
+    r"|(?:np\.|numpy\.|torch\.)?(?:array|tensor)(?=\()|OrderedDict(?=\()"
+    r"|<class '\w+'>,|<function[^{]*?>,"
+)
 LITERAL = re.compile(r"(?<![\w\]])[\[{]|^\((?=\(?\[)")
 RULE = re.compile(r"[-+|=:_ ─-╿]*([-=─━═]{2}|-\|)[-+|=:_ ─-╿]*|`{3}.*")
 WORD = re.compile(r"[^\W\d_]{2,}")
 IN_ROWS = re.compile(r"nan|inf|none|null|exit|goal|hole|wall|trap|cliff|[udlrnesvwxhgft]+")
 IN_HEADERS = re.compile(r"state|value|action|policy|row|col|column")
+TEX_ARROWS = {
+    "leftarrow": "←", "downarrow": "↓", "rightarrow": "→", "uparrow": "↑",
+    "nwarrow": "↖", "nearrow": "↗", "swarrow": "↙", "searrow": "↘",
+}  # fmt: skip
+PLAIN = str.maketrans({"−": "-", "│": "|", "┃": "|", "║": "|", "\ufe0f": "", "≈": "="})
+# A notebook's prompt, a bullet, and the quotes around Berkeley's grids.
+FRAMING = re.compile(r'^Out ?\[\d*\]: *|^\s*[-*•] (?=[^\W\d][^:=]*[:=])|"""')
+SENTENCE = re.compile(r"^\s*(?:the )?(?:\w+ ){1,2}(?:of|for|in|at) (state \S+) is ", re.IGNORECASE)
 
 
-class Run(NamedTuple):
+class Paragraph(NamedTuple):
     """Lines of one kind that follow each other."""
 
     kind: LineKind
@@ -34,7 +48,12 @@ class Run(NamedTuple):
     lines: list[Line]
 
 
-def joined(lines: list[Line]) -> Iterator[Line]:
+def lines_of(file: File) -> Iterator[Line]:
+    """The file's lines as plain text, with each list or dict on one."""
+    return _joined([Line(number, _without_markup(text)) for number, text in split_lines(file)])
+
+
+def _joined(lines: list[Line]) -> Iterator[Line]:
     """A list or a dict that takes several lines becomes one."""
     parts: list[str] = []
     depth = 0
@@ -43,45 +62,54 @@ def joined(lines: list[Line]) -> Iterator[Line]:
         depth += sum(map(text.count, "[{")) - sum(map(text.count, "]}"))
         # A bracket in a table's cell, or in a comment, opens nothing.
         if depth <= 0 or (len(parts) == 1 and text.lstrip().startswith(("|", "#", '"', "'"))):
-            yield Line(number - len(parts) + 1, unwrapped(" ".join(parts)))
+            yield Line(number - len(parts) + 1, _without_types(" ".join(parts)))
             parts, depth = [], 0
     for place, text in enumerate(parts):
         yield Line(lines[-1].number - len(parts) + 1 + place, text)
 
 
-def runs_of(lines: Iterator[Line], names: Set[str]) -> Iterator[Run]:
+def _without_types(text: str) -> str:
+    """Without the names of types, such as `np.float64(...)` and `dtype=...`."""
+    return WRAPPING.sub(lambda match: match[1] or "", text)
+
+
+def paragraphs_of(lines: Iterator[Line], names: Set[str]) -> Iterator[Paragraph]:
     """`names` are the words, in lower case, that may stand in a row."""
-    run = Run("gap", "", [])
+    paragraph = Paragraph("gap", "", [])
     for line in lines:
-        kind = _kind_of(line.text.strip(), run, names)
-        if kind == "rule" or (kind == "gap" and not _ends_at_a_gap(run)):
+        kind = _kind_of(line.text.strip(), paragraph, names)
+        if kind == "rule" or (kind == "gap" and not _ends_at_a_gap(paragraph)):
             continue
-        if run.lines and (kind != run.kind or kind == "labelled list"):
-            yield run
-            run = Run("gap", "", [])
+        if paragraph.lines and (kind != paragraph.kind or kind == "labelled list"):
+            yield paragraph
+            paragraph = Paragraph("gap", "", [])
         if kind == "heading":
-            run = run._replace(heading=line.text)
+            paragraph = paragraph._replace(heading=line.text)
         elif kind != "gap":
-            run.lines.append(line)
-            run = run._replace(kind=kind)
-    if run.lines:
-        yield run
+            paragraph.lines.append(line)
+            paragraph = paragraph._replace(kind=kind)
+    if paragraph.lines:
+        yield paragraph
 
 
-def _ends_at_a_gap(run: Run) -> bool:
+def _ends_at_a_gap(paragraph: Paragraph) -> bool:
     """A table does, unless it was printed with a blank line after each row."""
-    is_tight = len(run.lines) > 1 and run.lines[-1].number - run.lines[-2].number == 1
-    return run.kind in ("row", "list") and is_tight
+    is_tight = (
+        len(paragraph.lines) > 1 and paragraph.lines[-1].number - paragraph.lines[-2].number == 1
+    )
+    return paragraph.kind in ("row", "list") and is_tight
 
 
-def _kind_of(text: str, run: Run, names: Set[str]) -> LineKind:
+def _kind_of(text: str, paragraph: Paragraph, names: Set[str]) -> LineKind:
     if not text.strip(",;"):
         return "gap"
     if RULE.fullmatch(text):
         return "rule"
     if text.startswith("//") or (text.startswith("#") and _is_heading(text.lstrip("# "), names)):
         return "heading"
-    if text.startswith("|") or (run.kind == "row" and _is_like(text, run.lines[-1].text)):
+    if text.startswith("|") or (
+        paragraph.kind == "row" and _is_like(text, paragraph.lines[-1].text)
+    ):
         return "row"
     if CALL.match(text):
         return "call"
@@ -116,3 +144,19 @@ def _is_heading(text: str, names: Set[str]) -> bool:
     ]
     numbered_state = words[:1] in (["state"], ["row"]) and len(strange) == 1
     return 3 * len(strange) > len(words) and not numbered_state
+
+
+def _without_markup(text: str) -> str:
+    """Without Markdown, LaTeX or box drawing. A row of such a table has bars between its cells."""
+    text = text if text.isascii() else text.translate(PLAIN)
+    text = FRAMING.sub("", text)
+    text = SENTENCE.sub(r"\1: ", text)
+    if "\\" not in text and "**" not in text and " & " not in text:
+        return text
+    if re.match(r"\s*\\(begin|end|hline|\w+rule|centering)", text):
+        return ""
+    if " & " in text or re.search(r"\\\\\s*(\\hline)?\s*$", text):
+        cells = re.split(r"(?<!\\)&", re.sub(r"\\\\\s*(\\hline)?\s*$", "", text))
+        text = "|" + "|".join(re.sub(r"(?<!\\)[${}]", "", cell) for cell in cells) + "|"
+        text = re.sub(r"\\([a-z]+arrow)", lambda arrow: TEX_ARROWS.get(arrow[1], arrow[0]), text)
+    return re.sub(r"\\(\W|_)", r"\1", text.replace("\\|", "¦").replace("**", ""))

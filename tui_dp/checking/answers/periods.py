@@ -22,7 +22,7 @@ STEPS_LEFT = re.compile(r"(steps?|time|periods?)[ _-]?(left|to[ _]go|remaining)"
 TIME = re.compile(r"t|k|n|time|period|stage|epoch|step")  # People count these both ways.
 
 
-class Periods(NamedTuple):
+class PeriodAnswers(NamedTuple):
     """One way to read them."""
 
     answers: list[Answer]  # by the steps left, so that the last is for the whole horizon
@@ -31,7 +31,7 @@ class Periods(NamedTuple):
 
 def periods_in(
     env: Environment, blocks: list[Block], kind: Kind, name: str, horizon: int
-) -> Iterator[Periods]:
+) -> Iterator[PeriodAnswers]:
     """Each way in which the blocks can hold about as many periods as the horizon has."""
     counts = range(max(horizon - 1, 2), horizon + 3)
     parts = [
@@ -54,9 +54,9 @@ def periods_in(
             yield from _both_ways([readings[0] for readings in results])
 
 
-def _both_ways(answers: list[Answer], is_headed: bool = False) -> Iterator[Periods]:
-    yield Periods(answers, is_headed)
-    yield Periods(answers[::-1], is_headed)
+def _both_ways(answers: list[Answer], is_headed: bool = False) -> Iterator[PeriodAnswers]:
+    yield PeriodAnswers(answers, is_headed)
+    yield PeriodAnswers(answers[::-1], is_headed)
 
 
 def _answer(env: Environment, data: Any, kind: Kind, name: str) -> Answer:
@@ -65,7 +65,7 @@ def _answer(env: Environment, data: Any, kind: Kind, name: str) -> Answer:
 
 def _by_a_column(
     env: Environment, rows: list[list[str]], kind: Kind, name: str
-) -> Iterator[Periods]:
+) -> Iterator[PeriodAnswers]:
     """From a table with a row for each period and state. Raises InputError if it skips a period."""
     header = [cell.strip().lower() for cell in rows[0]] if rows else []
     columns = [c for c, heading in enumerate(header) if STEPS_LEFT.fullmatch(heading)]
@@ -84,7 +84,7 @@ def _by_a_column(
     if max(tables) - min(tables) >= len(tables):
         raise InputError(f"{name} skips some periods. Give them all, or only the first decision's.")
     answers = [_answer(env, each, kind, name) for each in entries]
-    yield from [Periods(answers, is_headed=True)] if columns else _both_ways(answers, True)
+    yield from [PeriodAnswers(answers, is_headed=True)] if columns else _both_ways(answers, True)
 
 
 def _without(row: list[str], column: int) -> list[str]:

@@ -45,7 +45,7 @@ def wrong_backup(task: Task, entries: list[Entry], paths: list[Path]) -> Differe
 
 
 def _is_strict(path: Path, entries: list[Entry]) -> bool:
-    """Leaving states as they were is a way of its own only if a step backs up one state."""
+    """Whether a fit is evidence. If the path may skip states, each step must change just one."""
     if path.way.order != "some states":
         return len(entries) > 1 or path.from_zeros or path.has_start
     run = np.array([entry.values for entry in entries[:FURTHER]])
@@ -70,11 +70,14 @@ def parting(path: Path, entries: list[Entry], from_zeros: bool | None = None) ->
         return None
     sweep = path.number_of(broken.place)
     when = f"Round {sweep:,}" if path.way.order == "solved" else f"Sweep {sweep:,}"
-    if path.way.order in ("sync", "in-place", "reversed"):
-        when += f" ({path.way.order})"
+    order = path.way.order if path.way.order in ("sync", "in-place", "reversed") else None
+    if order:
+        when += f" ({order})"
     spot = first_wrong(broken.trial, path.way.order == "reversed")
     return replace(
-        in_backup(task, broken.trial, spot, sweep, when), report=entries[broken.place].position
+        in_backup(task, broken.trial, spot, sweep, when),
+        report=entries[broken.place].position,
+        order=order,
     )
 
 
@@ -88,7 +91,7 @@ def _by_a_mistake(
         if right.is_whole and right.from_zeros:
             continue
         for rule in rules:
-            # Leaving states as they were proves nothing, unless the end is the mistake's too.
+            # A path that skips states fits easily, so the last values must fit the mistake too.
             slack = right.rounding + task.threshold
             if right.way.order == "some states" and not residual_of(task, rule, last, slack).fits:
                 continue
@@ -130,7 +133,7 @@ def _earned(rules: list[Rule], last: Entry, task: Task) -> tuple[Cause, ...]:
     terminal, values = ~task.judged, last.values
     # Mistakes that agree elsewhere are told apart by what they give the terminal states.
     for rule in sorted(
-        rules, key=lambda rule: _belies(rule.backup.held[terminal], values[terminal])
+        rules, key=lambda rule: _is_contradicted(rule.backup.held[terminal], values[terminal])
     ):
         if rule.cause:
             causes.setdefault(rule.cause.kind, rule.cause)
@@ -140,7 +143,8 @@ def _earned(rules: list[Rule], last: Entry, task: Task) -> tuple[Cause, ...]:
     return tuple(causes.values())
 
 
-def _belies(held: Floats, values: Floats) -> bool:
+def _is_contradicted(held: Floats, values: Floats) -> bool:
+    """Whether the mistake would give the terminal states values, and the function gave none."""
     return bool(held.any() and not values.any())
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ..hypotheses import Cause
-from ..verdict import place_of
-from .difference import Difference, apart, arithmetic, name_of
+from ..verdict import apart, place_of
+from .difference import Difference, arithmetic, name_of
 from .ending import look_ahead, worse_actions
 from .rules import mistaken_rules
 from .task import Entry, Task
@@ -20,7 +20,7 @@ FIRST_ACTION = Cause(
     "every state has its first action: the policy is never improved, or never stored",
 )
 MOST_CAUSES = 2  # A policy that more mistakes would give tells nothing about which was made.
-LEAST_WRONG = 2  # states. One wrong action can match a mistake by luck.
+LEAST_WRONG = 2  # states. One wrong action can match a mistake by chance.
 
 
 def wrong_action(
@@ -46,8 +46,8 @@ def wrong_action(
         state=state,
         got=got,
         expected=expected,
-        headline=f"{when}, {place_of(task.env, state)}: your policy takes {takes}, "
-        f"and action {name_of(task, best)} is worth {ours}.",
+        place=f"{when}, {place_of(task.env, state)}",
+        finding=f"your policy takes {takes}, and action {name_of(task, best)} is worth {ours}.",
         arithmetic=arithmetic(task, state, np.eye(q.shape[1])[best], values[task.backup.next]),
         action=chosen,
     )
@@ -82,13 +82,13 @@ def choosing_mistakes(
 def _mistaken_tables(task: Task, values: Floats) -> Iterator[tuple[Cause, Floats]]:
     right = look_ahead(task, values)
     yield (
-        Cause("worst action", "the worst is taken: argmin in place of argmax").worded(
+        Cause("worst action", "the worst is taken: {argmin} in place of {argmax}").worded(
             task.in_costs
         ),
         np.where(task.available, -right, -np.inf),
     )
     yield (
-        Cause("no reward", "only the next state's value counts, and not the reward").worded(
+        Cause("no reward", "only the next state's value counts, and not the {reward}").worded(
             task.in_costs
         ),
         right - np.where(task.available, look_ahead(task, np.zeros_like(values)), 0),

@@ -12,7 +12,7 @@ from ...base.text import printable
 from ..hypotheses import Cause
 from ..verdict import apart, place_of
 from .task import Task
-from .ways import Trial
+from .ways import Order, Trial
 
 MOST_TERMS = 8  # that are written out
 Kind = Literal["backup", "action", "stop"]
@@ -31,11 +31,17 @@ class Difference:
     state: int
     got: float
     expected: float
-    headline: str
+    place: str  # when and where
+    finding: str  # what is wrong there
     arithmetic: str  # the right sum, on the function's own numbers
     report: int = 0  # the position, from 0, of the yield or return in which it shows
     action: int | None = None  # of the Q-value, or the one that was wrongly chosen
     causes: tuple[Cause, ...] = ()  # the mistakes that reproduce its numbers, the likeliest first
+    order: Order | None = None  # of the textbook's sweep, if one is named
+
+    @property
+    def headline(self) -> str:
+        return f"{self.place}: {self.finding}"
 
     @property
     def mistake(self) -> str | None:
@@ -79,7 +85,8 @@ def in_backup(
         state=state,
         got=got,
         expected=expected,
-        headline=f"{when}, {where}: your function has {theirs}, and the backup gives {ours}.",
+        place=f"{when}, {where}",
+        finding=f"your function has {theirs}, and the backup gives {ours}.",
         arithmetic=arithmetic(task, state, weights, trial.read),
         action=action,
     )

@@ -8,7 +8,7 @@ from ...base.arrays import Floats, Mask
 from ...base.errors import InputError
 from ...model.policy import Policy
 from ..allowances import SINGLE_PRECISION
-from ..verdict import can_end, earnings
+from ..verdict import can_end
 from .rules import Rule
 from .task import Entry, Task, best_of
 from .ways import Trial, Way, trial_of
@@ -58,7 +58,7 @@ def policy_of(task: Task, weights: Floats) -> Policy:
 def losses_of(task: Task, weights: Floats) -> Floats:
     """How much less than the best the policy earns from each state. No action loses all."""
     try:
-        earned = earnings(task.reference.problem, policy_of(task, weights))
+        earned = task.reference.earned(policy_of(task, weights))
     except InputError:
         earned = np.full(len(weights), -np.inf)
     earned = np.where(task.deciding & ~weights.any(axis=1), -np.inf, earned)

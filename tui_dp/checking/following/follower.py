@@ -88,7 +88,7 @@ class Follower:
         if self.difference or self._whole_path():
             return
         if self._since_parting in LOOKS:
-            # The other ways leave so much room that a few steps can fit a mistake by luck.
+            # The other ways leave so much room that a few steps can fit a mistake by chance.
             sweeping = [path for path in self._followed() if path.way.order in SWEEPING]
             found = wrong_backup(self.task, self._entries, sweeping)
             if found and found.sweep and self._cannot_end_right(found):

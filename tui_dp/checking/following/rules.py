@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ...base.arrays import Floats, Indices, Mask
-from ..backup import Backup
+from ..backup import Operator
 from ..hypotheses import COMMON_GAMMAS, RARE_GAMMAS, Cause
 from ..mistakes import MISTAKES
 from .task import Task, average_of, best_of
@@ -20,7 +20,7 @@ Store = Callable[[Floats, Floats, Floats], Floats]
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    backup: Backup
+    backup: Operator
     cause: Cause | None = None  # None for the right rule
     store: Store | None = None  # if the mistake comes after the Q-values are made
 
@@ -89,16 +89,16 @@ IN_ANY_BACKUP: dict[Cause, Store] = {
     ),
 }
 IN_OPTIMISING: dict[Cause, Store] = {
-    Cause("worst action", "the worst action is taken: min in place of max"): _least,
-    Cause("never falls", "the old value takes part in the maximum, so no value can fall"): (
+    Cause("worst action", "the worst action is taken: {min} in place of {max}"): _least,
+    Cause("never falls", "the old value takes part in the {maximum}, so no value can {fall}"): (
         lambda q, new, old: np.maximum(old, new)
     ),
     Cause("running sum", "the sum is not set back to 0 between one action and the next"): (
         lambda q, new, old: _or_zero(q).cumsum(axis=1).max(axis=1)
     ),
-    Cause("argmax", "the best action's number is stored as the value: argmax in place of max"): (
-        lambda q, new, old: q.argmax(axis=1).astype(float)
-    ),
+    Cause(
+        "argmax", "the best action's number is stored as the value: {argmax} in place of {max}"
+    ): (lambda q, new, old: q.argmax(axis=1).astype(float)),
 }
 IN_EVALUATING: dict[Cause, Store] = {
     Cause("best action", "the best action is taken, and not the policy's"): (

@@ -16,7 +16,7 @@ from ...model.policy import Policy, as_policy, indifferent_states
 from ...solvers.criteria import Problem, for_gamma
 from ...solvers.method import Method
 from ..allowances import slack_of
-from ..backup import Backup
+from ..backup import Operator
 from ..reference import Reference
 
 USUAL_THETA = 1e-3
@@ -102,9 +102,9 @@ class Task:
         return self.judged & ~indifferent_states(self.env.mdp)
 
     @cached_property
-    def backup(self) -> Backup:
+    def backup(self) -> Operator:
         """The right one. Nothing follows an absorbing state, whatever value it is given."""
-        right = Backup.of(self.env, self.gamma)
+        right = Operator.of(self.env, self.gamma)
         return right.but(ends=right.ends | self.env.mdp.absorbing[right.next])
 
     @cached_property

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.columns import aligned
 from ...base.errors import InputError
 from ...base.text import counted
 from ...model.environment import Environment
@@ -23,7 +24,7 @@ TIME_LIMIT = 10.0  # seconds on each model
 MIXED = (0.4, 0.3, 0.2, 0.1)  # An even mix would hide weights that are left out.
 
 
-class Row(NamedTuple):
+class TinyResult(NamedTuple):
     model: TinyModel
     verdict: RunVerdict | None  # None if the function failed
     fault: ProgramError | None = None
@@ -33,7 +34,7 @@ class Row(NamedTuple):
 class SetVerdict(RunVerdict):
     """Its difference and causes are those of the model that shows the mistake best."""
 
-    rows: tuple[Row, ...] = ()
+    rows: tuple[TinyResult, ...] = ()
     model: str | None = None
 
 
@@ -54,9 +55,9 @@ def judge_on_tiny_models(method: Method, gamma: float | None = None) -> SetVerdi
             verdict = verdict_on(
                 env, gamma, replace(method, policy=_policy(env, method), time_limit=limit)
             )
-            rows.append(Row(model, verdict))
+            rows.append(TinyResult(model, verdict))
         except ProgramError as fault:
-            rows.append(Row(model, None, fault))
+            rows.append(TinyResult(model, None, fault))
             if isinstance(fault, TimeLimitError):
                 break  # It would most likely take as long on each of the others.
     wrong = [
@@ -83,7 +84,7 @@ def _policy(env: Environment, method: Method) -> object:
 
 
 def _wrong(
-    rows: list[Row], wrong: list[tuple[TinyModel, RunVerdict]], gamma: float, costs: bool
+    rows: list[TinyResult], wrong: list[tuple[TinyModel, RunVerdict]], gamma: float, costs: bool
 ) -> SetVerdict:
     # Of the mistakes that one model cannot tell apart, the true one shows on the others too.
     votes = Counter(cause.kind for _, verdict in wrong for cause in verdict.causes)
@@ -133,14 +134,13 @@ def _wrong(
     )
 
 
-def _table(rows: list[Row]) -> list[str]:
-    width = max(len(row.model.name) for row in rows)
-    lines = [f"{'model':{width}}  {'verdict':7}  made to reveal"]
+def _table(rows: list[TinyResult]) -> list[str]:
+    table = [("model", "verdict", "made to reveal")]
     for model, verdict, _ in rows:
         word = "failed" if verdict is None else "right" if verdict else "wrong"
-        lines.append(f"{model.name:{width}}  {word:7}  {model.reveals}")
+        table.append((model.name, word, model.reveals))
     faults = [f"It failed on '{row.model.name}': {row.fault}" for row in rows if row.fault]
-    return lines + faults[:1]
+    return aligned(table) + faults[:1]
 
 
 def _described(model: TinyModel, costs: bool) -> list[str]:
