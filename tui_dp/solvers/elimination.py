@@ -1,8 +1,8 @@
 """A chain's values by removing its states one by one, after Grassmann, Taksar and Heyman.
 
 No chance is ever subtracted from another, so it stays accurate however long the chain takes to
-end. The libraries' solvers are quicker on a component that fills in, but lose all their digits at about
-1e16 steps.
+end. The libraries' solvers are quicker on a component that fills in, but lose all their digits
+at about 1e16 steps.
 
 Both loops fill in `values` and `steps`, which are padded. The steps are those that the chain takes
 on average, discounted, until no more rewards lie ahead.
