@@ -14,7 +14,7 @@ FLOOR = Tile(glyph=" ")  # Unlike a wall, it is drawn as floor even where no sta
 EXITS = {"goal": Tile("goal", "G", "goal"), "lava": Tile("lava", "L", "trap")}
 
 
-class Scene(NamedTuple):
+class RoomContents(NamedTuple):
     """All of a state but where the agent is, and which way it faces."""
 
     tiles: tuple[tuple[Tile, ...], ...]
@@ -25,7 +25,7 @@ class Rooms:
     """Remembers how each state looked while it was explored, since its name is only a digest."""
 
     def __init__(self) -> None:
-        self._scenes: dict[Scene, int] = {}
+        self._scenes: dict[RoomContents, int] = {}
         self._places: dict[Hashable, tuple[int, int, int, int]] = {}
 
     def note(self, state: Hashable, core: Any) -> None:
@@ -66,7 +66,7 @@ def _is_minigrid(core: Any) -> bool:
     return any(kind.__name__ == "MiniGridEnv" for kind in type(core).__mro__)
 
 
-def _scene(core: Any) -> Scene:
+def _scene(core: Any) -> RoomContents:
     things = [f"carrying the {_name(core.carrying)}"] if core.carrying else []
     rows = []
     for row in range(core.grid.height):
@@ -77,7 +77,7 @@ def _scene(core: Any) -> Scene:
                 things.append(f"{_name(thing)} {_door_state(thing)}")
             elif thing and thing.type in ("key", "ball", "box"):
                 things.append(f"{_name(thing)} at {row},{column}")
-    return Scene(tuple(rows), tuple(things))
+    return RoomContents(tuple(rows), tuple(things))
 
 
 def _tile(thing: Any) -> Tile:

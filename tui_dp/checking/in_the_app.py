@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..base.text import shell_word
 from ..model.environment import Environment
-from ..session.findings import ORDERS, FirstError, Judgement
+from ..scene.findings import ORDERS, FirstError, Judgement
 from ..solvers.method import Method
 from .check import TINY_MODELS_TELL_MORE
 from .following.difference import Difference

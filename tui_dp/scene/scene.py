@@ -22,7 +22,7 @@ from ..solvers.step import Step
 from .time_left import TimeLeft, is_quick_to_plan, whole_horizon
 
 if TYPE_CHECKING:
-    from ..session.findings import Findings
+    from .findings import Findings
 
 Quantity = Literal["policy", "values", "Q-values", "change", "true error", "long run", "time left"]
 COMMON_QUANTITIES = ("policy", "values", "Q-values", "change", "true error")  # of any criterion

@@ -9,11 +9,11 @@ import numpy as np
 from ..base.arrays import Floats, Indices
 from ..model.mdp import MDP, Outcome
 from ..scene.actions import Term
+from ..scene.findings import ORDERS, Order
 from ..scene.scene import Scene
 from ..solvers import kernels
 from ..solvers.step import Step
 from ..solvers.textbook.relative_value_iteration import STALLED
-from .findings import ORDERS, Order
 
 MOST_TERMS = 256  # A longer sum keeps only its likeliest terms.
 SAME = 1e-9  # Two sums differ only by rounding if their gap is this share of their largest term.

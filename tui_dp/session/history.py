@@ -8,12 +8,12 @@ import numpy as np
 
 from ..base.arrays import Floats, Mask
 from ..base.progress import report
+from ..scene.findings import Findings
 from ..solvers import kernels
 from ..solvers.criteria import with_end_value
 from ..solvers.estimate import Estimate
 from ..solvers.run import Run
 from ..solvers.step import Step
-from .findings import Findings
 
 BUDGET = 256 * 2**20
 STEP_OVERHEAD = 1000  # bytes of Python objects

@@ -13,13 +13,13 @@ from ..base.errors import InputError
 from ..base.progress import COMPILING, current_watcher, watching
 from ..model.environment import Environment
 from ..results.running import run_of
+from ..scene.findings import Findings, JudgeFor, Judgement, Source
 from ..solvers.criteria import Problem
 from ..solvers.method import Method
 from ..solvers.own.ending import MAX_YIELDS, MOST_PATIENCE, as_judged
 from ..solvers.own.program import Program
 from ..solvers.own.report import Place, ProgramError, Report
 from ..solvers.step import Step, Stop
-from .findings import Findings, JudgeFor, Judgement, Source
 from .history import History
 
 SHOWN_LINES = 12  # of what it printed, for each step

@@ -14,12 +14,12 @@ from ..model.environment import Environment, checked_gamma
 from ..results.odds import Plan
 from ..results.running import run_of
 from ..results.solution import Solution
+from ..scene.findings import JudgeFor
 from ..scene.scene import Quantity, Scene
 from ..solvers import kernels
 from ..solvers.criteria import Problem
 from ..solvers.method import Method
 from ..solvers.target import refusal_of
-from .findings import JudgeFor
 from .history import BUDGET, History
 
 QUICK = 100_000  # outcomes up to which the answer is found sooner than anyone would notice

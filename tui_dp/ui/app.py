@@ -24,8 +24,8 @@ from ..base.signals import end_now, ending_in_order
 from ..base.text import printable
 from ..host.registry import Registry
 from ..model.environment import Environment
+from ..scene.findings import Judge
 from ..session.carrying import for_another
-from ..session.findings import Judge
 from ..session.preferences import THEMES, Preferences, default_path
 from ..session.session import Session
 from ..session.workbench import Workbench

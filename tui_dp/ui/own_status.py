@@ -1,9 +1,9 @@
 """The status lines while the user's own function is stepped."""
 
+from ..scene.findings import Findings
 from ..scene.scene import Scene
 from ..scene.titles import step_line
 from ..scene.words import state_name
-from ..session.findings import Findings
 from ..views.own_code import WORDINGS, error_line, mistake_lines
 from ..views.palette import BAD, GOOD, TEXT
 from .bars import Status

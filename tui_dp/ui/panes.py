@@ -11,10 +11,10 @@ from textual.message import Message
 
 from ..results.rollout import Episode
 from ..scene.display import Selection
+from ..scene.findings import FirstError
 from ..scene.titles import compared_titles, title_of
 from ..scene.words import RUN_NAMES, nouns
 from ..session.explain import Backup, explain, look_ahead
-from ..session.findings import FirstError
 from ..session.session import Timeline
 from ..views.canvas import Canvas
 from ..views.own_code import (

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..scene.findings import Findings, FirstError
 from ..scene.scene import Scene
 from ..scene.words import state_name
-from ..session.findings import Findings, FirstError
 from .canvas import Canvas
 from .palette import ACCENT, BAD, BOLD, GOOD, MUTED, TEXT
 from .view import DrawSpec

@@ -82,10 +82,8 @@ def _errors(problem: Problem, found: Evaluated, enough: Floats | float) -> Float
         if not (below <= enough).all():
             losses = chain.paying(-chain.table.reward)
             below = np.minimum(below, _headroom(losses, gamma, -values, only, idle, flat))
-        if (
-            loops and found.factorised and not flat
-        ):  # Some tied policy would take too long to solve.
-            continue
+        if loops and found.factorised and not flat:
+            continue  # Some tied policy would take too long to solve.
         above = doubt + _headroom(mdp, gamma, level, found.picks, rests, flat)
         errors = np.minimum(errors, np.maximum(below, above))
         if (errors <= np.maximum(enough, NEAR_ENOUGH * np.abs(values))).all():
@@ -145,7 +143,8 @@ def _headroom(
     It is the best total of the advantages. With a `flat`, each plateau is a single state for that.
     `rests` marks states that can stay free of rewards for ever, whose ceiling must be at least 0.
     """
-    place, level = np.arange(mdp.n_states), values
+    place: Indices = np.arange(mdp.n_states)
+    level = values
     if flat:
         place = _plateaus(mdp, values, flat)
         tops = np.full(place.max() + 1, -np.inf)

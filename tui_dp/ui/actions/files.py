@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...host.files import ExistsError, expanded
 from ...results.running import run_of
+from ...scene.findings import Findings
 from ...session.edits import CannotHoldError, ChangedError, free_yaml_name, original_of
-from ...session.findings import Findings
 from ...session.workbench import Workbench
 from ...solvers.run import Run
 from ...views.own_code import whole_account
