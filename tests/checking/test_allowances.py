@@ -76,10 +76,15 @@ def test_a_huge_value_ahead_excuses_no_rounding():
     assert tui_dp.check(env, values=[4, 3, 1000]).too_few_digits
 
 
-def test_a_value_ahead_counts_by_the_chance_of_reaching_it():
+def test_a_value_behind_a_rare_outcome_excuses_no_rounding():
     env = model([[[(1 - 1e-9, 0, 0.04, True), (1e-9, 1, 0, False)]], [to(1, 1000.5, True)]])
     assert tui_dp.check(env, values=["0.0", "1000.5"]).too_few_digits
     assert tui_dp.check(env, values=["0.04", "1000.50"])
+
+
+def test_a_rounded_table_passes_where_the_goal_is_seldom_reached():
+    env = tui_dp.load("frozen-lake", size=16, holes=0.2, seed=1)
+    assert tui_dp.check(env, tui_dp.solve(env, 0.9).values.round(3), gamma=0.9)
 
 
 def test_a_huge_constant_excuses_no_relative_value():

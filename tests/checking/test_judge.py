@@ -135,9 +135,17 @@ def test_unseen_policy_iteration_passes_from_a_random_policy_by_any_name(seed, t
 @pytest.mark.parametrize("term", ["0.997 * (r + gamma * V[t])", "r + gamma * V[t] + 2e-5"])
 @pytest.mark.parametrize("threshold", ["1e-10", "tol"])
 def test_a_threshold_parameter_excuses_no_wrong_backup(term, threshold):
-    source = written(VALUE_ITERATION, parameter=", tol=1e-3", threshold=threshold, term=term)
+    source = written(VALUE_ITERATION, parameter=", tol=0.01", threshold=threshold, term=term)
     verdict = passes(source, 0.99)
     assert not verdict.right and "can be improved" not in str(verdict)
+
+
+def test_a_rough_end_passes_on_a_model_of_costs():
+    first = "np.random.default_rng(1).integers(4, size=len(P))"
+    lake = load(LAKE).mdp
+    env = tui_dp.Environment(lake.paying(-lake.table.reward), costs=True)
+    source = written(POLICY_ITERATION, 1e-4, first=first)
+    assert passes(source.replace("iteration(P,", 'iteration(P: "rewards",'), 0.99, env)
 
 
 @pytest.mark.parametrize(("stay", "gamma"), [(-1e-5, 1), (1e-7 - 1e-5, 1 - 1e-7)])

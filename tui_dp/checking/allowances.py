@@ -5,13 +5,13 @@ import numpy as np
 from ..base.arrays import Floats, Mask
 from ..model import graph
 from ..model.mdp import MDP
-from ..solvers import kernels
 
 SINGLE_PRECISION = 1e-6  # the share of a number that computing in single precision may lose
 # What a careful stopping rule leaves: this share of a value, up to a fixed amount.
 UNCONVERGED, MOST_UNCONVERGED = 1e-4, 1e-3
 COARSEST = 0.05  # Rounding by more than this share of an entry's size hides too much.
 SMALLEST_SCALE = 1e-30
+RARE = 1e-3  # the chance of an outcome that adds too little to a value to set its scale
 MAX_SWEPT_OUTCOMES = 300_000_000  # in one run of the checker's own
 SWEEP_COST = 3000  # what a sweep costs beside its outcomes, counted in outcomes
 
@@ -22,33 +22,21 @@ def affordable_sweeps(mdp: MDP) -> int:
 
 
 def scales_of(mdp: MDP, values: Floats, taken: Mask) -> Floats:
-    """For each state, about the largest value that it can expect to meet by the `taken` choices.
+    """For each state, the largest value that the `taken` choices can lead to, or up to twice that.
 
-    A value near 0 is made of larger ones, and is only as accurate as they are. Each of them counts
-    by the chance of reaching it. A state with only zeros ahead gets the smallest scale there is.
+    A value near 0 is made of larger ones, and is only as accurate as they are. Those behind a rare
+    outcome do not count. A state with only zeros ahead gets the smallest scale there is.
     """
+    likely = mdp.costing(np.zeros(mdp.n_choices), goes_on=mdp.table.probability >= RARE)
     sizes = np.where(np.isfinite(values), np.abs(values), 0.0)
-    scales, unpaid = _largest_ahead(mdp, sizes, taken), mdp.paying(np.zeros(mdp.n_choices))
-    least = scales.min(where=scales > 0, initial=scales.max(initial=0))
-    # These sweeps only lower an upper bound, so they may stop at any time.
-    for _ in range(affordable_sweeps(mdp) // 10):
-        ahead = np.where(taken, kernels.choice_q_values(unpaid, scales, 1.0), 0)
-        before, scales = scales, sizes.copy()
-        np.maximum.at(scales, mdp.owner, ahead)
-        if (scales >= 0.9 * before).all():
-            break
-    return np.where(scales > SMALLEST_SCALE, scales, least)
-
-
-def _largest_ahead(mdp: MDP, sizes: Floats, taken: Mask) -> Floats:
-    """For each state, the largest size that it can reach at all, or up to twice that."""
-    bounds, waiting = np.zeros(len(sizes)), np.ones(len(sizes), bool)
+    scales, waiting = np.zeros(len(sizes)), np.ones(len(sizes), bool)
+    scale = 0.0
     while (largest := sizes.max(where=waiting, initial=0)) > SMALLEST_SCALE:
-        large = sizes >= largest / 2
-        leading = large | (graph.ways_to(mdp, large[mdp.owner] & taken, taken) >= 0)
-        bounds[waiting & leading] = largest
+        scale, large = largest, sizes >= largest / 2
+        leading = large | (graph.ways_to(likely, large[mdp.owner] & taken, taken) >= 0)
+        scales[waiting & leading] = scale
         waiting &= ~leading
-    return bounds
+    return np.where(waiting, scale, scales)
 
 
 def sizes_of(expected: Floats, scales: Floats, cap: float = 1) -> Floats:

@@ -16,11 +16,10 @@ from .verdict import Verdict, approximation_lines
 def check_on_screen(session: Session, kind: Kind, path: Path) -> Verdict:
     """It is right if it matches either. Raises InputError if the file cannot be read."""
     env, problem, method = session.env, session.problem, session.method
+    horizon = problem.criterion.horizon
     goal = Method("auto", no_horizon=True, asked=method.asked)
-    if method.horizon or (not method.definition.optimises and kind != "policy"):
-        goal = replace(
-            method, sweeps=None, theta=None, evaluation="sweeps" if method.horizon else None
-        )
+    if horizon or (not method.definition.optimises and kind != "policy"):
+        goal = replace(method, sweeps=None, theta=None, evaluation="sweeps" if horizon else None)
     shown = session.solution()
     mdp = with_end_value(env.mdp, shown.step.end_value if shown.step else 0.0)
     step = Result(mdp, problem.gamma, shown.solver_values, shown.ahead)
@@ -29,7 +28,7 @@ def check_on_screen(session: Session, kind: Kind, path: Path) -> Verdict:
     try:
         on_screen = Checker(reference, kind).verdict(path)
     except InputError:
-        if not method.horizon:
+        if not horizon:
             raise
         return Checker(Reference(env, problem, goal), kind).verdict(path)  # It may hold periods.
     where = f"the step on screen, sweep {shown.sweeps:,}"
