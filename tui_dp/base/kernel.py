@@ -1,7 +1,11 @@
 """Loops that are written once, and run as plain Python or compiled by numba.
 
 Importing numba takes longer than a small job does, so a loop is compiled only when its job is
-large or the small jobs have added up. Both ways give the same bits.
+large or the small jobs have added up. Both ways give the same bits, but for one SIMD sum on models
+that are too large to run plain.
+
+Time any change to a `@helper`: a slice or a second branch in one can leave numba counting
+references in the inner loop, at five times the cost.
 """
 
 import os
