@@ -76,6 +76,8 @@ def adapted(
         from .discovery import discovered
 
         found = discovered(get(), for_reset)
+        if not own and hasattr(core, "hash") and isinstance(found.simulator, real.Real):
+            found.simulator.live = env
         if changing and _is_shifted(env, core, found.mdp):
             raise refusal(changing, RENUMBERS)
     if isinstance(found.simulator, real.Real) and is_finite(getattr(env, "action_space", None)):
@@ -164,7 +166,7 @@ def _from_table(
     if numbered and shown not in (list(inner.states), list(range(inner.n_states))):
         raise refusal(wrappers, RENUMBERS)
     simulator = real.Real(
-        get, lambda _, seen: positions.get(real.hashable(seen)), actions, inner.states
+        get, lambda _, seen: positions.get(real.hashable(seen)), actions, observations, inner.states
     )
     if trusted and "step" not in vars(core):
         # Even a stock environment may have been edited, but its step() reads the same P.

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 import tui_dp
 
-from .real import Real
+from .real import Real, hashable
 
 DECK = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
 NATURAL = 22  # in place of the total: a natural looks like any soft 21, but may pay differently
@@ -36,6 +38,15 @@ def _dealer(hand: Hand, first: bool) -> dict[int, float]:
 
 def _state(hand: Hand, shown: int, natural: bool) -> tuple[Any, ...]:
     return (hand[0], shown, hand[1], "natural") if natural else (hand[0], shown, hand[1])
+
+
+class Dealer(Real):
+    def states_of(self, observation: Any) -> tuple[Any, Any]:
+        """A natural looks like any soft 21, and sticking is best in both."""
+        states = self._showing.get(hashable(observation), [])
+        if len(states) == 2:  # The natural is a start, and so comes first.
+            return np.array(states[1:]), np.ones(1)
+        return super().states_of(observation)
 
 
 def blackjack(core: Any, get: Any) -> tui_dp.Environment:
@@ -86,7 +97,8 @@ def blackjack(core: Any, get: Any) -> tui_dp.Environment:
     grid = tui_dp.Grid.of(
         mdp, cell, glyphs={"stick": "S", "hit": "H"}, axes=(rows, columns), upward=True
     )
-    simulator = Real(get, locate, (0, 1))
+    shown = [(22, 1, 0) if state == "bust" else state[:3] for state in mdp.states]
+    simulator = Dealer(get, locate, (0, 1), shown)
     return tui_dp.Environment(
         mdp,
         dict(start),

@@ -52,9 +52,11 @@ def _explored(env: Any, name: str, seeds: range, options: Any, note: str) -> tui
     actions = actions_in(env.action_space)
     last = len(actions) - 1
     starts, copies = Counter[Hashable](), dict[Hashable, Any]()
-    rooms = Rooms()
+    rooms, shown = Rooms(), dict[Hashable, Any]()
     for seed in seeds:
-        starts[first := _key(env, real.reset(env, seed, options))] += 1
+        observation = real.reset(env, seed, options)
+        starts[first := _key(env, observation)] += 1
+        shown[first] = copied(observation)
         copies[first] = copies.get(first) or copied(env)
         rooms.note(first, real.core(env))
 
@@ -78,6 +80,7 @@ def _explored(env: Any, name: str, seeds: range, options: Any, note: str) -> tui
                 f"{name} draws random numbers and has no table P. {NEEDS}: give it a P."
             )
         after = _key(twin, observation)
+        shown.setdefault(after, copied(observation))
         rooms.note(after, real.core(twin))
         if action == last:
             copies[state] = None
@@ -99,7 +102,11 @@ def _explored(env: Any, name: str, seeds: range, options: Any, note: str) -> tui
     positions = {state: position for position, state in enumerate(mdp.states)}
     for_reset = {"options": options} | ({"seed": seeds[0]} if len(seeds) == 1 else {})
     simulator = real.Real(
-        lambda: env, lambda live, seen: positions.get(_key(live, seen)), actions, fixed=for_reset
+        lambda: env,
+        lambda live, seen: positions.get(_key(live, seen)),
+        actions,
+        [shown[state] for state in mdp.states],
+        fixed=for_reset,
     )
     simulator.made_the_table, simulator.clock = True, clock
     if not both_flags:  # Else an ending in the table may be only time running out.
@@ -197,6 +204,7 @@ def _shown(found: tui_dp.Environment, env: Any) -> tui_dp.Environment:
     assert isinstance(found.simulator, real.Real)
     found.simulator.locate = lambda _, seen: int(seen) if seen in known else None
     known, numbered = set(mdp.states), tui_dp.MDP.from_table(table).named(actions=found.mdp.actions)
+    found.simulator.observations = range(space.n)
     found.simulator.expect(numbered)
     start = dict(zip(mdp.states, found.start_chances, strict=True))
     shown = dressed(replace(found, mdp=numbered, start=start), real.core(env))

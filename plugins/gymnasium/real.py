@@ -4,6 +4,7 @@ import copy
 import inspect
 import random
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,7 @@ def hashable(observation: Any) -> Hashable:
         small = observation.size <= 16
         return hashable(observation.tolist()) if small else observation.tobytes()
     if isinstance(observation, Mapping):
-        return tuple(hashable(part) for part in observation.values())
+        return tuple(hashable(observation[key]) for key in sorted(observation, key=str))
     if isinstance(observation, list | tuple):
         return tuple(map(hashable, observation))
     return observation.item() if isinstance(observation, np.generic) else observation  # type: ignore[no-any-return]
@@ -112,11 +113,14 @@ class Real:
         get: Callable[[], Any],
         locate: Callable[[Any, Any], int | None],
         actions: Sequence[Any],
+        observations: Sequence[Any],
         inner_states: Sequence[Hashable] | None = None,
         fixed: Mapping[str, Any] | None = None,
     ) -> None:
         self.get, self.locate, self.actions = get, locate, actions
         self.inner_states, self.fixed = inner_states, fixed
+        self.observations = observations  # of each state; None for one that is never shown
+        self.live: Any = None  # the user's own environment, if only that can tell the state
         self.env: Any = None
         self.made_the_table = False  # and so there is nothing to compare it with
         self.clock = Clock()
@@ -158,6 +162,40 @@ class Real:
             return False
         core(self.env).s = self.inner_states[state]
         return True
+
+    def states_of(self, observation: Any) -> tuple[Any, Any]:
+        """The state that shows this, with weight 1. Raises InputError unless there is just one."""
+        states = self._showing.get(hashable(observation), [])
+        if self.live is not None and (now := self.locate(self.live, observation)) is None:
+            raise tui_dp.InputError(
+                "the environment is in a state that its model lacks. If the model is of one seed, "
+                "reset with that seed."
+            )
+        if self.live is not None and now in states:
+            states = [now]
+        if not states:
+            raise tui_dp.InputError(f"the observation {observation!r:.80} is not in the model.")
+        if len(states) > 1:
+            raise tui_dp.InputError(
+                f"this observation does not tell the state: {len(states)} states show it. Pass "
+                "the environment that you play in to solve(), so that its state can be read."
+            )
+        return np.array(states), np.ones(1)
+
+    def observation_of(self, state: int) -> Any:
+        """What step() shows in this state."""
+        return copy.deepcopy(self.observations[state])
+
+    def real_action(self, action: int) -> Any:
+        """What step() takes for this action."""
+        return copy.copy(self.actions[action])
+
+    @cached_property
+    def _showing(self) -> dict[Hashable, list[int]]:
+        states: dict[Hashable, list[int]] = {}
+        for state, observation in enumerate(self.observations):
+            states.setdefault(hashable(observation), []).append(state)
+        return states
 
     def _state(self, observation: Any) -> int:
         if (state := self.locate(self.env, observation)) is None:

@@ -1,5 +1,6 @@
 """The real environment, with a state that can be read and set, and as a simulator."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from ..clock import Clock
 from ..copies import copied
 from ..wrappers import is_harmless
 from .lattice import Floats, Lattice
+from .observing import Observer
 
 
 class StepResult(NamedTuple):
@@ -127,6 +129,7 @@ class RealTask:
     ) -> None:
         self.world, self.lattice, self.actions = world, lattice, actions
         self.clock, self.steps = clock, 0
+        self._observer = Observer(Settable(world.env, world.attributes, world.options), lattice)
         self._locate(world.state)
 
     def reset(self, seed: int) -> int:
@@ -141,14 +144,27 @@ class RealTask:
         return self._locate(state), reward, ended
 
     def jump(self, state: int) -> bool:
-        places = np.unravel_index(state, self.lattice.shape)
-        self.world.put(self.lattice.low + self.lattice.gaps * places)
+        self.world.put(self._point(state))
         self._locate(self.world.state)
         return True
 
     def neighbours(self) -> tuple[NDArray[np.int64], Floats]:
         """The points around the real state, and their weights."""
         return self._neighbours
+
+    def states_of(self, observation: Any) -> tuple[NDArray[np.int64], Floats]:
+        """The points around the state that shows this, and their weights."""
+        return self.lattice.around(self._observer.state(observation))
+
+    def observation_of(self, state: int) -> Any:
+        return self._observer.observation(self._point(state))
+
+    def real_action(self, action: int) -> Any:
+        return copy.copy(self.actions[action])
+
+    def _point(self, state: int) -> Floats:
+        places = np.array(np.unravel_index(state, self.lattice.shape))
+        return self.lattice.low + self.lattice.gaps * places  # type: ignore[no-any-return]
 
     def _locate(self, state: Floats) -> int:
         if not np.isfinite(state).all():
