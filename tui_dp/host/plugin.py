@@ -14,7 +14,7 @@ from typing import Any
 
 import pluggy
 
-from ..base.errors import InputError, suggest
+from ..base.errors import InputError, suggest, unknown
 from . import hooks
 from .files import File
 from .formats import Format
@@ -49,18 +49,21 @@ class Plugin:
         """Whether it comes with tui-dp."""
         return self.source == BUILT_IN
 
-    def load(self, importer: Callable[[], object]) -> None:
-        """Import it and take its registrations. If that fails, it has none, and a `failure`."""
+    def load(self, importer: Callable[[], object], wanted: str | None = None) -> None:
+        """Import it and take its registrations. If that fails, it has none, and a `failure`.
+
+        The function or class that is `wanted` by name counts as an environment, with no hook.
+        """
         self.manager.add_hookspecs(hooks)
         try:
             with guarded(f"plugin {self.name!r}", self.warnings):
-                self._register(importer())
+                self._register(importer(), wanted)
         except InputError as error:
             self.failure = error
             for kind in KINDS:
                 getattr(self, kind).clear()
 
-    def _register(self, module: object) -> None:
+    def _register(self, module: object, wanted: str | None) -> None:
         manager = self.manager
         manager.register(module)
         used = [caller.name for caller in manager.get_hookcallers(module) or []]
@@ -69,9 +72,10 @@ class Plugin:
                 raise InputError(
                     f"plugin {self.name!r}: no hook is called {name!r}.{suggest(name, HOOKS)}"
                 )
-        if not used:
+        if not (used or wanted):
             raise InputError(
-                f"plugin {self.name!r} has no hook. Mark a function "
+                f"plugin {self.name!r} has no hook. Name the function or class that builds the "
+                f"environment, as in {self.name}:NAME. Or mark a function "
                 "`register_environments(register)` "
                 "with @tui_dp.hookimpl, and let it call register(name, function). "
                 "If the file only holds a map, rename it to .txt."
@@ -80,6 +84,22 @@ class Plugin:
         manager.hook.register_formats(register=self._adder(self.formats, Format))
         manager.hook.register_generators(register=self._adder(self.generators, lambda f: f))
         manager.hook.register_algorithms(register=self._adder(self.algorithms, lambda f: f))
+        if wanted and wanted not in self.environments:
+            self.environments[wanted] = self._defined(module, wanted)
+
+    def _defined(self, module: object, name: str) -> hooks.Factory:
+        """The function or class of this name in the module."""
+        defined: dict[str, hooks.Factory] = {
+            key: each for key, each in vars(module).items() if callable(each)
+        }
+        if name in defined:
+            return defined[name]
+        if name in vars(module):
+            kind = type(vars(module)[name]).__name__
+            raise InputError(f"{self.name}: {name} is of type {kind}. Name a function or a class.")
+        here = vars(module)["__name__"]
+        own = [key for key, each in defined.items() if getattr(each, "__module__", "") == here]
+        raise unknown("environment", name, [*self.environments, *own])
 
     def _adder(self, entries: dict[str, Any], entry: Callable[..., Any]) -> Callable[..., None]:
         def register(name: str, function: hooks.Factory, *more: Any, **options: Any) -> None:

@@ -52,10 +52,15 @@ class Source:
         return docstring(self.function).partition("\n")[0]
 
     def build(self, given: Mapping[str, Any]) -> Environment:
-        settings, notes = self.signature.read(given), list(self.notes)
+        further = self._for_the_adapter(given)
+        settings = self.signature.read({k: v for k, v in given.items() if k not in further})
         arguments = {k: v for k, v in settings.items() if k != "format" or not self.formats}
+        notes = list(self.notes)
         with guarded(self.name, notes), importable(self.folder):
-            env = self.registry.adapted(self.function(**arguments), f"{self.name} returned")
+            built = self.function(**arguments)
+            if further:
+                built = self._with_further(built, further)
+            env = self.registry.adapted(built, f"{self.name} returned")
             if callable(env.success):  # That is foreign code too, so it is run under the guard.
                 _ = env.wins
         return replace(
@@ -63,10 +68,24 @@ class Source:
             name=self.name if env.name == Environment.name else env.name,
             notes=(*notes, *env.notes),
             source=self.key,
-            settings=settings,
+            settings=settings | further,
             form=self.signature.settings,
             path=self.file.path if self.file else None,
         )
+
+    def _for_the_adapter(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings that a class does not take. They say how to model it, as `samples` does."""
+        if not isinstance(self.function, type) or self.signature.open_ended:
+            return {}
+        own = [*self.signature.settings, "gamma"]
+        return {name: value for name, value in given.items() if name not in own}
+
+    def _with_further(self, built: object, further: Mapping[str, Any]) -> Environment:
+        try:
+            return self.registry.load(built, further)
+        except InputError as error:
+            own = ", ".join(self.signature.settings) or "none"
+            raise InputError(f"{error} Settings of {self.name} itself: {own}.") from error
 
 
 class Registry:
@@ -218,7 +237,7 @@ class Registry:
                 plugin.failure.__cause__ = error
 
     def _from_script(self, key: str, file: File, wanted: str | None) -> Source:
-        plugin = _scripted(file)
+        plugin = _scripted(file, wanted)
         if plugin.algorithms and not plugin.environments:
             first = next(iter(plugin.algorithms))
             raise file.error(
@@ -228,8 +247,6 @@ class Registry:
         if not plugin.environments:
             raise file.error("this plugin registers no environment.")
         name = wanted or next(iter(plugin.environments))
-        if name not in plugin.environments:
-            raise unknown("environment", name, plugin.environments)
         if not wanted and len(plugin.environments) > 1:
             others = ", ".join(f"{file.name}:{other}" for other in list(plugin.environments)[1:])
             plugin.warnings.append(f"{file.name} also has {others}.")
@@ -260,11 +277,11 @@ def _installed(point: metadata.EntryPoint, source: str, version: str) -> Plugin:
     return plugin
 
 
-def _scripted(file: File) -> Plugin:
+def _scripted(file: File, wanted: str | None = None) -> Plugin:
     if not file.path:
         raise InputError("a plugin cannot come from standard input.")
     plugin = Plugin(file.name, str(file.path), folder=file.path.resolve().parent)
-    plugin.load(partial(run_file, file))
+    plugin.load(partial(run_file, file), wanted)
     if plugin.failure:
         raise plugin.failure
     return plugin

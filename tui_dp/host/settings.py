@@ -204,6 +204,8 @@ def _kinds(parameter: inspect.Parameter, function: Any) -> tuple[Any, ...]:
     if isinstance(kind, str):
         while isinstance(function, partial):  # The names in a type are those of its own module.
             function = function.func
+        if isinstance(function, type):
+            function = inspect.getattr_static(function, "__init__")
         try:
             kind = eval(kind, getattr(inspect.unwrap(function), "__globals__", {}))
         except NameError:  # The name is imported only for type checkers.
