@@ -50,7 +50,7 @@ class Result:
         return kernels.best_choices(self.mdp, self.ahead, self.gamma)
 
 
-class Totals:
+class TotalMeasure:
     """What a check must know of a criterion under which rewards add up to values."""
 
     rate = ""  # what follows an amount that is earned
@@ -74,7 +74,7 @@ class Totals:
         return "gamma", f"gamma is {gamma:g}, not {right:g}"
 
 
-class Gains(Totals):
+class GainMeasure(TotalMeasure):
     """The same under average reward, where a policy earns a gain and values are relative."""
 
     rate = " a step"
@@ -116,8 +116,8 @@ class Reference:
         return self.problem.criterion.stationary
 
     @property
-    def measure(self) -> Totals:
-        return Gains() if self.problem.criterion.relative else Totals()
+    def measure(self) -> TotalMeasure:
+        return GainMeasure() if self.problem.criterion.relative else TotalMeasure()
 
     @property
     def horizon(self) -> int | None:

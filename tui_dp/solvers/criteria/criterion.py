@@ -72,6 +72,8 @@ class Criterion:
 
     # What its values are
 
+    # If a backup is not the greatest Q-value, clear this: none is then written out or checked.
+    takes_maximum: ClassVar[bool] = True
     relative: ClassVar[bool] = False  # Only their differences count, and there is a gain.
 
     @property
