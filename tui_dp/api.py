@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from .checking.judged import judged
@@ -47,6 +48,14 @@ def _model(env: object) -> Environment | MDP:
     return env if isinstance(env, (MDP, Environment)) else load(env)
 
 
+def _with_policy_read(method: Method, model: Environment | MDP | None) -> Method:
+    if method.policy is None or model is None:
+        return method
+    from .checking.answers.actions import read_policy
+
+    return replace(method, policy=read_policy(as_environment(model), method.policy))
+
+
 def solve(
     env: object,
     gamma: float | None = None,
@@ -85,7 +94,7 @@ def solve(
         **criteria,
     )
     method.check_gamma(gamma)
-    return solution_of(model, gamma, judged(method))
+    return solution_of(model, gamma, judged(_with_policy_read(method, model)))
 
 
 def steps(
@@ -98,6 +107,7 @@ def steps(
     model = as_environment(_model(env))
     method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
     method.check_gamma(gamma)
+    method = _with_policy_read(method, model)
     run = run_of(model, method.problem(model, gamma), judged(method))
     return (step_for_user(model.mdp, step) for step in run.steps())
 
@@ -116,7 +126,8 @@ def show(
     method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
     method.check_gamma(gamma)
     require_terminal()
-    app = prepared(_registry(), env, {}, gamma, lambda _: method, lacks_unicode(sys.stdout))
+    method_for = partial(_with_policy_read, method)
+    app = prepared(_registry(), env, {}, gamma, method_for, lacks_unicode(sys.stdout))
     run_until_closed(app)
 
 
@@ -167,7 +178,8 @@ def vary(
     method = Method.of(algorithm, **options, plugged=_plugged)
     method.check_gamma(gamma)
     varied = varied_setting(_registry(), env, {}, name, gamma)
-    return variation_of(varied, values_to_try(varied, values, points), lambda _: method, max_solves)
+    method_for = partial(_with_policy_read, method)
+    return variation_of(varied, values_to_try(varied, values, points), method_for, max_solves)
 
 
 def check_environment(env: object, /, **settings: Any) -> Audit:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,9 +12,9 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.progress import report
 from ..model.environment import Environment, checked_gamma
-from ..model.policy import as_policy
+from ..model.policy import Policy, as_policy
 from ..solvers.method import Method, Plugged
-from .answers.actions import is_a_word, read_policy
+from .answers.actions import agents_policy, greedy_policy, is_a_word, read_policy
 from .answers.answer import Answer, Kind
 from .answers.blocks import Block
 from .answers.periods import periods_in
@@ -46,8 +47,10 @@ class Checker:
     def verdict(self, given: Any) -> Verdict:
         """On data, or on the file at a path. Raises InputError if it cannot be read."""
         env = self.reference.env
-        if self.kind == "policy" and is_a_word(env, given):
-            verdict = self._on_a_named_policy(given)
+        if self.kind == "policy" and (is_a_word(env, given) or isinstance(given, Integral)):
+            verdict = self._on_a_policy(as_policy(env.mdp, given), str(given))
+        elif self.kind == "policy" and (policy := agents_policy(env, given)):
+            verdict = self._on_a_policy(policy, "the policy")
         else:
             blocks, name = blocks_of(env, given, self.kind)
             on_periods = self._on_every_period(blocks, name)
@@ -75,7 +78,9 @@ class Checker:
     def _on_one_result(self, blocks: list[Block], name: str) -> Verdict:
         reference = self.reference
         readings = results_in(reference.env, blocks, self.kind, name)[-1]
-        if self.kind == "policy":
+        if self.kind == "policy" and (greedy := greedy_policy(reference.env, readings[0], name)):
+            verdict = self._on_a_policy(greedy, name)
+        elif self.kind == "policy":
             verdict = judge_policy(self.finder, readings, name)
         else:
             numbers = RelativeNumbers if reference.problem.criterion.relative else Numbers
@@ -85,12 +90,12 @@ class Checker:
             verdict.lines.insert(1, f"Of the {count:,} results in {name}, this is about the last.")
         return verdict
 
-    def _on_a_named_policy(self, given: str) -> Verdict:
-        env = self.reference.env
-        mdp, policy = env.mdp, as_policy(env.mdp, given)
-        table = np.zeros((mdp.n_states, mdp.n_actions), int)
-        table[mdp.owner[policy.choices], mdp.action[policy.choices]] = 1
-        return judge_policy(self.finder, [Answer(table.astype(str).astype(object))], given)
+    def _on_a_policy(self, policy: Policy, name: str) -> Verdict:
+        table = policy.table(self.reference.env.mdp)
+        verdict = judge_policy(self.finder, [Answer(table.astype(str).astype(object))], name)
+        if policy.reading:
+            verdict.lines.append(f"The policy was {policy.reading}.")
+        return verdict
 
 
 class ProgramChecker(NamedTuple):

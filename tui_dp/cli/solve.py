@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.text import at_most, brief, counted, number
 from ..results.solution import APPROXIMATE_MODEL, Solution
+from ..scene.display import DEPARTS
 from ..scene.scene import Scene
 from ..scene.words import approximation_note, nouns, state_name, which_model
 from ..views.palette import palette
@@ -117,7 +118,7 @@ def _heading(solution: Solution, where: str) -> str:
 
 def _summary_lines(solution: Solution) -> list[str]:
     """The main number with its bound, and what the reader must know about the values."""
-    lines = [_main_line(solution)]
+    lines = [_main_line(solution), *_regret_lines(solution), *solution.policy_notes]
     if solution.problem.criterion.relative:
         first = solution.env.mdp.states[0]
         lines.append(f"the {nouns(solution.env).amount}s are relative to state {first!r}")
@@ -134,6 +135,24 @@ def _summary_lines(solution: Solution) -> list[str]:
                 "for a task that goes on for ever, use --average, --horizon or --gamma 0.99"
             )
     return lines
+
+
+def _regret_lines(solution: Solution) -> list[str]:
+    """How a policy that was evaluated compares with the best."""
+    departures = solution.departures
+    if departures is None or solution.regret is None:
+        return []
+    line = f"regret {solution.regret:.8g}"
+    if solution.problem.criterion.relative:
+        line += " a step"
+    if count := np.count_nonzero(departures):
+        worst = int(departures.argmax())
+        sign = f" ({DEPARTS.sign})" if Scene.of(solution).scores_an_agent else ""
+        line += (
+            f" · departs from the best action{sign} in {counted(int(count), 'state')}, "
+            f"at most by {brief(departures[worst])} in state {state_name(solution.env, worst)}"
+        )
+    return [line]
 
 
 def _main_line(solution: Solution) -> str:

@@ -18,7 +18,6 @@ from ..solvers.run import Run
 from .record import (
     about,
     as_json,
-    chance_table,
     finite,
     has_too_many_periods,
     names,
@@ -119,7 +118,7 @@ def _write_json(stream: IO[bytes], results: Iterable[Solution], every: bool) -> 
 
 def _new_policy(solution: Solution) -> dict[str, Any]:
     policy = new_policy(solution)
-    return {"policy_chances": chance_table(solution, policy)} if policy else {}
+    return {"policy_chances": policy.table(solution.env.mdp)} if policy else {}
 
 
 def _timed(solution: Solution) -> dict[str, Any]:
@@ -134,7 +133,7 @@ def _objective(solution: Solution) -> dict[str, Any]:
     parts: dict[str, Any] = {
         "costs": solution.costs,
         "gain": solution.gain,
-        "long_run": solution.long_run,
+        "long_run": solution.reported_long_run,
         "approximation": solution.approximation or None,
     }
     if solution.problem.criterion.horizon and not has_too_many_periods(solution):
@@ -152,7 +151,7 @@ def _write_npz(stream: IO[bytes], results: Iterable[Solution], every: bool) -> N
             steps["step_rounds"].append(solution.step.round)
             steps["step_kinds"].append(solution.step.kind)
             if policy := new_policy(solution):
-                steps["policy_chances"].append(chance_table(solution, policy))
+                steps["policy_chances"].append(policy.table(solution.env.mdp))
     mdp, q_values = solution.env.mdp, solution.q_values
     best = np.zeros((mdp.n_states, mdp.n_actions), bool)
     best[mdp.owner, mdp.action] = solution.best

@@ -45,7 +45,7 @@ def about(solution: Solution) -> dict[str, Any]:
             key: v if isinstance(v, int | float | str | None) else spelt(v)
             for key, v in env.settings.items()
         },
-        "notes": list(env.notes),
+        "notes": [*env.notes, *solution.policy_notes],
         "algorithm": method.algorithm,
         "update": method.update if method.definition.updates else None,
         "evaluation": method.evaluation,
@@ -75,15 +75,28 @@ def record(solution: Solution) -> dict[str, Any]:
         "step_limit": odds.step_limit if solution.problem.criterion.horizon else env.step_limit,
         "success_probability": finite(solution.success_probability),
         "ending_probability": finite(solution.ending_probability),
+        **(_beside_the_best(solution) if solution.evaluated else {}),
         "defines_win": env.defines_win,
         "states": names(env.mdp.states),
         "actions": names(env.mdp.actions),
         "values": finite(solution.values),
         "policy": _actions(solution.policy),
         "best_actions": solution.best_actions,
-        **({} if solution.long_run is None else {"long_run": finite(solution.long_run)}),
+        **(
+            {}
+            if solution.reported_long_run is None
+            else {"long_run": finite(solution.reported_long_run)}
+        ),
         **(_periods(solution) if solution.problem.criterion.horizon else {}),
         **({} if grid is None else {"value_grid": finite(grid)}),
+    }
+
+
+def _beside_the_best(solution: Solution) -> dict[str, Any]:
+    regret, departures = solution.regret, solution.departures
+    return {
+        "regret": None if regret is None else finite(regret),
+        "departures": None if departures is None else finite(departures),
     }
 
 
@@ -127,15 +140,6 @@ def new_policy(solution: Solution) -> Policy | None:
     """The policy that the run starts from, or that this step has improved it to."""
     step = solution.step
     return step.policy if step and step.kind in ("start", "improve") else None
-
-
-def chance_table(solution: Solution, policy: Policy) -> Floats:
-    """The chance of each action in each state."""
-    mdp = solution.env.mdp
-    table = np.zeros((mdp.n_states, mdp.n_actions))
-    chances = 1 if policy.chances is None else policy.chances
-    table[mdp.owner[policy.choices], mdp.action[policy.choices]] = chances
-    return table
 
 
 def policy_words(solution: Solution, policy: Policy) -> list[str]:

@@ -69,8 +69,8 @@ def _tables(solution: Solution, every: bool) -> Iterator[tuple[str, TextRows]]:
         actions = zip(env.mdp.states, policy_words(solution, policy), strict=True)
         title = "first policy" if solution.step.kind == "start" else "new policy"
         yield title, [["state", "policy"], *([str(state), words] for state, words in actions)]
-    if solution.long_run is not None:
-        shares = zip(env.mdp.states, solution.long_run.tolist(), strict=True)
+    if solution.reported_long_run is not None:
+        shares = zip(env.mdp.states, solution.reported_long_run.tolist(), strict=True)
         rows = [[str(state), f"{share:.6f}"] for state, share in shares]
         yield "long-run shares", [["state", "share of time"], *rows]
     values = solution.problem.criterion.qualifier + nouns(env).values

@@ -255,6 +255,8 @@ def explore(
             queue.append(state)
         return positions.setdefault(state, len(positions))
 
+    if isinstance(start, np.ndarray):
+        start = [tuple(row) if start.ndim > 1 else row for row in np.atleast_1d(start).tolist()]
     for state in start if isinstance(start, list | dict | range | Iterator) else [start]:
         if not isinstance(state, Hashable):
             raise InputError(f"a state must be hashable, such as a tuple; {state!r:.80} is not.")

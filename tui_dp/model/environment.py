@@ -43,6 +43,20 @@ class Interpolating(Protocol):
         """The model's states around its own, and their weights, which add up to 1."""
 
 
+@runtime_checkable
+class Observing(Protocol):
+    """A `Simulator` of a real environment, which has observations and actions of its own."""
+
+    def states_of(self, observation: Any) -> tuple[Indices, Floats]:
+        """The one state that shows this, or those around it, with weights. Raises InputError."""
+
+    def observation_of(self, state: int) -> Any:
+        """What the environment shows in this state."""
+
+    def real_action(self, action: int) -> Any:
+        """What the environment's `step` takes for this action."""
+
+
 class Editor(Protocol):
     """A map that can be painted on. It is immutable, so undoing is keeping the old one."""
 

@@ -121,7 +121,8 @@ class MDP:
     ) -> MDP:
         """Find the states that can be reached from `start`.
 
-        That is one state, or a list, range or iterator of them. A tuple or a string is one state.
+        That is one state, or a list, range, iterator or array of them. A tuple or a string is one
+        state, and so is each row of an array with two axes.
         """
         return cls.from_outcomes(builders.explore(start, actions, outcomes, limit))
 
@@ -327,6 +328,25 @@ class MDP:
         successor = np.where(goes_on, self.table.successor, self.n_states)
         table = Table.of(*self.table[:3], successor, -cost)
         return replace(self, table=table, outcome_reward=None, has_ends=True, ascending=False)
+
+    def to_sparse(self) -> tuple[Any, Floats, Mask, Mask]:
+        """`P`, `R`, `terminal` and `available`, as `from_sparse` takes them. `R` holds rewards.
+
+        A matrix cannot say that an episode ends on the way to a state that is not terminal. If one
+        can, such endings lead to one more state, the last.
+        """
+        from scipy import sparse
+
+        ends = (self.table.successor == self.n_states) & ~self.absorbing[self.target]
+        shape = (self.n_states + int(ends.any()), self.n_actions)
+        rewards, available = np.zeros(shape), np.zeros(shape, bool)
+        rewards[self.owner, self.action] = self.table.reward
+        available[self.owner, self.action] = True
+        row_of_choice = self.owner.astype(np.int64) * self.n_actions + self.action
+        rows = np.repeat(row_of_choice, np.diff(self.table.first_outcome))
+        columns = np.where(ends, self.n_states, self.target)
+        P = sparse.csr_array((self.table.probability, (rows, columns)), (rewards.size, shape[0]))
+        return P, rewards, ~available.any(axis=1), available
 
     def to_table(self) -> dict[int, dict[int, list[Outcome]]]:
         """Gymnasium's `P`, with states and actions by their positions."""

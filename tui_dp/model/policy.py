@@ -25,6 +25,7 @@ class Policy:
 
     choices: Indices
     chances: Floats | None = None  # None if the policy is deterministic
+    reading: str = ""  # how what the user gave was taken, if they should be told
 
     @classmethod
     def picking(cls, picks: Indices) -> Policy:
@@ -45,6 +46,13 @@ class Policy:
         picks = np.full(mdp.n_states, -1)
         _place(len(sure), mdp.owner, frozen(sure[:]), picks)
         return picks
+
+    def table(self, mdp: MDP) -> Floats:
+        """The chance of each action in each state."""
+        table = np.zeros((mdp.n_states, mdp.n_actions))
+        chances = 1 if self.chances is None else self.chances
+        table[mdp.owner[self.choices], mdp.action[self.choices]] = chances
+        return table
 
     def chance_of(self, choice: int) -> float:
         """The chance that the policy makes this choice, when in its state."""

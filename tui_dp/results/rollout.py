@@ -11,18 +11,20 @@ from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Indices
 from ..base.errors import InputError
 from ..base.progress import report
 from ..model import graph
 from ..model.environment import Interpolating
 from ..model.mdp import MDP
+from ..model.observations import observing
 from ..model.policy import Policy
 from ..model.simulator import ModelSimulator
 from .odds import Plan
 
 # "ended" is for a continuous task that does not say what a win is.
 EndReason = Literal["success", "failure", "ended", "step limit", "loop", "gave up"]
+Around = tuple[Indices, Floats]  # the states around a real one, and their weights
 UNFINISHED = ("step limit", "loop", "gave up")
 PATIENCE = 100_000  # With no limit, an episode is given up after this many steps,
 STEPS_PER_STATE = 10  # and this many more for each state.
@@ -90,8 +92,7 @@ def episodes_of(
     """
     if count < 1 or seed < 0:
         raise InputError("there must be at least 1 episode, and the seed cannot be negative.")
-    continuous = isinstance(plan.env.simulator, Interpolating)
-    player = _ContinuousPlayer(plan) if continuous else _Player(plan, stop_loops)
+    player = _player(plan, stop_loops)
     given_up = 0
     for number in range(count):
         report("running episodes", number / count)
@@ -111,6 +112,27 @@ def tally(plan: Plan, count: int, seed: int) -> tuple[list[float], Counter[Endin
         endings[episode.ending] += 1
         np.add.at(visits, episode.states, 1 / count)
     return returns, endings, visits
+
+
+class Actor:
+    """Acts on the real environment's observations, just as a rollout does."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.mdp, self.world = plan.env.mdp, observing(plan.env)
+        self.player, self.dice = _player(plan, stop_loops=False), random.Random(0)
+
+    def act(self, observation: Any, time: int) -> Any:
+        states, weights = self.world.states_of(observation)
+        state = int(states[weights.argmax()])
+        if not self.mdp.choices(state):
+            raise InputError(f"the episode is over in state {self.mdp.states[state]!r}.")
+        choice = self.player.choose(state, time, self.dice, (states, weights))
+        return self.world.real_action(int(self.mdp.action[choice]))
+
+
+def _player(plan: Plan, stop_loops: bool) -> _Player:
+    continuous = isinstance(plan.env.simulator, Interpolating)
+    return _ContinuousPlayer(plan) if continuous else _Player(plan, stop_loops)
 
 
 class _Player:
@@ -155,7 +177,7 @@ class _Player:
                 circled.add(state)
             if time % 10_000 == 9_999:
                 report("running an episode")
-            choice = self._choose(state, time, dice)
+            choice = self.choose(state, time, dice)
             state, reward, ended = world.step(names[choice])
             states.append(state)
             actions.append(names[choice])
@@ -172,7 +194,10 @@ class _Player:
             return 0.0
         return float(self.paid_at_end[state])
 
-    def _choose(self, state: int, time: int, dice: random.Random) -> int:
+    def choose(
+        self, state: int, time: int, dice: random.Random, around: Around | None = None
+    ) -> int:
+        """The choice after `time` steps. Only a continuous task asks what is `around`."""
         policy = self.plan.policy
         if not isinstance(policy, Policy):
             return int(policy[len(policy) - 1 - time, state])
@@ -206,18 +231,20 @@ class _ContinuousPlayer(_Player):
         self.absorbing = self.circling = np.zeros(plan.env.mdp.n_states, bool)
         self.tables: dict[int, Floats] = {}  # of Q-values, by the steps left
 
-    def _choose(self, state: int, time: int, dice: random.Random) -> int:
+    def choose(
+        self, state: int, time: int, dice: random.Random, around: Around | None = None
+    ) -> int:
         """The best interpolated Q-value. A policy that was given acts as at the nearest state."""
         plan, mdp = self.plan, self.plan.env.mdp
         if plan.q_values is None:
-            return super()._choose(state, time, dice)
+            return super().choose(state, time, dice)
         steps_left = 1 if isinstance(plan.policy, Policy) else len(plan.policy) - time
         if (table := self.tables.get(steps_left)) is None:
             # A weight of 0 times minus infinity would be NaN.
             table = np.maximum(plan.q_values(steps_left), -1e300)
             if len(self.tables) * table.size < KEPT_Q_VALUES:
                 self.tables[steps_left] = table
-        states, weights = cast(Interpolating, plan.env.simulator).neighbours()
+        states, weights = around or cast(Interpolating, plan.env.simulator).neighbours()
         worths, choices = (weights @ table[states]).tolist(), mdp.choices(state)
         return max(choices, key=lambda choice: worths[mdp.action[choice]])
 

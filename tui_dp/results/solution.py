@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask, frozen
+from ..base.errors import InputError
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
@@ -23,13 +24,14 @@ from ..solvers.step import Step, Stop
 from ..solvers.stopping import CONVERGED
 from .choices import likeliest_choices, optimal_choices
 from .odds import Odds, Plan
+from .regret import Regret
 from .running import as_environment, last_step, run_of
 from .valuation import Valuation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from .rollout import Episode
+    from .rollout import Actor, Episode
 
 # What the values and the bound of an approximation hold for, in place of the real environment.
 APPROXIMATE_MODEL = "the approximate model"
@@ -58,17 +60,58 @@ class Solution(Valuation):
 
     def __repr__(self) -> str:
         whose = self.approximation and f" for {APPROXIMATE_MODEL}: {self.approximation}"
-        return f"Solution({self.stop.reason}, error_bound={self.error_bound:.2g}{whose})"
+        notes = "".join(f"; {note}" for note in self.policy_notes)
+        return f"Solution({self.stop.reason}, error_bound={self.error_bound:.2g}{whose}{notes})"
 
     @cached_property
     def long_run(self) -> Floats | None:
-        """The share of time in each state under the policy, if the average was sought."""
-        if "long run" not in self.problem.criterion.quantities:
+        """The share of time in each state under the policy. None if it is to end some time."""
+        criterion = self.problem.criterion
+        if "long run" not in criterion.quantities and (criterion.horizon or self.env.can_end):
             return None
         from ..solvers.average.long_run import long_run
 
         policy = self.evaluated or Policy.picking(self.picks)
         return long_run(self.problem.mdp, policy, self.env.start_chances)
+
+    @property
+    def reported_long_run(self) -> Floats | None:
+        """The shares take time to find, so outputs hold them only if the average was sought."""
+        return self.long_run if "long run" in self.problem.criterion.quantities else None
+
+    @cached_property
+    def _beside_best(self) -> Regret | None:
+        policy = self.evaluated or self.own_policy or Policy.picking(self.picks)
+        return Regret.of(self.env, self.gamma, self.method, policy)
+
+    @cached_property
+    def regret(self) -> float | None:
+        """How much worse than the best the policy does from the start, or a step on average.
+
+        That is the policy which was evaluated, or else `policy`, by its true values however early
+        the run stopped. None if it or the best one has no value.
+        """
+        if self.schedule is not None or (self._optimal and not self.own_policy):
+            return 0.0
+        if not (beside := self._beside_best):
+            return None
+        try:
+            own = solution_of(beside.policy.chain(self.env.mdp), self.gamma, self.method.fastest())
+        except InputError:
+            return None
+        return beside.in_all(own)
+
+    @property
+    def departures(self) -> Floats | None:
+        """What the evaluated policy's action loses in each state, beside the best action."""
+        return self._beside_best.by_state if self.evaluated and self._beside_best else None
+
+    @property
+    def policy_notes(self) -> list[str]:
+        """How the policy that was given has been read, if it could have been read otherwise."""
+        given = self.method.policy
+        is_noted = isinstance(given, Policy) and given.reading
+        return [f"the policy was {given.reading}"] if is_noted else []
 
     @property
     def own_policy(self) -> Policy | None:
@@ -132,6 +175,23 @@ class Solution(Valuation):
         policy = self.policy if steps_left is None else self.policy_at(steps_left)
         action = int(policy[self._position(state)])
         return self.problem.mdp.actions[action] if action >= 0 else None
+
+    def act(self, observation: Any, steps_left: int | None = None) -> Any:
+        """What to pass to the real environment's `step`, on seeing this. A rollout does the same.
+
+        Under a horizon, `steps_left` is as for `policy_at`. Raises InputError for an observation
+        that tells no state.
+        """
+        if self.schedule is None or steps_left is None:
+            return self._actor.act(observation, time=0)
+        self._check_steps_left(steps_left, least=1)
+        return self._actor.act(observation, time=len(self.schedule) - steps_left)
+
+    @cached_property
+    def _actor(self) -> Actor:
+        from .rollout import Actor
+
+        return Actor(self.plan)
 
     def _actions(self, picks: Indices) -> Indices:
         return frozen(self.problem.mdp.actions_of(picks))

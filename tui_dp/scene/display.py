@@ -30,6 +30,7 @@ SELECTED = Mark("+", "selected")
 READ = Mark("◦", "read by the backup")
 ALL_TIE = Mark("·", "all actions tie")
 DIFFERS = Mark("≠", "the runs act differently", "differ")
+DEPARTS = Mark("!", "departs from the best action", "not best")
 
 Badge = tuple[Mark, Mask]  # a mark, and for each state of the model whether it has that mark
 
@@ -153,5 +154,10 @@ def _differing(display: Display, in_sight: Indices) -> Badge | None:
     return DIFFERS, differs
 
 
+def _departing(display: Display, in_sight: Indices) -> Badge | None:
+    departures = display.scene.departures
+    return None if departures is None else (DEPARTS, departures > 0)
+
+
 # Every view and every figure draws each of these, and explains it. Later ones cover earlier ones.
-BADGES: list[Callable[[Display, Indices], Badge | None]] = [_flagged, _differing]
+BADGES: list[Callable[[Display, Indices], Badge | None]] = [_departing, _flagged, _differing]

@@ -14,6 +14,7 @@ from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..results.odds import Plan
+from ..results.regret import Regret
 from ..results.solution import Solution
 from ..solvers import kernels
 from ..solvers.criteria import Criterion, with_end_value
@@ -24,8 +25,11 @@ from .time_left import TimeLeft, is_quick_to_plan, whole_horizon
 if TYPE_CHECKING:
     from .findings import Findings
 
-Quantity = Literal["policy", "values", "Q-values", "change", "true error", "long run", "time left"]
+Quantity = Literal[
+    "policy", "values", "Q-values", "change", "true error", "long run", "time left", "departures"
+]
 COMMON_QUANTITIES = ("policy", "values", "Q-values", "change", "true error")  # of any criterion
+SIZES = ("change", "true error", "long run", "departures")  # Their scales start at 0.
 LEFT_OVER = 1e-7  # A Q-value that is left with so small a share of the gain is shown as 0.
 MOST_REMEMBERED = 50_000  # states, which is more than a screen shows
 
@@ -118,6 +122,8 @@ class Scene:
 
     def offers(self, quantity: Quantity) -> bool:
         """Whether this run can show it. The time left must also be quick to find."""
+        if quantity == "departures":
+            return self.scores_an_agent
         if quantity not in self.criterion.quantities:
             return quantity in COMMON_QUANTITIES
         if horizon := self.criterion.horizon:
@@ -167,6 +173,28 @@ class Scene:
         from ..solvers.average.long_run import long_run
 
         return long_run(self.env.mdp, self.policy, self.env.start_chances)
+
+    @property
+    def scores_an_agent(self) -> bool:
+        """Whether the run evaluates a policy of the user's. The uniform one is the textbook's."""
+        method = self.method
+        is_evaluated = not (method.definition.optimises or method.program)
+        is_uniform = isinstance(method.policy, str) and method.policy == "uniform"
+        return is_evaluated and method.policy is not None and not is_uniform
+
+    @property
+    def regret(self) -> float | None:
+        """What that policy loses in all, once the run is over."""
+        return self.solution.regret if self.solution and self.scores_an_agent else None
+
+    @cached_property
+    def departures(self) -> Floats | None:
+        """What that policy's action loses in each state, beside the best action."""
+        if not (self.scores_an_agent and self.step.policy):
+            return None
+        if self.solution and self.before is None:
+            return self.solution.departures
+        return _remembered_departures(self.env, self.gamma, self.method, self.step.policy)
 
     @property
     def time_left(self) -> TimeLeft:
@@ -234,6 +262,9 @@ class Scene:
         if quantity == "long run":
             return self.long_run[states]
         values = self.values[states]
+        if quantity == "departures":
+            known = self.departures
+            return np.full(len(values), np.nan) if known is None else known[states]
         if quantity not in ("change", "true error"):
             return self.env.mdp.for_user(values)
         other = self.previous if quantity == "change" else self.truth
@@ -263,7 +294,7 @@ class Scene:
         """The range that the colours span. Terminal states have no say in it."""
         if self.offers("time left"):  # The arrows read it, and the screen must find it ready.
             _ = self.time_left.used
-        quantity = quantity if quantity in ("change", "true error", "long run") else "values"
+        quantity = quantity if quantity in SIZES else "values"
         if quantity not in self._scales:
             numbers = self.numbers(quantity, slice(None))
             numbers = numbers if quantity == "values" else np.abs(numbers)
@@ -352,6 +383,14 @@ class Scene:
         if step.stop:
             parts.append("converged" if step.converged else "stopped")
         return " · ".join(parts) or "not solved yet"
+
+
+@lru_cache(maxsize=2)  # They are the same at every step of a run.
+def _remembered_departures(
+    env: Environment, gamma: float, method: Method, policy: Policy
+) -> Floats | None:
+    regret = Regret.of(env, gamma, method, policy)
+    return regret.by_state if regret else None
 
 
 @lru_cache(maxsize=2)  # Moving the selection draws the same states again.

@@ -33,6 +33,8 @@ def _quantity_name(display: Display) -> str:
         return "policy by time left"
     if display.quantity == "long run":
         return "share of time in the long run"
+    if display.quantity == "departures":
+        return "what each departure costs"
     name: str = display.quantity
     if name == "values":
         name = value_name(env, display.scene.criterion, plural=True)
@@ -77,7 +79,7 @@ def step_line(scene: Scene) -> str:
     if (state := scene.backed_up) is not None:
         return _backup_line(scene, state)
     if step.stop:
-        return _end_line(scene, step.stop.reason)
+        return _regret_words(scene) + _end_line(scene, step.stop.reason)
     if scene.method.program:
         return _own_line(scene)
     if step.kind == "start":
@@ -92,6 +94,11 @@ def step_line(scene: Scene) -> str:
             return f"solved exactly: the policy's values in {APPROXIMATE_MODEL}"
         return "solved exactly: these are the policy's true values"
     return _sweep_line(scene)
+
+
+def _regret_words(scene: Scene) -> str:
+    regret = scene.regret
+    return "" if regret is None else f"regret {regret:.4g} · "
 
 
 def _gain_words(scene: Scene) -> str:
@@ -123,7 +130,8 @@ def _start_line(scene: Scene) -> str:
         return f"no steps left: {final}"
     if scene.values.any():
         return "starting from these values"
-    return "every value starts at 0"
+    reading = scene.step.policy.reading if scene.step.policy else ""
+    return f"the policy was {reading}" if reading else "every value starts at 0"
 
 
 def _backup_line(scene: Scene, state: int) -> str:

@@ -293,6 +293,7 @@ class Session:
         )
         # The screen's thread must find these ready.
         _ = scene.scale(quantity), self.env.leaving, self.env.remarks, self.env.first_layer
+        _ = scene.departures, scene.regret
         if index == 0:  # On a large model this compiles the loop that the screen uses for arrows.
             kernels.warm_up(self.env.mdp)
         steps = (

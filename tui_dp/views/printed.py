@@ -147,7 +147,7 @@ def _by_state(solution: Solution, states: Indices, choices: Indices) -> list[str
 
 def long_run_lines(solution: Solution) -> list[str]:
     """The states in which most time is spent. Empty unless the average was sought."""
-    shares = solution.long_run
+    shares = solution.reported_long_run
     if shares is None:
         return []
     visited = np.flatnonzero(shares)

@@ -93,7 +93,7 @@ class TableViewport(NamedTuple):
 class TableView(View[TableViewport]):
     """For any environment."""
 
-    extras = ("long run", "time left")
+    extras = ("departures", "long run", "time left")
     wheel_step = 3
 
     def __init__(self, env: Environment, sorting: Sorting = SORTINGS[0]) -> None:

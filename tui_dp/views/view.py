@@ -50,7 +50,7 @@ class View(ABC, Generic[Viewport]):
     # What the user can cycle through. The first is shown at the start.
     quantities: tuple[Quantity, ...] = ("values", "Q-values", "change", "true error")
     # These come second, in the runs that have them.
-    extras: ClassVar[tuple[Quantity, ...]] = ("long run",)
+    extras: ClassVar[tuple[Quantity, ...]] = ("departures", "long run")
     wheel_step: ClassVar[int] = 1  # how many moves a notch of the mouse wheel makes
 
     def __init__(self, env: Environment) -> None:

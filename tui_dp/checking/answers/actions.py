@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from ...base.errors import InputError
 from ...model.environment import Environment
 from ...model.policy import Policy, as_policy, indifferent_states
 from ..states import left_out
-from .answer import Answer
+from .agents import table_of
+from .answer import NO_ENTRY, Answer
 from .digits import numbers_of
 from .keys import WHOLE, actions_in
+from .q_tables import are_spread, greedy_weights, greedy_words, holds_q_values
 from .reading import readings_of
 
 
@@ -26,13 +29,7 @@ def weights_of(env: Environment, answer: Answer) -> Iterator[Floats]:
     """
     mdp = env.mdp
     if answer.cells.ndim == 2:
-        chances = np.nan_to_num(numbers_of(answer.cells)[0])
-        totals = chances.sum(axis=1, keepdims=True)
-        # Chances that were rounded, or marks on all best actions, add up to something else.
-        is_spread = (np.abs(totals - 1) < 0.05) | np.isin(chances, (0, 1)).all(
-            axis=1, keepdims=True
-        )
-        yield chances / np.where(is_spread & (totals > 0), totals, 1)
+        yield _as_chances(numbers_of(answer.cells)[0])
         return
     entries, places = np.unique(answer.cells.astype(str), return_inverse=True)
     compass = not {"N", "E", "W"}.isdisjoint(map(str.upper, entries))
@@ -50,6 +47,12 @@ def weights_of(env: Environment, answer: Answer) -> Iterator[Floats]:
             listed = list(actions_in(env, entry, by_position, compass))
             row[listed] = 1 / max(len(listed), 1)
         yield rows[places]
+
+
+def _as_chances(table: Floats) -> Floats:
+    chances = np.nan_to_num(table, posinf=2, neginf=-1)  # An infinity stays out of range.
+    totals = chances.sum(axis=1)
+    return np.asarray(chances / np.where(are_spread(chances) & (totals > 0), totals, 1)[:, None])
 
 
 def policy_of(env: Environment, weights: Floats, name: str) -> Policy:
@@ -77,13 +80,66 @@ def is_a_word(env: Environment, given: object) -> bool:
 
 
 def read_policy(env: Environment, given: object) -> Policy | str:
-    """A policy from "uniform", an action, a file or data. Raises InputError if it is none."""
+    """A policy from "uniform", an action, an agent, a file or data. Raises InputError."""
     if isinstance(given, Policy):
         return given
     if is_a_word(env, given):
         as_policy(env.mdp, given)
         return str(given)
-    readings, name = readings_of(env, given, "policy")
+    if policy := agents_policy(env, given):
+        return policy
+    if isinstance(given, str | os.PathLike):
+        return _from_readings(env, *readings_of(env, given, "policy"))
+    try:
+        return as_policy(env.mdp, given)
+    except InputError as error:
+        try:  # Data may be laid out in any way that a file may.
+            readings, name = readings_of(env, given, "policy")
+        except InputError:
+            raise error from None
+        if _has_holes(env, readings[0]):
+            raise
+    return _from_readings(env, readings, name)
+
+
+def _has_holes(env: Environment, answer: Answer) -> bool:
+    """Whether a table lacks the number for some action, in a row that has others."""
+    if answer.cells.ndim != 2:
+        return False
+    mdp = env.mdp
+    lacks = np.isnan(numbers_of(answer.cells)[0])[mdp.owner, mdp.action]
+    return bool((mdp.states_with(lacks) & mdp.states_with(~lacks)).any())
+
+
+def agents_policy(env: Environment, given: object) -> Policy | None:
+    """The policy of a function, an object with `predict`, or a dict by observation; else None."""
+    if isinstance(given, str | os.PathLike) or (table := table_of(env, given)) is None:
+        return None
+    # An agent has never seen the states that no episode reaches.
+    unseen = np.flatnonzero(np.isnan(table).all(axis=1)[env.mdp.owner] & ~env.acting[env.mdp.owner])
+    firsts = unseen[unseen == env.mdp.table.first_choice[env.mdp.owner[unseen]]]
+    is_greedy, name = holds_q_values(env, table, "the policy"), "the policy"
+    weights = greedy_weights(env, table, name) if is_greedy else _as_chances(table)
+    weights[env.mdp.owner[firsts], env.mdp.action[firsts]] = 1
+    return replace(policy_of(env, weights, name), reading=greedy_words(env) if is_greedy else "")
+
+
+def greedy_policy(env: Environment, answer: Answer, name: str) -> Policy | None:
+    """The policy that is greedy in the answer, if that is a table of Q-values; else None."""
+    if answer.cells.ndim != 2:
+        return None
+    table = numbers_of(answer.cells)[0]
+    if not np.isin(answer.cells[np.isnan(table)], (NO_ENTRY, "", "None")).all():
+        return None
+    if not holds_q_values(env, table, name):
+        return None
+    policy = policy_of(env, greedy_weights(env, table, name), name)
+    return replace(policy, reading=greedy_words(env))
+
+
+def _from_readings(env: Environment, readings: list[Answer], name: str) -> Policy:
+    if greedy := greedy_policy(env, readings[0], name):
+        return greedy
     policies, errors = [], []
     for answer in readings:
         for weights in weights_of(env, answer):

@@ -169,7 +169,9 @@ def _wanted(env: Environment, entry: Any, kind: Kind, name: str) -> str | list[s
     if kind == "values":  # An action may follow.
         return texts[0] if texts else None
     total = sum(cell_number(text) or 0 for text in texts)
-    if kind == "q_values" or (len(texts) == env.mdp.n_actions and abs(total - 1) < 0.05):
+    are_decimals = all(cell_number(text) is not None and not text.isdecimal() for text in texts)
+    is_a_row = len(texts) == env.mdp.n_actions and (are_decimals or abs(total - 1) < 0.05)
+    if kind == "q_values" or is_a_row:
         return texts
     # It lists actions, perhaps after the state's value.
     return " ".join(text for text in texts if not re.fullmatch(r"-?\d*\.\d+(e.*)?", text)) or None

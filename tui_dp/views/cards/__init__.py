@@ -30,7 +30,7 @@ Viewport = CardsViewport | TableViewport
 class CardsView(View[Viewport]):
     """For a few states with no layout. They stand in columns, by their distance from the start."""
 
-    extras = ("long run", "time left")
+    extras = ("departures", "long run", "time left")
 
     def __init__(self, env: Environment) -> None:
         super().__init__(env)

@@ -44,7 +44,7 @@ class PlotView(View[PlotViewport]):
     """For states that are numbers, and for any environment whose layout is a `Plot`."""
 
     quantities = ("values", "change", "true error")
-    extras = ("long run", "time left")
+    extras = ("departures", "long run", "time left")
 
     @cached_property
     def line(self) -> StateLine:
