@@ -76,6 +76,12 @@ def test_a_policy_in_doubt_is_refused(agent, words):
         tui_dp.solve(LAKE, policy=agent)
 
 
+def test_a_result_says_how_a_table_was_read_unless_it_holds_chances():
+    assert "Q-values" in repr(tui_dp.solve(LAKE, policy=Q_DOWN))
+    assert "equally likely" in repr(tui_dp.solve(LAKE, policy=np.ones((16, 4))))
+    assert "read as" not in repr(tui_dp.solve(LAKE, policy=np.full((16, 4), 0.25)))
+
+
 def test_the_command_plays_a_q_table_and_says_so(tmp_path):
     np.savetxt(tmp_path / "q.csv", Q_DOWN, delimiter=",")
     words = [

@@ -346,7 +346,7 @@ class MDP:
         rows = np.repeat(row_of_choice, np.diff(self.table.first_outcome))
         columns = np.where(ends, self.n_states, self.target)
         P = sparse.csr_array((self.table.probability, (rows, columns)), (rewards.size, shape[0]))
-        return P, rewards, ~available.any(axis=1), available
+        return P, rewards, np.asarray(~available.any(axis=1)), available
 
     def to_table(self) -> dict[int, dict[int, list[Outcome]]]:
         """Gymnasium's `P`, with states and actions by their positions."""

@@ -24,7 +24,7 @@ from ..solvers.step import Step, Stop
 from ..solvers.stopping import CONVERGED
 from .choices import likeliest_choices, optimal_choices
 from .odds import Odds, Plan
-from .regret import Regret
+from .regret import loss_by_state, loss_in_all
 from .running import as_environment, last_step, run_of
 from .valuation import Valuation
 
@@ -80,9 +80,8 @@ class Solution(Valuation):
         return self.long_run if "long run" in self.problem.criterion.quantities else None
 
     @cached_property
-    def _beside_best(self) -> Regret | None:
-        policy = self.evaluated or self.own_policy or Policy.picking(self.picks)
-        return Regret.of(self.env, self.gamma, self.method, policy)
+    def _optimum(self) -> Solution | None:
+        return optimum_of(self.env, self.gamma, self.method)
 
     @cached_property
     def regret(self) -> float | None:
@@ -93,18 +92,16 @@ class Solution(Valuation):
         """
         if self.schedule is not None or (self._optimal and not self.own_policy):
             return 0.0
-        if not (beside := self._beside_best):
-            return None
-        try:
-            own = solution_of(beside.policy.chain(self.env.mdp), self.gamma, self.method.fastest())
-        except InputError:
-            return None
-        return beside.in_all(own)
+        policy = self.evaluated or self.own_policy or Policy.picking(self.picks)
+        own = optimum_of(policy.chain(self.env.mdp), self.gamma, self.method)
+        return loss_in_all(self._optimum, own) if own and self._optimum else None
 
-    @property
+    @cached_property
     def departures(self) -> Floats | None:
         """What the evaluated policy's action loses in each state, beside the best action."""
-        return self._beside_best.by_state if self.evaluated and self._beside_best else None
+        if not (self.evaluated and self._optimum):
+            return None
+        return loss_by_state(self._optimum, self._optimum.best, self.evaluated)
 
     @property
     def policy_notes(self) -> list[str]:
@@ -268,6 +265,14 @@ class Solution(Valuation):
         from ..figures.sheet import notebook_png
 
         return notebook_png(self)
+
+
+def optimum_of(model: Environment | MDP, gamma: float, method: Method) -> Solution | None:
+    """The best solution under the method's criterion, or None if there are no best values."""
+    try:
+        return solution_of(model, gamma, method.fastest())
+    except InputError:
+        return None
 
 
 def solution_of(model: Environment | MDP, gamma: float | None, method: Method) -> Solution:

@@ -14,8 +14,8 @@ from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..results.odds import Plan
-from ..results.regret import Regret
-from ..results.solution import Solution
+from ..results.regret import loss_by_state
+from ..results.solution import Solution, optimum_of
 from ..solvers import kernels
 from ..solvers.criteria import Criterion, with_end_value
 from ..solvers.method import Method
@@ -389,8 +389,8 @@ class Scene:
 def _remembered_departures(
     env: Environment, gamma: float, method: Method, policy: Policy
 ) -> Floats | None:
-    regret = Regret.of(env, gamma, method, policy)
-    return regret.by_state if regret else None
+    optimum = optimum_of(env, gamma, method)
+    return loss_by_state(optimum, optimum.best, policy) if optimum else None
 
 
 @lru_cache(maxsize=2)  # Moving the selection draws the same states again.

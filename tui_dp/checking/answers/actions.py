@@ -18,7 +18,7 @@ from .agents import table_of
 from .answer import NO_ENTRY, Answer
 from .digits import numbers_of
 from .keys import WHOLE, actions_in
-from .q_tables import are_spread, greedy_weights, greedy_words, holds_q_values
+from .q_tables import are_spread, greedy_weights, greedy_words, holds_q_values, marks_words
 from .reading import readings_of
 
 
@@ -115,13 +115,14 @@ def agents_policy(env: Environment, given: object) -> Policy | None:
     """The policy of a function, an object with `predict`, or a dict by observation; else None."""
     if isinstance(given, str | os.PathLike) or (table := table_of(env, given)) is None:
         return None
+    mdp, name = env.mdp, "the policy"
     # An agent has never seen the states that no episode reaches.
-    unseen = np.flatnonzero(np.isnan(table).all(axis=1)[env.mdp.owner] & ~env.acting[env.mdp.owner])
-    firsts = unseen[unseen == env.mdp.table.first_choice[env.mdp.owner[unseen]]]
-    is_greedy, name = holds_q_values(env, table, "the policy"), "the policy"
+    unseen = np.isnan(table).all(axis=1) & ~env.acting & (np.diff(mdp.table.first_choice) > 0)
+    is_greedy = holds_q_values(env, table, name)
     weights = greedy_weights(env, table, name) if is_greedy else _as_chances(table)
-    weights[env.mdp.owner[firsts], env.mdp.action[firsts]] = 1
-    return replace(policy_of(env, weights, name), reading=greedy_words(env) if is_greedy else "")
+    weights[unseen, mdp.action[mdp.table.first_choice[:-1][unseen]]] = 1
+    reading = greedy_words(env) if is_greedy else marks_words(env, table)
+    return replace(policy_of(env, weights, name), reading=reading)
 
 
 def greedy_policy(env: Environment, answer: Answer, name: str) -> Policy | None:
@@ -156,4 +157,6 @@ def _from_readings(env: Environment, readings: list[Answer], name: str) -> Polic
             f"{name} can be read as more than one policy. Keep one, with no heading, and an entry "
             "for each state."
         )
+    if readings[0].cells.ndim == 2:
+        return replace(policies[0], reading=marks_words(env, numbers_of(readings[0].cells)[0]))
     return policies[0]

@@ -70,3 +70,9 @@ def greedy_words(env: Environment) -> str:
     """How such a table was read, for the user to see."""
     best = "lowest" if env.mdp.costs else "highest"
     return f"read as Q-values: the {best} is played, and the first on a tie"
+
+
+def marks_words(env: Environment, table: Floats) -> str:
+    """The same for a table of chances. It is empty unless some row has several entries of 1."""
+    has_ties = ((table[deciding_states(env)] == 1).sum(axis=1) > 1).any()
+    return "read as marks: the actions with a 1 are equally likely" if has_ties else ""
