@@ -20,16 +20,7 @@ from .options import METHOD, Command, Request, as_json, plugged, requesting
 from .output import say, say_json
 
 ANSWER = click.Path(allow_dash=True)
-WHICH_ANSWER = (
-    "algorithm",
-    "update",
-    "evaluation",
-    "sweeps",
-    "theta",
-    "horizon",
-    "initial_values",
-    "average",
-)
+WHICH_ANSWER = [name for name in METHOD if name not in ("policy", "tolerance", "time_limit")]
 
 
 def _with_method(command: Command) -> Command:

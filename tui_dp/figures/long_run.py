@@ -1,6 +1,7 @@
 """The share of time that the policy spends in each state, in the long run."""
 
 import math
+import textwrap
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -86,7 +87,7 @@ class SharesOnLine:
                 ax.text(place, share, _percent(share), ha="center", va="bottom", size=KEY_SIZE)
         ax.set_ylim(0, 1.15 * (shares.max() or 1))
         ax.yaxis.set_major_formatter(PercentFormatter(1))
-        ax.set_ylabel(TITLE.replace(" of", "\nof"), **PLAIN)
+        ax.set_ylabel(textwrap.fill(TITLE, 15), **PLAIN)
         ax.tick_params(labelsize=KEY_SIZE)
         style.open_frame(ax)
         self.line.label_states(ax, busy)

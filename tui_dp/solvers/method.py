@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 Plugged = Callable[[], Mapping[str, Callable[..., Any]]]  # as `Registry.algorithms`
 
+BUILT_IN = {"", *BY_NAME, *BY_SHORT_NAME}
+
 
 @dataclass(frozen=True, eq=False)
 class Method(Options):
@@ -93,7 +95,7 @@ class Method(Options):
             )
         if time_limit:
             raise InputError("a time limit is for your own function, as in --algorithm FILE.py.")
-        named = {name for name in given if given[name] is not None} | set(asked)
+        named = {name for name, option in (given | asked).items() if option is not None}
         chosen = _choose(str(algorithm or ""), default, named)
         if chosen.solve_at_once and initial_values is not None:
             chosen = VALUE_ITERATION  # Only sweeps start from values.
@@ -117,7 +119,7 @@ class Method(Options):
     @property
     def kind(self) -> type[Criterion]:
         """The criterion that an option asks for. Without one, gamma may still make it `Total`."""
-        return next((ASKED_BY_NAME[name] for name in self.asked), Discounted)
+        return ASKED_BY_NAME[min(self.asked)] if self.asked else Discounted
 
     @property
     def horizon(self) -> int | None:
@@ -204,12 +206,17 @@ class Method(Options):
         return replace(self, algorithm=program.label, program=program)
 
     @cached_property
+    def _own_row(self) -> Algorithm:
+        from .own.algorithm import algorithm_of
+
+        assert self.program
+        return algorithm_of(self.program)
+
+    @property
     def definition(self) -> Algorithm:
         """The row that runs under this name and criterion."""
         if self.program:
-            from .own.algorithm import algorithm_of
-
-            return algorithm_of(self.program)
+            return self._own_row
         return algorithms_for(self.kind).get(self.algorithm) or BY_NAME[self.algorithm]
 
     @property
@@ -244,12 +251,12 @@ class Method(Options):
 
 def plugged_names(plugged: Plugged) -> list[str]:
     """The names of the plugins' algorithms, but for any that the table has already."""
-    return [name for name in plugged() if name not in BY_NAME | BY_SHORT_NAME]
+    return [name for name in plugged() if name not in BUILT_IN]
 
 
 def _program(given: Given | None, plugged: Plugged) -> Program | None:
     """None for a name from the table. The code that runs programs is imported only for one."""
-    if given is None or (isinstance(given, str) and given in ("", *BY_NAME, *BY_SHORT_NAME)):
+    if given is None or (isinstance(given, str) and given in BUILT_IN):
         return None
     from .own.program import Program
 
@@ -270,7 +277,7 @@ def _program(given: Given | None, plugged: Plugged) -> Program | None:
 
 def _choose(name: str | None, default: str, given: set[str]) -> Algorithm:
     """Options about sweeps overrule an algorithm that makes none. Later rows are more specific."""
-    named = (BY_NAME | BY_SHORT_NAME)[name or default]
+    named = BY_SHORT_NAME.get(name or default) or BY_NAME[name or default]
     if given and (not name or named.solve_at_once):
         for algorithm in reversed(BY_NAME.values()):
             if given.intersection(algorithm.implied_by):
@@ -280,10 +287,12 @@ def _choose(name: str | None, default: str, given: set[str]) -> Algorithm:
 
 def _asked(criteria: Mapping[str, Any]) -> dict[str, Any]:
     """The one option, if any, that asks for a criterion."""
-    if strangers := criteria.keys() - ASKED_BY_NAME.keys():
-        raise TypeError(f"there is no option {min(strangers)!r}.")
-    checked = {name: ASKED_BY_NAME[name].checked(given) for name, given in criteria.items()}
-    asked = {name: given for name, given in checked.items() if given is not None}
+    asked = {}
+    for name, given in criteria.items():
+        if name not in ASKED_BY_NAME:
+            raise TypeError(f"there is no option {name!r}.")
+        if given is not None and (checked := ASKED_BY_NAME[name].checked(given)) is not None:
+            asked[name] = checked
     if len(asked) > 1:
         names = " and ".join(f"--{name}" for name in sorted(asked))
         raise InputError(f"{names} each say how rewards add up. Leave one of them out.")

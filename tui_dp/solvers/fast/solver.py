@@ -54,7 +54,7 @@ def _is_worth_splitting(problem: Problem) -> bool:
 
 
 def _has_traps(problem: Problem) -> bool:
-    return problem.trapped is not None
+    return problem.gamma == 1 and problem.trapped is not None
 
 
 def _has_free_loops(problem: Problem) -> bool:

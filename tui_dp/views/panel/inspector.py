@@ -48,6 +48,8 @@ def draw_state(
         _write_value(canvas, scene, backup.state)
         canvas.write(2, 0, "The episode is over here.", MUTED)
         return canvas
+    if not scene.criterion.takes_maximum:  # A sum over one action would not give its value.
+        return _draw_actions(view, scene, options, backup.state, width, height)
     bars, sums = min(len(options), MOST_BARS), 1 + min(len(backup.terms), 3)
     sums += (backup.less is not None) + (backup.half_way_from is not None)
     if width >= SIDE_BY_SIDE and height < 2 + bars + sums:
@@ -193,12 +195,9 @@ def draw_sum(scene: Scene, backup: Backup, width: int, height: int) -> Canvas:
     if spare > 0:
         canvas.write(1, 0, _source(scene, backup, width), MUTED)
     if spare > 1:
-        discount = "γ × " if scene.criterion.has_gamma else ""
-        value = "old value" if backup.made else "value"
-        parts = f"{nouns(scene.env).reward} + {discount}{value}"
-        if len(backup.terms) > 1:
-            parts = f"chance × ({parts})"
-        end = canvas.write(2, 2, parts if len(parts) + 2 <= width else _tight(parts), MUTED)
+        parts = _formula(scene, backup, tight=False)
+        parts = parts if len(parts) + 2 <= width else _formula(scene, backup, tight=True)
+        end = canvas.write(2, 2, parts, MUTED)
         if end + len("state") < width:
             canvas.right(2, "state", MUTED)
     top = 1 + max(spare, 0)
@@ -260,11 +259,11 @@ def _draw_terms(scene: Scene, backup: Backup, width: int, height: int) -> Canvas
     count = len(terms) + backup.omitted
     if count > height:
         terms = sorted(terms, key=lambda term: -term.outcome.probability)[: max(height - 1, 1)]
-    texts = [_term_text(scene, term) for term in terms]
+    texts = [_term_text(scene, term, tight=False) for term in terms]
     names = [state_name(scene.env, term.outcome.state) for term in terms]
     widest_name = min(max((len(spread(name)) for name in names), default=0), 12)
     if any(len(text) + widest_name + 3 > width for text in texts):
-        texts = [_tight(text) for text in texts]
+        texts = [_term_text(scene, term, tight=True) for term in terms]
     if count > height == 1:
         texts[0] += " + …"
     for y, (text, name) in enumerate(zip(texts, names, strict=True)):
@@ -276,17 +275,23 @@ def _draw_terms(scene: Scene, backup: Backup, width: int, height: int) -> Canvas
     return canvas
 
 
-def _term_text(scene: Scene, term: Term) -> str:
-    outcome = term.outcome
-    value = number(term.value)
-    rest = f" + {scene.gamma:g} × {value}" if scene.criterion.has_gamma else f" + {value}"
-    if outcome.ends:
-        rest = f"{rest}, ends" if term.value else ", episode ends"
+def _formula(scene: Scene, backup: Backup, tight: bool) -> str:
+    """What each term is made of, in words."""
+    times, old = ("×", "old V") if tight else (" × ", "old value")
+    discount = f"γ{times}" if scene.criterion.has_gamma else ""
+    inner = f"{nouns(scene.env).reward} + {discount}{old if backup.made else 'value'}"
+    return f"chance{times}({inner})" if len(backup.terms) > 1 else inner
+
+
+def _term_text(scene: Scene, term: Term, tight: bool) -> str:
+    outcome, times = term.outcome, "×" if tight else " × "
+    discount = f"{scene.gamma:g}{times}" if scene.criterion.has_gamma else ""
+    rest = f" + {discount}{number(term.value)}"
+    if outcome.ends and term.value:
+        rest += ", ends"
+    elif outcome.ends:
+        rest = ", ends" if tight else ", episode ends"
     inner = brief(outcome.reward) + rest
     if abs(outcome.probability - 1) < 1e-12:
         return inner
-    return f"{chance(outcome.probability)} × ({inner})"
-
-
-def _tight(text: str) -> str:
-    return text.replace(" × ", "×").replace("episode ", "").replace("old value", "old V")
+    return f"{chance(outcome.probability)}{times}({inner})"
