@@ -40,6 +40,7 @@ def table_of(env: Environment, agent: Any) -> Floats | None:
     else:
         return None
     table = np.full((env.mdp.n_states, env.mdp.n_actions), np.nan)
+    deciding = deciding_states(env)
     for state, reply in replies.items():
         if (row := actions.row(reply)) is not None:
             table[state] = row
@@ -48,9 +49,9 @@ def table_of(env: Environment, agent: Any) -> Floats | None:
                 f"state {env.mdp.states[state]!r}: the policy gave {reply!r:.80}, which is neither "
                 f"an action, such as {actions.real[0]!r}, nor a number for each action."
             )
-        else:
+        elif deciding[state]:
             return None
-    return table if replies or is_code else None
+    return table if is_code or not np.isnan(table).all() else None
 
 
 class _Actions:
@@ -159,7 +160,7 @@ def _looked_up(env: Environment, entries: Mapping[Any, Any]) -> Replies:
     if 2 * len(known.intersection(given)) < len(given):
         return {}
     replies = {}
-    for state in np.flatnonzero(deciding_states(env)).tolist():
+    for state in states:
         # A name may say more than the observation, as that of a natural in Blackjack does.
         name = as_key(env.mdp.states[state])
         key = name if name in given and name not in known else keys[state]
