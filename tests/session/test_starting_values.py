@@ -56,7 +56,10 @@ def test_another_algorithm_and_a_rival_start_from_the_initial_values():
     workbench.compare(0.5, Method())
     starts = [run.scene.values.tolist() for run in workbench.session.timeline().runs]
     assert starts == [FINAL, FINAL]
-    assert [history.method.average for history in workbench.session.histories] == [True, False]
+    assert [history.run.problem.criterion.relative for history in workbench.session.histories] == [
+        True,
+        False,
+    ]
 
 
 def test_an_edited_map_keeps_its_costs_its_horizon_and_its_final_payment():

@@ -159,6 +159,8 @@ def checker_for(
     evaluated = None if numbers is None or policy is None else read_policy(env, policy)
     method = Method.of(algorithm, policy=evaluated, **options).for_environment(env)
     method.check_gamma(gamma)
+    if not method.kind.takes_maximum:
+        raise InputError(f"answers cannot be checked under --{method.kind.name}.")
     if kind == "policy" and not method.definition.optimises:
         raise InputError(
             "policy evaluation gives values. Check those, with this policy beside them."

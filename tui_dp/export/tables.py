@@ -42,8 +42,7 @@ def spreadsheet_text(name: Hashable) -> str:
 
 def heading(solution: Solution) -> str:
     """One line that names the environment, the gamma, the algorithm and the step."""
-    method = str(solution.method).replace(" · ", ", ")
-    env = solution.env
+    env, method = solution.env, solution.method.title(separator=", ")
     name = f"{env.name} (an approximation)" if env.approximation else env.name
     return ", ".join([name, f"gamma {solution.gamma:g}", method, *_place_in_run(solution)])
 

@@ -159,5 +159,5 @@ def _departing(display: Display, in_sight: Indices) -> Badge | None:
     return None if departures is None else (DEPARTS, departures > 0)
 
 
-# Every view and every figure draws each of these, and explains it. Later ones cover earlier ones.
+# Every view and figure draws each of these as a warning. Later ones cover earlier ones.
 BADGES: list[Callable[[Display, Indices], Badge | None]] = [_departing, _flagged, _differing]

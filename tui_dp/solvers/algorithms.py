@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cache
 from typing import NamedTuple
 
 from .criteria import Average, Criterion, Discounted, Horizon, Problem, Total
@@ -192,7 +191,6 @@ ALGORITHMS = (
 )
 
 
-@cache
 def algorithms_for(criterion: type[Criterion]) -> dict[str, Algorithm]:
     """What runs under each name, for this criterion."""
     return {each.name: each for each in ALGORITHMS if issubclass(criterion, each.criteria)}

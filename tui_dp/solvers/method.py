@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 
 Plugged = Callable[[], Mapping[str, Callable[..., Any]]]  # as `Registry.algorithms`
 
-BUILT_IN = {"", *BY_NAME, *BY_SHORT_NAME}
-
 
 @dataclass(frozen=True, eq=False)
 class Method(Options):
@@ -126,8 +124,12 @@ class Method(Options):
         return self.asked.get(Horizon.name)
 
     @property
-    def average(self) -> bool:
-        return "average" in self.asked
+    def criterion_options(self) -> dict[str, Any]:
+        """What each criterion's option was given, for a record of the result."""
+        return {
+            name: self.asked.get(name, None if kind.option and kind.option.metavar else False)
+            for name, kind in ASKED_BY_NAME.items()
+        }
 
     def criterion(self, mdp: MDP, gamma: float) -> Criterion:
         """What is to be maximised. Raises InputError for a bad gamma or bad initial values."""
@@ -217,7 +219,8 @@ class Method(Options):
         """The row that runs under this name and criterion."""
         if self.program:
             return self._own_row
-        return algorithms_for(self.kind).get(self.algorithm) or BY_NAME[self.algorithm]
+        rows = algorithms_for(self.kind) if self.asked else BY_NAME
+        return rows.get(self.algorithm) or BY_NAME[self.algorithm]
 
     @property
     def has_choice_of_update(self) -> bool:
@@ -232,7 +235,7 @@ class Method(Options):
     def __str__(self) -> str:
         return self.title()
 
-    def title(self, brief: bool = False, bare: bool = False) -> str:
+    def title(self, brief: bool = False, bare: bool = False, separator: str = " · ") -> str:
         """The algorithm, abbreviated if `brief`, and then its main option unless `bare`."""
         title = self.definition.title or self.definition.name.replace("-", " ")
         if self.program:  # A whole path would crowd out the rest of a header.
@@ -241,7 +244,9 @@ class Method(Options):
         if brief and self.definition.abbreviation:
             title = self.definition.abbreviation
         option = self.update if self.has_choice_of_update else ""
-        return title if bare else " · ".join(filter(None, [title, self.criterion_label or option]))
+        return (
+            title if bare else separator.join(filter(None, [title, self.criterion_label or option]))
+        )
 
     @property
     def criterion_label(self) -> str:
@@ -251,12 +256,13 @@ class Method(Options):
 
 def plugged_names(plugged: Plugged) -> list[str]:
     """The names of the plugins' algorithms, but for any that the table has already."""
-    return [name for name in plugged() if name not in BUILT_IN]
+    return [name for name in plugged() if name not in BY_NAME | BY_SHORT_NAME]
 
 
 def _program(given: Given | None, plugged: Plugged) -> Program | None:
     """None for a name from the table. The code that runs programs is imported only for one."""
-    if given is None or (isinstance(given, str) and given in BUILT_IN):
+    name = given if isinstance(given, str) else None
+    if given is None or name == "" or name in BY_NAME or name in BY_SHORT_NAME:
         return None
     from .own.program import Program
 
