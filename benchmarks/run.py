@@ -16,6 +16,7 @@ BENCHMARKS = {
     "features": (),
     "vary": (),
     "own_code": (),
+    "recovering": (),
     "race": ("stormpy", "quantecon", "mdpsolver"),
     "average": ("mdpsolver", "mdptoolbox"),
     "published": ("stormpy",),

@@ -18,6 +18,7 @@ from .approximations import HIDDEN_DRAW, SAMPLED_START, approximate, redraws_its
 from .copies import copied
 from .layouts import dressed
 from .long_episodes import play_long_episodes
+from .rooms import is_minigrid
 from .wrappers import Seen, is_harmless, refusal, through
 
 TRIAL_STEPS = 3000
@@ -51,13 +52,15 @@ def adapted(
     holder = next((layer for layer in (*wrappers, core) if "P" in dir(layer)), None)
     name = getattr(getattr(core, "spec", None), "id", None) or type(core).__name__
     limit = _declared_limit(wrappers, core)
-    if holder is None and (_is_continuous(env) or (grid and _is_continuous(core))):
+    if holder is None and (
+        _is_continuous(env) or (grid.keys() - {"samples"} and _is_continuous(core))
+    ):
         from .control.grid import on_a_grid
 
         return replace(on_a_grid(env, for_reset["options"], limit, **grid), name=name)
-    if grid:
+    if unknown := [setting for setting in grid if holder is not None or setting != "samples"]:
         raise tui_dp.InputError(
-            f"unknown setting {next(iter(grid))!r} for {name}: only a continuous environment with "
+            f"unknown setting {unknown[0]!r} for {name}: only a continuous environment with "
             "no table gets a grid."
         )
     if holder is not None:
@@ -73,10 +76,10 @@ def adapted(
 
         found = blackjack(core, get)
     else:
-        from .discovery import discovered
+        from .recovery.model import recovered
 
-        found = discovered(get(), for_reset)
-        if not own and hasattr(core, "hash") and isinstance(found.simulator, real.Real):
+        found = recovered(get(), for_reset, grid.get("samples"))
+        if not own and is_minigrid(core) and isinstance(found.simulator, real.Real):
             found.simulator.live = env
         if changing and _is_shifted(env, core, found.mdp):
             raise refusal(changing, RENUMBERS)
@@ -100,7 +103,7 @@ def _has_floats(space: Any) -> bool:
 
 
 def _declared_limit(wrappers: list[Any], core: Any) -> int | None:
-    limits = [layer._max_episode_steps for layer in wrappers if type(layer).__name__ == "TimeLimit"]
+    limits = real.time_limits(wrappers)
     own_limits = (getattr(core, name, None) for name in ("max_steps", "max_episode_steps"))
     limits += [limit for limit in own_limits if isinstance(limit, int) and limit > 0]
     return min(limits, default=None)

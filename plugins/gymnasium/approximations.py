@@ -3,10 +3,8 @@
 import io
 import pickle
 import random
-from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -14,13 +12,12 @@ import numpy as np
 import tui_dp
 
 from . import real
-from .copies import copied
-from .wrappers import is_harmless
 
 ONE_SEED = "the episodes of one seed"
 HIDDEN_DRAW = "one draw of what reset() hides"
 EARLIEST_REWARD = "the last reward as for the earliest arrival"
 SAMPLED_START = "the start's chances from a sample of resets"
+TIME_ENDS = "the ending that time brings as a step limit"
 
 TABLE_RESETS = 20
 
@@ -30,17 +27,6 @@ def approximate(env: tui_dp.Environment, *ways: str) -> tui_dp.Environment:
     return replace(env, approximation=", and ".join(filter(None, (env.approximation, *ways))))
 
 
-def hides_a_draw(env: Any, seeds: Iterable[int], options: Any) -> bool:
-    """Whether two resets that show the same thing leave different data in the environment."""
-    held: dict[Hashable, list[bytes]] = {}
-    for seed in seeds:
-        twin = copied(env)  # Else a count of its episodes would pass for a draw.
-        shown, data = real.hashable(real.reset(twin, seed, options)), _data(twin)
-        if held.setdefault(shown, data) != data:
-            return True
-    return False
-
-
 def redraws_its_table(simulator: real.Real) -> bool:
     """Random steps may not show that, if only the chances or some far states change."""
     tables = set()
@@ -48,17 +34,6 @@ def redraws_its_table(simulator: real.Real) -> bool:
         simulator.reset(seed)
         tables.add(hash(_contents([vars(each).get("P") for each in real.layers(simulator.env)])))
     return len(tables) > 1
-
-
-def _data(env: Any) -> list[bytes]:
-    """What the environment and the wrappers that change it hold, but for the seed itself."""
-    *wrappers, core = real.layers(env)
-    return [
-        _contents(value)
-        for layer in (core, *filterfalse(is_harmless, wrappers))
-        for name, value in vars(layer).items()
-        if name != "_np_random_seed" and (layer is core or name != "env")
-    ]
 
 
 def _contents(thing: Any) -> bytes:

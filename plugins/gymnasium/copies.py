@@ -8,7 +8,7 @@ from typing import Any
 
 def copied(env: Any) -> Any:
     """A deep copy, also of the `EzPickle` parts, which `copy.deepcopy` would build anew."""
-    originals = [part for part in _parts(env) if _is_rebuilt(part)]
+    originals = [part for part in _parts(env) if is_rebuilt(part)]
     # deepcopy takes what its memo holds for the copy, so it never asks these to copy themselves.
     memo: dict[int, Any] = {id(part): object.__new__(type(part)) for part in originals}
     table = getattr(getattr(env, "unwrapped", env), "__dict__", {}).get("P")
@@ -30,13 +30,13 @@ def _parts(env: Any) -> list[Any]:
     parts, seen = [env], {id(env)}
     for part in parts:
         for held in getattr(part, "__dict__", {}).values():
-            if id(held) not in seen and (hasattr(type(held), "step") or _is_rebuilt(held)):
+            if id(held) not in seen and (hasattr(type(held), "step") or is_rebuilt(held)):
                 seen.add(id(held))
                 parts.append(held)
     return parts
 
 
-def _is_rebuilt(part: Any) -> bool:
+def is_rebuilt(part: Any) -> bool:
     """Told by name, as the old gym has an EzPickle too. A class may have its own way to copy."""
     kind = type(part)
     by_constructor = getattr(kind.__getstate__, "__qualname__", "") == "EzPickle.__getstate__"

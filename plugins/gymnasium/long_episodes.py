@@ -14,31 +14,38 @@ EPISODES = 20  # for each policy
 TRUNCATIONS = 3  # for each policy: enough to see that they come at the same step
 
 
-def play_long_episodes(mdp: tui_dp.MDP, simulator: real.Real) -> None:
-    """Show the simulator's clock the policy that lasts longest, and the one that earns most."""
+def play_long_episodes(mdp: tui_dp.MDP, simulator: real.Real, strict: bool = True) -> None:
+    """Show the simulator's clock the policy that lasts longest, and the one that earns most.
+
+    Unless `strict`, the model is an estimate, and a step that it lacks is no fault.
+    """
     lasting = mdp.paying(np.where(mdp.absorbing[mdp.owner], 0.0, 1.0))
     for model in (lasting, mdp):
         policy = tui_dp.solve(model, gamma=0.99).policy
         steps_left, truncations = STEPS + mdp.n_states, 0
         for seed in range(EPISODES):
-            _play(mdp, simulator, policy, seed, steps_left)
+            _play(mdp, simulator, policy, seed, steps_left, strict)
             steps_left -= simulator.steps
             truncations += simulator.truncated
             if truncations == TRUNCATIONS or not steps_left:
                 break
 
 
-def _play(mdp: tui_dp.MDP, simulator: real.Real, policy: Any, seed: int, steps: int) -> None:
+def _play(
+    mdp: tui_dp.MDP, simulator: real.Real, policy: Any, seed: int, steps: int, strict: bool
+) -> None:
     state = simulator.reset(seed)
     while simulator.steps < steps and not mdp.absorbing[state]:
         choice = real.choice_of(mdp, state, policy[state])
         state, reward, ended = simulator.step(int(mdp.action[choice]))
         if ended and _can_end(mdp, choice, state):
             return
+        if ended and not strict:
+            return
         if ended:  # Some environments say that time is up with `terminated`.
             simulator.clock.watch(simulator.steps, truncated=True)
         if ended or simulator.truncated:
-            if not mdp.allows(choice, state, reward, False):
+            if strict and not mdp.allows(choice, state, reward, False):
                 surprise = mdp.surprise(choice, state, reward, False)
                 raise TruncationError(f"at the step limit, {surprise} {ADVICE}")
             return

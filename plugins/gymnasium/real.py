@@ -4,7 +4,7 @@ import copy
 import inspect
 import random
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,26 @@ from .clock import Clock
 from .copies import copied
 
 
+class UnknownStateError(tui_dp.InputError):
+    """The real environment has shown a state that its model lacks."""
+
+
+def checked_samples(samples: Any) -> int:
+    if type(samples) is not int or samples < 1:
+        raise tui_dp.InputError(f"samples must be a whole number above 0, not {samples!r}.")
+    return samples
+
+
 def layers(env: Any) -> Iterator[Any]:
     """The wrappers from the outside in, and then the environment itself."""
     yield env
     while env is not getattr(env, "unwrapped", env) and hasattr(env, "env"):
         yield (env := env.env)
+
+
+def time_limits(wrappers: Sequence[Any]) -> list[int]:
+    """The limit of each TimeLimit among the wrappers."""
+    return [each._max_episode_steps for each in wrappers if type(each).__name__ == "TimeLimit"]
 
 
 def core(env: Any) -> Any:
@@ -29,13 +44,12 @@ def core(env: Any) -> Any:
 
 def reset(env: Any, seed: int | None, options: Any = None) -> Any:
     """Reset with this seed, and give the first observation."""
-    if "seed" in inspect.signature(core(env).reset).parameters or hasattr(
-        core(env), "np_random_seed"
-    ):
+    takes_seed = _takes_seed(type(core(env)))
+    if takes_seed or hasattr(type(core(env)), "np_random_seed"):
         try:
             result = env.reset(seed=seed, **({} if options is None else {"options": options}))
         except TypeError:
-            if "seed" in inspect.signature(core(env).reset).parameters:
+            if takes_seed:
                 raise
             result = env.reset()
     else:
@@ -44,6 +58,11 @@ def reset(env: Any, seed: int | None, options: Any = None) -> Any:
         result = env.reset()
     with_info = isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)
     return result[0] if with_info else result
+
+
+@lru_cache(64)
+def _takes_seed(kind: Any) -> bool:
+    return hasattr(kind, "reset") and "seed" in inspect.signature(kind.reset).parameters
 
 
 def step(env: Any, action: Any) -> tuple[Any, float, bool, bool]:
@@ -58,6 +77,8 @@ def step(env: Any, action: Any) -> tuple[Any, float, bool, bool]:
 
 
 def _one_number(reward: Any) -> float:
+    if isinstance(reward, float | int):
+        return float(reward)
     rewards = np.asarray(reward)
     if rewards.size != 1:
         raise tui_dp.InputError(
@@ -76,8 +97,10 @@ def choice_of(mdp: tui_dp.MDP, state: int, action: int) -> int:
 
 def hashable(observation: Any) -> Hashable:
     """An observation as a value that can name a state."""
+    if type(observation) is int:
+        return observation
     if isinstance(observation, np.ndarray):
-        small = observation.size <= 16
+        small = observation.size <= 16 or observation.dtype == object
         return hashable(observation.tolist()) if small else observation.tobytes()
     if isinstance(observation, Mapping):
         return tuple(hashable(observation[key]) for key in sorted(observation, key=str))
@@ -199,7 +222,7 @@ class Real:
 
     def _state(self, observation: Any) -> int:
         if (state := self.locate(self.env, observation)) is None:
-            raise tui_dp.InputError(
+            raise UnknownStateError(
                 f"the environment shows {observation!r:.80}, which is not in its model."
             )
         return state

@@ -1,11 +1,14 @@
 """MiniGrid's room as a board, with a layer for each heading and each arrangement of its things."""
 
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_dp import Grid, Tile
+
+from .real import hashable
 
 HEADINGS = ("east →", "south ↓", "west ←", "north ↑")
 MAX_CELLS = 5_000_000
@@ -22,24 +25,22 @@ class RoomContents(NamedTuple):
 
 
 class Rooms:
-    """Remembers how each state looked while it was explored, since its name is only a digest."""
+    """Names MiniGrid's states by the room's contents, the heading, the row and the column."""
 
     def __init__(self) -> None:
         self._scenes: dict[RoomContents, int] = {}
-        self._places: dict[Hashable, tuple[int, int, int, int]] = {}
 
-    def note(self, state: Hashable, core: Any) -> None:
-        """Look at an environment that is in this state. Any but MiniGrid is passed over."""
-        if state in self._places or not _is_minigrid(core):
-            return
+    def state(self, core: Any, observation: Any) -> Hashable:
+        """MiniGrid shows only a part of its state, so that is read from the room itself."""
+        if not is_minigrid(core):
+            return hashable(observation)
         scene = self._scenes.setdefault(_scene(core), len(self._scenes))
         column, row = core.agent_pos
-        self._places[state] = scene, int(core.agent_dir), int(row), int(column)
+        return scene, int(core.agent_dir), int(row), int(column)
 
-    def grid(self, states: Sequence[Hashable]) -> Grid | None:
-        """The board, or None unless each state has a place of its own on one that is not huge."""
-        places = [self._places[state] for state in states if state in self._places]
-        if len(set(places)) < len(states):
+    def grid(self, places: Sequence[Any]) -> Grid | None:
+        """The board of these states, or None if they are not MiniGrid's or it would be huge."""
+        if not self._scenes:
             return None
         scenes, layers = list(self._scenes), sorted({place[:2] for place in places})
         shape = len(layers), len(scenes[0].tiles), len(scenes[0].tiles[0])
@@ -62,8 +63,13 @@ class Rooms:
         return Grid(cells, tiles, list(legend), layers=names)
 
 
-def _is_minigrid(core: Any) -> bool:
-    return any(kind.__name__ == "MiniGridEnv" for kind in type(core).__mro__)
+def is_minigrid(core: Any) -> bool:
+    return _is_minigrid_class(type(core))  # type: ignore[arg-type]
+
+
+@lru_cache(64)
+def _is_minigrid_class(kind: type) -> bool:
+    return any(base.__name__ == "MiniGridEnv" for base in kind.__mro__)
 
 
 def _scene(core: Any) -> RoomContents:

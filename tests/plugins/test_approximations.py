@@ -51,7 +51,7 @@ class FarHiddenPrize(Hall):
 
 class RandomStart(Hall):
     def draw(self):
-        self.place = int(self.np_random.integers(3))
+        self.place = int(self.np_random.normal() > 0)
 
 
 class RedrawnTable(Hall):
@@ -76,7 +76,7 @@ class RedrawnTable(Hall):
     [
         (Shrinking, "earliest arrival"),
         (HiddenLength, "one seed"),
-        (FarHiddenPrize, "reset() hides"),
+        (FarHiddenPrize, "one seed"),
         (RandomStart, "sample of resets"),
         (RedrawnTable, "reset() hides"),
     ],
@@ -111,6 +111,5 @@ def test_a_variation_is_an_approximation_if_any_of_its_rows_is():
 
 
 def test_minigrid_is_an_approximation_in_both_ways():
-    pytest.importorskip("minigrid")
     words = tui_dp.load("minigrid:MiniGrid-Empty-5x5-v0").approximation
     assert "one seed" in words and "earliest arrival" in words

@@ -200,19 +200,13 @@ def test_discovery_on_a_third_party_package():
     assert solution.env.grid.cells[0, 1].tolist() == [-1, -1, -1, 7]
 
 
-@pytest.mark.parametrize(
-    ("move", "words"),
-    [
-        (lambda self, action: 1 if self.np_random.random() < 0.999 else -1, "random numbers"),
-        (
-            lambda self, action: (1 if action else -1) * (self.clock < 4),
-            "hides a part of its state",
-        ),
-    ],
-)
-def test_what_cannot_be_discovered_is_told_what_dp_needs(move, words):
-    with pytest.raises(InputError, match=f"{words}.*finitely many"):
-        tui_dp.load(type("Odd", (Corridor,), {"move": move})())
+def test_a_hidden_state_is_refused_with_two_histories_that_look_alike():
+    class Tiring(Corridor):
+        def move(self, action):
+            return (1 if action else -1) * (self.clock < 4)
+
+    with pytest.raises(InputError, match=r"hides .* after .*, and after .*`clock`"):
+        tui_dp.load(Tiring())
 
 
 @pytest.mark.parametrize(

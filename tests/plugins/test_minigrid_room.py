@@ -4,7 +4,6 @@ from enum import IntEnum
 from types import SimpleNamespace
 
 import gymnasium
-import pytest
 
 import tui_dp
 from tui_dp.scene.scene import Scene
@@ -31,9 +30,6 @@ class MiniGridEnv(gymnasium.Env):
     actions = IntEnum("Actions", "left right forward toggle", start=0)
     action_space, observation_space = gymnasium.spaces.Discrete(4), gymnasium.spaces.Discrete(1)
     carrying = None
-
-    def hash(self):
-        return str((self.agent_pos, self.agent_dir, self.grid.is_open))
 
     def reset(self, seed=None, options=None):
         super().reset(seed=seed)
@@ -70,7 +66,6 @@ def test_the_door_the_goal_and_the_lava_are_drawn_where_the_agent_cannot_be():
 
 
 def test_the_real_empty_room_has_its_goal_in_the_far_corner():
-    pytest.importorskip("minigrid")
     env = tui_dp.load("minigrid:MiniGrid-Empty-5x5-v0")
     goals = [s for s in range(env.mdp.n_states) if env.grid.tile(s).kind == "goal"]
     assert env.grid.cells.shape == (4, 5, 5)

@@ -37,9 +37,7 @@ def on_a_grid(
     samples: Any = None,
 ) -> tui_dp.Environment:
     """Raises InputError if a setting does not fit, or the state does not decide the steps."""
-    samples = 1 if samples is None else samples
-    if type(samples) is not int or samples < 1:
-        raise tui_dp.InputError(f"samples must be a whole number above 0, not {samples!r}.")
+    samples = real.checked_samples(1 if samples is None else samples)
     attributes = [str(name) for name in settings.listed(state or "state")]
     live, probe = (Settable(env, attributes, reset_options) for _ in range(2))
     task = settings.task_defaults(live.core, len(live.state)) if attributes == ["state"] else None
