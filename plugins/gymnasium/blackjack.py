@@ -97,8 +97,9 @@ def blackjack(core: Any, get: Any) -> tui_dp.Environment:
     grid = tui_dp.Grid.of(
         mdp, cell, glyphs={"stick": "S", "hit": "H"}, axes=(rows, columns), upward=True
     )
-    shown = [(22, 1, 0) if state == "bust" else state[:3] for state in mdp.states]
-    simulator = Dealer(get, locate, (0, 1), shown)
+    states: list[Any] = list(mdp.states)
+    observations = [(22, 1, 0) if state == "bust" else state[:3] for state in states]
+    simulator = Dealer(get, locate, (0, 1), observations)
     return tui_dp.Environment(
         mdp,
         dict(start),

@@ -8,7 +8,7 @@ from typing import Any
 
 def copied(env: Any) -> Any:
     """A deep copy, also of the `EzPickle` parts, which `copy.deepcopy` would build anew."""
-    originals = [part for part in _parts(env) if is_rebuilt(part)]
+    originals = [part for part in parts_of(env) if is_rebuilt(part)]
     # deepcopy takes what its memo holds for the copy, so it never asks these to copy themselves.
     memo: dict[int, Any] = {id(part): object.__new__(type(part)) for part in originals}
     table = getattr(getattr(env, "unwrapped", env), "__dict__", {}).get("P")
@@ -25,7 +25,7 @@ def copied(env: Any) -> Any:
     return copy.deepcopy(env, memo)
 
 
-def _parts(env: Any) -> list[Any]:
+def parts_of(env: Any) -> list[Any]:
     """The environment, and those that it wraps or holds, at any depth."""
     parts, seen = [env], {id(env)}
     for part in parts:

@@ -1,5 +1,6 @@
 """Playing the episodes that show a step limit, which short random walks would miss."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,17 @@ EPISODES = 20  # for each policy
 TRUNCATIONS = 3  # for each policy: enough to see that they come at the same step
 
 
+def paid_to_last(mdp: tui_dp.MDP) -> tui_dp.MDP:
+    """The same model, in which each step of an episode pays 1."""
+    return mdp.paying(np.where(mdp.absorbing[mdp.owner], 0.0, 1.0))
+
+
 def play_long_episodes(mdp: tui_dp.MDP, simulator: real.Real, strict: bool = True) -> None:
     """Show the simulator's clock the policy that lasts longest, and the one that earns most.
 
     Unless `strict`, the model is an estimate, and a step that it lacks is no fault.
     """
-    lasting = mdp.paying(np.where(mdp.absorbing[mdp.owner], 0.0, 1.0))
-    for model in (lasting, mdp):
+    for model in (paid_to_last(mdp), mdp):
         policy = tui_dp.solve(model, gamma=0.99).policy
         steps_left, truncations = STEPS + mdp.n_states, 0
         for seed in range(EPISODES):
@@ -34,9 +39,10 @@ def play_long_episodes(mdp: tui_dp.MDP, simulator: real.Real, strict: bool = Tru
 def _play(
     mdp: tui_dp.MDP, simulator: real.Real, policy: Any, seed: int, steps: int, strict: bool
 ) -> None:
+    chosen = cache(lambda state: real.choice_of(mdp, state, policy[state]))
     state = simulator.reset(seed)
     while simulator.steps < steps and not mdp.absorbing[state]:
-        choice = real.choice_of(mdp, state, policy[state])
+        choice = chosen(state)
         state, reward, ended = simulator.step(int(mdp.action[choice]))
         if ended and _can_end(mdp, choice, state):
             return

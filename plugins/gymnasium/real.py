@@ -44,8 +44,9 @@ def core(env: Any) -> Any:
 
 def reset(env: Any, seed: int | None, options: Any = None) -> Any:
     """Reset with this seed, and give the first observation."""
-    takes_seed = _takes_seed(type(core(env)))
-    if takes_seed or hasattr(type(core(env)), "np_random_seed"):
+    kind: Any = type(core(env))
+    takes_seed = _takes_seed(kind)
+    if takes_seed or hasattr(kind, "np_random_seed"):
         try:
             result = env.reset(seed=seed, **({} if options is None else {"options": options}))
         except TypeError:

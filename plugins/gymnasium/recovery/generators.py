@@ -252,7 +252,7 @@ class ByThread:
     """Is `ours` to the threads that are listed, and `theirs` to all others."""
 
     def __init__(self, threads: list[int], ours: Any, theirs: Any) -> None:
-        self._now = lambda: ours if threading.get_ident() in threads else theirs
+        self._now: Callable[[], Any] = lambda: ours if threading.get_ident() in threads else theirs
 
     @property  # type: ignore[misc]
     def __class__(self) -> Any:

@@ -5,6 +5,7 @@ import random
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from ..approximations import (
     approximate,
 )
 from ..layouts import dressed
-from ..long_episodes import play_long_episodes
+from ..long_episodes import paid_to_last, play_long_episodes
 from ..rooms import is_minigrid
 from .generators import StandIns, every_generator, state_of
 from .search import HiddenStateError, Search
@@ -134,8 +135,10 @@ def _check(search: Search, mdp: tui_dp.MDP, simulator: real.Real) -> None:
 
 def _play(search: Search, mdp: tui_dp.MDP, simulator: real.Real) -> None:
     """Episodes that dawdle and then do their best, and then ones that often act at random."""
-    lasting = tui_dp.solve(mdp.paying(1.0 - mdp.absorbing[mdp.owner]), gamma=0.99).policy
+    lasting = tui_dp.solve(paid_to_last(mdp), gamma=0.99).policy
     best, dice = tui_dp.solve(mdp, gamma=0.99).policy, random.Random(0)
+
+    allows = cache(mdp.allows)
 
     def episode(seed: int, wait: int, length: int, whim: float) -> int:
         state = simulator.reset(seed)
@@ -144,7 +147,7 @@ def _play(search: Search, mdp: tui_dp.MDP, simulator: real.Real) -> None:
             action = dice.randrange(mdp.n_actions) if dice.random() < whim else action
             choice = mdp.choices(state)[action]
             state, reward, ended = simulator.step(action)
-            if not mdp.allows(choice, state, reward, ended):
+            if not allows(choice, state, reward, ended):
                 _explain(search, mdp, simulator, choice, (state, reward, ended))
             if ended or simulator.truncated:
                 break

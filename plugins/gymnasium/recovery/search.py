@@ -25,6 +25,7 @@ from .generators import StandIns, is_unused, state_of
 from .snapshots import Rewindable, Snapshot
 
 MAX_STATES, MAX_STEPS = 20_000, 3_000_000
+MAX_SAMPLED_STEPS = 1_000_000
 RESETS = 500  # if they are sampled
 SURE_VALUES = 2  # of each attribute, that are tried in every state
 SPARE_STEPS = 5000  # for trying further values
@@ -59,7 +60,8 @@ class Visit(NamedTuple):
     action: int = 0
 
     def history(self) -> str:
-        actions, visit = [], self
+        actions: list[int] = []
+        visit = self
         while visit.before:
             actions, visit = [visit.action, *actions], visit.before
         last = ", ".join(map(str, actions[-12:]))
@@ -173,7 +175,8 @@ class Search:
             try:
                 found = list(self.draws.branches(call))
             except TooManyBranches:
-                self.draws.most = min(self.draws.most, max(self.samples, RESETS))
+                # The model is now an estimate, so listing must not cost more than sampling.
+                self.draws.most = min(self.draws.most, self.samples)
                 return None
             except (Unlistable, TypeError, ValueError, AttributeError, IndexError, ArithmeticError):
                 return None  # If the fault is the environment's, a real draw meets it too.
@@ -306,11 +309,12 @@ class Search:
             raise tui_dp.InputError(
                 f"{self.name} has no table P, and over {MAX_STATES:,} states. Give it a P."
             )
-        if self.steps / len(self.rows) * len(self._first) > MAX_STEPS:
+        most = MAX_SAMPLED_STEPS if self.sampled_steps else MAX_STEPS
+        if self.steps / len(self.rows) * len(self._first) > most:
             advice = f"Set samples below {self.samples:,}" if self.sampled_steps else "Give it a P"
             raise tui_dp.InputError(
                 f"{self.name} has no table P, and its {len(self._first):,} or more states would "
-                f"take over {MAX_STEPS:,} steps to recover. {advice}."
+                f"take over {most:,} steps to recover. {advice}."
             )
 
     def _cut_short(self, trouble: str) -> TruncationError:

@@ -13,7 +13,7 @@ import numpy as np
 from gymnasium import Env, Space
 
 from .. import real
-from ..copies import copied, is_rebuilt
+from ..copies import copied, is_rebuilt, parts_of
 from ..wrappers import is_harmless
 from .generators import ByThread, StandIn, StandIns
 
@@ -50,11 +50,13 @@ class Rewindable:
             outer.env = inner
         if vars(self.core).get("render_mode"):
             self.core.render_mode = None
-        if isinstance(self.core, Env):
-            _ = self.core.np_random  # It is made on first use.
-        self.env, self._held = layers[0], [vars(layer) for layer in layers]
+        self.env = layers[0]
+        layers = [part for part in parts_of(self.env) if hasattr(part, "__dict__")]
+        self._held = [vars(layer) for layer in layers]
         self._pickler = _Pickler(stand_ins, layers)
         for layer, held in zip(layers, self._held, strict=True):
+            if isinstance(layer, Env):
+                _ = layer.np_random  # It is made on first use.
             for name in dir(type(layer)):
                 shared = getattr(type(layer), name, None)
                 if isinstance(shared, Space) or stand_ins.replacing(shared):
