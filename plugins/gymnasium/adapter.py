@@ -17,7 +17,7 @@ from .actions import as_step_takes, is_finite, named_after
 from .approximations import HIDDEN_DRAW, SAMPLED_START, approximate, redraws_its_table
 from .copies import copied
 from .layouts import dressed
-from .long_episodes import play_long_episodes
+from .long_episodes import lasting_and_best, play_long_episodes
 from .rooms import is_minigrid
 from .wrappers import Seen, is_harmless, refusal, through
 
@@ -188,7 +188,7 @@ def _from_table(
     simulator.expect(env.mdp)
     if faults := _impossible_steps(env.mdp, simulator):
         raise refusal(wrappers, faults[0]) if wrappers else tui_dp.ModelError(faults)
-    play_long_episodes(env.mdp, simulator)
+    play_long_episodes(env.mdp, simulator, lasting_and_best(env.mdp))
     return replace(env, simulator=simulator)
 
 

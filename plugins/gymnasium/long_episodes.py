@@ -15,18 +15,20 @@ EPISODES = 20  # for each policy
 TRUNCATIONS = 3  # for each policy: enough to see that they come at the same step
 
 
-def paid_to_last(mdp: tui_dp.MDP) -> tui_dp.MDP:
-    """The same model, in which each step of an episode pays 1."""
-    return mdp.paying(np.where(mdp.absorbing[mdp.owner], 0.0, 1.0))
+def lasting_and_best(mdp: tui_dp.MDP) -> list[Any]:
+    """The policy that lasts longest, and the one that earns most."""
+    paid_to_last = mdp.paying(np.where(mdp.absorbing[mdp.owner], 0.0, 1.0))
+    return [tui_dp.solve(model, gamma=0.99).policy for model in (paid_to_last, mdp)]
 
 
-def play_long_episodes(mdp: tui_dp.MDP, simulator: real.Real, strict: bool = True) -> None:
-    """Show the simulator's clock the policy that lasts longest, and the one that earns most.
+def play_long_episodes(
+    mdp: tui_dp.MDP, simulator: real.Real, policies: list[Any], strict: bool = True
+) -> None:
+    """Show the simulator's clock how episodes end under these policies.
 
     Unless `strict`, the model is an estimate, and a step that it lacks is no fault.
     """
-    for model in (paid_to_last(mdp), mdp):
-        policy = tui_dp.solve(model, gamma=0.99).policy
+    for policy in policies:
         steps_left, truncations = STEPS + mdp.n_states, 0
         for seed in range(EPISODES):
             _play(mdp, simulator, policy, seed, steps_left, strict)

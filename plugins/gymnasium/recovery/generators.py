@@ -217,6 +217,8 @@ class StandIns:
         if type(thing) in METHODS:
             owner = self.replacing(thing.__self__)
             return owner and getattr(owner, thing.__name__, None)
+        if not issubclass(type(thing), KINDS):
+            return None
         kinds = zip(KINDS, self._each, strict=True)
         return next((each for kind, each in kinds if issubclass(type(thing), kind)), None)
 

@@ -24,13 +24,14 @@ from ..approximations import (
     approximate,
 )
 from ..layouts import dressed
-from ..long_episodes import paid_to_last, play_long_episodes
+from ..long_episodes import lasting_and_best, play_long_episodes
 from ..rooms import is_minigrid
 from .generators import StandIns, every_generator, state_of
 from .search import HiddenStateError, Search
 from .snapshots import ConstantChangedError, Rewindable
 
 SAMPLES, TRIAL_STEPS = 1000, 3000
+FIRST_SAMPLES = 4
 WAITS = (0, 30, 300, 3000)  # steps for which an episode dawdles before it does its best
 
 
@@ -60,12 +61,16 @@ def _searched(
     samples: int,
     one_seed: bool,
 ) -> Search:
-    """Search, and begin again whenever something that was taken to be still has moved."""
+    """Search, and begin again whenever something that was taken to be still has moved.
+
+    A first search takes only a few samples, so that a model that is too large is soon refused.
+    """
+    taken = min(samples, FIRST_SAMPLES)
     actions, watched = actions_in(world.env.action_space), list[Any]()
     others = [each for each in every_generator() if not stand_ins.owns(each)]
     while True:
         before = list(map(state_of, others))
-        search = Search(world, stand_ins, actions, samples, one_seed, watched)
+        search = Search(world, stand_ins, actions, taken, samples, one_seed, watched)
         refusal = None
         try:
             try:
@@ -80,6 +85,8 @@ def _searched(
             watched = moved
         elif refusal:
             raise refusal
+        elif search.sampled_steps and taken < samples:
+            taken = samples
         else:
             return search
 
@@ -124,21 +131,19 @@ def _model(env: Any, search: Search, for_reset: Mapping[str, Any]) -> tui_dp.Env
 
 def _check(search: Search, mdp: tui_dp.MDP, simulator: real.Real) -> None:
     """Play real episodes. Raises InputError at a step that the model rules out."""
+    policies = lasting_and_best(mdp)
     try:
-        play_long_episodes(mdp, simulator, strict=not search.sampled_steps)
+        play_long_episodes(mdp, simulator, policies, strict=not search.sampled_steps)
         if not search.sampled_steps:
-            _play(search, mdp, simulator)
+            _play(search, mdp, simulator, *policies)
     except real.UnknownStateError as error:
         if not (search.sampled_steps or search.sampled_start):
             raise HiddenStateError(f"{search.name} hides a part of its state: {error}") from None
 
 
-def _play(search: Search, mdp: tui_dp.MDP, simulator: real.Real) -> None:
+def _play(search: Search, mdp: tui_dp.MDP, simulator: real.Real, lasting: Any, best: Any) -> None:
     """Episodes that dawdle and then do their best, and then ones that often act at random."""
-    lasting = tui_dp.solve(paid_to_last(mdp), gamma=0.99).policy
-    best, dice = tui_dp.solve(mdp, gamma=0.99).policy, random.Random(0)
-
-    allows = cache(mdp.allows)
+    dice, allows = random.Random(0), cache(mdp.allows)
 
     def episode(seed: int, wait: int, length: int, whim: float) -> int:
         state = simulator.reset(seed)

@@ -83,17 +83,19 @@ class Search:
         stand_ins: StandIns,
         actions: Sequence[Any],
         samples: int,
+        samples_wanted: int,
         one_seed: bool,
         watched: Sequence[Any],
     ) -> None:
         self.world, self.draws, self.actions = world, stand_ins.draws, actions
         self.samples, self.one_seed, self.watched = samples, one_seed, watched
+        self.samples_wanted = samples_wanted  # in the end, by which the size is judged
         self.name = type(world.core).__name__
         self.starts: dict[Hashable, float] = defaultdict(float)
         self.rows: dict[Hashable, list[Row]] = {}
         self.shown: dict[Hashable, Any] = {}
         self.rooms, self.clock = Rooms(), Clock()
-        self.steps = 0
+        self.steps = self._sampled_rows = 0
         self.sampled_start = self.sampled_steps = self.reward_shrinks = self.time_ends = False
         self.untried_draws = False
         self.time_is_up_at: int | None = None  # a step that `terminated` every episode
@@ -221,7 +223,7 @@ class Search:
         try:
             found = self._listed(step)
             if found is None:
-                self.sampled_steps = True
+                self.sampled_steps, self._sampled_rows = True, self._sampled_rows + 1
                 return _sampled([step() for _ in range(self.samples)])
         except (AssertionError, RuntimeError, LookupError, ValueError) as error:
             if visit.steps is not None:
@@ -310,8 +312,11 @@ class Search:
                 f"{self.name} has no table P, and over {MAX_STATES:,} states. Give it a P."
             )
         most = MAX_SAMPLED_STEPS if self.sampled_steps else MAX_STEPS
-        if self.steps / len(self.rows) * len(self._first) > most:
-            advice = f"Set samples below {self.samples:,}" if self.sampled_steps else "Give it a P"
+        steps = self.steps + self._sampled_rows * (self.samples_wanted - self.samples)
+        if steps / len(self.rows) * len(self._first) > most:
+            advice = "Give it a P"
+            if self.sampled_steps:
+                advice = f"For a rough model, set samples far below {self.samples_wanted:,}"
             raise tui_dp.InputError(
                 f"{self.name} has no table P, and its {len(self._first):,} or more states would "
                 f"take over {most:,} steps to recover. {advice}."
