@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,7 @@ from gymnasium import ObservationWrapper, spaces
 import tui_dp
 
 from . import classics, real
-from .actions import as_step_takes, is_finite, named_after
+from .actions import actions_in, as_step_takes, is_finite, named_after
 from .approximations import HIDDEN_DRAW, SAMPLED_START, approximate, redraws_its_table
 from .copies import copied
 from .layouts import dressed
@@ -21,6 +21,7 @@ from .long_episodes import lasting_and_best, play_long_episodes
 from .rooms import is_minigrid
 from .wrappers import Seen, is_harmless, refusal, through
 
+MOST_SHOWN, QUIET_EPISODES = 1000, 20  # for observations of floats to count as finite
 TRIAL_STEPS = 3000
 RENUMBERS = "it renumbers the states, so policy[observation] would be wrong"
 
@@ -52,9 +53,8 @@ def adapted(
     holder = next((layer for layer in (*wrappers, core) if "P" in dir(layer)), None)
     name = getattr(getattr(core, "spec", None), "id", None) or type(core).__name__
     limit = _declared_limit(wrappers, core)
-    if holder is None and (
-        _is_continuous(env) or (grid.keys() - {"samples"} and _is_continuous(core))
-    ):
+    is_continuous = holder is None and _is_continuous(env) and not _repeats_itself(env, get)
+    if holder is None and (is_continuous or (grid.keys() - {"samples"} and _is_continuous(core))):
         from .control.grid import on_a_grid
 
         return replace(on_a_grid(env, for_reset["options"], limit, **grid), name=name)
@@ -93,6 +93,28 @@ def adapted(
 def _is_continuous(env: Any) -> bool:
     """Whether the actions or the observations cannot be listed."""
     return not is_finite(env.action_space) or _has_floats(env.observation_space)
+
+
+def _repeats_itself(env: Any, get: Callable[[], Any]) -> bool:
+    """Whether random play soon shows nothing new, as it does if the floats are one-hot."""
+    if not is_finite(env.action_space):
+        return False
+    env, dice, actions = get(), random.Random(0), actions_in(env.action_space)
+    seen, last_news = set[Any](), 0
+    for seed in range(10 * QUIET_EPISODES):
+        if len(seen) > MOST_SHOWN:
+            break
+        shown = {real.hashable(real.reset(env, seed))}
+        for _ in range(50):
+            observation, _, ended, truncated = real.step(env, dice.choice(actions))
+            shown.add(real.hashable(observation))
+            if ended or truncated:
+                break
+        if not shown <= seen:
+            seen, last_news = seen | shown, seed
+        elif seed - last_news == QUIET_EPISODES:
+            return True
+    return False
 
 
 def _has_floats(space: Any) -> bool:

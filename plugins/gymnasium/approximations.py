@@ -17,6 +17,7 @@ ONE_SEED = "the episodes of one seed"
 HIDDEN_DRAW = "one draw of what reset() hides"
 EARLIEST_REWARD = "the last reward as for the earliest arrival"
 SAMPLED_START = "the start's chances from a sample of resets"
+STATE_OUTSIDE = "no account of what it keeps in its class or its module"
 TIME_ENDS = "the ending that time brings as a step limit"
 
 TABLE_RESETS = 20
@@ -32,11 +33,11 @@ def redraws_its_table(simulator: real.Real) -> bool:
     tables = set()
     for seed in range(TABLE_RESETS):
         simulator.reset(seed)
-        tables.add(hash(_contents([vars(each).get("P") for each in real.layers(simulator.env)])))
+        tables.add(hash(data_in([vars(each).get("P") for each in real.layers(simulator.env)])))
     return len(tables) > 1
 
 
-def _contents(thing: Any) -> bytes:
+def data_in(thing: Any) -> bytes:
     """The data in an object, to compare with another's."""
     stream = io.BytesIO()
     with suppress(Exception):  # A window or a lock has none.

@@ -217,3 +217,95 @@ def test_minigrid_is_played_by_reading_the_live_room():
         )
         assert not cut
     assert reward > 0.9
+
+
+SHARED = {"chance": 0.5}
+
+
+class Bet(gymnasium.Env):
+    """Walk a step, and then win 1 if `wins` says so. `hide` runs at each reset."""
+
+    observation_space, action_space = spaces.Discrete(3), spaces.Discrete(1)
+
+    def __init__(self, wins, hide=lambda env: None):
+        self.wins, self.hide = wins, hide
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.at = 0
+        self.hide(self)
+        return 0, {}
+
+    def step(self, action):
+        self.at += 1
+        return self.at, float(self.at == 2 and self.wins(self)), self.at == 2, False, {}
+
+
+def test_hidden_draws_that_matter_only_together_are_not_taken_as_exact():
+    def hide(env):
+        env.red, env.blue = env.np_random.integers(6), env.np_random.integers(6)
+
+    found = tui_dp.load(Bet(lambda env: env.red + env.blue == 10, hide))
+    assert "one seed" in found.approximation
+
+
+def test_a_chance_that_a_module_hides_is_refused():
+    def hide(env):
+        SHARED["chance"] = env.np_random.choice([0.1, 0.9])
+
+    with pytest.raises(tui_dp.InputError, match="in real episodes"):
+        tui_dp.load(Bet(lambda env: env.np_random.random() < SHARED["chance"], hide))
+
+
+@pytest.mark.parametrize("make", [random.Random, random.SystemRandom, np.random.RandomState])
+def test_a_generator_that_is_made_in_step_is_sampled_and_labelled(make):
+    found = tui_dp.load(Bet(lambda env: make().random() < 1e-4), samples=20)
+    assert "20 samples" in found.approximation
+
+
+def test_seeding_numpy_in_reset_leaves_its_generator_as_it_was():
+    np.random.seed(7)
+    env = Bet(lambda env: np.random.sample() < 0.3, hide=lambda env: np.random.seed(None))
+    solution = tui_dp.solve(env, 1)
+    assert (solution.start_value, solution.approximation) == (pytest.approx(0.3), "")
+    assert np.random.rand() == np.random.RandomState(7).rand()
+
+
+class Ring(gymnasium.Env):
+    """A step pays with chance 0.9, but with `late` from step 50 on."""
+
+    observation_space, action_space, late = spaces.Discrete(15, start=1), spaces.Discrete(4), 0.9
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.time, self.at = 0, 7
+        return self.at + 1, {}
+
+    def step(self, action):
+        wins = self.np_random.random() < (0.9 if self.time < 50 else self.late)
+        self.time, self.at = self.time + 1, (self.at + action) % 15
+        return self.at + 1, float(wins), False, False, {}
+
+
+def test_a_slight_change_late_in_an_episode_is_refused():
+    with pytest.raises(tui_dp.InputError, match="`time`"):
+        tui_dp.load(type("Worn", (Ring,), {"late": 0.899})())
+
+
+def test_states_are_in_the_order_of_their_numbers_wherever_those_start():
+    assert list(tui_dp.load(Ring()).mdp.states) == list(range(1, 16))
+
+
+def test_observations_of_floats_may_be_finite():
+    space = spaces.Box(0, 1, (15,))
+    env = gymnasium.wrappers.TransformObservation(
+        Ring(), lambda at: np.eye(15, dtype=np.float32)[at - 1], space
+    )
+    solution = tui_dp.solve(env, 0.5)
+    assert (solution.start_value, solution.approximation) == (pytest.approx(1.8), "")
+
+
+def test_an_observation_that_shows_the_time_ends_at_the_limit(monkeypatch):
+    monkeypatch.setattr("tui_dp_plugins.gymnasium.recovery.search.MAX_STATES", 300)
+    env = gymnasium.wrappers.TimeAwareObservation(gymnasium.wrappers.TimeLimit(Ring(), 3))
+    assert tui_dp.solve(env, 1).start_value == pytest.approx(2.7)

@@ -2,6 +2,7 @@
 
 import gc
 import math
+import os
 import pickle
 import random
 import sys
@@ -19,6 +20,7 @@ from .draws import MAX_BRANCHES, NEGLIGIBLE, Draws, TooManyBranches, Uniform, Un
 
 KINDS = (np.random.Generator, np.random.RandomState, random.Random)
 METHODS = (MethodType, BuiltinMethodType)
+PLAIN = {"seed": "seed", "sample": "random_sample", "ranf": "random_sample"}
 _default_rng = np.random.default_rng
 _patching = threading.RLock()
 
@@ -230,20 +232,38 @@ class StandIns:
         def default_rng(seed: Any = None) -> Any:
             return self._each[0] if seed is None and self.draws.listing else _default_rng(seed)
 
+        def unlistable(function: Callable[..., Any]) -> Callable[..., Any]:
+            """For a source of fresh entropy, from which a new generator would be made."""
+
+            def call(*arguments: Any, **keywords: Any) -> Any:
+                if self.draws.listing and threading.get_ident() in thread:
+                    raise Unlistable
+                return function(*arguments, **keywords)
+
+            return call
+
+        # NumPy has some of its global draws as plain functions, and not as methods.
+        functions = {
+            id(getattr(np.random, name)): getattr(self._each[1], method)
+            for name, method in PLAIN.items()
+        }
+        functions |= {id(_default_rng): default_rng, id(os.urandom): unlistable(os.urandom)}
         with _patching:
-            replaced = []
+            replaced, seed = [], Random.seed
             for names in _namespaces():
                 for name, theirs in list(names.items()):
-                    if theirs is _default_rng:
-                        replaced.append((names, name, theirs, default_rng))
+                    if id(theirs) in functions:
+                        replaced.append((names, name, theirs, functions[id(theirs)]))
                     elif issubclass(type(theirs), KINDS + METHODS) and not name.startswith("__"):
                         replaced.append((names, name, theirs, self.replacing(theirs)))
             replaced = [each for each in replaced if each[-1] is not None]
             try:
                 for names, name, theirs, ours in replaced:
                     names[name] = ByThread(thread, ours, theirs)
+                Random.seed = unlistable(seed)  # type: ignore[method-assign]
                 yield
             finally:
+                Random.seed = seed  # type: ignore[method-assign]
                 thread.clear()  # Whoever has kept one of them now gets the original's draws.
                 for names, name, theirs, _ in replaced:
                     if type(names.get(name)) is ByThread:
@@ -271,8 +291,8 @@ class ByThread:
 
 
 def _namespaces() -> Iterator[dict[str, Any]]:
-    """Those of `random` and `numpy.random`, and of each module that may hold an environment."""
-    yield from (vars(random), vars(np.random))
+    """Those of the sources of randomness, and of each module that may hold an environment."""
+    yield from (vars(random), vars(np.random), vars(os))
     libraries = {"numpy", "scipy", "numba", "tui_dp", *sys.stdlib_module_names}
     for name, module in list(sys.modules.items()):
         if name.partition(".")[0] not in libraries and name != __name__:

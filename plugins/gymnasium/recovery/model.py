@@ -2,8 +2,10 @@
 
 import math
 import random
-from collections.abc import Hashable, Mapping
-from contextlib import suppress
+import threading
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -20,6 +22,7 @@ from ..approximations import (
     HIDDEN_DRAW,
     ONE_SEED,
     SAMPLED_START,
+    STATE_OUTSIDE,
     TIME_ENDS,
     approximate,
 )
@@ -27,50 +30,69 @@ from ..layouts import dressed
 from ..long_episodes import lasting_and_best, play_long_episodes
 from ..rooms import is_minigrid
 from .generators import StandIns, every_generator, state_of
-from .search import HiddenStateError, Search
+from .search import BeyondLimitError, HiddenStateError, Search, Terms
 from .snapshots import ConstantChangedError, Rewindable
 
 SAMPLES, TRIAL_STEPS = 1000, 3000
 FIRST_SAMPLES = 4
+MOST_SURPRISE = 30  # A right model fails by chance about once in exp(30) outcomes.
 WAITS = (0, 30, 300, 3000)  # steps for which an episode dawdles before it does its best
 
 
 def recovered(env: Any, for_reset: Mapping[str, Any], samples: Any = None) -> tui_dp.Environment:
     """Raises InputError if the environment is too large or hides its state."""
-    samples = real.checked_samples(SAMPLES if samples is None else samples)
+    terms = Terms(real.checked_samples(SAMPLES if samples is None else samples))
     stand_ins = StandIns()
     world = Rewindable(env, stand_ins)
-    with stand_ins.in_modules():
+
+    def model(terms: Terms) -> tui_dp.Environment:
+        return _model(env, _searched(world, stand_ins, for_reset, terms), for_reset)
+
+    with _keeping_global_generators(), stand_ins.in_modules():
         # MiniGrid's agent sees only a part of the room that a reset draws.
         if is_minigrid(world.core):
-            return _model(env, _searched(world, stand_ins, for_reset, samples, True), for_reset)
+            return model(terms._replace(one_seed=True))
         try:
-            return _model(env, _searched(world, stand_ins, for_reset, samples, False), for_reset)
+            return model(terms)
         except HiddenStateError as error:
             with suppress(tui_dp.InputError):  # It may hide only what a reset draws.
-                search = _searched(world, stand_ins, for_reset, samples, True)
-                found = _model(env, search, for_reset)
+                found = model(terms._replace(one_seed=True))
                 return replace(found, notes=[*found.notes, str(error)])
             raise
+        except BeyondLimitError:
+            with suppress(tui_dp.InputError):
+                return model(terms._replace(ends_at_limit=True))
+            raise
+
+
+@contextmanager
+def _keeping_global_generators() -> Iterator[None]:
+    """Undo the draws that no stand-in saw, unless another thread may have made them."""
+    python, numpy = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        if threading.active_count() == 1:
+            random.setstate(python)
+            np.random.set_state(numpy)
 
 
 def _searched(
     world: Rewindable,
     stand_ins: StandIns,
     for_reset: Mapping[str, Any],
-    samples: int,
-    one_seed: bool,
+    terms: Terms,
 ) -> Search:
     """Search, and begin again whenever something that was taken to be still has moved.
 
     A first search takes only a few samples, so that a model that is too large is soon refused.
     """
-    taken = min(samples, FIRST_SAMPLES)
+    taken = min(terms.samples, FIRST_SAMPLES)
     actions, watched = actions_in(world.env.action_space), list[Any]()
     others = [each for each in every_generator() if not stand_ins.owns(each)]
     while True:
         before = list(map(state_of, others))
-        search = Search(world, stand_ins, actions, taken, samples, one_seed, watched)
+        search = Search(world, stand_ins, actions, terms, taken, watched)
         refusal = None
         try:
             try:
@@ -85,8 +107,8 @@ def _searched(
             watched = moved
         elif refusal:
             raise refusal
-        elif search.sampled_steps and taken < samples:
-            taken = samples
+        elif search.sampled_steps and taken < terms.samples:
+            taken = terms.samples
         else:
             return search
 
@@ -114,6 +136,7 @@ def _model(env: Any, search: Search, for_reset: Mapping[str, Any]) -> tui_dp.Env
         SAMPLED_START: search.sampled_start,
         f"steps estimated from {search.samples:,} samples each": search.sampled_steps,
         EARLIEST_REWARD: search.reward_shrinks,
+        STATE_OUTSIDE: search.keeps_state_outside,
         TIME_ENDS: search.time_ends,
     }
     simulator.made_the_table = any(ways.values())
@@ -145,6 +168,8 @@ def _play(search: Search, mdp: tui_dp.MDP, simulator: real.Real, lasting: Any, b
     """Episodes that dawdle and then do their best, and then ones that often act at random."""
     dice, allows = random.Random(0), cache(mdp.allows)
 
+    seen: Counter[tuple[int, int, float]] = Counter()
+
     def episode(seed: int, wait: int, length: int, whim: float) -> int:
         state = simulator.reset(seed)
         while simulator.steps < wait + length and not mdp.absorbing[state]:
@@ -154,6 +179,8 @@ def _play(search: Search, mdp: tui_dp.MDP, simulator: real.Real, lasting: Any, b
             state, reward, ended = simulator.step(action)
             if not allows(choice, state, reward, ended):
                 _explain(search, mdp, simulator, choice, (state, reward, ended))
+            elif not ended or not simulator.truncated:
+                seen[choice, state, reward] += 1
             if ended or simulator.truncated:
                 break
         return simulator.steps
@@ -163,6 +190,32 @@ def _play(search: Search, mdp: tui_dp.MDP, simulator: real.Real, lasting: Any, b
     steps = 0
     while steps < TRIAL_STEPS:
         steps += 1 + episode(steps, 0, 100, whim=0.6)
+    if not (search.one_seed or search.reward_shrinks or search.time_is_up_at):
+        _check_frequencies(search, mdp, seen)
+
+
+def _check_frequencies(
+    search: Search, mdp: tui_dp.MDP, seen: Counter[tuple[int, int, float]]
+) -> None:
+    """Raises InputError if an outcome came more often than chance can explain."""
+    totals: Counter[int] = Counter()
+    for (choice, _, _), times in seen.items():
+        totals[choice] += times
+    for (choice, state, reward), times in seen.items():
+        alike = (
+            each for each in mdp.outcomes(choice) if each.matches(mdp, state, reward, each.ends)
+        )
+        chance, share = sum(each.probability for each in alike), times / totals[choice]
+        # Chernoff's bound: so large a gap has a chance of at most exp(-n * divergence).
+        pairs = ((share, chance), (1 - share, 1 - chance))
+        divergence = sum(p * math.log(p / max(q, 1e-300)) for p, q in pairs if p)
+        if share > chance and totals[choice] * divergence > MOST_SURPRISE:
+            raise tui_dp.InputError(
+                f"{search.name} hides a part of its state: in real episodes, {mdp.place(choice)} "
+                f"led to state {mdp.states[state]!r} with reward {reward:g} in {share:.0%} of "
+                f"{totals[choice]:,} steps, where its draws give a chance of {chance:.3g}. Does it "
+                "keep something in its class or its module, or use the same seed every time?"
+            )
 
 
 def _explain(search: Search, mdp: tui_dp.MDP, simulator: real.Real, choice: int, seen: Any) -> None:
@@ -183,7 +236,7 @@ def _explain(search: Search, mdp: tui_dp.MDP, simulator: real.Real, choice: int,
 
 
 def _shown(found: tui_dp.Environment, env: Any) -> tui_dp.Environment:
-    """With numbered observations, renumber the states so that `policy[observation]` works."""
+    """With numbered observations, put the states in their order, as a Q-table has them."""
     mdp, space = found.mdp, env.observation_space
     action_names = getattr(real.core(env), "actions", None)
     if (
@@ -199,24 +252,24 @@ def _shown(found: tui_dp.Environment, env: Any) -> tui_dp.Environment:
                 f"turn {side}": f"{side} turn" for side in ("left", "right") if side in members
             }
             found = replace(found, layout=replace(found.grid, glyphs=turns))
-    if not (
-        isinstance(space, spaces.Discrete)
-        and not is_minigrid(real.core(env))
-        and space.n <= 1_000_000
-        and set(mdp.states) <= set(range(space.n))
-    ):
+    if not isinstance(space, spaces.Discrete) or is_minigrid(real.core(env)) or space.n > 1_000_000:
         return found
-    table: dict[Hashable, Any] = {state: {} for state in range(space.n)}
+    numbers, known = range(space.start, space.start + space.n), set(mdp.states)
+    if not known <= set(numbers):
+        return found
+    table: dict[Hashable, Any] = {number: {} for number in numbers}
     for state, row in mdp.to_table().items():
         table[mdp.states[state]] = {
             a: [(p, mdp.states[to], r, ends) for p, to, r, ends in row[a]] for a in row
         }
     assert isinstance(found.simulator, real.Real)
-    found.simulator.locate = lambda _, seen: int(seen) if seen in known else None
-    known, numbered = set(mdp.states), tui_dp.MDP.from_table(table).named(actions=found.mdp.actions)
-    found.simulator.observations = range(space.n)
+    found.simulator.locate = lambda _, seen: int(seen - space.start) if seen in known else None
+    numbered = tui_dp.MDP.from_table(table).named(actions=found.mdp.actions)
+    found.simulator.observations = numbers
     found.simulator.expect(numbered)
     start = dict(zip(mdp.states, found.start_chances, strict=True))
+    if space.start:
+        return replace(found, mdp=numbered, start=start)
     shown = dressed(replace(found, mdp=numbered, start=start), real.core(env))
     if shown.grid:  # The cells that were never reached are walls.
         cells = np.where(np.isin(shown.grid.cells, list(known)), shown.grid.cells, -1)  # type: ignore[arg-type]

@@ -1,13 +1,15 @@
 """Finding every state and its outcomes, and whether the observation really is the state.
 
-The first snapshot that shows an observation gives its outcomes. A later one that holds something
-new, such as another value of a hidden attribute, is stepped too and must have the same outcomes.
+The first snapshot that shows an observation gives its outcomes. Later ones are stepped too, and
+must have the same outcomes: first those with a new value of some attribute, then any others. If
+they are too many, as with a counter, long episodes reach those that lie far from the start.
 """
 
 import heapq
 import math
+import random
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from typing import Any, NamedTuple
@@ -28,13 +30,27 @@ MAX_STATES, MAX_STEPS = 20_000, 3_000_000
 MAX_SAMPLED_STEPS = 1_000_000
 RESETS = 500  # if they are sampled
 SURE_VALUES = 2  # of each attribute, that are tried in every state
-SPARE_STEPS = 5000  # for trying further values
+SPARE_STEPS = 5000  # for trying further snapshots, and as many again for long episodes
+NOTHING_NEW = 1000  # the rank of a snapshot whose values have all been tried, but not together
 SPARE_STEPS_FOR_DRAWS = 200_000  # for trying all values of what reset() draws
+DRAWN = "what reset() draws"
 SIGMAS = 6  # how far two sampled means may lie apart
 
 
 class HiddenStateError(tui_dp.InputError):
     """The observation does not determine what happens next."""
+
+
+class BeyondLimitError(TruncationError):
+    """The states that lie beyond the step limit cannot be found."""
+
+
+class Terms(NamedTuple):
+    """How an environment is to be taken."""
+
+    samples: int  # of each step that cannot be listed
+    one_seed: bool = False
+    ends_at_limit: bool = False  # Truncation is an ending, as the observation shows the time.
 
 
 class Outcome(NamedTuple):
@@ -82,14 +98,13 @@ class Search:
         world: Rewindable,
         stand_ins: StandIns,
         actions: Sequence[Any],
+        terms: Terms,
         samples: int,
-        samples_wanted: int,
-        one_seed: bool,
         watched: Sequence[Any],
     ) -> None:
         self.world, self.draws, self.actions = world, stand_ins.draws, actions
-        self.samples, self.one_seed, self.watched = samples, one_seed, watched
-        self.samples_wanted = samples_wanted  # in the end, by which the size is judged
+        self.samples, self.watched = samples, watched  # A first search takes fewer samples.
+        self.samples_wanted, self.one_seed, self.ends_at_limit = terms
         self.name = type(world.core).__name__
         self.starts: dict[Hashable, float] = defaultdict(float)
         self.rows: dict[Hashable, list[Row]] = {}
@@ -97,12 +112,13 @@ class Search:
         self.rooms, self.clock = Rooms(), Clock()
         self.steps = self._sampled_rows = 0
         self.sampled_start = self.sampled_steps = self.reward_shrinks = self.time_ends = False
-        self.untried_draws = False
+        self.untried_draws = self.keeps_state_outside = False
         self.time_is_up_at: int | None = None  # a step that `terminated` every episode
         self._first: dict[Hashable, Visit] = {}
         self._met: set[tuple[Hashable, Snapshot]] = set()
         self._values: dict[Hashable, dict[Hashable, set[Hashable]]] = {}  # by state and attribute
         self._drawn: set[Hashable] = set()  # attributes in which resets that look alike differ
+        self._beginnings: list[Visit] = []
         self._queue: list[tuple[int, int, Visit]] = []
         self._order = count()
 
@@ -113,6 +129,7 @@ class Search:
         while self._queue:
             rank, _, visit = heapq.heappop(self._queue)
             if rank > SURE_VALUES and spent > SPARE_STEPS:
+                self._wander()
                 break
             if rank == 1 and spent_on_draws > SPARE_STEPS_FOR_DRAWS:
                 self.untried_draws = True
@@ -131,6 +148,24 @@ class Search:
                     f"{self.time_is_up_at}, before all its states are found. Return only "
                     "truncated=True when time is up, or put the time in the observation."
                 )
+
+    def _wander(self) -> None:
+        """Play random episodes that last, and compare each step's outcomes with the known ones."""
+        dice, limit = random.Random(0), self.steps + SPARE_STEPS
+        while self.steps < limit:
+            visit = dice.choice(self._beginnings)
+            while self.steps < limit and visit.steps is not None and visit.state in self.rows:
+                lasting = [
+                    sum(p for each, p in row.chances.items() if not each.ended)
+                    for row in self.rows[visit.state]
+                ]
+                weights = [chance**8 + 1e-9 for chance in lasting]
+                (action,) = dice.choices(range(len(lasting)), weights)
+                row, arrivals = self._row(visit, action)
+                self._compare(visit, action, row, arrivals)
+                if not (onward := list(self._onward(visit, action, arrivals))):
+                    break
+                visit = dice.choice(onward)
 
     def _begin(self, seed: int, options: Any) -> None:
         blank, self.draws.most = self.world.rewind(), MAX_BRANCHES
@@ -151,15 +186,14 @@ class Search:
                 self.sampled_start = True
         self.draws.most = MAX_BRANCHES
         facts: dict[Hashable, dict[Hashable, Hashable]] = {}
-        visits = []
         for chance, (outcome, _, snapshot) in found:
             assert snapshot is not None
             self.starts[outcome.state] += chance
             own = self.world.facts(snapshot)
             first = facts.setdefault(outcome.state, own)
             self._drawn |= {attribute for attribute, _ in own.items() ^ first.items()}
-            visits.append(Visit(outcome.state, snapshot))
-        for visit in visits:
+            self._beginnings.append(Visit(outcome.state, snapshot))
+        for visit in self._beginnings:
             self._offer(visit)
 
     def _is_certain(self, call: Callable[[], Arrival]) -> bool:
@@ -192,6 +226,7 @@ class Search:
         state = self.rooms.state(self.world.core, observation)
         if state not in self.shown:
             self.shown[state] = copied(observation)
+        self.keeps_state_outside |= self.world.has_changed_outside()
         snapshot = None if ended else self.world.save()
         return Arrival(Outcome(state, reward, ended), truncated, snapshot)
 
@@ -204,13 +239,18 @@ class Search:
                 rows.append(row)
             else:
                 self._compare(visit, action, row, arrivals)
-            for outcome, truncated, snapshot in arrivals:
-                if snapshot is not None:
-                    if visit.steps is not None:
-                        truncated |= visit.steps + 1 >= self.world.time_limit
-                        self.clock.watch(visit.steps + 1, truncated)
-                    steps = None if truncated or visit.steps is None else visit.steps + 1
-                    self._offer(Visit(outcome.state, snapshot, steps, visit, action))
+            for later in self._onward(visit, action, arrivals):
+                self._offer(later)
+
+    def _onward(self, visit: Visit, action: int, arrivals: list[Arrival]) -> Iterator[Visit]:
+        """The visits that follow, where the episode goes on."""
+        for outcome, truncated, snapshot in arrivals:
+            if snapshot is not None:
+                if visit.steps is not None:
+                    truncated |= visit.steps + 1 >= self.world.time_limit
+                    self.clock.watch(visit.steps + 1, truncated)
+                steps = None if truncated or visit.steps is None else visit.steps + 1
+                yield Visit(outcome.state, snapshot, steps, visit, action)
 
     def _row(self, visit: Visit, action: int) -> tuple[Row, list[Arrival]]:
         def step() -> Arrival:
@@ -218,7 +258,10 @@ class Search:
             if not self.steps % 256:
                 tui_dp.report(f"recovering the model: {len(self._first):,} states so far")
             self.world.restore(visit.snapshot)
-            return self._arrival(*real.step(self.world.env, self.actions[action]))
+            observation, reward, ended, truncated = real.step(self.world.env, self.actions[action])
+            if self.ends_at_limit and visit.steps is not None:
+                ended |= truncated or visit.steps + 1 >= self.world.time_limit
+            return self._arrival(observation, reward, ended, truncated)
 
         try:
             found = self._listed(step)
@@ -245,19 +288,23 @@ class Search:
             return
         if visit.steps is None:
             return
-        facts = self.world.facts(visit.snapshot)
+        facts = self._facts(visit.snapshot)
         if visit.state not in self._values:
-            known = self.world.facts(first.snapshot)
+            known = self._facts(first.snapshot)
             self._values[visit.state] = {attribute: {known[attribute]} for attribute in known}
-        values, ranks = self._values[visit.state], []
+        values, ranks = self._values[visit.state], [NOTHING_NEW]
         for attribute in facts.keys() | values.keys():
             # An attribute that a snapshot lacks still has the value that it began with.
             tried = values.setdefault(attribute, {...})
             if (value := facts.get(attribute, ...)) not in tried:
                 tried.add(value)
-                ranks.append(1 if attribute in self._drawn else len(tried))
-        if ranks:
-            heapq.heappush(self._queue, (min(ranks), next(self._order), visit))
+                ranks.append(1 if attribute == DRAWN else len(tried))
+        heapq.heappush(self._queue, (min(ranks), next(self._order), visit))
+
+    def _facts(self, snapshot: Snapshot) -> dict[Hashable, Hashable]:
+        """The value of each attribute, and of all those together that reset() draws."""
+        facts = self.world.facts(snapshot)
+        return facts | {DRAWN: frozenset((each, facts.get(each)) for each in self._drawn)}
 
     def _compare(self, visit: Visit, action: int, row: Row, arrivals: list[Arrival]) -> None:
         """Raises HiddenStateError unless only time can explain how two visits differ."""
@@ -322,8 +369,8 @@ class Search:
                 f"take over {most:,} steps to recover. {advice}."
             )
 
-    def _cut_short(self, trouble: str) -> TruncationError:
-        return TruncationError(
+    def _cut_short(self, trouble: str) -> BeyondLimitError:
+        return BeyondLimitError(
             f"{self.name} truncates at step {self.clock.limit}, before all its states are found, "
             f"and {trouble}. Give it a table P, or return terminated=True where its task is over."
         )

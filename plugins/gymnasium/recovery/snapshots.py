@@ -3,7 +3,7 @@
 import io
 import math
 import pickle
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from enum import Enum
 from itertools import pairwise
 from types import FunctionType, ModuleType
@@ -13,12 +13,15 @@ import numpy as np
 from gymnasium import Env, Space
 
 from .. import real
+from ..approximations import data_in
 from ..copies import copied, is_rebuilt, parts_of
 from ..wrappers import is_harmless
 from .generators import ByThread, StandIn, StandIns
 
 ATOMS = {int, float, bool, str, bytes, type(None), np.int64, np.int32, np.float64, np.bool_}
 SHARED = (type, FunctionType, ModuleType, Enum, StandIn, ByThread)
+VARIABLES = ATOMS | {list, dict, set, tuple, np.ndarray}
+TRUSTED = ("builtins", "typing", "gymnasium")
 BYTES_PER_STEP = 64  # of constants that are looked over, on average
 
 Attribute = tuple[int, str]  # a layer's position, and a name
@@ -64,6 +67,19 @@ class Rewindable:
         self._first: dict[Attribute, bytes] = {}  # what those that have changed held at first
         self._constants = self._with_stand_ins()
         self._settle()
+        self._outside = list(_outside_places(layers))
+        self._outside_at_first, self._outside_credit = self._outside_contents(), 0
+
+    def has_changed_outside(self) -> bool:
+        """Whether a variable of its classes or modules has changed. No snapshot holds those."""
+        self._outside_credit += BYTES_PER_STEP
+        if not self._outside or self._outside_credit < len(self._outside_at_first):
+            return False
+        self._outside_credit = 0
+        return self._outside_contents() != self._outside_at_first
+
+    def _outside_contents(self) -> bytes:
+        return data_in([names.get(name) for names, name in self._outside])
 
     @property
     def new_generators(self) -> list[Any]:
@@ -151,6 +167,18 @@ class Rewindable:
                 yield from self._parts((*path, name), part)
         else:
             yield path, value if type(value) in ATOMS else self._pickler.dumps(value)
+
+
+def _outside_places(layers: list[Any]) -> Iterator[tuple[Mapping[str, Any], str]]:
+    """The variables of classes and modules that the layers' own methods name."""
+    kinds = {kind for layer in layers for kind in type(layer).__mro__}
+    kinds = {kind for kind in kinds if kind.__module__.partition(".")[0] not in TRUSTED}
+    methods = [each for kind in kinds for each in vars(kind).values() if type(each) is FunctionType]
+    for method in methods:
+        for names in (method.__globals__, *map(vars, kinds)):
+            for name in method.__code__.co_names:
+                if type(names.get(name, method)) in VARIABLES:
+                    yield names, name
 
 
 def _shared(number: int) -> Any:
