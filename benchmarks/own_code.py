@@ -1,4 +1,4 @@
-"""What stepping adds to the time of a user's own function."""
+"""What watching and stepping add to the time of a user's own function."""
 
 import inspect
 import tempfile
@@ -26,14 +26,12 @@ def value_iteration(P, gamma):
                 sum(p * (r + gamma * old[to] * (not done)) for p, to, r, done in outcomes)
                 for outcomes in P[s].values()
             )
-        yield V
         if np.abs(V - old).max() < 1e-8:
             return V
 
 
 def alone(P):
-    for _ in value_iteration(P, GAMMA):
-        pass
+    value_iteration(P, GAMMA)
 
 
 def stepped(env, algorithm):
@@ -59,7 +57,7 @@ def main():
             for way, algorithm in (("Python", value_iteration), ("a file", file)):
                 timer = partial(seconds, partial(stepped, env, algorithm))
                 ours, theirs = side_by_side(timer, bare, ROUNDS)
-                compare(f"{name}, stepped from {way}", ours, "the function alone", theirs)
+                compare(f"{name}, watched from {way}", ours, "the function alone", theirs)
 
 
 if __name__ == "__main__":

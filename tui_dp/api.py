@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from .checking.judged import judged
 from .model.environment import Environment
 from .model.mdp import MDP
 from .results.running import as_environment, run_of, step_for_user
@@ -94,7 +93,7 @@ def solve(
         **criteria,
     )
     method.check_gamma(gamma)
-    return solution_of(model, gamma, judged(_with_policy_read(method, model)))
+    return solution_of(model, gamma, _with_policy_read(method, model).judged())
 
 
 def steps(
@@ -108,7 +107,7 @@ def steps(
     method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
     method.check_gamma(gamma)
     method = _with_policy_read(method, model)
-    run = run_of(model, method.problem(model, gamma), judged(method))
+    run = run_of(model, method.problem(model, gamma), method.judged())
     return (step_for_user(model.mdp, step) for step in run.steps())
 
 

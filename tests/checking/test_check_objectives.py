@@ -79,7 +79,7 @@ def for_rewards(P, gamma):
         yield V
 
 
-def maximises_costs(P, gamma):
+def maximises_costs(P: "costs", gamma):  # noqa: F821
     V = np.zeros(len(P))
     while True:
         for s in P:
@@ -113,7 +113,7 @@ def policy_iteration(P, gamma, nS, nA):
 
 
 @pytest.mark.parametrize(
-    "function", [policy_iteration, minimises, compares, for_rewards, annotated]
+    "function", [policy_iteration, minimises, compares, for_rewards, annotated, sorts]
 )
 def test_a_function_is_right_on_costs_whichever_it_is_written_for(function):
     assert tui_dp.check(MACHINE, algorithm=function)
@@ -130,7 +130,7 @@ def test_a_function_that_maximises_costs_is_shown_its_own_numbers():
 
 def test_a_function_that_does_not_tell_is_asked_and_one_that_does_gets_tiny_costs():
     with pytest.raises(tui_dp.InputError, match='P: "costs"'):
-        tui_dp.check(MACHINE, algorithm=sorts)
+        tui_dp.check(MACHINE, algorithm=lambda P: [0.5] * len(P))
     assert tui_dp.check(algorithm=annotated)
 
 

@@ -29,7 +29,7 @@ def test_a_suggested_setting_is_quoted_for_the_systems_shell(monkeypatch, value,
 def test_without_linuxs_signal_a_function_and_its_children_still_end_with_the_parent():
     code = """
 import subprocess, sys
-from tui_dp.solvers.own import child
+from tui_dp.homework.running import child
 sleeper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(20); print('alive')"])
 sys.platform = "darwin"
 child._end_with_parent(sys.stdin.buffer)

@@ -8,7 +8,7 @@ import pytest
 from user import using
 
 import tui_dp
-from tui_dp.checking.in_the_app import RunJudge
+from tui_dp.homework.judging.in_the_app import RunJudge
 from tui_dp.host.registry import Registry
 from tui_dp.session.explain import explain
 from tui_dp.session.session import Session
@@ -53,8 +53,8 @@ def mine(text, env="FrozenLake-v1", size=(120, 40)):
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     """A function is judged before its first step is shown, however slow the machine is."""
-    monkeypatch.setattr("tui_dp.session.recording.SCOUTING_SECONDS", 1e6)
-    monkeypatch.setattr("tui_dp.session.recording.SLOW_SECONDS", 1e6)
+    monkeypatch.setattr("tui_dp.homework.recording.SCOUTING_SECONDS", 1e6)
+    monkeypatch.setattr("tui_dp.homework.recording.SLOW_SECONDS", 1e6)
 
 
 @pytest.fixture
@@ -169,7 +169,7 @@ def test_it_runs_again_for_another_gamma_an_edit_and_a_way_back_from_the_menu():
 
 
 def test_another_path_is_marked_without_blame_until_it_ends_right(monkeypatch):
-    monkeypatch.setattr("tui_dp.session.recording.SCOUTING_SECONDS", 0)
+    monkeypatch.setattr("tui_dp.homework.recording.SCOUTING_SECONDS", 0)
     session = session_of(HALFWAY)
     session.go(4)
     judgement = session.timeline().scene.findings.judgement

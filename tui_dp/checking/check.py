@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.errors import InputError
 from ..base.progress import report
-from ..model.environment import Environment, checked_gamma
+from ..model.environment import Environment
 from ..model.policy import Policy, as_policy
 from ..solvers.method import Method, Plugged
 from .answers.actions import agents_policy, greedy_policy, is_a_word, read_policy
@@ -27,13 +27,6 @@ from .reference import Reference
 from .relative import RelativeNumbers
 from .verdict import Verdict, approximation_lines
 
-if TYPE_CHECKING:
-    from .following.wording import RunVerdict
-
-TINY_MODELS_TELL_MORE = (
-    "One model can hide a mistake. The tiny models tell more: check the function with no "
-    "environment."
-)
 MAX_FILES = 10_000
 
 
@@ -104,19 +97,9 @@ class ProgramChecker(NamedTuple):
     env: Environment | None
     gamma: float | None
 
-    def verdict(self, method: Method) -> "RunVerdict":
+    def verdict(self, method: Method) -> Verdict:
         """Raises InputError if the function fails, or cannot be judged."""
-        from .following.running import verdict_on
-        from .following.tiny_set import judge_on_tiny_models
-
-        if self.env is None:
-            return judge_on_tiny_models(method, self.gamma)
-        verdict = verdict_on(
-            self.env, self.env.gamma if self.gamma is None else checked_gamma(self.gamma), method
-        )
-        if verdict.leaves_doubt:
-            verdict.lines.append(TINY_MODELS_TELL_MORE)
-        verdict.lines.extend(approximation_lines(self.env))
+        verdict: Verdict = method.definition.verdict(self.env, self.gamma, method)
         return verdict
 
 
@@ -142,12 +125,12 @@ def checker_for(
         raise InputError(f"tolerance must be a number from 0, not {tolerance!r}.")
     numbers = q_values if values is None else values
     algorithm = options.pop("algorithm", None)
-    if program := Method.of(algorithm, plugged=plugged).program:
+    if row := Method.of(algorithm, plugged=plugged).row:
         if numbers is not None:
             raise InputError("check either your function or a file of values, and not both.")
         if env and policy is not None:
             policy = read_policy(env, policy)
-        method = Method.of(program, policy=policy, tolerance=tolerance or None, **options)
+        method = Method.of(row, policy=policy, tolerance=tolerance or None, **options)
         return ProgramChecker(env, gamma), method.for_environment(env) if env else method
     if env is None:
         raise InputError(
@@ -188,8 +171,8 @@ class Graded(NamedTuple):
     message: str
 
 
-def graded(checker: Checker, folder: Path, skip: Path | None = None) -> Iterator[Graded]:
-    """A row for each file in the folder and below it, but for hidden ones and `skip`."""
+def files_in(folder: Path, skip: Path | None = None) -> list[Path]:
+    """Those in the folder and below it, but for hidden ones and `skip`."""
     files = []
     for path in folder.rglob("*"):
         hidden = any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
@@ -197,10 +180,15 @@ def graded(checker: Checker, folder: Path, skip: Path | None = None) -> Iterator
             files.append(path)
         if len(files) > MAX_FILES:
             raise InputError(f"{folder} holds more than the limit of {MAX_FILES:,} files.")
-    if not files:
+    return sorted(files)
+
+
+def graded(checker: Checker, folder: Path, skip: Path | None = None) -> Iterator[Graded]:
+    """A row for each of the folder's files."""
+    if not (files := files_in(folder, skip)):
         raise InputError(f"{folder} holds no files.")
     _ = checker.reference.variants  # A fault of the problem is not that of each file.
-    for count, path in enumerate(sorted(files)):
+    for count, path in enumerate(files):
         report("checking the files", count / len(files))
         name = path.relative_to(folder).as_posix()
         try:

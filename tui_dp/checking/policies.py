@@ -124,7 +124,9 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
         policy = policy_of(env, _filled_in(actions), name)
     except InputError:
         if not found:
-            _refuse_unknown_actions(actions, answer, name)
+            # The entries are quoted as they are written, so they are taken as names if they can be.
+            as_written = next(fit[0] for fit in fits if fit[1] is answer)
+            _refuse_unknown_actions(as_written, answer, name)
             raise
         fault = "it does not fit the map."
         return Verdict.failing(fault, cause_lines(found), wrong, largest_error=np.inf, causes=found)

@@ -1,6 +1,8 @@
 import csv
 import io
 import os
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from ..checking.verdict import Verdict, approximation_lines
 from ..export.record import finite
 from ..export.tables import spreadsheet_text
 from ..host.files import expanded, writing
+from ..solvers.algorithms import BY_NAME, BY_SHORT_NAME
 from .initial_values import read_initial_values
 from .options import METHOD, Command, Request, as_json, plugged, requesting
 from .output import say, say_json
@@ -67,34 +70,42 @@ def command(request: Request, out: Path | None, force: bool, as_json: bool, **gi
       tui-dp check inventory --average --values relative.csv
       tui-dp check FrozenLake-v1 --algorithm mine.py
       tui-dp check --algorithm mine.py:policy_iteration
+      tui-dp check FrozenLake-v1 --algorithm class/ --out marks.csv
     """
     if request.settings and not request.name:
         raise InputError("--set needs an environment.")
     env = request.environment() if request.name else None
     if env and given["initial_values"] is not None:
         given["initial_values"] = read_initial_values(env, given["initial_values"])
-    checker, answer = checker_for(env, gamma=request.gamma, plugged=plugged, **given)
-    if isinstance(checker, ProgramChecker) or not os.path.isdir(expanded(answer)):  # noqa: PTH112
-        if out:
-            raise InputError("--out goes with a folder of answers.")
-        verdict = checker.verdict(answer)
-        if as_json:
-            say_json(
-                _run_record(verdict) if isinstance(checker, ProgramChecker) else _record(verdict)
-            )
-        else:
-            say(verdict)
-        raise SystemExit(0 if verdict.right else 1)
-    folder = expanded(answer)
+    checking = partial(checker_for, env, gamma=request.gamma, plugged=plugged, **given)
+    marking: Callable[[], Iterator[Graded]]
+    if _is_a_class(given["algorithm"]):
+        from ..homework.marking import marked
+
+        folder = expanded(given["algorithm"])
+        marking = partial(marked, env, request.gamma, folder, lambda p: checking(algorithm=p)[1])
+    else:
+        checker, answer = checking()
+        if isinstance(checker, ProgramChecker) or not os.path.isdir(expanded(answer)):  # noqa: PTH112
+            if out:
+                raise InputError("--out goes with a folder of answers.")
+            verdict = checker.verdict(answer)
+            record = _run_record if isinstance(checker, ProgramChecker) else _record
+            if as_json:
+                say_json(record(verdict))
+            else:
+                say(verdict)
+            raise SystemExit(0 if verdict.right else 1)
+        marking = partial(graded, checker, expanded(answer), expanded(out) if out else None)
     if out and out.suffix.lower() != ".csv":
         raise InputError("--out takes a .csv file. For JSON, use --json.")
     if out:
         with writing(out, force) as stream:
-            rows = list(graded(checker, folder, skip=expanded(out)))
+            rows = list(marking())
             stream.write(_as_csv(rows).encode("utf-8-sig"))
         say(f"wrote {out}", aside=True)
     else:
-        rows = list(graded(checker, folder))
+        rows = list(marking())
     if as_json:
         unread = {"right": None, "cause": None}
         records = [
@@ -104,8 +115,15 @@ def command(request: Request, out: Path | None, force: bool, as_json: bool, **gi
         ]
         say_json({"results": records})
     else:
-        say("\n".join([_as_table(rows), *approximation_lines(checker.reference.env)]))
+        say("\n".join([_as_table(rows), *(approximation_lines(env) if env else [])]))
     raise SystemExit(0 if all(row.verdict for row in rows) else 1)
+
+
+def _is_a_class(algorithm: str | None) -> bool:
+    """Whether it names a folder of homework. The name of a built-in algorithm never does."""
+    if not algorithm or algorithm in BY_NAME | BY_SHORT_NAME:
+        return False
+    return os.path.isdir(expanded(algorithm))  # noqa: PTH112
 
 
 def _record(verdict: Verdict) -> dict[str, Any]:
@@ -134,6 +152,12 @@ def _run_record(verdict: Any) -> dict[str, Any]:
             "expected": finite(found.expected),
             "arithmetic": found.arithmetic,
         }
+    if solvers := getattr(verdict, "solvers", None):
+        record["solvers"] = [
+            {"solver": name, "right": None, "message": message}
+            | ({} if each is None else _run_record(each))
+            for name, each, message in solvers
+        ]
     if rows := getattr(verdict, "rows", None):
         record["model"] = verdict.model
         record["results"] = [
@@ -151,12 +175,12 @@ def _word(row: Graded) -> str:
 def _remark(row: Graded) -> str:
     verdict = row.verdict
     if verdict is None:
-        return row.message
+        return row.message.partition("\n")[0]
     if verdict.right:
         return ""
     if verdict.too_few_digits:
         return "too few digits to tell right from wrong"
-    return verdict.causes[0].words if verdict.causes else verdict.fault
+    return verdict.causes[0].words if verdict.causes else verdict.fault or verdict.lines[0]
 
 
 def _as_table(rows: list[Graded]) -> str:

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from ..base.errors import InputError
-from ..checking.judged import judged
 from ..export.files import ANIMATION, PICTURES, every_step, export, export_model
 from ..model.environment import Environment
 from ..results.running import run_of
@@ -101,5 +100,5 @@ def _model(request: Request) -> Environment:
 def _run(request: Request) -> tuple[Environment, Run]:
     """The environment, and a run on it whose steps can be shown."""
     env = request.environment()
-    method = judged(request.method(env, "value-iteration"))
+    method = request.method(env, "value-iteration").judged()
     return env, run_of(env, method.problem(env, request.gamma), method)

@@ -9,7 +9,6 @@ import click
 
 from ..base.errors import InputError
 from ..base.text import printable
-from ..checking.judged import judged
 from ..host.registry import Registry
 from ..model.environment import Environment, checked_gamma
 from ..results.solution import Solution, solution_of
@@ -113,7 +112,7 @@ class Request:
 
     def solution(self) -> Solution:
         env = self.environment()
-        return solution_of(env, self.gamma, judged(self.method(env)))
+        return solution_of(env, self.gamma, self.method(env).judged())
 
 
 def finish(solution: Solution) -> None:
@@ -213,14 +212,13 @@ def requesting(method: bool = True, required: bool = True) -> Callable[[Command]
             # A slip in these is reported before a large file is read.
             chosen = Method.of(**options, plugged=plugged)
             chosen.check_gamma(gamma)
-            program = chosen.program
             command(
                 Request(
                     env,
                     settings_of(pairs),
                     None if gamma is None else checked_gamma(gamma),
                     options,
-                    plugged() if program and program.title else {},
+                    plugged() if chosen.row and chosen.row.is_listed else {},
                 ),
                 **rest,
             )

@@ -4,7 +4,6 @@ from collections import Counter
 import click
 import numpy as np
 
-from ..checking.judged import judged
 from ..export.record import finite
 from ..model.policy import as_policy
 from ..results.odds import Odds, Plan
@@ -52,7 +51,7 @@ def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
       tui-dp rollout FrozenLake8x8-v1 --gamma 0.9 --episodes 1000
     """
     env = request.environment()
-    method, solution = judged(request.method(env)).for_environment(env), None
+    method, solution = request.method(env).judged().for_environment(env), None
     if not method.definition.optimises and method.policy is not None and not method.horizon:
         plan = Plan(env, as_policy(env.mdp, method.policy))
     else:

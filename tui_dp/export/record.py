@@ -132,7 +132,7 @@ def as_json(data: Any) -> str:
 def has_rounds(solution: Solution) -> bool:
     """Whether the algorithm holds a policy, which it evaluates and improves in turn."""
     algorithm = solution.method.definition
-    return algorithm.takes_policy and algorithm.optimises and not solution.method.program
+    return algorithm.takes_policy and algorithm.optimises and algorithm.resumable
 
 
 def new_policy(solution: Solution) -> Policy | None:

@@ -113,7 +113,7 @@ class Solution(Valuation):
     @property
     def own_policy(self) -> Policy | None:
         """The policy that the user's function gave, if it gave one."""
-        is_own = self.method.program and not self.evaluated
+        is_own = self.method.definition.answers_with_policy and not self.evaluated
         return self.step.policy if self.step and is_own else None
 
     @property

@@ -4,17 +4,50 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Protocol, get_args
+from typing import Any, Literal, NamedTuple, Protocol, get_args
 
 from ..model.environment import Environment
 from ..solvers.method import Method
 
-if TYPE_CHECKING:
-    from ..solvers.own.report import ProgramError, Report
-
 Order = Literal["sync", "in-place", "reversed"]  # of a sweep
 ORDERS: tuple[Order, ...] = get_args(Order)
-Source = Literal["values", "Q-table", "policy"]  # what the board's values were taken from
+Basis = Literal["values", "Q-table", "policy"]  # what the board's values were taken from
+
+
+class Term(NamedTuple):
+    chance: float
+    reward: float
+    gamma: float
+    value: float | None  # of the next state; None at the end of an episode
+
+
+class Arithmetic(NamedTuple):
+    """The right sum, on the function's own numbers."""
+
+    whose: str  # such as "action left"
+    terms: tuple[Term, ...]
+    omitted: int  # further terms
+    total: float
+
+    def written(self, times: str) -> list[str]:
+        """Each term, with this sign for a product."""
+        rows = []
+        for chance, reward, gamma, value in self.terms:
+            after = "0 at the end" if value is None else f"{gamma:g}{times}{value + 0.0:.6g}"
+            rows.append(f"{chance:.6g}{times}({reward + 0.0:.6g} + {after})")
+        return rows + [f"{self.omitted:,} more terms"] * bool(self.omitted)
+
+    def __str__(self) -> str:
+        return f"{self.whose}: {' + '.join(self.written(' * '))} = {self.total:.6g}"
+
+
+class Fault(Protocol):
+    """What went wrong in the user's code, and where."""
+
+    file: str
+    line: int | None
+    text: str  # of that line
+    problem: str
 
 
 @dataclass(frozen=True)
@@ -33,7 +66,7 @@ class FirstError:
     expected: str
     place: str  # the sweep and the state, in words
     headline: str
-    arithmetic: str  # the right sum
+    arithmetic: Arithmetic
     mistakes: tuple[str, ...]  # those that reproduce its numbers, the likeliest first
 
 
@@ -47,7 +80,7 @@ class Judgement:
 class Judge(Protocol):
     """Holds one run against the textbook's. Both methods may raise InputError."""
 
-    def see(self, report: Report) -> Judgement:
+    def see(self, report: Any) -> Judgement:
         """Take the next report, and say what is known so far."""
 
     def finish(self) -> Judgement:
@@ -63,11 +96,12 @@ class Findings:
 
     position: int
     judgement: Judgement  # of the whole run, as far as it has been called
-    source: Source
+    source: Basis
     printed: tuple[str, ...]  # the last lines up to this step
-    fault: ProgramError | None  # that ended the run after this step
+    fault: Fault | None  # that ended the run after this step
     cancelled: bool  # The user broke off the function's work on the next step.
     why_endless: str = ""  # the likely cause of the wait that they broke off, if one is known
+    learns: bool = False  # It learns from episodes, and makes no sweeps.
 
     @property
     def error_here(self) -> FirstError | None:

@@ -178,7 +178,7 @@ class Scene:
     def scores_an_agent(self) -> bool:
         """Whether the run evaluates a policy of the user's. The uniform one is the textbook's."""
         method = self.method
-        is_evaluated = not (method.definition.optimises or method.program)
+        is_evaluated = not (method.definition.optimises or method.definition.answers_with_policy)
         is_uniform = isinstance(method.policy, str) and method.policy == "uniform"
         return is_evaluated and method.policy is not None and not is_uniform
 
@@ -307,14 +307,15 @@ class Scene:
         """Whether the arrows are those of the policy being evaluated, rather than greedy ones."""
         policy = self.step.policy
         own = policy is not None and policy.chances is None
-        if self.method.program:  # Its policy is shown even at the end, since it may be wrong.
+        if self.method.definition.answers_with_policy:  # even at the end, where it may be wrong
             return own or self.has_own_policy
         return own and not (self.step.stop and self.method.definition.optimises)
 
     @property
     def has_own_policy(self) -> bool:
         """Whether the step's policy is one that the user's function has found."""
-        return bool(self.method.program and self.method.definition.optimises and self.step.policy)
+        algorithm = self.method.definition
+        return bool(algorithm.answers_with_policy and algorithm.optimises and self.step.policy)
 
     @property
     def plays_policy(self) -> bool:

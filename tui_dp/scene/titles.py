@@ -80,7 +80,7 @@ def step_line(scene: Scene) -> str:
         return _backup_line(scene, state)
     if step.stop:
         return _regret_words(scene) + _end_line(scene, step.stop.reason)
-    if scene.method.program:
+    if not scene.method.definition.resumable:
         return _own_line(scene)
     if step.kind == "start":
         return _start_line(scene)
@@ -180,7 +180,7 @@ def _improvement_line(scene: Scene) -> str:
 def _end_line(scene: Scene, reason: str) -> str:
     if scene.caveat or not scene.solution:
         return reason
-    if scene.method.program and not scene.step.converged:
+    if not scene.method.definition.resumable and not scene.step.converged:
         return reason  # It has the distance from the true values where that matters.
     off = scene.solution.error_bound
     bound = f"no value is off by more than {at_most(off)}" if off else "every value is exact"

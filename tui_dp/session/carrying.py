@@ -39,7 +39,7 @@ class GivenValues:
 
     def fitted(self, method: Method, env: Environment) -> Method:
         """The method, starting from these values on another version."""
-        if self.values is None or method.program:
+        if self.values is None or not method.definition.resumable:
             return method
         return replace(method, initial_values=self.on(env))
 

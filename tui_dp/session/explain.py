@@ -68,7 +68,7 @@ def explain(scene: Scene, state: int) -> Backup:
     """The state's backup, with the numbers that the step really used, in the user's terms."""
     mdp = scene.env.mdp
     others = mdp.target[_outcomes_of(mdp, state)]
-    if scene.method.program:
+    if not scene.method.definition.resumable:
         backup = _beside_own(scene, state, others)
     else:
         backup = _backup(scene, state, *_values_read(scene, state, others))
@@ -97,7 +97,7 @@ def _beside_own(scene: Scene, state: int, others: Indices) -> Backup:
     ahead = _backup(scene, state, scene.ahead[others], made=False)
     if not (before and findings and step.kind == "sweep" and findings.source != "policy"):
         return ahead
-    if scene.method.program and scene.method.program.outline.explores:
+    if findings.learns:
         return ahead  # It learns from episodes, and makes no sweeps.
     fresh = {
         "sync": np.zeros(len(others), bool),

@@ -10,7 +10,7 @@ from .carrying import without_end
 from .session import Session
 
 
-class Place(NamedTuple):
+class Bookmark(NamedTuple):
     """A place in a run that can be found in another version of it."""
 
     position: int
@@ -18,12 +18,12 @@ class Place(NamedTuple):
 
 
 def has_file(method: Method) -> bool:
-    return bool(method.program and method.program.path)
+    return method.definition.file is not None
 
 
 def stamp_of(method: Method | None) -> object:
     """Changes whenever the function's file is saved. None if there is no such file."""
-    return files.stamp(method.program.path) if method and method.program else None
+    return files.stamp(method.definition.file) if method else None
 
 
 class OwnFunction:
@@ -31,7 +31,7 @@ class OwnFunction:
 
     def __init__(self, method: Method | None) -> None:
         self.method, self.stamp = method, stamp_of(method)
-        self._place = Place(0, at_end=False)  # where the user was before the last save
+        self._place = Bookmark(0, at_end=False)  # where the user was before the last save
         self._landed: tuple[Session, int] | None = None  # and where that save has left them
 
     def just_reloaded(self, session: Session) -> bool:
@@ -45,6 +45,8 @@ class OwnFunction:
         """
         if not self.method:
             return None
+        if has_file(old.method):  # It may be another solver of the same file.
+            self.method = old.chosen
         self.stamp = stamp_of(self.method)
         self.method = own = self.method.reloaded()
         if not (has_file(old.method) or (old.rival and has_file(old.rival[1]))):
@@ -52,7 +54,7 @@ class OwnFunction:
         if not self.just_reloaded(old):  # A version that fails early must not lose the place.
             scene = old.timeline().scene
             failed = scene.findings and scene.findings.fault
-            self._place = Place(old.position, at_end=bool(scene.step.stop and not failed))
+            self._place = Bookmark(old.position, at_end=bool(scene.step.stop and not failed))
         own = without_end(own, old.env)  # It can run only once a horizon has been turned off.
         method = own if has_file(old.method) else old.chosen
         session = old.changed(old.env, old.gamma, method, keep_place=False)

@@ -108,11 +108,10 @@ class Session:
     def _history(
         self, problem: Problem, method: Method, values: Floats | None, budget: int
     ) -> History:
-        if not method.program:
-            return History(run_of(self.env, problem, method, values), budget)
-        from .recording import Recording
-
-        return Recording(self.env, problem, method, budget, self.judge_for)
+        if history := method.definition.history:
+            own: History = history(self.env, problem, method, budget, self.judge_for)
+            return own
+        return History(run_of(self.env, problem, method, values), budget)
 
     def close(self) -> None:
         """Stop the user's function, if one is running. It is called again if it is needed."""
@@ -129,7 +128,7 @@ class Session:
             other.start_over()
         step = self.histories[0][self.indices()[0]]
         if keep_place and step.stop:
-            is_slow = env.mdp.n_outcomes > QUICK and not method.program
+            is_slow = env.mdp.n_outcomes > QUICK and method.definition.resumable
             if is_slow and other.histories[0].run.seeks_optimum:
                 other.jump_to_answer()
             other.finish()
@@ -202,7 +201,7 @@ class Session:
 
     def back_up_one(self) -> None:
         """Advance by a single state's backup. Raises InputError for the user's own function."""
-        if self.histories[0].method.program:
+        if not self.histories[0].method.definition.resumable:
             raise InputError(
                 "a function is stepped from yield to yield. Yield more often for less."
             )

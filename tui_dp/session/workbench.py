@@ -60,7 +60,9 @@ class WorkbenchStatus:
         """The algorithms of plugins, and the user's own function. This may import plugins."""
         names = plugged_names(self.plugged)
         methods = [Method.of(name, plugged=self.plugged) for name in names]
-        return [*methods, self.own] if self.own else methods
+        if not self.own:
+            return methods
+        return [*methods, self.own, *map(Method.of, self.own.definition.alternatives())]
 
     def code_stamp_now(self) -> object:
         """The stamp of the function's file, or None. This looks at the disk."""

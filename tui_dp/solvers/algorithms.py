@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
+from ..base.errors import InputError
+from ..model.environment import Environment
 from .criteria import Average, Criterion, Discounted, Horizon, Problem, Total
 from .estimate import TOLERANCE, Estimate
 from .fast.solver import optimise, optimum
@@ -48,6 +51,14 @@ class MenuEntry(NamedTuple):
     evaluation: str | int | None = None  # the option that this entry sets
 
 
+class Playback(Protocol):
+    """The steps of a run that is not resumable, kept so that it can be rewound."""
+
+    def after(self, step: Step) -> Iterator[Step]: ...
+
+    def close(self) -> None: ...
+
+
 def sweep_number(step: Step) -> list[str]:
     """The usual way to say how far a run has come."""
     return [f"sweep {step.sweep:,}"]
@@ -78,6 +89,39 @@ class Algorithm:
     # What it finds
     optimises: bool = True  # If not, `steps` gets the problem under the policy to evaluate.
     solve_at_once: Callable[[Problem, Options], Estimate] | None = None  # if it has no sweeps
+    answers_with_policy: bool = False  # A step's policy is its answer, even if that is not greedy.
+
+    # Where it comes from. Code that we did not write overrides the methods below too.
+    resumable: bool = True  # If not, it sets its own starting values, and its steps come whole.
+    file: Path | None = None  # from which it is read again when that is saved
+    is_listed: bool = True  # Its name is in the table, or in a plugin's.
+
+    def tape(
+        self, env: Environment, problem: Problem, options: Options, start: Step
+    ) -> Playback | None:
+        """What rewinds a run, where `steps` cannot."""
+        return None
+
+    def reloaded(self) -> Algorithm:
+        """The same, with its file as it is now. Raises InputError if that is gone."""
+        return self
+
+    def alternatives(self) -> list[Algorithm]:
+        """The others that its file holds."""
+        return []
+
+    def judged(self, method: Any) -> Any:
+        """The method, such that a run fails unless `check` would pass it."""
+        return method
+
+    def verdict(self, env: Environment | None, gamma: float | None, method: Any) -> Any:
+        """What `check` says of the algorithm itself."""
+        raise InputError("give values, Q-values or a policy to check, or --algorithm FILE.py.")
+
+    @property
+    def history(self) -> Callable[..., Any] | None:
+        """What keeps a run for the app, if that takes more than its steps."""
+        return None
 
     def under(
         self, criterion: type[Criterion], steps: Steps, stopping_rule: StoppingRuleMaker

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..base.errors import CriterionError, InputError, unknown
@@ -18,10 +17,8 @@ from .criteria import ASKED_BY_NAME, Criterion, Discounted, Horizon, Problem, fo
 from .options import Options, check_count, check_threshold, check_update, checked_evaluation
 
 if TYPE_CHECKING:
-    from .own.program import Program
-
     # A name from the table, "FILE.py[:FUNCTION]", or the user's function
-    Given = str | os.PathLike[str] | Callable[..., Any] | Program
+    Given = str | os.PathLike[str] | Callable[..., Any] | Algorithm
 
 Plugged = Callable[[], Mapping[str, Callable[..., Any]]]  # as `Registry.algorithms`
 
@@ -31,7 +28,7 @@ class Method(Options):
     """An algorithm's name, with its options. Use `Method.of` for what a user gave."""
 
     algorithm: str = VALUE_ITERATION.name
-    program: Program | None = None  # the user's own function, if that is what runs
+    row: Algorithm | None = None  # if it is none of the table's, as the user's own function is not
     # The option that asks for a criterion, as in {"horizon": 5}. With none, gamma decides.
     asked: Mapping[str, Any] = field(default_factory=dict)
     no_horizon: bool = False  # The environment's own horizon is turned off.
@@ -73,17 +70,17 @@ class Method(Options):
             "sweeps": sweeps,
             "theta": theta,
         }
-        if program := _program(algorithm, plugged):
+        if row := _outside_row(algorithm, plugged):
             built_in_only = {
                 "update": update,
                 "evaluation": evaluation,
                 **asked,
                 "initial-values": initial_values,
             }
-            _check_own(program, policy, built_in_only)
+            _check_own(row, policy, built_in_only)
             return cls(
-                program.label,
-                program,
+                row.name,
+                row,
                 policy=policy,
                 sweeps=sweeps,
                 tolerance=tolerance,
@@ -159,7 +156,7 @@ class Method(Options):
         if env.horizon and not (self.asked or self.no_horizon):
             method = self._with_own_horizon(env.horizon)
         # What an environment pays at its horizon means nothing once that is turned off.
-        applies = not self.program and (method.horizon or not env.horizon)
+        applies = self.definition.resumable and (method.horizon or not env.horizon)
         if applies and self.initial_values is None and env.initial_values is not None:
             method = replace(method, initial_values=env.initial_values)
         return method
@@ -167,7 +164,7 @@ class Method(Options):
     def _with_own_horizon(self, horizon: int) -> Method:
         try:
             return Method.of(
-                self.program or self.algorithm,
+                self.row or self.algorithm,
                 update=self.update if self.update != "sync" else None,
                 evaluation=self.evaluation if self.evaluation != "sweeps" else None,
                 policy=self.policy,
@@ -202,23 +199,19 @@ class Method(Options):
 
     def reloaded(self) -> Method:
         """The same method, with its file as it is now. Raises InputError if that is gone."""
-        if not self.program:
-            return self
-        program = self.program.reloaded()
-        return replace(self, algorithm=program.label, program=program)
+        row = self.row and self.row.reloaded()
+        return replace(self, algorithm=row.name, row=row) if row else self
 
-    @cached_property
-    def _own_row(self) -> Algorithm:
-        from .own.algorithm import algorithm_of
-
-        assert self.program
-        return algorithm_of(self.program)
+    def judged(self) -> Method:
+        """The same method. If it runs someone's function, the run fails unless `check` passes."""
+        method: Method = self.definition.judged(self)
+        return method
 
     @property
     def definition(self) -> Algorithm:
         """The row that runs under this name and criterion."""
-        if self.program:
-            return self._own_row
+        if self.row:
+            return self.row
         rows = algorithms_for(self.kind) if self.asked else BY_NAME
         return rows.get(self.algorithm) or BY_NAME[self.algorithm]
 
@@ -238,9 +231,6 @@ class Method(Options):
     def title(self, brief: bool = False, bare: bool = False, separator: str = " · ") -> str:
         """The algorithm, abbreviated if `brief`, and then its main option unless `bare`."""
         title = self.definition.title or self.definition.name.replace("-", " ")
-        if self.program:  # A whole path would crowd out the rest of a header.
-            path = self.program.path
-            title = f"{path.name}:{self.program.name}" if path else self.program.label
         if brief and self.definition.abbreviation:
             title = self.definition.abbreviation
         option = self.update if self.has_choice_of_update else ""
@@ -259,26 +249,26 @@ def plugged_names(plugged: Plugged) -> list[str]:
     return [name for name in plugged() if name not in BY_NAME | BY_SHORT_NAME]
 
 
-def _program(given: Given | None, plugged: Plugged) -> Program | None:
+def _outside_row(given: Given | None, plugged: Plugged) -> Algorithm | None:
     """None for a name from the table. The code that runs programs is imported only for one."""
     name = given if isinstance(given, str) else None
     if given is None or name == "" or name in BY_NAME or name in BY_SHORT_NAME:
         return None
-    from .own.program import Program
+    from ..homework.algorithm import algorithm_of
 
-    if isinstance(given, str) and not re.search(r"(?i)\.py(:|$)", given):
+    if isinstance(given, str) and not re.search(r"(?i)\.(py|ipynb)(:|$)", given):
         if function := plugged().get(given):
-            return Program(function, title=given)
+            return algorithm_of(function, title=given)
         error = unknown("algorithm", given, [*BY_NAME, *plugged_names(plugged)])
         raise InputError(f"{error} For your own code, give FILE.py or FILE.py:FUNCTION.")
-    if isinstance(given, Program):
+    if isinstance(given, Algorithm):
         return given
     if not (callable(given) or isinstance(given, str | os.PathLike)):
         raise InputError(
             f"an algorithm is a name, FILE.py or a function, not {type(given).__name__}. "
             "Pass the function itself, without calling it."
         )
-    return Program(given)
+    return algorithm_of(given)
 
 
 def _choose(name: str | None, default: str, given: set[str]) -> Algorithm:
@@ -319,10 +309,10 @@ def _check_fit(chosen: Algorithm, given: Mapping[str, Any], asked: Mapping[str, 
         criterion.check_options(given)
 
 
-def _check_own(program: Program, policy: Any, built_in_only: Mapping[str, Any]) -> None:
+def _check_own(row: Algorithm, policy: Any, built_in_only: Mapping[str, Any]) -> None:
     """Raises InputError if the user's function is given an option that it cannot take."""
     for name, option in built_in_only.items():
         if option is not None:
-            raise InputError(f"--{name} is for the built-in algorithms, not for {program.label}.")
-    if policy is not None and not (program.takes_policy or program.fault):
-        raise InputError(f"{program.label} has no parameter called `policy`, to take --policy.")
+            raise InputError(f"--{name} is for the built-in algorithms, not for {row.name}.")
+    if policy is not None and not row.takes_policy:
+        raise InputError(f"{row.name} has no parameter called `policy`, to take --policy.")

@@ -41,12 +41,12 @@ class Run:
         self.method = method
         self.algorithm = method.definition
         mdp = problem.mdp
-        program, policy = method.program, None
-        if program.evaluates if program else self.algorithm.takes_policy:
+        algorithm, policy = self.algorithm, None
+        if algorithm.takes_policy and (algorithm.resumable or not algorithm.optimises):
             policy = starting_policy(mdp, method, env.policy if env else None)
         if values is None and method.initial_values is not None:
             values = as_initial_values(env.mdp if env else mdp, method.initial_values)
-        if program:
+        if not algorithm.resumable:
             values = None  # It sets its own.
         values = np.zeros(mdp.n_states) if values is None else np.where(np.isinf(values), 0, values)
         values = problem.criterion.start(values)
@@ -59,13 +59,7 @@ class Run:
         if method.sweeps == 0:
             stop = self.target.stopped("stopped before the first sweep")
             self.start = replace(self.start, stop=stop)
-        self._tape = None
-        if program:
-            from .own.stepper import Stepper
-            from .own.tape import Tape
-
-            env = env or Environment(mdp)
-            self._tape = Tape(Stepper(program, env, self.problem, method, self.start))
+        self._tape = algorithm.tape(env or Environment(mdp), problem, method, self.start)
 
     def close(self) -> None:
         """Stop the user's function, if one is running. Dropping the run does that too."""

@@ -188,7 +188,7 @@ class DPApp(App[None]):
 
     def _own(self, method: Method) -> Method | None:
         """The user's own function, which stays on offer from one environment to the next."""
-        if method.program and not method.program.title:
+        if not method.definition.is_listed:
             return method
         own = self.run_screen.driver.status.own if self.run_screen else None
         return replace(own, policy=None) if own else None
@@ -236,7 +236,7 @@ class DPApp(App[None]):
 
 
 def _judge_for(env: Environment, gamma: float, method: Method) -> Judge:
-    from ..checking.in_the_app import RunJudge
+    from ..homework.judging.in_the_app import RunJudge
 
     return RunJudge(env, gamma, method)
 

@@ -17,7 +17,7 @@ def own_status(scene: Scene, findings: Findings, advice: tuple[Hint, ...]) -> St
     judgement, stop = findings.judgement, scene.step.stop
     printed = f"it printed: {findings.printed[-1]}" if findings.printed else ""
     if fault := findings.fault:
-        reloads = scene.method.program and scene.method.program.path
+        reloads = scene.method.definition.file
         again = "Save the file to run it again." if reloads else ""
         detail = " · ".join(filter(None, (fault.text, printed, again)))
         return Status(step_line(scene), ink=BAD, detail=detail)

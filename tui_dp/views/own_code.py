@@ -87,12 +87,11 @@ def draw_error(error: FirstError, width: int, height: int) -> Canvas:
     indent = max(len(own), len(right)) + 2
     canvas.line(0, 0, [(f"✗ {own}".ljust(indent + 2), ink), (error.got, ink, BOLD)])
     canvas.line(1, 0, [(f"  {right}".ljust(indent + 2), GOOD), (error.expected, GOOD, BOLD)])
-    whose, _, terms = error.arithmetic.rpartition(": ")
-    rows = f"= {terms.partition(' = ')[0]}".replace(" * ", " × ").replace(") + ", ")\n+ ")
-    lines = [(f"the right sum, by {whose}", MUTED, 0)]
-    if max(map(len, rows.split("\n"))) > width:
-        rows = rows.replace(" × ", "×")
-    lines += [(row, TEXT, 0) for row in rows.split("\n")]
+    lines = [(f"the right sum, by {error.arithmetic.whose}", MUTED, 0)]
+    terms = error.arithmetic.written(" × ")
+    if max(map(len, terms), default=0) + len("+ ") > width:
+        terms = error.arithmetic.written("×")
+    lines += [(f"{'+' if place else '='} {term}", TEXT, 0) for place, term in enumerate(terms)]
     lines = _wrapped(lines, width)
     place = _wrapped([(error.place, TEXT, 0)], width)
     spare = height - 2 - len(lines) - len(place)

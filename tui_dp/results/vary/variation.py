@@ -149,7 +149,7 @@ def _check_horizon_can_vary(method: Method) -> None:
     if method.horizon or method.no_horizon:
         raise InputError("horizon is varied, so it cannot also have one value. Leave that out.")
     # Check the algorithm now. Later, the error would say that the environment set the horizon.
-    if method.program:
+    if not method.definition.resumable:
         raise InputError("your own function takes no horizon. Leave --algorithm out.")
     Method.of(method.algorithm, policy=method.policy, horizon=1)
 

@@ -108,7 +108,9 @@ class RunningMode:
     def shortcut(self) -> tuple[Hint, ...]:
         """The advice to use `auto`, if a run to the end is under way that it could replace."""
         method, criterion = self.state.timeline.scene.method, self.state.timeline.scene.criterion
-        same_answer = method.definition.optimises and criterion.stationary and not method.program
+        same_answer = (
+            method.definition.optimises and criterion.stationary and method.definition.resumable
+        )
         if self.driver.advancing and same_answer and not method.definition.solve_at_once:
             return (Hint("algorithm", "and choose auto, the fast solver, to skip the sweeps"),)
         return ()
@@ -159,7 +161,7 @@ class RunningMode:
 
 def _needs_average(scene: Scene) -> bool:
     """Whether the total at gamma 1 tells nothing, since it is unbounded or no episode ends."""
-    is_total = scene.criterion == Total() and not scene.method.program
+    is_total = scene.criterion == Total() and not scene.findings
     return is_total and bool(scene.caveat or scene.env.mdp.endless)
 
 
@@ -168,7 +170,7 @@ def _advice(timeline: Timeline) -> tuple[Hint, ...]:
     scene, finish = timeline.scene, Hint("finish", "to run to the end")
     step = scene.step
     if all(run.scene.step.stop for run in timeline.runs):
-        if step.stop and step.stop.failed and scene.method.program:
+        if step.stop and step.stop.failed and scene.findings:
             return (Hint("back", "to step back"),)
         if step.stop and step.stop.failed:
             return Hint("settings", "to change gamma"), Hint("back", "to step back")
@@ -178,7 +180,7 @@ def _advice(timeline: Timeline) -> tuple[Hint, ...]:
         return Hint("step", f"to go on with {RUN_NAMES[1]}"), finish
     if scene.cursor is not None:
         return Hint("backup", "for the next backup"), Hint("step", "to finish the sweep")
-    if scene.method.program:
+    if scene.findings:
         return Hint("step", "to run to its next yield"), finish
     if scene.method.definition.solve_at_once:
         return (Hint("step", "to solve it"),)

@@ -1,0 +1,112 @@
+"""A number of someone's function that is wrong, with the right arithmetic."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.text import printable
+from ...checking.hypotheses import Cause
+from ...checking.verdict import apart, place_of
+from ...scene.findings import Arithmetic, Term
+from .task import Task
+from .ways import Order, Trial
+
+MOST_TERMS = 8  # that are written out
+Kind = Literal["backup", "action", "stop"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Where a function first goes wrong: in a backup, in choosing an action, or in stopping.
+
+    For an action, `got` and `expected` are the Q-values of its own choice and of the best one. For
+    a stop, they are its last value and what the sweep that it never made would give.
+    """
+
+    kind: Kind
+    sweep: int | None  # from 1; None if it is found in what the function ended with
+    state: int
+    got: float
+    expected: float
+    place: str  # when and where
+    finding: str  # what is wrong there
+    sum: Arithmetic
+    report: int = 0  # the position, from 0, of the yield or return in which it shows
+    action: int | None = None  # of the Q-value, or the one that was wrongly chosen
+    causes: tuple[Cause, ...] = ()  # the mistakes that reproduce its numbers, the likeliest first
+    order: Order | None = None  # of the textbook's sweep, if one is named
+
+    @property
+    def arithmetic(self) -> str:
+        return str(self.sum)
+
+    @property
+    def headline(self) -> str:
+        return f"{self.place}: {self.finding}"
+
+    @property
+    def mistake(self) -> str | None:
+        return self.causes[0].words if self.causes else None
+
+    @property
+    def lines(self) -> list[str]:
+        return [self.headline, f"  {self.arithmetic}"]
+
+
+def name_of(task: Task, action: int) -> str:
+    return printable(task.env.mdp.actions[action])
+
+
+def first_wrong(trial: Trial, backwards: bool = False) -> tuple[int, int]:
+    """The state and the column, in the order of the sweep."""
+    states = np.flatnonzero(trial.wrong.any(axis=1))
+    state = int(states[-1 if backwards else 0])
+    return state, int(trial.wrong[state].argmax())
+
+
+def in_backup(
+    task: Task, trial: Trial, spot: tuple[int, int], sweep: int | None, when: str
+) -> Difference:
+    """The difference at a state and a column of a trial of the right rule."""
+    state, column = spot
+    got, expected = task.for_function(trial.got[spot]), task.for_function(trial.expected[spot])
+    theirs, ours = apart(got, expected)
+    action = column if trial.got.shape[1] > 1 else None
+    where = place_of(task.env, state)
+    if action is not None:
+        where += f", action {name_of(task, action)}"
+        weights = np.eye(trial.q.shape[1])[action]
+    elif trial.weights is not None and trial.weights[state].any():
+        weights = trial.weights[state]
+    else:
+        weights = np.eye(trial.q.shape[1])[np.abs(trial.q[state] - trial.expected[spot]).argmin()]
+    return Difference(
+        kind="backup",
+        sweep=sweep,
+        state=state,
+        got=got,
+        expected=expected,
+        place=f"{when}, {where}",
+        finding=f"your function has {theirs}, and the backup gives {ours}.",
+        sum=arithmetic(task, state, weights, trial.read),
+        action=action,
+    )
+
+
+def arithmetic(task: Task, state: int, weights: Floats, read: Floats) -> Arithmetic:
+    """The sum for these actions of a state, given the value that is read at each outcome."""
+    b = task.backup
+    terms: dict[tuple[float, float | None], float] = {}
+    for outcome in np.flatnonzero((b.state == state) & (weights[b.action] > 0)):
+        ahead = None if b.ends[outcome] else task.for_function(read[outcome])
+        key = (task.for_function(b.reward[outcome]), ahead)
+        terms[key] = terms.get(key, 0.0) + b.chance[outcome] * weights[b.action[outcome]]
+    listed = [Term(chance, reward, b.gamma, value) for (reward, value), chance in terms.items()]
+    total = sum(each.chance * (each.reward + b.gamma * (each.value or 0.0)) for each in listed)
+    actions = np.flatnonzero(weights)
+    label = f"action {name_of(task, int(actions[0]))}" if len(actions) == 1 else "the policy"
+    return Arithmetic(label, tuple(listed[:MOST_TERMS]), len(listed[MOST_TERMS:]), total)

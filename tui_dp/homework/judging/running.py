@@ -1,0 +1,164 @@
+"""Running someone's function on one model, until there is a verdict."""
+
+from __future__ import annotations
+
+import re
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...base.progress import report
+from ...base.text import counted
+from ...model.environment import Environment
+from ...model.policy import Policy, as_policy
+from ...solvers.method import Method
+from ..running.algorithm import program_of
+from ..running.program import EVALUATION, Program
+from ..running.report import MixedPolicyError, ProgramError, TimeLimitError
+from .ending import are_exact
+from .follower import Follower
+from .task import Entry, Task
+from .wording import RunVerdict
+
+MAX_YIELDS = 100_000
+SPARE_OUTCOMES = 1_000_000  # that a function may go on sweeping, once its verdict seems clear
+LEAST_PATIENCE, MOST_PATIENCE = 20, 10_000  # yields, likewise
+STILL = 1e-13  # A change this small beside the value is only rounding.
+HUGE = 1e100
+SWEEPS_ONLY = re.compile(r"(?i)val(ue)?s?_?it|^q|^vi$|^vi_|_vi$")
+
+
+def task_of(env: Environment, gamma: float, method: Method) -> Task:
+    """What the method's function is meant to do on this model."""
+    program = program_of(method)
+    policy = None
+    if evaluates(program):
+        given = env.policy if method.policy is None else method.policy
+        # A function that takes no policy can only have the random one built in.
+        takes_it = given is not None and program.takes_policy
+        policy = as_policy(env.mdp, given if takes_it else "uniform")
+    return Task(
+        env,
+        gamma,
+        policy,
+        improves=not SWEEPS_ONLY.search(program.name),
+        theta=method.theta,
+        tolerance=method.tolerance,
+        allows_rough_policy=method.theta is not None,
+        in_costs=program.takes_costs(env),
+        is_guessed=env.costs and not program.outline.unit,
+    )
+
+
+def evaluates(program: Program) -> bool:
+    return program.evaluates or (
+        not program.takes_policy and bool(EVALUATION.match(program.name.rpartition(".")[2]))
+    )
+
+
+def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
+    """Raises ProgramError if the function fails before anything is known to be wrong, and
+    InputError if it cannot be judged."""
+    program = program_of(method)
+    if program.fault:
+        raise program.fault
+    if method.sweeps is not None:
+        raise InputError("--sweeps goes with an answer. A function is followed to its own end.")
+    follower = Follower(task_of(env, gamma, method))
+    _ = follower.task.truth  # A model that has no true values is refused before any code runs.
+    try:
+        note = _follow(follower, program, method)
+    except ProgramError as fault:
+        values = follower.last.values
+        has_arrived = values is not None and are_exact(follower.task, values)
+        if not follower.difference and not (has_arrived and isinstance(fault, TimeLimitError)):
+            raise
+        note = f"Later it was ended: {fault}"
+    verdict = follower.finish()
+    notes = [note] if note else []
+    if follower.form:
+        notes.append(f"It was given the model as {follower.form}.")
+    if not program.outline.parameter("gamma") and any(c.kind == "gamma" for c in verdict.causes):
+        notes.append("It has no parameter for gamma. Add one, or give its own with --gamma.")
+    return replace(verdict, lines=verdict.lines + notes)
+
+
+def verdict_on_any_policy(env: Environment, gamma: float, method: Method, usual: Any) -> RunVerdict:
+    """Where the user names no policy, code that knows only one action a state gets such a one."""
+    if method.policy is not None or not program_of(method).evaluates:
+        return verdict_on(env, gamma, method)
+    verdict = None
+    with suppress(MixedPolicyError):
+        verdict = verdict_on(env, gamma, replace(method, policy=usual))
+    if verdict is not None and (verdict.right or verdict.causes):
+        return verdict
+    mdp, task = env.mdp, Task(env, gamma)
+    actions = (np.arange(mdp.n_states) + 1) % mdp.n_actions
+    if gamma == 1 or not task.available[np.arange(mdp.n_states), actions].all():
+        best = task.reference.answer.best | ~task.judged[mdp.owner]
+        policy = Policy.weighing(mdp, best.astype(float))
+        actions = np.where(task.available.any(axis=1), task.weights_of(policy).argmax(axis=1), -1)
+    plain = verdict_on(env, gamma, replace(method, policy=actions))
+    plain.lines.append("It cannot take a policy that mixes actions, so it got one that does not.")
+    return plain if verdict is None or plain.right else verdict
+
+
+def _follow(follower: Follower, program: Program, method: Method) -> str:
+    """Feed the follower until the function ends or has no more to show. Says if it was stopped."""
+    task = follower.task
+    patience = int(
+        np.clip(SPARE_OUTCOMES // (task.env.mdp.n_outcomes + 1), LEAST_PATIENCE, MOST_PATIENCE)
+    )
+    if not program.outline.returns:  # Nothing can follow but more of the same.
+        patience = LEAST_PATIENCE
+    reports = program.reports(
+        task.env, task.gamma, policy=method.policy, theta=method.theta, time_limit=method.time_limit
+    )
+    still, states = 0, task.env.mdp.n_states
+    with closing(reports):
+        for each in reports:
+            report(f"following {program.name}")
+            if each.sampled:
+                raise InputError(
+                    f"{program.name} learns from samples, so no sweep says what its numbers should "
+                    "be. To see how near it comes to the true values, use `solve` or the app."
+                )
+            before = follower.last
+            follower.see(each)
+            if each.returned or each.watched:  # The function has ended already.
+                continue
+            still = still + 1 if _is_still(before, follower.last) else 0
+            after = f"after {counted(follower.yields, 'yield')}"
+            values = follower.last.values
+            if values is not None and not (np.abs(values[task.judged]) < HUGE).all():
+                return f"It was stopped {after}, since its values were out of all bounds."
+            # A function that yields after each backup may be still for long, and then move.
+            if still >= patience and (still >= 20 * states + patience or _has_rested(follower)):
+                return f"It was stopped {after}, since nothing changed any more."
+            if follower.difference and follower.yields * len(task.backup.state) > SPARE_OUTCOMES:
+                return f"It was stopped {after}, since it was known to be wrong."
+            if follower.yields >= MAX_YIELDS:
+                if follower.way:
+                    raise InputError(
+                        f"{program.name} had not settled after {MAX_YIELDS:,} yields, which is the "
+                        "limit. Its backups were right so far. Try a smaller gamma."
+                    )
+                return f"It was stopped {after}, which is the limit."
+    return ""
+
+
+def _has_rested(follower: Follower) -> bool:
+    values = follower.last.values
+    return bool(follower.difference) or (values is not None and are_exact(follower.task, values))
+
+
+def _is_still(before: Entry, after: Entry) -> bool:
+    if before.values is None or after.values is None:
+        return after.values is None and after.same_as(before)
+    if after.weights is not None and not Entry(weights=after.weights).same_as(before):
+        return False
+    now, earlier = np.nan_to_num(after.values), np.nan_to_num(before.values)
+    return bool((np.abs(now - earlier) <= STILL * (np.abs(now) + STILL)).all())

@@ -1,0 +1,128 @@
+"""The verdict on a function, and the words for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...base.text import at_most
+from ...checking.verdict import Verdict, cause_lines, place_of
+from ..running.ending import falls_short
+from ..running.program import SAY_WHICH
+from . import ending
+from .blame import way_in_words
+from .difference import Difference
+from .record import Record
+from .task import Task
+
+TINY_MODELS_TELL_MORE = (
+    "One model can hide a mistake. The tiny models tell more: check the function with no "
+    "environment."
+)
+HARMLESS_LEAK = (
+    "Ignoring `done` is harmless where each terminal state loops on itself for nothing, as on "
+    "FrozenLake. It is not on this model, nor on CliffWalking or Taxi."
+)
+TOO_SOON = "Let it run further. To accept a rougher end, give --theta or --tolerance."
+UNSEEN = "It may have stopped too soon, or its backup may be slightly off."
+
+
+@dataclass(frozen=True)
+class RunVerdict(Verdict):
+    difference: Difference | None = None  # None if the function is right
+
+    @property
+    def leaves_doubt(self) -> bool:
+        """Whether the tiny models may tell more than this one model has."""
+        return self.right or len(self.causes) != 1
+
+
+def _policy_lines(record: Record) -> list[str]:
+    """What the policy is worth, if the function gave one."""
+    task, weights = record.task, record.last.weights
+    if weights is None or task.policy:
+        return []
+    losses = ending.losses_of(task, weights)
+    if (losses <= task.precision).all():
+        return ["Its policy is optimal."]
+    if not np.isfinite(losses).all():
+        return ["From some states its policy never reaches an end."]
+    circles = ending.goes_in_circles(task, weights)
+    why = ", because actions that tie for best go round in circles" if circles else ""
+    return [f"Its policy {falls_short(task.env.mdp, float(losses.max()))} than the best{why}."]
+
+
+def _stopping_lines(record: Record, difference: Difference) -> list[str]:
+    """What it costs to have stopped too soon, if that may be all that is wrong."""
+    if difference.causes or difference.kind == "action":
+        return _policy_lines(record) if difference.kind == "stop" else []
+    is_settled = abs(difference.got - difference.expected) <= record.task.threshold
+    # A function that has a theta of its own is known to have stopped there.
+    unseen = [UNSEEN] if is_settled and not (difference.sweep or record.task.theta) else []
+    return (
+        [*unseen, *_policy_lines(record), TOO_SOON] if unseen or difference.kind == "stop" else []
+    )
+
+
+def _table_lines(task: Task) -> list[str]:
+    """On a model of costs, which of the two tables the function was given."""
+    if not task.env.costs:
+        return []
+    if task.in_costs:
+        return ["It was given the costs in place of rewards, and its values are read as costs."]
+    return ["It is written for rewards, so it was given each cost as a negative reward."]
+
+
+def right_verdict(record: Record) -> RunVerdict:
+    task, values = record.task, record.last.values
+    lines, error = ["Right: its policy is among the best."], 0.0
+    if values is not None:
+        errors, path = ending.errors_of(task, values), record.whole_path()
+        error = float(errors.max())
+        wanted = "the policy's values" if task.policy else "the optimal values"
+        nearness = f"within {at_most(error)} of" if error else "with"
+        lines = [f"Right: it ends {nearness} {wanted}."]
+        if (errors > 1e-3 * task.reference.scales + task.slack).any():
+            lines.append("That is rough, but its stopping rule or its rounding explains it.")
+        if path and (way := way_in_words(path.way)):
+            lines.append(f"From start to end, it keeps to the textbook's {way}.")
+        elif record.yields > 1:
+            lines.append("It takes another path than the textbook's sweeps, which is no fault.")
+    nowhere = np.zeros(task.env.mdp.n_states, bool)
+    return RunVerdict(True, lines + _policy_lines(record) + _table_lines(task), nowhere, error)
+
+
+def wrong_verdict(record: Record, difference: Difference | None) -> RunVerdict:
+    """Raises InputError if the function may only have been given the table that it did not want."""
+    task, values = record.task, record.last.values
+    if task.is_guessed and difference and any(c.kind == "worst action" for c in difference.causes):
+        raise InputError(
+            "this is a model of costs, and the function takes the worst actions of the table that "
+            f"it was given, which held {'costs' if task.in_costs else 'rewards'}. {SAY_WHICH}"
+        )
+    errors = np.zeros(task.env.mdp.n_states) if values is None else ending.errors_of(task, values)
+    wrong = errors > task.precision
+    worst = int(np.where(wrong, errors, 0).argmax())
+    said = "Wrong: its policy is not the best."
+    if values is not None and wrong.any():
+        got, true = task.for_function(values[worst]), task.for_function(task.truth[worst])
+        said = (
+            f"Wrong: it comes to {got:.6g} at {place_of(task.env, worst)}, "
+            f"whose true value is {true:.6g}."
+        )
+    if not difference:
+        lines = [said, *_policy_lines(record), *cause_lines([]), *_table_lines(task)]
+        return RunVerdict(False, lines, wrong, float(errors[worst]), worst)
+    if not wrong.any():
+        wrong[difference.state], worst = True, difference.state
+        if difference.kind == "backup":
+            said = "Wrong: its values are right, but its Q-table is not."
+    causes = list(difference.causes)
+    lines = [said, *difference.lines, *cause_lines(causes)]
+    lines += [HARMLESS_LEAK] * (bool(causes) and causes[0].kind == "leak")
+    lines += _stopping_lines(record, difference) + _table_lines(task)
+    return RunVerdict(
+        False, lines, wrong, float(errors[worst]), worst, causes=causes, difference=difference
+    )

@@ -1,0 +1,88 @@
+"""What `check` says of a function, of each solver in a file, and of each file in a folder."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..base.progress import report
+from ..checking.check import Graded, files_in
+from ..checking.verdict import approximation_lines
+from ..model.environment import Environment, checked_gamma
+from ..solvers.method import Method
+from .judging.running import verdict_on_any_policy
+from .judging.tiny_set import judge_on_tiny_models
+from .judging.wording import TINY_MODELS_TELL_MORE, RunVerdict
+from .running.algorithm import program_of, with_program
+
+
+@dataclass(frozen=True)
+class FileVerdict(RunVerdict):
+    """Its difference and causes are those of the first solver that is wrong."""
+
+    solvers: tuple[Graded, ...] = ()
+
+
+def verdict_on_all(env: Environment | None, gamma: float | None, method: Method) -> RunVerdict:
+    """Raises InputError if there is one solver, and that fails or cannot be judged."""
+    program = program_of(method)
+    if len(program.solvers) < 2 or not program.fault:
+        return _verdict(env, gamma, method)
+    rows = tuple(_rows(env, gamma, method, ""))
+    lines = []
+    for name, _, message in rows:
+        lines += [name, *(f"  {line}".rstrip() for line in message.split("\n")), ""]
+    right = sum(bool(row.verdict) for row in rows)
+    lines.append(f"{right} of its {len(rows)} solvers are right.")
+    wrong = (row.verdict for row in rows if isinstance(row.verdict, RunVerdict) and not row.verdict)
+    first = next(wrong, RunVerdict(True, [], np.zeros(0, bool)))
+    facts = {each.name: getattr(first, each.name) for each in fields(RunVerdict)}
+    return replace(FileVerdict(**facts, solvers=rows), right=right == len(rows), lines=lines)
+
+
+def marked(
+    env: Environment | None, gamma: float | None, folder: Path, method_of: Callable[[Path], Method]
+) -> Iterator[Graded]:
+    """A row for each solver in each file of code. Whatever one does, the others are still run."""
+    files = [path for path in files_in(folder) if path.suffix.lower() in (".py", ".ipynb")]
+    if not files:
+        raise InputError(f"{folder} holds no .py or .ipynb files.")
+    for count, path in enumerate(files):
+        report("checking the files", count / len(files))
+        name = path.relative_to(folder).as_posix()
+        try:
+            method = method_of(path)
+        except InputError as error:
+            yield Graded(name, None, str(error))
+        else:
+            yield from _rows(env, gamma, method, name)
+
+
+def _rows(
+    env: Environment | None, gamma: float | None, method: Method, file: str
+) -> Iterator[Graded]:
+    program = program_of(method)
+    for each in [program.picking(name) for name in program.solvers] or [program]:
+        name = file if each.fault else ":".join(filter(None, (file, each.name)))
+        try:
+            verdict = _verdict(env, gamma, with_program(method, each))
+        except InputError as error:
+            yield Graded(name, None, str(error))
+        else:
+            yield Graded(name, verdict, str(verdict))
+
+
+def _verdict(env: Environment | None, gamma: float | None, method: Method) -> RunVerdict:
+    program_of(method).is_quiet = True  # Its prints would bury the verdict.
+    if env is None:
+        return judge_on_tiny_models(method, gamma)
+    gamma = env.gamma if gamma is None else checked_gamma(gamma)
+    verdict = verdict_on_any_policy(env, gamma, method, None)
+    if verdict.leaves_doubt:
+        verdict.lines.append(TINY_MODELS_TELL_MORE)
+    verdict.lines.extend(approximation_lines(env))
+    return verdict

@@ -1,0 +1,60 @@
+"""What the names in homework stand for."""
+
+import re
+from typing import Literal
+
+Role = Literal["P", "R", "env", "gamma", "nS", "nA", "policy", "theta", "values", "count", "state"]
+Kind = Literal["values", "policy", "q", "record"]  # A record of the run is no answer.
+
+# In lower case, and without underscores.
+_COUNT = "(n|num|nb|no|numof|noof|numberof|total)"
+ROLES: dict[Role, str] = {
+    "P": "p|t|envp|dynamics|trans(itions?)?(table|model|probs?|probabilities|dict|matrix)?",
+    "R": "r|rewards?|reward(table|matrix)",
+    "env": "env|environment|gymenv|mdp",
+    "gamma": "gamma|γ|gama|discount|discount(ing)?(factor|rate)",
+    "nS": f"ns|{_COUNT}(states?|obs|observations)|states?(count|size|num|n)|statespacesize",
+    "nA": f"na|{_COUNT}actions?|actions?(count|size|num|n)|actionspacesize",
+    "policy": "(init|initial|start|current)?(policy|pi)|π|pol",
+    "theta": "theta|θ|tol|tolerance|threshold|thresh|eps|epsilon|convergencethreshold",
+    "values": "(init|initial|start)?(v|v0|values?|value(function|func|table))",
+    "count": f"(max|{_COUNT})?(iters?|iterations?|itr|sweeps)",
+    "state": "s|state|action|a",
+}
+WORDS: dict[Kind, set[str]] = {
+    "q": {"q", "qs", "qvalues", "qtable", "qsa"},
+    "values": {
+        "v",
+        "vs",
+        "u",
+        "j",
+        "val",
+        "vals",
+        "value",
+        "values",
+        "utility",
+        "utilities",
+        "vf",
+        "cost",
+        "costs",
+    },
+    "policy": {"policy", "pi", "π", "pol", "actions", "action"},
+}
+RECORDS = {"history", "hist", "track", "trace", "log", "deltas", "diffs", "errors", "changes"}
+
+
+def role_of(parameter: str) -> Role | None:
+    """What a parameter of this name is to be given."""
+    plain = parameter.lower().replace("_", "")
+    return next((role for role, pattern in ROLES.items() if re.fullmatch(pattern, plain)), None)
+
+
+def kind_of(variable: str) -> Kind | None:
+    """What a variable of this name holds, such as `new_V`, `optimalPolicy` or `Q_pi`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", variable).lower()
+    words = set(re.split(r"[\W_\d]+", spaced))
+    if words & RECORDS:
+        return "record"
+    if "action" in words and words & WORDS["values"]:
+        return "q"
+    return next((kind for kind, known in WORDS.items() if words & known), None)

@@ -1,0 +1,100 @@
+"""The user's reports as steps."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...base.arrays import Floats, frozen
+from ...model.environment import Environment
+from ...model.policy import Policy, as_policy
+from ...solvers.criteria import Problem
+from ...solvers.evaluation import evaluate_exactly
+from ...solvers.kernels import first_of
+from ...solvers.options import Options
+from ...solvers.step import Step
+from .program import Program
+from .report import Place, ProgramError, Report
+
+LARGEST = 1e300  # Sums of larger values could overflow.
+
+
+@dataclass(frozen=True, eq=False)
+class Stepper:
+    program: Program
+    env: Environment
+    problem: Problem
+    options: Options
+    start: Step
+
+    def steps(self) -> Generator[Step]:
+        """Call the function. Each yield is a sweep, and its end is a step of the kind "solve"."""
+        options, step = self.options, self.start
+        reports = self.program.reports(
+            self.env,
+            self.problem.gamma,
+            policy=options.policy,
+            theta=options.theta,
+            time_limit=options.time_limit,
+        )
+        try:
+            has_values = False
+            for report in reports:
+                if report.values is not None or report.q is not None:
+                    has_values = True
+                elif has_values:  # A policy's exact values would hide a mistake in its own.
+                    report = report._replace(values=step.values)
+                step = self._step(step, report)
+                if report.returned:
+                    break
+                yield step
+            else:
+                step = step.after_solve(step.values)
+        finally:
+            reports.close()
+        yield replace(step, note="returned")
+
+    def _step(self, before: Step, report: Report) -> Step:
+        policy = self.start.policy if self.program.evaluates else None
+        if report.policy is not None and not self.program.evaluates:
+            policy = as_policy(self.problem.mdp, report.policy)
+        values = self._values(report, policy, before)
+        if policy is None and report.q is not None and self.program.learns:
+            # A learner acts on its own table, and not on a look ahead through the model.
+            mdp = self.problem.mdp
+            by_choice = report.q[mdp.owner, mdp.action]
+            best = by_choice == mdp.greatest_by_state(by_choice, if_none=0.0)[mdp.owner]
+            policy = Policy.picking(first_of(mdp, best))
+        if report.returned:
+            step = before.after_solve(values)
+        else:
+            moved = values != before.values
+            change = float(np.abs(values[moved] - before.values[moved]).max(initial=0))
+            step = before.after_sweep(frozen(values), change)
+        return step if policy is step.policy else replace(step, policy=policy)
+
+    def _values(self, report: Report, policy: Policy | None, before: Step) -> Floats:
+        """Where no values were given, those of the Q-table, or else those of the policy."""
+        mdp, values = self.problem.mdp, report.values
+        if values is None and report.q is not None:
+            by_choice = report.q[mdp.owner, mdp.action]
+            if policy and self.program.evaluates:
+                paid = by_choice[policy.choices] * (1 if policy.chances is None else policy.chances)
+                values = np.bincount(mdp.owner[policy.choices], paid, mdp.n_states).astype(float)
+            else:
+                values = mdp.greatest_by_state(by_choice, if_none=0.0)
+        if values is None:
+            if policy is None or self.program.evaluates:
+                raise self.error("it takes a policy to evaluate, but gave no values.")
+            return evaluate_exactly(self.problem.under(policy))
+        if not np.abs(values).max() < LARGEST:
+            faulty = ~(np.abs(values) < LARGEST) & ~np.isneginf(values)
+            if faulty.any():
+                state = int(faulty.argmax())
+                when = "at its end" if report.returned else f"in sweep {before.sweep + 1:,}"
+                value = -values[state] if self.program.takes_costs(self.env) else values[state]
+                raise self.error(f"{when}, it gave state {state} the value {value:g}.")
+        return values
+
+    def error(self, problem: str) -> ProgramError:
+        return ProgramError(problem, Place(self.program.label))

@@ -1,0 +1,98 @@
+"""What a file finds around it in its own process, so that its demos cost and harm nothing."""
+
+import builtins
+import os
+import shutil
+import sys
+import sysconfig
+import time
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+DISPLAYS = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "pygame"}
+STANDARD = sysconfig.get_path("stdlib")
+WRITING = os.O_WRONLY | os.O_RDWR
+CHANGES = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "shutil.rmtree"}
+
+
+class _Inert:
+    """Stands in for a library that draws, and for all that it gives."""
+
+    __all__: tuple[str, ...] = ()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def _itself(self, *_: Any, **__: Any) -> Any:
+        return self
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self, self))  # as in `figure, axes = plt.subplots()`
+
+    __call__ = __getitem__ = __setitem__ = __enter__ = _itself
+
+    def __exit__(self, *_: object) -> None:
+        return None
+
+
+def lend_environment(make: Callable[..., Any]) -> None:
+    """From now on `gym.make` is `make`, the old `gym` is Gymnasium, and nothing draws or pauses."""
+    plain_import = builtins.__import__
+
+    def importing(
+        name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
+        package, dot, rest = name.partition(".")
+        importer = (globals or {}).get("__file__") or ""
+        if level or "site-packages" in importer or importer.startswith(STANDARD):
+            return plain_import(name, globals, locals, fromlist, level)
+        if package in DISPLAYS:
+            return _Inert()
+        if package in ("gym", "gymnasium"):
+            vars(plain_import("gymnasium"))["make"] = make
+            name = f"gymnasium{dot}{rest}"
+        if package in ("multiprocessing", "concurrent"):
+            _use_threads()
+        return plain_import(name, globals, locals, fromlist, level)
+
+    vars(builtins)["__import__"] = importing
+    vars(time)["sleep"] = lambda seconds: None
+
+
+def _use_threads() -> None:
+    """Another process could not import the file, nor be watched."""
+    futures = import_module("concurrent.futures")
+    vars(futures)["ProcessPoolExecutor"] = futures.ThreadPoolExecutor
+    vars(import_module("multiprocessing"))["Pool"] = import_module(
+        "multiprocessing.pool"
+    ).ThreadPool
+
+
+def work_in(scratch: Path, folder: Path) -> None:
+    """Make `scratch` stand for the file's folder. What it reads there is copied when it asks."""
+    guarded, scratch = (folder.resolve(), Path.cwd().resolve()), scratch.resolve()
+    os.chdir(scratch)
+
+    def audit(event: str, details: tuple[Any, ...]) -> None:
+        if event != "open" and event not in CHANGES:
+            return
+        writes = event != "open" or details[2] & WRITING
+        for given in details[: 2 if event == "os.rename" else 1]:
+            if isinstance(given, int):
+                continue
+            path = Path(os.fsdecode(given)).resolve()
+            if not path.is_relative_to(scratch):
+                if writes and any(map(path.is_relative_to, guarded)):
+                    raise PermissionError(f"code that is being checked may not change {path}")
+            elif event == "open" and not path.exists():
+                original = folder / path.relative_to(scratch)
+                if original.parent.is_dir() and not path.parent.exists():
+                    path.parent.mkdir(parents=True)
+                if not writes and original.is_file():
+                    shutil.copyfile(original, path)
+
+    sys.addaudithook(audit)
