@@ -208,3 +208,15 @@ def test_a_class_is_marked_into_one_table_and_a_hang_costs_only_its_row(cli):
     rows = list(csv.reader(Path("marks.csv").read_text("utf-8-sig").splitlines()))[1:]
     assert [row[1] for row in rows] == ["", "true", "false", ""]
     assert (result.status, rows[2][4], "again\nagain" in result.err) == (1, "leak", False)
+
+
+def test_a_function_may_make_its_environment_itself():
+    making = "(gamma):\n    P = gym.make('Taxi-v0').P"
+    assert check("import gym" + sweeps().replace("(P, gamma):", making))
+
+
+def test_a_script_that_may_be_an_evaluation_is_asked_and_not_blamed():
+    text = SCRIPT.format(folder=".").replace("max(sum", "0.25 * sum(sum")
+    with pytest.raises(tui_dp.InputError, match="--policy uniform"):
+        check(text)
+    assert tui_dp.check(LAKE, policy="uniform", gamma=0.9, algorithm="mine.py")

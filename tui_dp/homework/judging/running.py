@@ -16,6 +16,7 @@ from ...model.environment import Environment
 from ...model.policy import Policy, as_policy
 from ...solvers.method import Method
 from ..running.algorithm import program_of
+from ..running.outline import SCRIPT
 from ..running.program import EVALUATION, Program
 from ..running.report import MixedPolicyError, ProgramError, TimeLimitError
 from .ending import are_exact
@@ -35,7 +36,7 @@ def task_of(env: Environment, gamma: float, method: Method) -> Task:
     """What the method's function is meant to do on this model."""
     program = program_of(method)
     policy = None
-    if evaluates(program):
+    if evaluates(program) or (program.name == SCRIPT and method.policy is not None):
         given = env.policy if method.policy is None else method.policy
         # A function that takes no policy can only have the random one built in.
         takes_it = given is not None and program.takes_policy
@@ -78,6 +79,12 @@ def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
             raise
         note = f"Later it was ended: {fault}"
     verdict = follower.finish()
+    is_even = any(cause.kind == "mean of actions" for cause in verdict.causes)
+    if is_even and program.name == SCRIPT and method.policy is None:
+        raise InputError(
+            "the script finds the values of the uniform policy, and not the optimal ones. If it is "
+            "meant to, check it with --policy uniform."
+        )
     notes = [note] if note else []
     if follower.form:
         notes.append(f"It was given the model as {follower.form}.")

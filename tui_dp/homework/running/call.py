@@ -21,7 +21,7 @@ import numpy as np
 from .arguments import MIXED, Arguments
 from .forms import POLICY_FORMS, Form, other_forms
 from .names import kind_of, role_of
-from .outline import SCRIPT, Outline, named_in
+from .outline import Outline, named_in
 from .reading import Reader
 from .report import MixedPolicyError, Place, ProgramError, Report, TimeLimitError, Unfit
 from .script import OWN_MODEL, Script
@@ -125,6 +125,8 @@ class Call:
                 if self.watch.series or "R" not in form.given:
                     break
                 continue
+            if self.script and not self.script.has_model:
+                raise Unfit(OWN_MODEL)
             if form.given["policy"] in POLICY_FORMS[2:] and self.arguments.mixes:
                 raise MixedPolicyError(MIXED, self._place(self.path, self._line))
             for report in chain([first] if first else [], reports):
@@ -145,9 +147,6 @@ class Call:
         if roles & {"P", "env"}:
             others = other_forms(arguments.P, arguments.env.mdp, arguments.gamma, roles)
             models = chain(models, others)
-        is_bare = not {"P", "env"} & set(map(role_of, names)) and self.outline.name != SCRIPT
-        if is_bare and self.script and not self.script.has_model:
-            raise Unfit(OWN_MODEL)
         for model in models:
             if "R" in roles and not model.words and "R" not in map(role_of, self._authors("")):
                 continue
@@ -162,6 +161,8 @@ class Call:
 
     def _call(self, function: Any, form: Form, method: str = "") -> Any:
         positional, keywords = self.arguments.for_call(function, form.given, self._authors(method))
+        if self.script and {"P", "env", "nS"} & set(map(role_of, named_in(function))):
+            self.script.has_model = True
         theta = keywords.get(self.outline.parameter("theta") or "")
         if isinstance(theta, Real) and 0 < float(theta) < inf:
             self._theta = float(theta)

@@ -115,6 +115,7 @@ class Program:
             with ThreadPoolExecutor(os.cpu_count()) as pool:
                 seen = dict(zip(entries, pool.map(self._trial, entries), strict=True))
             entries = [name for name in entries if seen[name] in ("gives", "sweeps")]
+            entries = entries or [name for name in seen if seen[name] == "learns"]
             failing = [name for name in seen if seen[name] == "fails"]
             entries = entries or [name for name in failing if name != SCRIPT] or failing
             used = {each for name in entries for each in source.uses(name)}
@@ -134,8 +135,8 @@ class Program:
             raise ProgramError(problem, Place(source.file))
         return entries
 
-    def _trial(self, name: str) -> Literal["gives", "sweeps", "fails", None]:
-        """What a function does on a small lake: gives a result, only sweeps, fails or neither."""
+    def _trial(self, name: str) -> Literal["gives", "sweeps", "learns", "fails", None]:
+        """What a function does on a small lake: gives a result, only sweeps, learns or fails."""
         program = self.picking(name)
         program.is_quiet, outline = True, program.outline
         policy = 1 if outline.evaluates else None
@@ -147,8 +148,8 @@ class Program:
                 seen.extend(islice(reports, TRIAL_REPORTS))
         except ProgramError:
             has_failed = True
-        if len(seen) > 1 and not program.learns:
-            return "sweeps" if seen[-1].watched else "gives"
+        if len(seen) > 1:
+            return "learns" if program.learns else "sweeps" if seen[-1].watched else "gives"
         if outline.parameter("values") or program.learns:
             return None
         # A broken solver must not be passed over, and it has shown nothing but its `def` line.
@@ -179,7 +180,7 @@ class Program:
 
     @property
     def takes_policy(self) -> bool:
-        return self.outline.parameter("policy") is not None
+        return self.outline.parameter("policy") is not None or self.name == SCRIPT
 
     @property
     def evaluates(self) -> bool:
@@ -277,6 +278,8 @@ class Program:
             waiting.start()
             for each in reports:
                 waiting.stop()
+                if SOLVER.search(self.name):  # It only tries its policy between its sweeps.
+                    each = each._replace(sampled=False)
                 self.learns = self.learns or each.sampled
                 yield each.negated() if costs else each
                 waiting.start()

@@ -123,10 +123,10 @@ class Script:
         for line in lines:
             self._run(line, is_demo=False)
             self._share(only_gamma=True)
+        if self.failures and not self.watch.sweeps(None):
+            raise [*self.failures.values()][-1]
         if not self.has_model:
             raise Unfit(OWN_MODEL)
-        if self.failures and not self.watch.sweeps(None):
-            raise next(iter(self.failures.values()))
         return None
 
     def _run(self, line: ast.stmt, is_demo: bool) -> None:

@@ -8,7 +8,9 @@ import sysconfig
 import time
 from collections.abc import Callable, Iterator
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 DISPLAYS = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "pygame"}
@@ -39,6 +41,13 @@ class _Inert:
         return None
 
 
+def _without_a_bar(items: Any = None, *_: Any, **__: Any) -> Any:
+    return _Inert() if items is None else items
+
+
+NO_BARS = SimpleNamespace(tqdm=_without_a_bar, trange=lambda *ends, **_: range(*ends))
+
+
 def lend_environment(make: Callable[..., Any]) -> None:
     """From now on `gym.make` is `make`, the old `gym` is Gymnasium, and nothing draws or pauses."""
     plain_import = builtins.__import__
@@ -52,6 +61,8 @@ def lend_environment(make: Callable[..., Any]) -> None:
             return plain_import(name, globals, locals, fromlist, level)
         if package in DISPLAYS:
             return _Inert()
+        if package == "tqdm" and not find_spec("tqdm"):
+            return NO_BARS
         if package in ("gym", "gymnasium"):
             vars(plain_import("gymnasium"))["make"] = make
             name = f"gymnasium{dot}{rest}"
