@@ -139,6 +139,14 @@ def solve(mdp, discount):
         V = {s: max((q(s, a) for a in mdp.getPossibleActions(s)), default=0.0) for s in V}
     return V
 """
+AIMA = """
+def solve(mdp):
+    U = {s: 0 for s in mdp.states}
+    for _ in range(40):
+        best = {s: max(sum(p * U[t] for p, t in mdp.T(s, a)) for a in mdp.actions(s)) for s in U}
+        U = {s: mdp.R(s) + mdp.gamma * best[s] for s in U}
+    return U
+"""
 POOL = """
 from multiprocessing import Pool
 def best(job):
@@ -155,8 +163,14 @@ def solve(P, gamma):
 
 @pytest.mark.parametrize(
     ("text", "said"),
-    [(METHOD, "Right"), (ARRAYS, "shape (A, S, S)"), (BERKELEY, "Berkeley"), (POOL, "Right")],
-    ids=["method", "arrays", "berkeley", "pool"],
+    [
+        (METHOD, "Right"),
+        (ARRAYS, "shape (A, S, S)"),
+        (BERKELEY, "Berkeley"),
+        (AIMA, "aima"),
+        (POOL, "Right"),
+    ],
+    ids=["method", "arrays", "berkeley", "aima", "pool"],
 )
 def test_code_gets_the_model_in_its_own_form(text, said):
     verdict = check(text, CLIFF)

@@ -115,7 +115,8 @@ def command(request: Request, out: Path | None, force: bool, as_json: bool, **gi
         ]
         say_json({"results": records})
     else:
-        say("\n".join([_as_table(rows), *(approximation_lines(env) if env else [])]))
+        noun = "solver" if _is_a_class(given["algorithm"]) else "file"
+        say("\n".join([_as_table(rows, noun), *(approximation_lines(env) if env else [])]))
     raise SystemExit(0 if all(row.verdict for row in rows) else 1)
 
 
@@ -183,11 +184,11 @@ def _remark(row: Graded) -> str:
     return verdict.causes[0].words if verdict.causes else verdict.fault or verdict.lines[0]
 
 
-def _as_table(rows: list[Graded]) -> str:
+def _as_table(rows: list[Graded], noun: str) -> str:
     lines = aligned((printable(row.file), _word(row), printable(_remark(row))) for row in rows)
     words = [_word(row) for row in rows]
     tally = ", ".join(f"{words.count(word):,} {word}" for word in ("right", "wrong", "unreadable"))
-    return "\n".join([*lines, f"{counted(len(rows), 'file')}: {tally}"])
+    return "\n".join([*lines, f"{counted(len(rows), noun)}: {tally}"])
 
 
 def _as_csv(rows: list[Graded]) -> str:

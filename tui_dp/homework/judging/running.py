@@ -17,8 +17,9 @@ from ...model.policy import Policy, as_policy
 from ...solvers.method import Method
 from ..running.algorithm import program_of
 from ..running.outline import SCRIPT
-from ..running.program import EVALUATION, Program
+from ..running.program import Program
 from ..running.report import MixedPolicyError, ProgramError, TimeLimitError
+from ..running.trials import EVALUATION
 from .ending import are_exact
 from .follower import Follower
 from .task import Entry, Task

@@ -120,10 +120,9 @@ class Call:
                 misfits.append(error)
                 continue
             except Unfit as unfit:
-                if not misfits or form.given["policy"] == POLICY_FORMS[0]:
-                    misfits.insert(0, unfit)
-                if self.watch.series or "R" not in form.given:
-                    break
+                if "R" not in form.given:  # Arrays in a wrong order can give a wrong shape.
+                    raise
+                misfits.append(unfit)
                 continue
             if self.script and not self.script.has_model:
                 raise Unfit(OWN_MODEL)

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...model.mdp import MDP
-from .report import Unfit
 
 POLICY_FORMS = ("chances", "dicts", "actions", "function")
 MAX_CELLS = 50_000_000  # of an array of chances
@@ -55,54 +54,64 @@ class Dense:
         return chances, paid / np.where(chances > 0, chances, 1)
 
 
-class CourseModel:
-    """It has the methods of the Berkeley course's models, and those of aima-python's."""
+class BerkeleyModel:
+    """It has the methods of the models in Berkeley's course."""
 
-    def __init__(self, dense: Dense, gamma: float) -> None:
-        self._dense, self.gamma, self.states = dense, gamma, list(range(dense.size))
-        self.terminals = [s for s in self.states if s in dense.final or s not in dense.table]
+    def __init__(self, dense: Dense) -> None:
+        self._dense = dense
 
     def getStates(self) -> list[int]:  # noqa: N802
-        return list(self.states)
+        return list(range(self._dense.size))
 
     def isTerminal(self, state: int) -> bool:  # noqa: N802
-        return state in self.terminals
+        return state in self._dense.final or state not in self._dense.table
 
     def getPossibleActions(self, state: int) -> list[int]:  # noqa: N802
-        return [] if self.isTerminal(state) else self.actions(state)
+        return [] if self.isTerminal(state) else list(range(self._dense.n_actions))
 
     def getTransitionStatesAndProbs(self, state: int, action: int) -> list[Any]:  # noqa: N802
-        return [(to, chance) for chance, to in self.T(state, action)]
+        return [(to, chance) for chance, to, _ in self._dense.outcomes(state, action)]
 
     def getReward(self, state: int, action: int, to: int) -> float:  # noqa: N802
         paid = [(p, r) for p, after, r in self._dense.outcomes(state, action) if after == to and p]
         return sum(p * r for p, r in paid) / (sum(p for p, _ in paid) or 1)
 
+
+class AimaModel:
+    """It has the methods of aima-python's models, where only a state can pay.
+
+    So one more state is worth 1, and each action weighs that by what the action pays.
+    """
+
+    def __init__(self, dense: Dense, gamma: float) -> None:
+        self._dense, self._paying = dense, dense.size
+        self.gamma, self.states = gamma, list(range(dense.size + 1))
+        self.terminals, self.actlist = [self._paying], list(range(dense.n_actions))
+
     def actions(self, state: int) -> list[int]:
-        return list(range(self._dense.n_actions))
+        return list(self.actlist)
 
     def T(self, state: int, action: int) -> list[tuple[float, int]]:  # noqa: N802
-        return [(chance, to) for chance, to, _ in self._dense.outcomes(state, action)]
+        if state == self._paying:
+            return [(0.0, state)]
+        outcomes = self._dense.outcomes(state, action)
+        paid = sum(chance * reward for chance, _, reward in outcomes)
+        return [*((chance, to) for chance, to, _ in outcomes), (paid / self.gamma, self._paying)]
 
     def R(self, state: int) -> float:  # noqa: N802
-        paid = [
-            sum(p * r for p, _, r in self._dense.outcomes(state, a)) for a in self.actions(state)
-        ]
-        if max(paid) - min(paid) > 1e-12 * abs(max(paid)):
-            raise Unfit(
-                "it wants one reward for each state, but this model's depend on the action. "
-                "Check it on a model whose rewards do not."
-            )
-        return paid[0]
+        return float(state == self._paying)
 
 
 def other_forms(table: Any, mdp: MDP, gamma: float, roles: set[Any]) -> Iterator[Form]:
     """Those to try after Gymnasium's, for code whose parameters have these roles."""
     dense = Dense(table, mdp)
     if "R" not in roles:
-        model = CourseModel(dense, gamma)
-        words = "an object with the methods of the Berkeley course and of aima-python"
-        yield Form(words, {"env": model, "P": model, "nS": dense.size}, dense.spare)
+        berkeley, aima = BerkeleyModel(dense), AimaModel(dense, gamma)
+        given: dict[str, Any] = {"env": berkeley, "P": berkeley}
+        yield Form("an object with the Berkeley course's methods", given, dense.spare)
+        yield Form(
+            "an object with aima-python's methods", {"env": aima, "P": aima}, dense.spare + 1
+        )
         if "env" in roles:
             yield Form("a table", {"env": table})
     elif dense.size**2 * dense.n_actions <= MAX_CELLS:

@@ -7,21 +7,15 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
-
-import numpy as np
+from typing import Any
 
 from ...base.capture import real_output
 from ...base.errors import InputError
 from ...base.progress import OwnCodeTask, report
 from ...base.text import printable
 from ...model.environment import Environment
-from ...model.mdp import MDP
 from ...solvers.options import TIME_LIMIT
 from .arguments import Arguments
 from .call import Call, Stopwatch, out_of_time
@@ -30,34 +24,13 @@ from .outline import SCRIPT, Outline, outline_of
 from .printed import KEPT_LINES, Printed
 from .report import Place, ProgramError, Report, TimeLimitError
 from .source import SourceFile
+from .trials import SOLVER, solvers_in, unit_of
 from .workers import Process, Thread, Worker, reports_from
 
 __all__ = ["Program", "ProgramError", "Report"]
 
 QUIET_SECONDS = 5.0  # of waiting for the function, after which a line says so
 SAY_WHICH = 'Say which in its `def` line, as `P: "costs"` or `P: "rewards"`.'
-TRIAL_SECONDS, TRIAL_REPORTS = 5.0, 2000  # for a call that is only to show what the code does
-SOLVER = re.compile(r"(?i)(value|policy|q)_?(iter|eval)|^[pv]i$")
-EVALUATION = re.compile(r"(?i)^(?!.*(improve|(policy|value)_?iter)).*(eval|predict)")
-LEAST, MOST = 3.5, 7.25
-
-
-def small_lake() -> Environment:
-    """Sixteen states and four actions, which much homework takes for granted."""
-
-    def moves(state: int, action: int) -> list[tuple[float, int, float, bool]]:
-        ahead = (min(state + 1 + action, 15), max(state - 1, 0))
-        return [(0.5, to, float(to == 15), to == 15) for to in ahead]
-
-    table = [[moves(state, action) for action in range(4)] for state in range(15)]
-    return Environment(MDP.from_table([*table, [[(1.0, 15, 0.0, True)]] * 4]))
-
-
-def two_amounts() -> Environment:
-    """State 0 offers the least or the most. State 1 leads there for nothing."""
-    doors = [[(1.0, 2, amount, True)] for amount in (LEAST, MOST, LEAST, MOST)]
-    stay = [[(1.0, 2, 0.0, True)]] * 4
-    return Environment(MDP.from_table([doors, [[(1.0, 0, 0.0, False)]] * 4, stay]))
 
 
 class Program:
@@ -92,7 +65,7 @@ class Program:
         self._source = SourceFile.read(named[1])
         self.path = self._source.path
         try:
-            self.solvers = [] if named[2] else self._solvers()
+            self.solvers = [] if named[2] else solvers_in(self._source, self.picking)
             if len(self.solvers) > 1:
                 choices = " or ".join(f"{named[1]}:{name}" for name in self.solvers)
                 problem = f"it has several solvers. Say which to run, with --algorithm {choices}"
@@ -106,59 +79,6 @@ class Program:
         program = Program(f"{self._source.file}:{name}")
         program.solvers = self.solvers
         return program
-
-    def _solvers(self) -> list[str]:
-        """The ways into the file that prove to be solvers, but for those that only call one."""
-        source = self._source
-        entries = source.entries()
-        if len(entries) > 1:
-            with ThreadPoolExecutor(os.cpu_count()) as pool:
-                seen = dict(zip(entries, pool.map(self._trial, entries), strict=True))
-            entries = [name for name in entries if seen[name] in ("gives", "sweeps")]
-            entries = entries or [name for name in seen if seen[name] == "learns"]
-            failing = [name for name in seen if seen[name] == "fails"]
-            entries = entries or [name for name in failing if name != SCRIPT] or failing
-            used = {each for name in entries for each in source.uses(name)}
-            outlines = {name: source.outline(name) for name in entries}
-            # An evaluation that is not given its policy means nothing apart from its caller.
-            parts = {name for name in used if EVALUATION.search(name.rpartition(".")[2])}
-            entries = [name for name in entries if outlines[name].evaluates or name not in parts]
-            whole = {name for name in entries if not outlines[name].evaluates}
-            entries = [
-                name
-                for name in entries
-                if not source.uses(name) & (set(entries) if name == SCRIPT else whole)
-                or (seen[name] == "gives" and outlines[name].parameter("gamma"))
-            ]
-        if not entries:
-            problem = "it has no solver, such as `def value_iteration(P, gamma):` with its sweeps."
-            raise ProgramError(problem, Place(source.file))
-        return entries
-
-    def _trial(self, name: str) -> Literal["gives", "sweeps", "learns", "fails", None]:
-        """What a function does on a small lake: gives a result, only sweeps, learns or fails."""
-        program = self.picking(name)
-        program.is_quiet, outline = True, program.outline
-        policy = 1 if outline.evaluates else None
-        reports = program.reports(small_lake(), 0.9, policy=policy, time_limit=TRIAL_SECONDS)
-        seen: list[Report] = []
-        has_failed = False
-        try:
-            with closing(reports):
-                seen.extend(islice(reports, TRIAL_REPORTS))
-        except ProgramError:
-            has_failed = True
-        if len(seen) > 1:
-            return "learns" if program.learns else "sweeps" if seen[-1].watched else "gives"
-        if outline.parameter("values") or program.learns:
-            return None
-        # A broken solver must not be passed over, and it has shown nothing but its `def` line.
-        is_discounted = outline.parameter("gamma")
-        if SOLVER.search(name.rpartition(".")[2]) or (is_discounted and outline.parameter("theta")):
-            return "sweeps"
-        if has_failed:
-            return "fails"
-        return "gives" if is_discounted and seen and np.any(seen[0].values) else None
 
     @property
     def name(self) -> str:
@@ -205,16 +125,7 @@ class Program:
     @cached_property
     def _unit(self) -> str | None:
         """What its annotation says, or else whether it is seen to seek the least or the most."""
-        if self.outline.unit:
-            return self.outline.unit
-        with closing(self.reports(two_amounts(), 0.5, time_limit=TRIAL_SECONDS)) as reports:
-            last = deque(islice(reports, TRIAL_REPORTS), maxlen=1).pop()
-        if last.values is None and last.q is None:
-            return {0: "costs", 1: "rewards"}.get(int(np.ravel(last.policy)[0]) % 2)
-        amounts = last.q[1] if last.values is None and last.q is not None else last.values
-        assert amounts is not None
-        reached = 2 * amounts[0] if last.values is None else amounts[0]
-        return {LEAST: "costs", MOST: "rewards"}.get(round(float(np.nan_to_num(reached)), 2))
+        return self.outline.unit or unit_of(self)
 
     def why_endless(self, gamma: float) -> str:
         """The likely cause if it does not end at this gamma, and what to try; or nothing."""
