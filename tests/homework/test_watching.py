@@ -234,3 +234,32 @@ def test_a_script_that_may_be_an_evaluation_is_asked_and_not_blamed():
     with pytest.raises(tui_dp.InputError, match="--policy uniform"):
         check(text)
     assert tui_dp.check(LAKE, policy="uniform", gamma=0.9, algorithm="mine.py")
+
+
+HELPERS = """
+def greedy(P, V, gamma):
+    return [max(P[s], key=lambda a: sum(p * (r + gamma * V[t]) for p, t, r, _ in P[s][a])) for s in P]
+def plot_value_iteration(history):
+    for each in history:
+        print(each)
+def play(env, policy):
+    while True:
+        env.step(policy[0])
+class Agent:
+    def __init__(self, env, gamma, theta):
+        self.n = env.nS
+    def is_stable(self):
+        for s in range(self.n):
+            pass
+        return True
+"""  # noqa: E501
+
+
+def test_helpers_and_demos_are_no_solvers():
+    Path("mine.py").write_text(HELPERS + sweeps())
+    assert Method.of("mine.py").algorithm == "mine.py:value_iteration"
+
+
+def test_a_broken_solver_beside_a_right_one_is_not_passed_over():
+    verdict = check(sweeps() + "def policy_iteration(P):\n    while True:\n        P[99]\n")
+    assert not verdict.right and "KeyError: 99" in str(verdict)

@@ -68,7 +68,7 @@ class Recording(History):
         super().__init__(run_of(env, problem, with_program(method, self._tap)), budget)
         self.method = method
         self._fault: ProgramError | None = None
-        self._cancelled = False
+        self._cancelled = self._watched = False
         self._why_endless = program.why_endless(problem.gamma)
         self._printed: list[tuple[str, ...]] = [()]  # for each step
         self._sources: list[Basis] = ["values"]
@@ -96,6 +96,7 @@ class Recording(History):
             fault=self._fault if is_last else None,
             cancelled=is_last and self._cancelled,
             why_endless=self._why_endless if is_last and self._cancelled else "",
+            watched=self._watched,
             learns=self._tap.learns,
         )
 
@@ -148,6 +149,7 @@ class Recording(History):
         super()._append(step)
         unread, printed = self._tap.unread, tuple(self._tap.printed)
         report = unread.popleft() if unread else None  # Its end may bring none.
+        self._watched |= bool(report and report.watched)
         self._sources.append(_source_of(report) if report else self._sources[-1])
         self._printed.append(self._printed[-1] if printed == self._printed[-1] else printed)
         if self._tap.learns:

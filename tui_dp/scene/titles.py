@@ -117,7 +117,8 @@ def _own_line(scene: Scene) -> str:
         return f"{name} has not given anything yet"
     source = scene.findings.source if scene.findings else "values"
     gave = {"values": "these values", "Q-table": "a Q-table", "policy": "a policy"}[source]
-    return f"{name} yielded {gave} · {_change(step.change)}"
+    verb = "has" if scene.findings and scene.findings.watched else "yielded"
+    return f"{name} {verb} {gave} · {_change(step.change)}"
 
 
 def _change(change: float) -> str:

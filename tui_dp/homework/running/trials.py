@@ -98,10 +98,11 @@ def _trial(program: Triable) -> Literal["gives", "sweeps", "learns", "fails", No
     if outline.parameter("values") or program.learns:
         return None
     # A broken solver must not be passed over, and it has shown nothing but its `def` line.
+    owner, _, name = outline.name.rpartition(".")
     is_discounted = outline.parameter("gamma")
-    if SOLVER.search(outline.name.rpartition(".")[2]) or (
-        is_discounted and outline.parameter("theta")
-    ):
+    has_a_model = outline.parameter("P") or outline.parameter("env") or not outline.parameters
+    stops_itself = is_discounted and outline.parameter("theta") and not owner
+    if (SOLVER.search(name) and (has_a_model or is_discounted)) or (stops_itself and has_failed):
         return "sweeps"
     if has_failed:
         return "fails"

@@ -181,7 +181,7 @@ def _advice(timeline: Timeline) -> tuple[Hint, ...]:
     if scene.cursor is not None:
         return Hint("backup", "for the next backup"), Hint("step", "to finish the sweep")
     if scene.findings:
-        return Hint("step", "to run to its next yield"), finish
+        return Hint("step", "to run to its next step"), finish
     if scene.method.definition.solve_at_once:
         return (Hint("step", "to solve it"),)
     if step.policy and scene.method.definition.optimises:
