@@ -5,6 +5,7 @@ from .base.errors import AmbiguousError, InputError, ModelError, Reading, sugges
 from .base.progress import report
 from .host.files import File
 from .host.hooks import Register, RegisterFormat, hookimpl
+from .host.legend import FileLine, Legend, Symbol
 from .host.settings import parse_number
 from .host.tokens import Line, Row, cell_number, find_list, find_separator, split_cells, split_lines
 from .model.environment import Editor, Environment, Simulator
@@ -23,8 +24,10 @@ __all__ = [
     "Editor",
     "Environment",
     "File",
+    "FileLine",
     "Grid",
     "InputError",
+    "Legend",
     "Line",
     "ModelError",
     "Outcomes",
@@ -36,6 +39,7 @@ __all__ = [
     "Simulator",
     "Solution",
     "Step",
+    "Symbol",
     "Tile",
     "cell_number",
     "check",

@@ -39,7 +39,26 @@ FORMATS = {
 }
 
 
+def _legend(name: str, file: tui_dp.File) -> tui_dp.Legend | None:
+    from .legends import legend_of
+    from .options import MapOptions
+
+    try:
+        found = reader(name.replace("-", "_")).read(file, MapOptions.of(_places(file)))
+    except tui_dp.InputError:
+        found = None
+    return legend_of(file, found, name if name in ("lake", "exits", "costs", "rewards") else None)
+
+
+def _places(file: tui_dp.File) -> dict[str, Any]:
+    from .options import ROLES
+
+    return {key: file.settings.get(key) for key in (*ROLES, "lines", "legend")}
+
+
 def _recognise(module: str, file: tui_dp.File) -> Any:
+    if file.settings.get("legend") and FORMATS[module.replace("_", "-")].priority <= -9:
+        return module == "tiles"
     return reader(module).recognise(file)
 
 
@@ -50,7 +69,8 @@ def register_formats(register: tui_dp.RegisterFormat) -> None:
         read = partial(format.open, module)
         read.__doc__ = format.summary
         recognise = partial(_recognise, module)
-        register(name, read, recognise=recognise, priority=format.priority, hidden=format.hidden)
+        legend = None if name == "yaml-map" else partial(_legend, name)
+        register(name, read, (), recognise, format.priority, format.hidden, legend)
 
 
 @tui_dp.hookimpl

@@ -77,7 +77,7 @@ def with_blank_edges(
     lines: Sequence[Line],
     rows: list[Row],
     spacing: TileSpacing,
-    within: range | None,
+    within: frozenset[int] | None,
 ) -> list[Row]:
     """A line of blanks as wide as the map is a row of floor, unless a wall shuts it out.
 
@@ -91,7 +91,11 @@ def with_blank_edges(
         if (len(set(edge)) == 1 and BLANK not in edge) or (is_wall(edge) and left_is_wall):
             continue
         number += outward
-        while number in (within or range(1, len(lines) + 1)) and lines[number - 1].text == drawn:
+        while (
+            0 < number <= len(lines)
+            and number in (within or [number])
+            and lines[number - 1].text == drawn
+        ):
             wider.append(Row(number, floor))
             number += outward
     wider.sort(key=lambda row: row.line)

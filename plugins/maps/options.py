@@ -11,6 +11,7 @@ import tui_dp
 
 Cell = tuple[int, int]
 ROLES = ("wall", "floor", "start", "goal", "trap", "cliff", "hole")
+MAX_LINES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class MapOptions:
 
     symbols: dict[str, str]  # by role, as typed
     cells: dict[str, list[Cell]]  # of the start and the goal
-    lines: range | None  # that hold the map
+    lines: frozenset[int] | None  # the only ones to read
+    legend: dict[str, tuple[str, float | None]]  # roles and rewards, by the symbol's name
     rules: dict[str, Any]  # all other settings, with None where nothing was said
     words: frozenset[str] = frozenset()  # that the file itself plainly uses as tiles
 
@@ -34,14 +36,24 @@ class MapOptions:
                 cells[role] = [(int(row), int(column)) for row, column in places]
             elif given:
                 symbols[role] = given
-        rules = {key: v for key, v in settings.items() if key not in (*ROLES, "lines", "format")}
-        return cls(symbols, cells, _line_range(settings.get("lines")), rules)
+        rules = {
+            key: v
+            for key, v in settings.items()
+            if key not in (*ROLES, "lines", "legend", "format")
+        }
+        legend = tui_dp.Legend.parse(_text(settings.get("legend")))
+        return cls(symbols, cells, _line_numbers(settings.get("lines")), legend, rules)
 
     @property
     def letters(self) -> frozenset[str]:
         """The characters that the user has called tiles, and those of the file's `words`."""
         parts = (part for word in self.symbols.values() for part in word.split(","))
+        parts = [*parts, *self.legend]
         return frozenset("".join(part for part in parts if part != "space")).union(*self.words)
+
+    def meaning(self, symbol: str) -> tuple[str | None, float | None]:
+        """The role and the reward that the legend gives a symbol, if it does."""
+        return self.legend.get(tui_dp.Symbol(symbol, 0, "floor").name, (None, None))
 
     def names(self, role: str) -> bool:
         return role in self.symbols or role in self.cells
@@ -52,10 +64,17 @@ class MapOptions:
         return {role: f"{self.symbols[role]},{word}" if role in self.symbols else word}
 
 
-def _line_range(given: Any) -> range | None:
-    if given in (None, "", "none"):
+def _text(given: Any) -> str:
+    return "" if given in (None, "none") else str(given)
+
+
+def _line_numbers(given: Any) -> frozenset[int] | None:
+    if not _text(given):
         return None
-    span = re.fullmatch(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*", str(given))
-    if not span or not 1 <= int(span[1]) <= int(span[2]):
-        raise tui_dp.InputError(f"lines must be FIRST-LAST, such as 2-9, not {given!r}.")
-    return range(int(span[1]), int(span[2]) + 1)
+    numbers: set[int] = set()
+    for part in str(given).strip("()").split(","):
+        span = re.fullmatch(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?", part)
+        if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]):
+            raise tui_dp.InputError(f"lines must be such as 2-9 or 1,3-9, not {given!r}.")
+        numbers.update(range(int(span[1]), min(int(span[2] or span[1]), MAX_LINES) + 1))
+    return frozenset(numbers)

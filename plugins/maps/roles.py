@@ -8,7 +8,7 @@ import numpy as np
 import tui_dp
 from tui_dp import Reading
 
-from ..worlds.world import World
+from ..worlds.world import CLIFF, EXIT, World
 from .options import MapOptions
 from .sheet import SymbolGrid
 from .symbols import BLANK
@@ -24,6 +24,7 @@ def named_roles(sheet: SymbolGrid, options: MapOptions) -> dict[str, str]:
         for symbol in _symbols_in(word, sheet, role):
             if roles.setdefault(symbol, role) != role:
                 raise sheet.file.error(f"{symbol!r} cannot be both {roles[symbol]} and {role}.")
+    roles |= {s: role for s in sheet.counts if (role := options.meaning(s)[0])}
     legend = (word_roles(sheet.counts) | sheet.margins.legend).items()
     for symbol, role in legend:
         if role in ("start", "goal") and symbol.isdigit() and symbol not in sheet.counts:
@@ -74,6 +75,12 @@ def with_tiles(
     roles = {symbol: "floor" if role in overruled else role for symbol, role in usual.items()}
     roles |= named_roles(sheet, options)
     names = [ground.name for ground in blank.legend]
+    if "hole" in names:
+        roles = {symbol: "hole" if role == "trap" else role for symbol, role in roles.items()}
+    for ground in (CLIFF, EXIT):  # A legend can ask for these in any format.
+        if ground.name in roles.values() and ground.name not in names:
+            blank = replace(blank, legend=(*blank.legend, ground))
+            names.append(ground.name)
     if unknown := [symbol for symbol in sheet.counts if roles.get(symbol) not in names]:
         raise _unknown_tiles(sheet, unknown, roles, names, options)
     kinds = [names.index(roles[s]) if s in sheet.counts else 0 for s in sheet.symbols]

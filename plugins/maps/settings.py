@@ -42,6 +42,7 @@ def open_maze(
     trap_reward: float | None = None,
     slip: float | None = None,
     lines: str | None = None,
+    legend: str | None = None,
 ) -> tui_dp.Environment:
     """A maze. A blocked move stays and pays, and entering a goal ends the episode.
 
@@ -55,11 +56,12 @@ def open_maze(
     goal_reward: Paid for entering a goal, in place of the step reward.
     trap_reward: Paid for entering a trap or a cliff. Unless the file says, -100.
     slip: The chance that a move goes to one side instead.
-    lines: The lines of the file that hold the map, such as 2-9.
+    lines: The only lines of the file to read, such as 2-9 or 1,3-9.
+    legend: Each symbol's role and reward, such as "W=wall 5=trap:-10 +=floor:1".
     """
     symbols = {"wall": wall, "floor": floor, "trap": trap, "cliff": cliff}
     rules = {"step_reward": step_reward, "goal_reward": goal_reward, "trap_reward": trap_reward}
-    places = {"start": start, "goal": goal, "lines": lines}
+    places = {"start": start, "goal": goal, "lines": lines, "legend": legend}
     return _opened(name, file, {**symbols, **places, **rules, "slip": slip})
 
 
@@ -77,6 +79,7 @@ def open_costs(
     trap_cost: float | None = None,
     slip: float | None = None,
     lines: str | None = None,
+    legend: str | None = None,
 ) -> tui_dp.Environment:
     """A grid in which each number is the cost of entering its cell.
 
@@ -90,11 +93,12 @@ def open_costs(
     goal_cost: Charged for entering a goal. By default its number, or 0 if it has none.
     trap_cost: Charged for entering a trap or a cliff. By default 100.
     slip: The chance that a move goes to one side instead.
-    lines: The lines of the file that hold the map, such as 2-9.
+    lines: The only lines of the file to read, such as 2-9 or 1,3-9.
+    legend: Each symbol's role and reward, such as "W=wall 5=trap:-10 +=floor:1".
     """
     symbols = {"wall": wall, "floor": floor, "trap": trap, "cliff": cliff}
     rules = {"step_cost": step_cost, "goal_cost": goal_cost, "trap_cost": trap_cost}
-    places = {"start": start, "goal": goal, "lines": lines}
+    places = {"start": start, "goal": goal, "lines": lines, "legend": legend}
     return _opened(name, file, {**symbols, **places, **rules, "slip": slip})
 
 
@@ -115,6 +119,7 @@ def open_lake(
     start: str | tuple[int, int] | None = None,
     goal: str | tuple[int, int] | None = None,
     lines: str | None = None,
+    legend: str | None = None,
 ) -> tui_dp.Environment:
     """A slippery lake of S, F, H and G tiles.
 
@@ -131,12 +136,13 @@ def open_lake(
     hole: Other symbols that are holes.
     start: A symbol, or ROW,COL from 0.
     goal: A symbol, or ROW,COL from 0.
-    lines: The lines of the file that hold the map, such as 2-9.
+    lines: The only lines of the file to read, such as 2-9 or 1,3-9.
+    legend: Each symbol's role and reward, such as "W=wall 5=trap:-10 +=floor:1".
     """
     slipping = {"is_slippery": is_slippery, "success_rate": success_rate, "slip_rule": slip_rule}
     rewards = {"goal_reward": goal_reward, "hole_reward": hole_reward, "step_reward": step_reward}
     symbols = {"wall": wall, "floor": floor, "hole": hole}
-    places = {"start": start, "goal": goal, "lines": lines}
+    places = {"start": start, "goal": goal, "lines": lines, "legend": legend}
     rules = {**slipping, **rewards, "pay": pay, "step_limit": step_limit}
     return _opened(name, file, {**symbols, **places, **rules})
 

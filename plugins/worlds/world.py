@@ -41,6 +41,7 @@ class Ground(NamedTuple):
 WALL, FLOOR = Ground("#", "wall", wall=True), Ground(".")
 START, GOAL = Ground("S", "start", start=True), Ground("G", "goal", ends=True, goal=True)
 TRAP = Ground("T", "trap", ends=True, reward=-100.0)
+CLIFF = Ground("C", "cliff", reward=TRAP.reward, teleport=START.symbol)
 EXIT = Ground("E", "exit", ends=True)  # It pays the reward of its cell.
 MAZE_LEGEND = (FLOOR, WALL, START, GOAL, TRAP)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ..base.errors import AmbiguousError, InputError, Reading, unknown
 from .files import File
 from .guard import guarded
-from .hooks import Factory, Recogniser
+from .hooks import Factory, LegendReader, Recogniser
 from .settings import docstring
 
 MAX_READINGS = 10  # that are worth listing at once
@@ -22,6 +22,7 @@ class Format(NamedTuple):
     recognise: Recogniser | None = None
     priority: int = 0
     hidden: bool = False  # from the choices for `format`, as its reader only refuses
+    legend: LegendReader | None = None
 
 
 def format_of(file: File, formats: Mapping[str, Format], notes: list[str]) -> Format:

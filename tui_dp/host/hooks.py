@@ -7,12 +7,14 @@ import pluggy
 
 from ..model.environment import Environment
 from .files import File
+from .legend import Legend
 
 hookimpl = pluggy.HookimplMarker("tui_dp")
 hookspec = pluggy.HookspecMarker("tui_dp")
 
 Factory = Callable[..., Any]
 Recogniser = Callable[[File], bool | Literal["perhaps"]]
+LegendReader = Callable[[File], Legend | None]
 
 
 class Register(Protocol):
@@ -33,6 +35,7 @@ class RegisterFormat(Protocol):
         recognise: Recogniser | None = None,
         priority: int = 0,
         hidden: bool = False,
+        legend: LegendReader | None = None,
     ) -> None: ...
 
 
@@ -47,7 +50,8 @@ def register_formats(register: RegisterFormat) -> None:
 
     A format takes the files for which `recognise(file)` is true, or without that, those with its
     suffixes. The highest priority is asked first. If several formats of one priority take a file,
-    or `recognise` gives "perhaps", the user is asked.
+    or `recognise` gives "perhaps", the user is asked. A format of grids may give `legend(file)`,
+    its best guess at the lines and symbols, for the user to correct.
     """
 
 

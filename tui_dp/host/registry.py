@@ -19,6 +19,7 @@ from .files import File, expanded, missing
 from .formats import MAX_TRIED_BYTES, Format, format_of, narrowed, offered
 from .guard import guarded
 from .hooks import Factory
+from .legend import Legend
 from .plugin import BUILT_IN, KINDS, Plugin, importable, run_file
 from .settings import Setting, Signature, docstring
 
@@ -254,11 +255,34 @@ class Registry:
             self, key, name, plugin.environments[name], file, (), plugin.warnings, plugin.folder
         )
 
+    def legend_of(self, path: str | Path, settings: Mapping[str, Any]) -> Legend | None:
+        """The best guess at a file's grid, whether or not it opens. None if it holds no grid.
+
+        What `settings` say is obeyed. Raises InputError if `lines` or `legend` is misspelt.
+        """
+        try:
+            file = replace(File.read(Path(path)), settings=settings)
+            _ = file.text
+        except InputError:
+            return None
+        if file.suffix == ".py":
+            return None
+        formats = self._formats()
+        try:
+            legend = format_of(file, formats, []).legend
+        except InputError:  # No format is sure of it, so the most general one guesses.
+            guessers = [format for format in formats.values() if format.legend]
+            legend = min(guessers, key=lambda format: format.priority).legend if guessers else None
+        with guarded(file.name, []):
+            return legend(file) if legend else None
+
+    def _formats(self) -> dict[str, Format]:
+        plugins = self.load_all().plugins
+        return {name: format for plugin in plugins for name, format in plugin.formats.items()}
+
     def _from_file(self, key: str, file: File, settings: Mapping[str, Any]) -> Source:
         file, notes = replace(file, settings=settings), list[str]()
-        formats: dict[str, Format] = {}
-        for plugin in self.load_all().plugins:
-            formats |= plugin.formats
+        formats = self._formats()
         try:
             reader = partial(format_of(file, formats, notes).read, file)
         except AmbiguousError as doubt:
