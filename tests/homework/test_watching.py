@@ -263,3 +263,27 @@ def test_helpers_and_demos_are_no_solvers():
 def test_a_broken_solver_beside_a_right_one_is_not_passed_over():
     verdict = check(sweeps() + "def policy_iteration(P):\n    while True:\n        P[99]\n")
     assert not verdict.right and "KeyError: 99" in str(verdict)
+
+
+TWO_AT_THE_TOP = """
+import gymnasium as gym
+P = gym.make("FrozenLake-v1").unwrapped.P
+gamma = 0.9
+V = [0.0] * len(P)
+for sweep in range(500):
+    for s in P:
+        V[s] = max(sum(c * (r + {} * V[t]) for c, t, r, _ in P[s][a]) for a in P[s])
+W = [0.0] * len(P)
+for sweep in range(500):
+    for s in P:
+        W[s] = max(sum(c * (r + {} * W[t]) for c, t, r, _ in P[s][a]) for a in P[s])
+"""
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("gamma", "0.5"), ("0.5", "gamma"), ("gamma", "gamma")]
+)
+def test_no_loop_of_a_script_hides_behind_another(first, second):
+    verdict = check(TWO_AT_THE_TOP.format(first, second))
+    assert verdict.right == (first == second)
+    assert "lines6-9" in str(verdict) and "lines10-12" in str(verdict)

@@ -67,7 +67,7 @@ def _rows(
 ) -> Iterator[Graded]:
     program = program_of(method)
     for each in [program.picking(name) for name in program.solvers] or [program]:
-        name = file if each.fault else ":".join(filter(None, (file, each.name)))
+        name = file if each.fault else ":".join(filter(None, (file, each.outline.entry)))
         try:
             verdict = _verdict(env, gamma, with_program(method, each))
         except InputError as error:

@@ -25,11 +25,11 @@ class Watched(Algorithm):
 
     @classmethod
     def of(cls, program: Program) -> Self:
-        path, brief = program.path, program.title or program.name
+        path, brief = program.path, program.title or program.outline.entry
         return cls(
             program=program,
             name=program.label,
-            title=f"{path.name}:{program.name}" if path else program.label,
+            title=f"{path.name}:{program.outline.entry}" if path else program.label,
             abbreviation=brief,
             steps=partial(_from_the_start, program),
             menu=(MenuEntry(brief, program.about, Section.VARIANT),),
@@ -52,7 +52,9 @@ class Watched(Algorithm):
 
     def alternatives(self) -> list[Algorithm]:
         program = self.program
-        others = (name for name in program.solvers if program.fault or name != program.name)
+        others = (
+            name for name in program.solvers if program.fault or name != program.outline.entry
+        )
         return [self.of(program.picking(name)) for name in others]
 
 

@@ -212,6 +212,9 @@ class Call:
         if report.watched:
             report = report._replace(values=sweeps[-1].values, q=sweeps[-1].q)
         has_sampled = sweeps[-1].sampled if sweeps else watch.steps > 0
+        report = report._replace(
+            solving_lines=tuple(self.script.solving_lines if self.script else ())
+        )
         yield report._replace(sampled=has_sampled, shares_policy=_shares_policy(variables))
 
     def _watched(self, result: Any) -> Iterator[Report]:

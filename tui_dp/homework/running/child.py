@@ -80,7 +80,7 @@ def main() -> None:
     work_in(Path(job.scratch), source.path.parent)
     random.seed(0)
     np.random.seed(0)
-    call.script = script = Script(source, job.outline.name, arguments, call.watch)
+    call.script = script = Script(source, job.outline, arguments, call.watch)
     try:
         for report in call.reports(script.load):
             channel.send(report)

@@ -24,6 +24,12 @@ class Outline:
     unit: str | None = None  # "costs" or "rewards", if an annotation says
     gamma: float | None = None  # its own default, which the run's gamma replaces
     returns: bool = True  # A generator may have no result to return.
+    lines: tuple[int, int] | None = None  # if it is only this part of the top level
+
+    @property
+    def entry(self) -> str:
+        """What picks it, after the file's name."""
+        return "lines{}-{}".format(*self.lines) if self.lines else self.name
 
     def parameter(self, role: Role) -> str | None:
         """The name of the parameter with this role, if there is one."""

@@ -89,7 +89,7 @@ class Program:
     def label(self) -> str:
         """How results name it. For a file or a plugin, --algorithm takes this."""
         if self.path:
-            return self._source.file if self.fault else f"{self._source.file}:{self.name}"
+            return self._source.file if self.fault else f"{self._source.file}:{self.outline.entry}"
         return self.title or self.name
 
     @property

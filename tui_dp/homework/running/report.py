@@ -20,6 +20,7 @@ class Report(NamedTuple):
     sampled: bool = False  # The code has learnt from steps in the environment.
     shares_policy: bool = False  # Two of its variables hold one array of actions.
     form: str = ""  # in which the model was given, unless that was Gymnasium's
+    solving_lines: tuple[int, ...] = ()  # of the top level's own loops that swept until at rest
 
     def negated(self) -> "Report":
         """With costs turned into rewards."""

@@ -5,6 +5,7 @@ import __future__
 import ast
 import builtins
 import linecache
+import math
 import sys
 import time
 import types
@@ -14,7 +15,7 @@ from typing import Any
 
 from .arguments import Arguments
 from .names import role_of
-from .outline import SCRIPT
+from .outline import SCRIPT, Outline
 from .report import Unfit
 from .source import SourceFile, definitions_in
 from .surroundings import lend_environment
@@ -68,8 +69,12 @@ class _Neighbour(SourceFileLoader):
 
 
 class Script:
-    def __init__(self, source: SourceFile, entry: str, arguments: Arguments, watch: Watch) -> None:
-        self.source, self.entry, self.arguments, self.watch = source, entry, arguments, watch
+    def __init__(
+        self, source: SourceFile, outline: Outline, arguments: Arguments, watch: Watch
+    ) -> None:
+        self.source, self.arguments, self.watch = source, arguments, watch
+        self.entry, self._part = outline.name, outline.lines
+        self.solving_lines: list[int] = []
         self.calls: dict[str, dict[str, Any]] = {}  # what the file's own first calls were given
         self.failures: dict[str, BaseException] = {}  # by a name that the statement left unset
         self.has_model = False
@@ -85,7 +90,13 @@ class Script:
             node.body.insert(0, statement(f"{HOOK}.on_entry({name!r}, locals())", node))
         lines = [line for node in _prepared(tree).body for line in _unguarded(node)]
         if self.entry == SCRIPT and SCRIPT not in self.source.definitions:
-            return lambda: self._run_as_solver(lines)
+            first, last = self._part or (0, math.inf)
+            for line in (each for each in lines if each.lineno < first):
+                self._run(line, is_demo=False)
+                self._share(only_gamma=True)
+            return lambda: self._run_as_solver(
+                [each for each in lines if first <= each.lineno <= last]
+            )
         self.watch.on_entry = self._note_call
         for line in lines:
             try:
@@ -121,8 +132,11 @@ class Script:
 
     def _run_as_solver(self, lines: list[ast.stmt]) -> dict[str, Any] | None:
         for line in lines:
+            settled = self.watch.settled_at_top()
             self._run(line, is_demo=False)
             self._share(only_gamma=True)
+            if self.watch.settled_at_top() > settled:
+                self.solving_lines.append(line.lineno)
         if self.failures and not self.watch.sweeps(None):
             raise [*self.failures.values()][-1]
         if not self.has_model:

@@ -72,6 +72,8 @@ class SourceFile:
     def outline(self, name: str) -> Outline:
         """Raises ProgramError if the file has nothing of this name."""
         definitions = self.definitions
+        if part := re.fullmatch(r"lines(\d+)-(\d+)", name):
+            return Outline(SCRIPT, lines=(int(part[1]), int(part[2])))
         if name not in definitions:
             # It may be imported, or made by a call. Then it is seen when it runs.
             if name == SCRIPT or re.search(rf"\b{re.escape(name)}\b", self.text):

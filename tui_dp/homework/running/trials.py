@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from typing import Any, Literal, Protocol
 
@@ -56,6 +56,7 @@ class Triable(Protocol):
 def solvers_in(source: SourceFile, picking: Callable[[str], Triable]) -> list[str]:
     """The ways into the file that prove to be solvers, but for those that only call one."""
     entries = source.entries()
+    parts = _solving_parts(source, picking(SCRIPT)) if SCRIPT in entries else []
     if len(entries) > 1:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             seen = dict(zip(entries, pool.map(_trial, map(picking, entries)), strict=True))
@@ -66,8 +67,8 @@ def solvers_in(source: SourceFile, picking: Callable[[str], Triable]) -> list[st
         used = {each for name in entries for each in source.uses(name)}
         outlines = {name: source.outline(name) for name in entries}
         # An evaluation that is not given its policy means nothing apart from its caller.
-        parts = {name for name in used if EVALUATION.search(name.rpartition(".")[2])}
-        entries = [name for name in entries if outlines[name].evaluates or name not in parts]
+        helpers = {name for name in used if EVALUATION.search(name.rpartition(".")[2])}
+        entries = [name for name in entries if outlines[name].evaluates or name not in helpers]
         whole = {name for name in entries if not outlines[name].evaluates}
         entries = [
             name
@@ -75,10 +76,24 @@ def solvers_in(source: SourceFile, picking: Callable[[str], Triable]) -> list[st
             if not source.uses(name) & (set(entries) if name == SCRIPT else whole)
             or (seen[name] == "gives" and outlines[name].parameter("gamma"))
         ]
+    if len(parts) > 1 or (parts and SCRIPT not in entries):
+        entries = [name for name in entries if name != SCRIPT] + parts
     if not entries:
         problem = "it has no solver, such as `def value_iteration(P, gamma):` with its sweeps."
         raise ProgramError(problem, Place(source.file))
     return entries
+
+
+def _solving_parts(source: SourceFile, script: Triable) -> list[str]:
+    """A part of the top level for each of its own loops that is seen to solve the model."""
+    script.is_quiet = True
+    starts: tuple[int, ...] = ()
+    reports = script.reports(small_lake(), 0.9, time_limit=TRIAL_SECONDS)
+    with suppress(ProgramError), closing(reports):
+        for report in reports:
+            starts = report.solving_lines
+    ends = [*(start - 1 for start in starts[1:]), len(source.text.splitlines())]
+    return [f"lines{start}-{end}" for start, end in zip(starts, ends, strict=False)]
 
 
 def _trial(program: Triable) -> Literal["gives", "sweeps", "learns", "fails", None]:

@@ -20,6 +20,7 @@ from .reading import Reader
 
 HOOK = "__watch__"  # the name by which instrumented code finds its Watch
 KEPT_NUMBERS = 30_000_000  # in all the series together
+AT_REST = 0.01  # of the largest value; a run whose last change is more was only a demonstration
 Series = list[Floats]  # what one variable held after each round of one loop
 
 
@@ -106,6 +107,14 @@ class Watch:
     def forget(self) -> None:
         self.series.clear()
         self._room = KEPT_NUMBERS
+
+    def settled_at_top(self) -> int:
+        """How many series of the file's top level have come to rest, without sampling."""
+        return sum(
+            bool(np.abs(series[-1] - series[-2]).max() <= AT_REST * np.abs(series[-1]).max())
+            for (code, *_), series in self.series.items()
+            if code.co_name == "<module>" and len(series) > 2 and id(series) not in self.sampled
+        )
 
     def leading_to(self, result: Floats | None) -> Series:
         """The longest series that ends in the result, or in what that is a rounding of."""
