@@ -9,7 +9,7 @@ from .roles import marks, named_roles
 from .sheet import SymbolGrid
 from .symbols import BLANK, FLOORS
 
-DIGITS = {0: "floor", 1: "wall", 2: "start", 3: "goal"}
+DIGITS: dict[float, str] = {0: "floor", 1: "wall", 2: "start", 3: "goal"}
 
 
 def guessed_symbols(

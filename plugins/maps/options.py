@@ -47,8 +47,8 @@ class MapOptions:
     @property
     def letters(self) -> frozenset[str]:
         """The characters that the user has called tiles, and those of the file's `words`."""
-        parts = (part for word in self.symbols.values() for part in word.split(","))
-        parts = [*parts, *self.legend]
+        parts = [part for word in self.symbols.values() for part in word.split(",")]
+        parts += self.legend
         return frozenset("".join(part for part in parts if part != "space")).union(*self.words)
 
     def meaning(self, symbol: str) -> tuple[str | None, float | None]:

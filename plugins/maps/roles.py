@@ -24,7 +24,7 @@ def named_roles(sheet: SymbolGrid, options: MapOptions) -> dict[str, str]:
         for symbol in _symbols_in(word, sheet, role):
             if roles.setdefault(symbol, role) != role:
                 raise sheet.file.error(f"{symbol!r} cannot be both {roles[symbol]} and {role}.")
-    roles |= {s: role for s in sheet.counts if (role := options.meaning(s)[0])}
+    roles |= {s: given for s in sheet.counts if (given := options.meaning(s)[0])}
     legend = (word_roles(sheet.counts) | sheet.margins.legend).items()
     for symbol, role in legend:
         if role in ("start", "goal") and symbol.isdigit() and symbol not in sheet.counts:
