@@ -5,7 +5,7 @@ from .base.errors import AmbiguousError, InputError, ModelError, Reading, sugges
 from .base.progress import report
 from .host.files import File
 from .host.hooks import Register, RegisterFormat, hookimpl
-from .host.legend import FileLine, Legend, Symbol
+from .host.legend import FileLine, Legend, LegendError, Symbol
 from .host.settings import parse_number
 from .host.tokens import Line, Row, cell_number, find_list, find_separator, split_cells, split_lines
 from .model.environment import Editor, Environment, Simulator
@@ -28,6 +28,7 @@ __all__ = [
     "Grid",
     "InputError",
     "Legend",
+    "LegendError",
     "Line",
     "ModelError",
     "Outcomes",

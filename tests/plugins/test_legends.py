@@ -49,3 +49,9 @@ def test_the_legend_of_a_file_has_its_lines_and_symbols(tmp_path):
 
 def test_a_model_has_no_legend(tmp_path):
     assert legend_of(tmp_path, "state,action,next,reward\na,go,b,1") is None
+
+
+def test_a_grid_in_doubt_carries_its_legend(opened):
+    with pytest.raises(tui_dp.LegendError) as doubt:
+        opened("S?G\n.#.")
+    assert [symbol.text for symbol in doubt.value.legend.symbols if symbol.in_doubt] == ["?"]

@@ -11,11 +11,11 @@ for a grid of costs, which YAML cannot hold, and ExistsError if a file is in the
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ..base.errors import InputError, unknown
+from ..base.errors import AmbiguousError, InputError, Reading, unknown
 from ..base.text import parse_number
 
 ROLES = ("wall", "floor", "start", "goal", "trap", "cliff", "exit")
@@ -86,6 +86,16 @@ class Legend:
             except ValueError:
                 raise InputError(f"legend: the reward in {entry!r} is not a number.") from None
         return meanings
+
+
+class LegendError(AmbiguousError):
+    """A grid that does not open until its owner confirms or corrects `legend`, the best guess."""
+
+    names_file = True
+
+    def __init__(self, question: str, legend: Legend, readings: Sequence[Reading]) -> None:
+        super().__init__(question, readings)
+        self.legend = legend
 
 
 def _spans(numbers: Iterable[int]) -> str:

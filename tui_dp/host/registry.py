@@ -19,7 +19,7 @@ from .files import File, expanded, missing
 from .formats import MAX_TRIED_BYTES, Format, format_of, narrowed, offered
 from .guard import guarded
 from .hooks import Factory
-from .legend import Legend
+from .legend import Legend, LegendError
 from .plugin import BUILT_IN, KINDS, Plugin, importable, run_file
 from .settings import Setting, Signature, docstring
 
@@ -186,7 +186,10 @@ class Registry:
                 chosen = {**settings, **further}
                 return self._from_file(name, file, chosen).build(chosen)
 
-            raise narrowed(doubt, attempt) from None
+            error = narrowed(doubt, attempt)
+            if isinstance(error, AmbiguousError) and (legend := self.legend_of(name, settings)):
+                error = LegendError(error.question, legend, error.readings)
+            raise error from None
 
     def adapted(self, candidate: object, complaint: str) -> Environment:
         if isinstance(candidate, MDP):
