@@ -59,22 +59,10 @@ async def test_bad_input_never_ends_the_app():
         assert "sweep 1" in await user.press("escape escape space")
 
 
-async def test_a_file_in_doubt_is_shown_in_each_reading():
-    Path("m.txt").write_text("SWG\n...\n")
-    async with using("m.txt") as user:
-        assert "unknown tile 'W'" in user.screen and "-4.000" in user.screen
-        assert "W floor" not in user.screen
-        screen = await user.press("down")
-        assert "W floor" in screen and "-4.000" not in screen
-        assert "sweep 0" in await user.press("enter")
-        assert "converged" in await user.press("enter")
-        assert user.app.run_screen.state.env.settings == {"floor": "W"}
-
-
 async def test_the_picker_asks_too_and_escape_goes_back_to_it():
     Path("m.txt").write_text("SWG\n...\n")
     async with using() as user:
-        assert "which is meant?" in await user.type("m.txt")
+        assert "next time: tui-dp m.txt" in await user.type("m.txt")
         assert "environments" in await user.press("escape")
 
 

@@ -18,7 +18,7 @@ from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
 
-from ..base.errors import AmbiguousError, InputError
+from ..base.errors import InputError
 from ..base.kernel import this_thread
 from ..base.signals import end_now, ending_in_order
 from ..base.text import printable
@@ -34,8 +34,9 @@ from ..views import palette as colour
 from ..views.canvas import to_ascii
 from . import keys
 from .driver import WRITING
-from .opening import Opened, Undecided
+from .opening import Opened
 from .run import RunScreen
+from .undecided import Undecided, file_named
 
 MethodFor = Callable[[Environment | None], Method]
 
@@ -119,14 +120,16 @@ class DPApp(App[None]):
     def open(
         self, what: object, settings: Mapping[str, Any], gamma: float | None
     ) -> Opened | Undecided:
-        """Load an environment and start a session on it, or say what must be asked first.
+        """Load an environment and start a session on it, or say why its file does not open.
 
-        It is slow, so it is never called on the screen's thread. Raises InputError.
+        It is slow, so it is never called on the screen's thread. Other faults raise InputError.
         """
         try:
             env = self.registry.load(what, settings)
-        except AmbiguousError as doubt:
-            return Undecided(doubt, what, settings, gamma)
+        except InputError as error:
+            if not (name := file_named(what, error)):
+                raise
+            return Undecided.after(error, name, settings, gamma).guessed(self.registry)
         return self._begin(env, gamma)
 
     def _begin(self, env: Environment, gamma: float | None) -> Opened:
@@ -170,21 +173,19 @@ class DPApp(App[None]):
         picker = Picker(self.registry, self.preferences.recent, self.open, self.gamma)
         self.push_screen(picker, self._opened)
 
-    def _ask_which_reading(self, undecided: Undecided) -> None:
-        from .readings import Readings
+    def on_run_screen_show_legend(self, message: RunScreen.ShowLegend) -> None:
+        self._show_legend(message.file)
 
-        doubt, what, settings, gamma = undecided
-
-        def load(further: Mapping[str, Any]) -> Environment:
-            return self.registry.load(what, {**settings, **further})
+    def _show_legend(self, file: Undecided) -> None:
+        from .legend_screen import LegendScreen
 
         def answered(opened: Opened | None) -> None:
             if opened:
                 self._opened(opened)
-            else:
+            elif file.error:  # Otherwise the file is open, and its run is shown again.
                 self.action_pick()
 
-        self.push_screen(Readings(doubt, load, partial(self._begin, gamma=gamma)), answered)
+        self.push_screen(LegendScreen(file, self.registry, self._begin), answered)
 
     def _own(self, method: Method) -> Method | None:
         """The user's own function, which stays on offer from one environment to the next."""
@@ -195,7 +196,7 @@ class DPApp(App[None]):
 
     def _opened(self, opened: Opened | Undecided | None) -> None:
         if isinstance(opened, Undecided):
-            self._ask_which_reading(opened)
+            self._show_legend(opened)
         elif opened:
             workbench = Workbench(self.registry, opened.session, self._own(opened.session.chosen))
             screen = RunScreen(workbench, opened.timeline, self.preferences)
@@ -251,7 +252,7 @@ def prepared(
 ) -> DPApp:
     """An app that is ready to run, on `what` or else on the picker.
 
-    Raises InputError for bad input here, before the terminal is taken over.
+    Raises InputError here, before the terminal is taken over, for bad input that is not a file.
     """
     preferences = Preferences.load(default_path(), keys.ACTIONS)
     preferences.ascii |= ascii_only

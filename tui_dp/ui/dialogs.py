@@ -70,7 +70,10 @@ class Choose(Dialog[int]):
     ) -> None:
         width = max(len(name) for name, _ in choices) + 2
         options = OptionList(
-            *(Content.assemble(name.ljust(width), (about, "dim")) for name, about in choices),
+            *(
+                Content.assemble(name.ljust(width), (printable(about), "dim"))
+                for name, about in choices
+            ),
             compact=True,
         )
         options.highlighted = current

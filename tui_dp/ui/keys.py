@@ -115,6 +115,7 @@ GROUPS = {
         Action("slider", "V", "Slider: vary a number"),
         Action("range", "colon", "The slider's range"),
         Action("compare", "c", "Compare two runs"),
+        Action("legend", "f", "What the file's symbols mean"),
         Action("edit", "e", "Edit the map"),
         Action("undo", "ctrl+z", "Undo an edit"),
         Action("redo", "ctrl+y", "Redo an edit"),

@@ -1,9 +1,7 @@
-"""Opening an environment: a preview first, and then a session or a question for the user."""
+"""Opening an environment: a preview first, and then a session."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..base.errors import AmbiguousError
 from ..scene.scene import Scene
 from ..session.session import Session, Timeline
 from ..views.view import DrawSpec, view_for
@@ -17,15 +15,6 @@ class Opened(NamedTuple):
     timeline: Timeline
 
 
-class Undecided(NamedTuple):
-    """A file that can be read in several ways, and the arguments that it was opened with."""
-
-    doubt: AmbiguousError
-    what: object
-    settings: Mapping[str, Any]
-    gamma: float | None
-
-
 class Preview(CanvasWidget):
     """A framed drawing that cannot be clicked or scrolled."""
 
@@ -37,7 +26,7 @@ class Preview(CanvasWidget):
         env, mdp = scene.env, scene.env.mdp
         view = view_for(env)
         spec = DrawSpec(scene, self.palette, quantity=view.quantities[0], layer=env.first_layer)
-        parts = [f"{mdp.n_states:,} states", f"{mdp.n_actions} actions", f"γ {env.gamma:g}"]
+        parts = [f"{mdp.n_states:,} states", f"{mdp.n_actions} actions", f"γ {scene.gamma:g}"]
         if env.horizon:
             parts.append(f"horizon {env.horizon:,}")
         if env.costs:

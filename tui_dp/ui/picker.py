@@ -15,7 +15,7 @@ from textual.screen import Screen
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
-from ..base.errors import AmbiguousError, InputError
+from ..base.errors import InputError
 from ..base.text import printable
 from ..host.registry import Registry, Source
 from ..host.settings import Signature
@@ -25,7 +25,8 @@ from ..views.canvas import Canvas
 from .dialogs import text
 from .form import Form, FormValues, form_width
 from .jobs import Jobs, complaint
-from .opening import Opened, Preview, Undecided
+from .opening import Opened, Preview
+from .undecided import Undecided
 from .widgets import CanvasWidget, hints
 
 MOST_PREVIEWED_BYTES = 200_000
@@ -289,7 +290,8 @@ class Picker(Screen[Opened | Undecided | None]):
             else:
                 self.jobs.call(self._show, entry, preview(source.build({})))
         except InputError as error:
-            self.jobs.call(self._no_preview, entry, error)
+            file = Undecided.after(error, entry.key, {}, None).guessed(self.registry)
+            self.jobs.call(self._no_preview, entry, file)
 
     def _describe(self, entry: CatalogueEntry, signature: Signature) -> None:
         if entry == self.described and not self.form:
@@ -302,19 +304,19 @@ class Picker(Screen[Opened | Undecided | None]):
             if self.form:
                 self.form.call_later(self.form.show_fallbacks, scene.env)
 
-    def _no_preview(self, entry: CatalogueEntry, error: InputError | None) -> None:
+    def _no_preview(self, entry: CatalogueEntry, file: Undecided | None) -> None:
         if entry != self.described:
             return
-        if error:
-            self.failed(error)
+        if file and file.can_be_settled:
+            self._say(f"{file.question} Press enter to say how it is read.")
+        elif file and file.error:
+            self.failed(file.error)
         else:
             self._say("This file is too large for a preview. Press enter to open it.")
 
     def failed(self, error: Exception) -> None:
         """Show why the entry could not be previewed or opened."""
-        if isinstance(error, AmbiguousError):
-            self._say(f"{error.question} Press enter to see how it can be read.")
-        elif self.form and self.form.has_focus_within:
+        if self.form and self.form.has_focus_within:
             self._say("")
             self.form.complain(complaint(error))
         else:
@@ -352,7 +354,9 @@ class Picker(Screen[Opened | Undecided | None]):
         self.jobs.submit(partial(self.opener, str(name), settings, gamma), self._leave)
 
     def _leave(self, opened: Opened | Undecided | None) -> None:
-        if self.is_active:
+        if isinstance(opened, Undecided) and opened.error and not opened.can_be_settled:
+            self.failed(opened.error)
+        elif self.is_active:
             self.dismiss(opened)
 
     def action_browse(self) -> None:

@@ -45,11 +45,13 @@ from .modes.sliding import SlidingMode
 from .panes import PaneContents, Panes, ViewPane
 from .questions import Questions
 from .state import ScreenState
+from .undecided import Undecided
 
 TICK_SECONDS = 0.05  # between moves of the progress bar, or of a rollout's agent
 WATCH_SECONDS = 0.3  # between looks at the environment's file
 QUIET_SECONDS = 0.3  # Work that takes less shows no progress.
 LONG_SECONDS = 3  # A run to the end that takes more is offered a faster way.
+NO_LEGEND = "only a grid in a text file has a legend to change."
 
 
 class RunScreen(Screen[None]):
@@ -61,10 +63,17 @@ class RunScreen(Screen[None]):
     class OpenAnother(Message):
         """The user wants to pick another environment."""
 
+    class ShowLegend(Message):
+        """The user wants to say how the open file is read."""
+
+        def __init__(self, file: Undecided) -> None:
+            super().__init__()
+            self.file = file
+
     def __init__(self, workbench: Workbench, timeline: Timeline, preferences: Preferences) -> None:
         """`timeline` is shown first. From now on, only the driver may touch the workbench."""
         super().__init__()
-        self.preferences = preferences
+        self.preferences, self.registry = preferences, workbench.registry
         self.header, self.panes = HeaderBar(id="header"), Panes()
         self.timeline_bar = TimelineBar(id="timeline")
         self.slider_bar = SliderBar(id="slider")  # takes the timeline's place
@@ -112,6 +121,7 @@ class RunScreen(Screen[None]):
     def handlers(self) -> keys.Handlers:
         """What each action does just now."""
         handlers: keys.Handlers = {"copy": self._copy, "open": self._open, "quit": self.leave}
+        handlers["legend"] = self._legend
         handlers |= self.viewing.handlers() | self.configuring.handlers() | self.files.handlers()
         for mode in reversed(self.modes):
             handlers |= mode.handlers()
@@ -145,6 +155,21 @@ class RunScreen(Screen[None]):
         self.editing.unless_unsaved(
             "Open another", then=lambda: self.post_message(self.OpenAnother())
         )
+
+    def _legend(self) -> None:
+        saved, gamma = self.driver.status.saved, self.driver.status.gamma
+        if not (saved.path and saved.source):
+            raise InputError(NO_LEGEND)
+
+        def guessed(file: Undecided) -> None:
+            if not file.legend:
+                raise InputError(NO_LEGEND)
+            show = partial(self.post_message, self.ShowLegend(file))
+            self.editing.unless_unsaved("Read the file anew", then=show)
+
+        file = Undecided(saved.source, saved.settings, None if gamma == saved.gamma else gamma)
+        self.driver.pause()
+        self.driver.file_jobs.submit(partial(file.guessed, self.registry), then=guessed)
 
     def _copy(self) -> None:
         if text := self.panes.main.as_text():

@@ -7,6 +7,7 @@ from functools import partial
 from ...scene.scene import Scene
 from ...scene.titles import played, step_line
 from ...scene.words import RUN_NAMES
+from ...session.edits import YAML_SUFFIXES
 from ...session.session import Session, Timeline
 from ...solvers.criteria import Total
 from ...views.own_code import needs_attention
@@ -63,6 +64,8 @@ class RunningMode:
             return (Hint("criterion", word="average"), *HINTS[:-1])
         if scene.method.asked:
             return (*HINTS[:3], Hint("view"), Hint("criterion"), *OTHER_HINTS)
+        if scene.env.editor and scene.env.path and scene.env.path.suffix not in YAML_SUFFIXES:
+            return (*HINTS[:3], Hint("legend"), *HINTS[3:])
         return HINTS
 
     def status(self) -> Status:

@@ -1,0 +1,136 @@
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from user import using
+
+import tui_dp
+from tui_dp.ui.legend_screen import LegendScreen
+from tui_dp.ui.picker import Picker
+
+SMALL = (80, 24)
+DETOUR = "SWG\n...\n"  # 2 steps through W, and 4 around it
+
+
+async def give(user, symbol, keys):
+    """Go to the symbol's row, and press the keys there."""
+    table = user.app.screen.symbols
+    await user.pilot.press("ctrl+home", *["down"] * [s.text for s in table.items].index(symbol))
+    assert table.chosen.text == symbol
+    return await user.press(keys)
+
+
+def repeated(user):
+    """The start value that the command on the screen gives."""
+    _, name, *options = shlex.split(user.app.screen.file.command)
+    settings = dict(option.split("=", 1) for option in options[1::2])
+    return tui_dp.solve(tui_dp.load(name, **settings)).start_value
+
+
+async def test_the_solved_map_follows_a_symbol_and_enter_opens_it():
+    Path("m.txt").write_text(DETOUR)
+    async with using("m.txt", SMALL) as user:
+        assert "?  W" in user.screen
+        assert "start value -4.000" in await give(user, "W", "w") and "?  W" not in user.screen
+        assert "start value -2.000" in await user.press("f") and "W=floor" in user.screen
+        await user.press("p")
+        assert "start value -1.500" in await user.type("-1/2") and repeated(user) == -1.5
+        assert "sweep 0" in await user.press("enter")
+        assert "-1.500" in await user.press("enter")
+
+
+async def test_one_key_shows_the_legend_of_an_open_grid():
+    Path("m.txt").write_text("S#G\n...\n")
+    async with using("m.txt", SMALL, gamma=0.5) as user:
+        assert "f legend" in user.screen
+        assert "start value -1.875" in await user.press("f") and "--gamma 0.5" in user.screen
+        await give(user, "#", "f")
+        assert "-1.875" in await user.press("escape enter")
+        await user.press("f")
+        await give(user, "#", "f")
+        assert "-1.500" in await user.press("enter enter") and len(user.app.screen_stack) == 2
+
+
+async def test_what_is_no_grid_file_has_no_legend():
+    async with using("gambler") as user:
+        assert "only a grid in a text file" in await user.press("f")
+
+
+async def test_lines_are_chosen_by_keys_and_what_was_said_of_symbols_stays():
+    Path("m.txt").write_text("S#G\n.#.\n...\n")
+    async with using("m.txt", SMALL) as user:
+        assert "start value -6.000" in await user.press("f")
+        await give(user, "#", "t")
+        assert "start value -4.000" in await user.press("tab down space")
+        assert "2 note" in user.screen and "lines=1,3" in user.screen and "#=trap" in user.screen
+        assert "start value -6.000" in await user.press("space")
+        assert "start value -100.000" in await user.press("up right_square_bracket")
+        assert "No line is part of the map" in await user.press("space enter")
+        assert "start value -6.000" in await user.press("down down right_square_bracket")
+
+
+async def test_one_of_two_maps_is_picked_by_its_first_and_last_line():
+    Path("m.txt").write_text("S..G\n....\n\n\nS#G\n...\n\n\nS....G\n......\n")
+    async with using("m.txt", SMALL) as user:
+        user.app.screen.lines.focus()
+        await user.press("ctrl+home down down down down left_square_bracket")
+        assert "start value -4.000" in await user.press("down right_square_bracket")
+
+
+@pytest.mark.parametrize("symbol", ["[", "=", "\\", " ", "'"])
+async def test_any_symbol_is_shown_as_text_and_quoted_in_the_command(symbol):
+    Path("my [b]map.txt").write_text(f".S.\n.{symbol}.\n.G.\n")
+    settings = {
+        "lines": "1-3",
+        "legend": f"S=start G=goal {symbol.strip() or 'space'}=wall .=floor",
+    }
+    async with using("my [b]map.txt", SMALL, settings) as user:
+        assert f"map  .{symbol}." in await user.press("f") and "my [b]map.txt" in user.screen
+        assert repeated(user) == -4
+        assert "start value -2.000" in await give(user, symbol, "f") and repeated(user) == -2
+
+
+async def test_saving_asks_before_it_replaces_a_file():
+    Path("m.txt").write_text(DETOUR)
+    Path("m.yaml").write_text("mine")
+    async with using("m.txt", SMALL) as user:
+        assert "m-2.yaml" in await give(user, "W", "f ctrl+s")
+        assert "already exists" in await user.type("m.yaml")
+        await user.press("n ctrl+s")
+        await user.type("m.txt")
+        assert (Path("m.yaml").read_text(), Path("m.txt").read_text()) == ("mine", DETOUR)
+        await user.press("ctrl+s")
+        await user.type("m.yaml")
+        await user.press("y")
+    assert tui_dp.solve("m.yaml").start_value == -2
+
+
+async def test_a_bad_setting_is_shown_in_place_and_can_be_unset():
+    Path("m.txt").write_text("S#G\n...\n")
+    async with using("m.txt", settings={"slip": "x"}) as user:
+        assert "start value" not in await user.press("enter equals_sign")
+        assert "start value -4.000" in await user.type("slip=")
+
+
+@pytest.mark.parametrize("name", ["gone.txt", "binary", "broken.py"])
+async def test_a_file_that_does_not_open_never_ends_the_app(name):
+    Path("binary").write_bytes(b"\xff\x00\x80")
+    Path("broken.py").write_text("1 / 0")
+    Path("m.txt").write_text(DETOUR)
+    with pytest.raises(tui_dp.InputError) as refusal:
+        tui_dp.load(name)
+    async with using(name, (160, 30)) as user:
+        assert str(refusal.value)[:40] in user.screen
+        await user.press("escape")
+        assert isinstance(user.app.screen, Picker)
+        await user.type("m.txt")
+        assert isinstance(user.app.screen, LegendScreen)
+
+
+async def test_the_order_of_axes_is_asked():
+    np.savez("m.npz", P=[[[1, 0], [1, 0]], [[0, 1], [1, 0]]], R=[[1, 0], [0, 1]], gamma=0.5)
+    async with using("m.npz", SMALL) as user:
+        assert "which is meant?" in user.screen
+        assert "start value" in await user.press("down enter") and "--set" in user.screen
+        assert "sweep 0" in await user.press("enter")

@@ -1,0 +1,426 @@
+"""The screen on which a file's owner says what its lines and symbols are, and sees the result."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import DataTable, Static
+
+from ..base.errors import AmbiguousError, InputError
+from ..base.text import number, printable
+from ..host import files
+from ..host.legend import ROLES, FileLine, Legend, Symbol
+from ..host.registry import Registry
+from ..model.environment import Environment
+from ..scene.scene import Scene
+from ..session.edits import YAML_SUFFIXES, free_yaml_name
+from ..session.numbers import fallbacks
+from ..session.session import Session
+from ..solvers.method import Method
+from ..views.canvas import Canvas
+from .dialogs import text
+from .driver import WRITING
+from .jobs import Jobs, complaint
+from .opening import Opened, Preview
+from .questions import Questions, any_number
+from .undecided import Undecided, is_read
+from .widgets import CanvasWidget, hints
+
+Item = TypeVar("Item")
+
+MOST_ROWS = 400  # A longer table would be slow to fill, so it lists its two ends.
+MOST_COLUMNS = 120  # of a line
+COMMAND_ROWS = 4
+MEANINGS = {
+    "wall": "no move enters it",
+    "floor": "the episode goes on",
+    "start": "an episode begins here",
+    "goal": "ends in success",
+    "trap": "ends in failure",
+    "cliff": "sends back to the start",
+    "exit": "pays once, and ends",
+}
+SYMBOL_HINTS = [*((role[0], role) for role in ROLES), ("p", "pays"), ("tab", "lines")]
+LINE_HINTS = [("space", "map or note"), ("[", "map begins"), ("]", "map ends"), ("tab", "symbols")]
+NO_ROWS = "No line is part of the map yet. Press [ on its first line, and ] on its last."
+
+
+class Rows(DataTable[Text], Generic[Item]):
+    """A row for each item. Rows in doubt stand out."""
+
+    def __init__(self, title: str, *columns: str) -> None:
+        super().__init__(cursor_type="row", cursor_foreground_priority="renderable")
+        self.border_title, self.headings = text(title), columns
+        self.show_header = any(columns)
+        self.items: Sequence[Item] = ()
+
+    @property
+    def chosen(self) -> Item | None:
+        """The item under the cursor."""
+        return self.items[self.cursor_row] if self.items else None
+
+    def show(self, items: Sequence[Item], cells: Callable[[Item], Sequence[str]]) -> None:
+        """A row whose first cell is a question mark is in doubt. The cursor keeps its place."""
+        if len(items) > MOST_ROWS:
+            items = [*items[: MOST_ROWS // 2], *items[-MOST_ROWS // 2 :]]
+        place, scrolled, self.items = self.cursor_row, self.scroll_y, items
+        doubtful = "bold" if self.app.no_color else f"bold {self.app.current_theme.accent}"
+        self.clear(columns=True).add_columns(*self.headings)
+        for row in map(cells, items):
+            style = doubtful.replace("ansi_", "") if row[0] == "?" else ""
+            self.add_row(*(Text(printable(cell), style) for cell in row))
+        self.scroll_y = scrolled
+        self.move_cursor(row=place)
+
+
+class Lines(Rows[FileLine]):
+    """The file's lines."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "screen.switch_line"),
+        Binding("left_square_bracket", "screen.begin_map"),
+        Binding("right_square_bracket", "screen.end_map"),
+    ]
+
+
+class Symbols(Rows[Symbol]):
+    """The grid's symbols. Each role has its initial for a key."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(role[0], f"screen.role({role!r})") for role in ROLES),
+        Binding("right,space", "screen.next_role(1)"),
+        Binding("left", "screen.next_role(-1)"),
+        Binding("p", "screen.pays"),
+    ]
+
+
+class LegendScreen(Screen[Opened | None]):
+    """Gives a session on the reading that is chosen. Of a file with no grid it shows less."""
+
+    CSS_PATH = "legend.tcss"
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", priority=True),
+        Binding("r", "readings"),
+        Binding("equals_sign", "setting"),
+        Binding("ctrl+s", "save"),
+        Binding("y", "copy"),
+        Binding("escape", "dismiss(None)"),
+        Binding("q,ctrl+c", "app.leave"),
+    ]
+
+    def __init__(
+        self,
+        file: Undecided,
+        registry: Registry,
+        begin: Callable[[Environment, float | None], Opened],
+    ) -> None:
+        """`begin` starts a session, given the gamma."""
+        super().__init__()
+        self.file, self.registry, self.begin = file, registry, begin
+        self.readings = file.readings
+        self.rules: Mapping[str, Any] = {}  # what the last model paid where no symbol says
+        self.jobs, self.file_jobs = Jobs(self, self._warn), Jobs(self, self._warn)
+        self.questions = Questions(self.app, lambda: None, self._perform, lambda _: None)
+        self.question, self.command = Static(id="question"), Static(id="command")
+        self.lines = Lines(Path(file.name).name, "", "", "")
+        self.symbols = Symbols("symbols", "", "symbol", "cells", "is a", "pays")
+        self.preview, self.problem, self.about = Preview(), Static(id="problem"), Static(id="about")
+        self.row_keys, self.keys = CanvasWidget(id="row-keys"), CanvasWidget(id="keys")
+
+    def compose(self) -> ComposeResult:
+        yield self.question
+        with Horizontal():
+            yield Vertical(self.lines, self.symbols, id="tables")
+            yield Vertical(self.preview, self.problem, self.about)
+        yield from (self.command, self.row_keys, self.keys)
+
+    def on_mount(self) -> None:
+        self._change(self.file)
+        if self.readings and not self.file.legend:
+            self.action_readings()
+
+    def on_unmount(self) -> None:
+        self.jobs.cancel()
+
+    def on_jobs_call(self, message: Jobs.Call) -> None:
+        self._perform(message.action)
+
+    def _perform(self, change: Callable[[], object]) -> None:
+        try:
+            change()
+        except InputError as error:
+            self._warn(error)
+
+    def _warn(self, error: Exception) -> None:
+        self.notify(printable(complaint(error)), severity="error", markup=False, timeout=10)
+
+    # Following a change.
+
+    def _change(self, file: Undecided) -> None:
+        """Show this reading at once, and its model when that is solved."""
+        self.file = file
+        self._show_file()
+        if file.lacks_rows:
+            self.jobs.cancel()
+            self._show_problem(NO_ROWS)
+        elif file.stale:
+            self._work("reading", partial(file.guessed, self.registry), self._change)
+        else:
+            self._work("solving", partial(self._solved, file), self._show_solved)
+
+    def _work(self, doing: str, work: Callable[[], Any], then: Callable[[Any], object]) -> None:
+        """Drop all earlier work. What comes of this is dropped too, if the reading has changed."""
+        file = self.file
+
+        def if_current(action: Callable[[Any], object], result: object) -> None:
+            if file is self.file:
+                action(result)
+
+        self.jobs.cancel()
+        self.preview.show(Canvas if self.problem.display else self.preview.painter, f"{doing} …")
+        self.problem.display, self.preview.display = False, True
+        self.about.update("")
+        self.jobs.submit(work, partial(if_current, then), partial(if_current, self._failed))
+
+    def _loaded(self, file: Undecided) -> Environment:
+        return self.registry.load(file.name, file.guessed(self.registry).settings)
+
+    def _solved(self, file: Undecided) -> Scene:
+        session = Session(self._loaded(file), file.gamma, Method.of("auto"))
+        session.finish()
+        return session.timeline().scene
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, AmbiguousError):  # One answer may raise another question.
+            further = replace(self.file, error=error).readings
+            self.readings = [*self.readings, *(r for r in further if r not in self.readings)]
+            self._show_keys()
+            if further:
+                self._show_problem(f"{error.question} Press r to answer.")
+                return
+        self._show_problem(complaint(error))
+
+    # Drawing.
+
+    def _show_file(self) -> None:
+        file, legend = self.file, self.file.legend or Legend((), ())
+        self.set_class(not legend.lines, "no-grid")
+        self.question.update(text(file.question or "Say what the file's lines and symbols are."))
+        self.question.display = bool(legend.lines or self.readings)
+        had_symbols = bool(self.symbols.items)
+        self.lines.show(legend.lines, _line_cells)
+        self.symbols.show(legend.symbols, self._symbol_cells)
+        self.symbols.display = bool(legend.symbols)
+        if legend.lines and not (self.focused and (had_symbols or self.focused is self.lines)):
+            self._go_to_doubt()
+        self._show_command()
+        self._show_keys()
+
+    def _go_to_doubt(self) -> None:
+        """The cursor starts on the first symbol in doubt, or else on the first such line."""
+        symbols = [row for row, symbol in enumerate(self.symbols.items) if symbol.in_doubt]
+        lines = [row for row, line in enumerate(self.lines.items) if line.kind == "doubt"]
+        self.symbols.move_cursor(row=min(symbols, default=0))
+        self.lines.move_cursor(row=min(lines, default=0))
+        has_symbols = bool(symbols or (self.symbols.items and not lines))
+        self.set_focus(self.symbols if has_symbols else self.lines)
+
+    def _symbol_cells(self, symbol: Symbol) -> list[str]:
+        own_rule = {"goal": ["goal"], "trap": ["trap", "hole"], "cliff": ["trap"]}
+        names = [f"{name}_reward" for name in (*own_rule.get(symbol.role, ()), "step")]
+        usual = next((self.rules[name] for name in names if self.rules.get(name) is not None), None)
+        if symbol.role == "wall":
+            pays = ""
+        elif symbol.reward is not None:
+            pays = f"{symbol.reward:g}"
+        else:
+            pays = "" if usual is None else f"({usual:g})"
+        return ["?" * symbol.in_doubt, symbol.name, f"{symbol.cells:5,}", symbol.role, pays]
+
+    def _show_command(self) -> None:
+        command, room = printable(self.file.command), (COMMAND_ROWS - 1) * self.app.size.width
+        if len(command) > room:
+            command = f"{command[: room - 20]} … (y copies it all)"
+        self.command.update(Content.assemble(("next time: ", "dim"), command))
+        self.command.display = self.file.can_be_settled and not self.file.lacks_rows
+
+    def _show_keys(self) -> None:
+        offered = [("enter", "open"), *[("r", "read as…")] * bool(self.readings)]
+        if self.file.legend:
+            offered += [("ctrl+s", "save"), ("y", "copy"), ("=", "setting")]
+        elif not self.readings:
+            offered = [("enter", "try again"), ("=", "setting")]
+        leaving = ("escape", "other file" if self.file.error else "back")
+        self.keys.show(hints([*offered, leaving, ("q", "quit")], always=2))
+        self.row_keys.show(hints(LINE_HINTS if self.focused is self.lines else SYMBOL_HINTS))
+        if symbol := self.symbols.chosen:
+            self.symbols.border_subtitle = f"{symbol.role}: {MEANINGS[symbol.role]}"
+
+    def on_descendant_focus(self) -> None:
+        self._show_keys()
+
+    def on_data_table_row_highlighted(self) -> None:
+        self._show_keys()
+
+    def on_resize(self) -> None:
+        self._show_command()
+
+    def _show_problem(self, words: str) -> None:
+        self.problem.update(text(words))
+        self.problem.display, self.preview.display = True, False
+        self.about.update("")
+
+    def _show_solved(self, scene: Scene) -> None:
+        env, stop = scene.env, scene.step.stop
+        if stop and stop.failed:
+            self._show_problem(stop.reason)
+            return
+        self.preview.show_scene(scene)
+        start = f"start value {number(env.at_start(scene.user_values))}"
+        warnings = env.remarks[len(env.notes) :]
+        self.about.update(
+            Content.assemble((start, "bold"), *((f" · {w}", "$error") for w in warnings))
+        )
+        self.rules = fallbacks(env)
+        self.symbols.show(self.symbols.items, self._symbol_cells)
+
+    # Actions.
+
+    def action_role(self, role: str) -> None:
+        if symbol := self.symbols.chosen:
+            reward = symbol.reward if role == symbol.role else None
+            self._change(self.file.with_symbol(replace(symbol, role=role, reward=reward)))
+
+    def action_next_role(self, by: int) -> None:
+        if symbol := self.symbols.chosen:
+            self.action_role(ROLES[(ROLES.index(symbol.role) + by) % len(ROLES)])
+
+    def action_pays(self) -> None:
+        if not (symbol := self.symbols.chosen):
+            return
+        if symbol.role == "wall":
+            self._warn(InputError("A wall pays nothing. Give the symbol another role first."))
+            return
+
+        def answered(answer: str) -> None:
+            reward = None if answer.lower() == "usual" else any_number(answer)
+            self._change(self.file.with_symbol(replace(symbol, reward=reward)))
+
+        advice = "The number that is paid on entering it, in place of a step's. Or type: usual"
+        value = "" if symbol.reward is None else repr(symbol.reward).removesuffix(".0")
+        self.questions.text(f"what {symbol.name} pays", advice, value=value, then=answered)
+
+    def action_switch_line(self) -> None:
+        if line := self.lines.chosen:
+            read, skipped = ((), [line.number]) if is_read(line) else ([line.number], ())
+            self._change(self.file.with_lines(read, skipped))
+
+    def action_begin_map(self) -> None:
+        """Skip all above the cursor, and read from it down to the next line that is read."""
+        if line := self.lines.chosen:
+            end = self.lines.items[-1].number + 1
+            below = (each for each in self._lines_read() if each >= line.number)
+            read = range(line.number, min(below, default=end))
+            self._change(self.file.with_lines(read, skipped=range(line.number)))
+
+    def action_end_map(self) -> None:
+        """Skip all below the cursor, and read from it up to the last line that is read."""
+        if line := self.lines.chosen:
+            end = self.lines.items[-1].number + 1
+            above = (each for each in self._lines_read() if each <= line.number)
+            read = range(max(above, default=0), line.number + 1)
+            self._change(self.file.with_lines(read, skipped=range(line.number + 1, end)))
+
+    def _lines_read(self) -> list[int]:
+        lines = self.file.legend.lines if self.file.legend else ()
+        return [line.number for line in lines if is_read(line)]
+
+    def action_readings(self) -> None:
+        if not (readings := self.readings):
+            return
+        choices = [(printable(each.options.replace("--set ", "")), each.words) for each in readings]
+        unset = dict.fromkeys(key for each in readings for key in each.settings)
+        answers = [{**unset, **each.settings} for each in readings]
+        if self.file.legend:
+            choices.append(("the first guess", ""))
+            answers.append(unset)
+        self.questions.choose(
+            "which is meant?",
+            choices,
+            advice=self.file.question,
+            then=lambda index: self._change(self.file.with_settings(answers[index])),
+        )
+
+    def action_setting(self) -> None:
+        def answered(answer: str) -> None:
+            name, is_pair, value = answer.partition("=")
+            if not is_pair:
+                raise InputError(f"{answer!r} must be NAME=VALUE.")
+            self._change(self.file.with_settings({name.strip(): value.strip() or None}))
+
+        advice = "NAME=VALUE, as after --set: goal=3,4 or slip=0.2, say. No VALUE unsets it."
+        self.questions.text("a setting", advice, then=answered)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self.file.command)
+        self.notify("copied the command, if this terminal allows it (OSC 52)")
+
+    def action_save(self) -> None:
+        if self.file.legend and not self.file.lacks_rows:
+            ask = partial(
+                self.questions.text,
+                "save the map",
+                "A YAML map needs no settings.",
+                then=self._save,
+            )
+            free_name = partial(free_yaml_name, Path(self.file.name))
+            self.file_jobs.submit(free_name, lambda path: ask(value=str(path)))
+
+    def _save(self, name: str, overwrite: bool = False) -> None:
+        file = self.file
+        if Path(name).suffix.lower() not in YAML_SUFFIXES:
+            raise InputError(f"{name} was not written: the name must end in .yaml.")
+
+        def write() -> None:
+            env = self._loaded(file)
+            if not env.editor:
+                raise InputError("only mazes and lakes can be saved as a map.")
+            contents = env.editor.text(".yaml", env.gamma if file.gamma is None else file.gamma)
+            with WRITING:
+                files.write_text(Path(name), contents, overwrite)
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, files.ExistsError):
+                question = f"{name} already exists. Replace it? All that it holds now will be gone."
+                again = partial(self._save, name, overwrite=True)
+                self.questions.confirm("replace the file?", question, then=again)
+            else:
+                self._warn(error)
+
+        wrote = printable(f"wrote {name}")
+        self.file_jobs.submit(write, lambda _: self.notify(wrote, markup=False), failed)
+
+    def action_open(self) -> None:
+        file = self.file
+        if not file.lacks_rows:
+            self._work("opening", lambda: self.begin(self._loaded(file), file.gamma), self._leave)
+
+    def _leave(self, opened: Opened) -> None:
+        if self.is_active:
+            self.dismiss(opened)
+
+
+def _line_cells(line: FileLine) -> list[str]:
+    is_blank = line.kind == "note" and not line.text.strip()
+    kind = "map" if line.kind == "row" else "" if is_blank else line.kind
+    shown = line.text[:MOST_COLUMNS].expandtabs(4)
+    return ["?" * (line.kind == "doubt"), f"{line.number:2} {kind}", shown]
