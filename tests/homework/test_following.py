@@ -26,7 +26,7 @@ from homework import (
 
 import tui_dp
 from tui_dp.checking.check import checker_for
-from tui_dp.homework.judging.follower import Follower
+from tui_dp.homework.judging.judge import Judge
 from tui_dp.homework.judging.task import Task
 from tui_dp.homework.running.report import Report
 
@@ -213,10 +213,10 @@ def test_a_run_that_leaves_the_path_is_blamed_only_once_it_cannot_end_right():
     env = SimpleNamespace(P=P, nS=len(P))
 
     def follow(**options):
-        follower = Follower(Task(load(LAKE), GAMMA))
+        judge = Judge(Task(load(LAKE), GAMMA))
         for values in islice(sutton_value_iteration(env, 0, GAMMA, **options), 12):
-            follower.see(Report(values.copy()))
-        return follower
+            judge.see(Report(values.copy()))
+        return judge
 
     shuffled = follow(order="random")
     assert shuffled.parting

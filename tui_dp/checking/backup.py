@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,9 @@ from ..base.arrays import Floats, Indices, Mask
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.table import Outcomes
+
+# From the Q-values, the right new values and the old ones, to the values that are stored.
+Store = Callable[[Floats, Floats, Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +34,11 @@ class Operator:
     held: Floats  # for each state; rightly all 0
     gamma: float
     env: Environment
+    evaluates: bool = False  # A policy weighs the actions, in place of the largest being taken.
+    store: Store | None = None  # a mistake that comes after the Q-values are made
 
     @classmethod
-    def of(cls, env: Environment, gamma: float) -> Operator:
+    def of(cls, env: Environment, gamma: float, evaluates: bool = False) -> Operator:
         mdp, outcomes = env.mdp, np.arange(env.mdp.n_outcomes)
         choice = mdp.choice_of(outcomes)
         return cls(
@@ -45,6 +51,7 @@ class Operator:
             held=np.zeros(mdp.n_states),
             gamma=gamma,
             env=env,
+            evaluates=evaluates,
         )
 
     def but(self, **changes: Any) -> Operator:
@@ -85,8 +92,28 @@ class Operator:
             np.maximum.at(paid, self.next[arrives], self.reward[arrives])
         return np.where(np.isinf(paid), np.median(self.reward), paid)
 
+    def q_table(self, read: Floats) -> Floats:
+        """By state and action, given the value that is read at each outcome."""
+        ahead = np.where(self.ends, self.held[self.next], read)
+        return self._added_up(self.reward + self.gamma * ahead, -np.inf)
+
+    def sizes(self, read: Floats) -> Floats:
+        """How large the terms of each sum are, which says how far rounding can go."""
+        terms = np.abs(self.reward) + np.abs(np.where(self.ends, 0.0, read))
+        return self._added_up(np.where(np.isfinite(terms), terms, 0), 0.0)
+
+    def _added_up(self, terms: Floats, blank: float) -> Floats:
+        places, size = self.state * self.width + self.action, len(self.held) * self.width
+        sums = np.bincount(places, self.chance * terms, size)
+        return np.where(np.bincount(places, minlength=size), sums, blank).reshape(-1, self.width)
+
+    @cached_property
+    def width(self) -> int:
+        """The number of columns in its Q-table."""
+        return max(int(self.action.max(initial=0)) + 1, self.env.mdp.n_actions)
+
     def model(self) -> MDP:
-        """The model whose true backup this is."""
+        """The model whose true backup this is, if it has no `store`."""
         firsts = np.unique(self.choice, return_index=True)[1]
         lost = 1 - np.bincount(self.choice, self.chance)
         short = firsts[lost > 1e-9]
@@ -112,3 +139,13 @@ class Operator:
 
 
 BY_OUTCOME = [field.name for field in fields(Operator)[:6]]
+
+
+def best_of(q: Floats) -> Floats:
+    """Each state's largest Q-value, or 0 if it has no action."""
+    best = q.max(axis=1)
+    return np.where(best == -np.inf, 0.0, best)
+
+
+def average_of(q: Floats, weights: Floats) -> Floats:
+    return np.asarray((np.where(weights > 0, q, 0.0) * weights).sum(axis=1))

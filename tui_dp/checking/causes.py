@@ -26,10 +26,12 @@ from .hypotheses import (
     Cause,
     Hypothesis,
     fitted_gammas,
+    iterated_hypotheses,
     other_gammas,
     usual_hypotheses,
 )
 from .reference import Reference, Result, same_choices
+from .verdict import log_subsets
 
 MAX_SWEEPS = 5000  # that are tried for an early stop
 MAX_SWEPT_OUTCOMES = 2_000_000_000  # likewise, in all of one run
@@ -39,6 +41,13 @@ NEAREST = 4  # mistakes that are always solved, and tried together with an early
 # distinct mistakes to choose from, that leaves well under 2% of slips with a cause by chance.
 LEAST_ODDS = 400
 MOST_ACTIONS = 6  # whose 720 orders are worth trying
+
+
+def is_beyond_chance(compared: int, gaps: Floats, windows: Floats) -> bool:
+    """Whether a match is proof. Random slips would have to hit just the wrong entries among those
+    `compared`, which are `gaps` from the right ones, and land in a window around each."""
+    closeness = np.maximum(np.log(np.minimum(gaps, 1e300)) - np.log(2 * windows), 0).sum()
+    return bool(log_subsets(compared, len(gaps)) + closeness >= math.log(LEAST_ODDS))
 
 
 class Comparison(Protocol):
@@ -79,6 +88,10 @@ class CauseFinder:
     @cached_property
     def hypotheses(self) -> list[Hypothesis]:
         return usual_hypotheses(self.reference)
+
+    @cached_property
+    def iterated(self) -> list[Hypothesis]:
+        return iterated_hypotheses(self.reference)
 
     def lookalikes(self, answer: Comparison) -> list[Hypothesis]:
         """The mistakes that matter here, and yet would give an answer that passes as this one."""
@@ -129,7 +142,12 @@ class CauseFinder:
             s for s in sorted(solved, key=misfits.__getitem__)[:NEAREST] if misfits[s] < np.inf
         ]
         leaks = [hypothesis for hypothesis in self.hypotheses if hypothesis.cause.kind == "leak"]
-        return self.with_an_early_stop(list(dict.fromkeys(nearest + leaks[:1])), answer)
+        found = self.with_an_early_stop(list(dict.fromkeys(nearest + leaks[:1])), answer)
+        if found or answer.values is None:
+            return found
+        # These cost many sweeps each, and so come last.
+        misfits |= {each: answer.misfit(each.result) for each in self.iterated if each.result}
+        return _once_each(matching(self.iterated))
 
     def with_an_early_stop(self, hypotheses: list[Hypothesis], answer: Comparison) -> list[Cause]:
         """The first of these mistakes that has a sweep which gives the answer, if any has."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,13 +17,14 @@ from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import kernels
 from ..solvers.bellman import sweep_with_change
-from .backup import BY_OUTCOME, Operator
+from .backup import BY_OUTCOME, Operator, average_of, best_of
 from .mistakes import MISTAKES
 from .reference import Reference, Result, same_choices
 
 COMMON_GAMMAS = (0.9, 0.99, 0.95, 1.0, 0.8, 0.5, 0.999, 0.98, 0.7, 0.85, 0.75, 0.6, 0.97, 0.995)
 RARE_GAMMAS = (0.1, 0.2, 0.3, 0.4, 0.0)  # A run that stops at once is likelier than these.
 MAX_DENSE_STATES = 500  # for a mistake that takes a dense linear solve
+MAX_ITERATIONS, MAX_ITERATED_OUTCOMES = 3000, 10_000_000  # for a mistake that is no model
 EARLY_STOPS = {"sync": "sync sweeps", "in-place": "in-place sweeps"}  # kinds of cause, by update
 IN_COSTS = {
     "reward": "cost", "r": "c", "pays": "charges", "paid": "charged", "below": "above",
@@ -129,13 +130,57 @@ class Transposed(Hypothesis):
         return None
 
 
+class Iterated(Hypothesis):
+    """A mistake in what is stored. No model has that backup, so it is repeated until it rests."""
+
+    @cached_property
+    def mdp(self) -> None:
+        return None
+
+    @cached_property
+    def result(self) -> Result | None:
+        backup, real = self.backup, self.reference.env.mdp
+        assert backup and backup.store
+        weights = np.zeros((real.n_states, backup.width))
+        if backup.evaluates:
+            policy = self.reference.policy
+            chances = 1.0 if policy.chances is None else policy.chances
+            weights[real.owner[policy.choices], real.action[policy.choices]] = chances
+        values = np.zeros(real.n_states)
+        for _ in range(min(MAX_ITERATIONS, MAX_ITERATED_OUTCOMES // real.n_outcomes)):
+            old, q = values, backup.q_table(values[backup.next])
+            values = backup.store(
+                q, average_of(q, weights) if backup.evaluates else best_of(q), old
+            )
+            if not (size := np.abs(values).max()) < 1e30:
+                break
+            if np.abs(values - old).max() <= 1e-10 * size:
+                return Result(real, self.gamma, values, values)
+        return None
+
+
+def mistaken_backups(right: Operator, costs: bool) -> Iterator[tuple[Cause, Operator]]:
+    """What each mistake of the catalogue makes of the backup, where it makes a difference."""
+    for name, sentence, change in MISTAKES if len(right.state) else ():
+        if (wrong := change(right)) and _differs(wrong, right):
+            yield Cause(name, sentence).worded(costs), wrong
+
+
+def iterated_hypotheses(reference: Reference) -> list[Hypothesis]:
+    """The mistakes that `usual_hypotheses` leaves out, since they are no model."""
+    env, problem = reference.env, reference.problem
+    if not reference.is_a_fixed_point or problem.criterion.relative:
+        return []
+    backups = mistaken_backups(Operator.of(env, problem.gamma, reference.evaluates), env.costs)
+    return [Iterated(cause, reference, b.gamma, b) for cause, b in backups if b.store]
+
+
 def usual_hypotheses(reference: Reference) -> list[Hypothesis]:
     """The likeliest first: another gamma, a mistake in the backup, or another question's answer."""
     env, problem = reference.env, reference.problem
     hypotheses, right = other_gammas(reference, COMMON_GAMMAS), Operator.of(env, problem.gamma)
-    for name, sentence, change in MISTAKES if env.mdp.n_outcomes else ():
-        if (wrong := change(right)) and _differs(wrong, right):
-            cause = Cause(name, sentence).worded(env.costs)
+    for cause, wrong in mistaken_backups(right, env.costs):
+        if not wrong.store:
             hypotheses.append(Hypothesis(cause, reference, wrong.gamma, wrong))
     of_signs = _of_signs(reference, right)
     hypotheses = of_signs + hypotheses if env.costs else hypotheses + of_signs
@@ -224,4 +269,4 @@ def fitted_gammas(reference: Reference, values: Floats) -> list[float]:
 
 def _differs(wrong: Operator, right: Operator) -> bool:
     same = (np.array_equal(getattr(wrong, n), getattr(right, n)) for n in (*BY_OUTCOME, "gamma"))
-    return not all(same) or bool((wrong.held[wrong.next] * wrong.ends).any())
+    return not all(same) or bool(wrong.store or (wrong.held[wrong.next] * wrong.ends).any())

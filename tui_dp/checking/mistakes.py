@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Indices
+from ..base.arrays import Floats, Indices
 from ..model.layout import MOVES, Grid
-from .backup import Operator
+from .backup import Operator, average_of, best_of
 from .states import terminal_states
 
 Change = Callable[[Operator], Operator | None]  # None where the mistake cannot be made
@@ -199,6 +199,90 @@ def last_action(b: Operator) -> Operator:
     highest = np.zeros(len(b.held), int)
     np.maximum.at(highest, b.state, b.action)
     return b.only(b.action == highest[b.state])
+
+
+# These come after the Q-values are made. `new` holds the right values, and `old` those before.
+
+
+@mistake(
+    "overwritten", "the state's value is overwritten while its actions are still being compared"
+)
+def overwritten(b: Operator) -> Operator | None:
+    def store(q: Floats, new: Floats, old: Floats) -> Floats:
+        # An action that may stay put reads the best of the actions before it, not the old value.
+        stays, loops = np.zeros(q.shape), (b.next == b.state) & ~b.ends
+        np.add.at(stays, (b.state[loops], b.action[loops]), b.chance[loops])
+        best = _or_zero(q[:, 0])
+        for action in range(1, q.shape[1]):
+            best = np.maximum(best, q[:, action] + b.gamma * stays[:, action] * (best - old))
+        return best
+
+    return None if b.evaluates else b.but(store=store)
+
+
+@mistake("integers", "the values are kept in an array of integers, which drops their fractions")
+def integers(b: Operator) -> Operator:
+    return b.but(store=lambda q, new, old: np.trunc(new))
+
+
+@mistake("added on", "the backup is added to the state's old value: += in place of =")
+def added_on(b: Operator) -> Operator:
+    return b.but(store=lambda q, new, old: old + new)
+
+
+@mistake("sum of actions", "the actions' values are added up, each at full weight")
+def sum_of_actions(b: Operator) -> Operator:
+    return b.but(store=lambda q, new, old: _or_zero(q).sum(axis=1))
+
+
+@mistake("mean of actions", "the actions' values are averaged, each at the same weight")
+def mean_of_actions(b: Operator) -> Operator:
+    def store(q: Floats, new: Floats, old: Floats) -> Floats:
+        known = q > -np.inf
+        return average_of(q, known / np.maximum(known.sum(axis=1, keepdims=True), 1))
+
+    return b.but(store=store)
+
+
+@mistake("state left out", "the loop over the states leaves out the last one")
+def last_state_left_out(b: Operator) -> Operator:
+    return b.but(store=lambda q, new, old: np.append(new[:-1], 0.0))
+
+
+@mistake("state left out", "the loop over the states leaves out the first one")
+def first_state_left_out(b: Operator) -> Operator:
+    return b.but(store=lambda q, new, old: np.append(0.0, new[1:]))
+
+
+@mistake("worst action", "the worst action is taken: {min} in place of {max}")
+def worst_action(b: Operator) -> Operator | None:
+    least = b.but(store=lambda q, new, old: -best_of(np.where(q == -np.inf, q, -q)))
+    return None if b.evaluates else least
+
+
+@mistake("never falls", "the old value takes part in the {maximum}, so no value can {fall}")
+def never_falls(b: Operator) -> Operator | None:
+    return None if b.evaluates else b.but(store=lambda q, new, old: np.maximum(old, new))
+
+
+@mistake("running sum", "the sum is not set back to 0 between one action and the next")
+def running_sum(b: Operator) -> Operator | None:
+    running = b.but(store=lambda q, new, old: _or_zero(q).cumsum(axis=1).max(axis=1))
+    return None if b.evaluates else running
+
+
+@mistake("argmax", "the best action's number is stored as the value: {argmax} in place of {max}")
+def argmax(b: Operator) -> Operator | None:
+    return None if b.evaluates else b.but(store=lambda q, new, old: q.argmax(axis=1).astype(float))
+
+
+@mistake("best action", "the best action is taken, and not the policy's")
+def best_action(b: Operator) -> Operator | None:
+    return b.but(store=lambda q, new, old: best_of(q)) if b.evaluates else None
+
+
+def _or_zero(q: Floats) -> Floats:
+    return np.where(q == -np.inf, 0.0, q)
 
 
 # What the mistakes on a map need to know: where each move heads, and where it can slip.

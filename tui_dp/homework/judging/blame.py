@@ -1,203 +1,167 @@
-"""Finding where a wrong run first went wrong, and the mistake that reproduces it."""
+"""Finding the first wrong backup, and the mistakes of the catalogue that reproduce it."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats
-from ...checking.causes import CauseFinder
+from ...checking.allowances import SINGLE_PRECISION
+from ...checking.backup import Operator
+from ...checking.causes import CauseFinder, is_beyond_chance
 from ...checking.hypotheses import Cause
 from ...checking.numbers import Numbers
-from .difference import Difference, first_wrong, in_backup
-from .ending import residual_of
-from .path import Break, Path, is_blank
-from .record import Record
-from .rules import Rule, mistaken_rules
-from .task import Entry, Task
-from .ways import EXACT, LOOSE, NOISE, SWEEPING, Way
+from .difference import Difference, at_the_end, first_wrong, in_backup
+from .sweeps import EXACT, FURTHER, LOOSE, NOISE, SWEEPING, Fit, Order, Residual, bellman_residual
+from .task import Iterate
+from .trace import Trace
 
 MOST_CAUSES = 8  # Numbers that more mistakes would give tell nothing about which was made.
-FURTHER = 40  # steps after the first wrong one, which a mistake must reproduce too
-LEAST_GAIN = 20  # Where numbers are inexact, a mistake must come this many times nearer to them.
+LEAST_GAIN = 20  # To reproduce inexact numbers is to come this many times nearer than is right.
 
 
-def wrong_backup(task: Task, entries: list[Entry], paths: list[Path]) -> Difference | None:
-    """The first backup that is wrong, given the right rule's paths. None if there is none."""
-    exact = [path for path in paths if path.way.order in EXACT]
-    furthest = max(exact, key=lambda path: path.reach)
+class Suspect(NamedTuple):
+    """A mistake that fits some steps, with their residuals under it and under the right backup."""
+
+    cause: Cause
+    backup: Operator
+    mistaken: list[Residual]
+    right: list[Residual]
+
+    @property
+    def gap(self) -> float:
+        return max(float(residual.gaps.max()) for residual in self.mistaken)
+
+    def is_proven(self, trace: Trace) -> bool:
+        steps = list(zip(self.right, self.mistaken, strict=True))
+        if not any(right.gaps.max() > LEAST_GAIN * its.gaps.max() for right, its in steps):
+            return False
+        gaps = np.array([right.gaps for right, _ in steps])
+        unsure = [np.maximum(its.gaps, SINGLE_PRECISION * np.abs(its.got)) for _, its in steps]
+        windows = np.array(unsure) + trace.rounding / 2 + NOISE
+        wrong = gaps > windows
+        compared = int(trace.task.judged.sum()) * gaps[:, 0].size
+        return is_beyond_chance(compared, gaps[wrong], windows[wrong])
+
+
+def _causes(trace: Trace, suspects: list[Suspect]) -> tuple[Cause, ...]:
+    """Those of the nearest suspects that are proven, the likeliest first."""
+    judged, values = trace.task.judged, np.asarray(trace.last.values)
+    least = min((each.gap for each in suspects), default=0.0)
+    proven = [s for s in suspects if s.gap <= 2 * least + NOISE and s.is_proven(trace)]
+    # Mistakes that agree elsewhere are told apart by what they give the terminal states.
+    if not values[~judged].any():
+        proven.sort(key=lambda suspect: bool(suspect.backup.held[~judged].any()))
+    causes: dict[str, Cause] = {}
+    for suspect in proven:
+        causes.setdefault(suspect.cause.kind, suspect.cause)
+    # A function that does nothing at all leaves zeros too.
+    return tuple(causes.values()) if len(causes) <= MOST_CAUSES and values[judged].any() else ()
+
+
+def final_mistakes(trace: Trace, last: Iterate) -> tuple[Cause, ...]:
+    """The mistakes under which the last values are their own backups."""
+    task = trace.task
+    slack = trace.rounding + task.threshold
+    right = bellman_residual(task, task.backup, last, slack)
+    suspects = [
+        Suspect(cause, backup, [residual], [right])
+        for cause, backup in task.mistakes()
+        if (residual := bellman_residual(task, backup, last, slack)).is_small
+    ]
+    return _causes(trace, suspects)
+
+
+def wrong_backup(trace: Trace, orders: tuple[Order, ...] = EXACT + LOOSE) -> Difference | None:
+    """The first backup that is wrong in each of these orders. None if there is none."""
+    iterates, fits = trace.iterates, list(trace.fits(orders))
+    exact = [fit for fit in fits if fit.scheme.order in EXACT]
+    furthest = max(exact, key=lambda fit: fit.reach)
     # Policy iteration that keeps its policy to itself is only known to back up some action.
-    tells_actions = furthest.way.actions in ("best", "given") or entries[0].weights is not None
-    if furthest.is_whole and furthest.from_zeros and tells_actions:
+    tells_actions = not furthest.scheme.improves or iterates[0].weights is not None
+    if not furthest.misfit and furthest.from_zeros and tells_actions:
         return None
-    shown = entries[: (furthest.broken.place if furthest.broken else 0) + FURTHER]
-    for group in (exact, [path for path in paths if path.way.order in LOOSE]):
-        if found := _by_a_mistake(task, shown, group, entries[-1]):
+    shown = iterates[: (furthest.length if furthest.misfit else 0) + FURTHER]
+    for group in (exact, [fit for fit in fits if fit not in exact]):
+        if found := _by_a_mistake(trace, shown, group):
             return found
-    if any(path.is_whole and is_evidence(path, entries) for path in paths):
+    if any(fit.accounts_for(iterates) for fit in fits):
         return None
-    if causes := final_mistakes(task, entries[-1], furthest.rounding):
-        # Its path is unknown, so an earlier step that differs from the textbook's may be right.
-        return final_backup(task, entries[-1], furthest.rounding, causes)
-    return parting(furthest, entries)
+    if causes := final_mistakes(trace, iterates[-1]):
+        # Its scheme is unknown, so an earlier step that differs from the textbook's may be right.
+        found = at_the_end(trace.task, iterates[-1], trace.rounding)
+        return found and replace(found, causes=causes)
+    return parting(furthest, iterates)
 
 
-def is_evidence(path: Path, entries: list[Entry]) -> bool:
-    """Whether a fit is evidence. If the path may skip states, each step must change just one."""
-    if path.way.order != "some states":
-        return len(entries) > 1 or path.from_zeros or path.has_start
-    run = np.array([entry.values for entry in entries[:FURTHER]])
-    return len(run) > 2 and bool((np.count_nonzero(np.diff(run, axis=0), axis=1) <= 1).all())
+def _by_a_mistake(trace: Trace, shown: list[Iterate], fits: Iterable[Fit]) -> Difference | None:
+    """The difference, if a known mistake reproduces every step in the scheme of one of the fits."""
+    task, mistakes = trace.task, list(trace.task.mistakes())
+    failing = [fit for fit in fits if fit.misfit or not fit.from_zeros]
+    # A mistake that accounts for the first step too goes before one that needs another start.
+    for from_zeros in (True, False):
+        steps = list(pairwise([task.zeros, *shown]))[not from_zeros or shown[0].is_blank :]
+        for right in failing if steps else ():
+            suspects = []
+            for cause, backup in mistakes:
+                wrong = Fit(task, backup, right.scheme, trace.rounding)
+                if all(wrong.residual(*step).is_small for step in steps) and _ends_so(trace, wrong):
+                    residuals = ([fit.residual(*step) for step in steps] for fit in (wrong, right))
+                    suspects.append(Suspect(cause, backup, *residuals))
+            causes = _causes(trace, suspects)
+            if (causes or (suspects and trace.last.is_blank)) and (
+                found := parting(right, shown, from_zeros)
+            ):
+                return replace(found, causes=causes)
+    return None
 
 
-def parting(path: Path, entries: list[Entry], from_zeros: bool | None = None) -> Difference | None:
-    """Where the entries leave a path of the right rule."""
-    task, broken = path.task, path.broken
-    if not path.from_zeros and not path.has_start:
+def _ends_so(trace: Trace, wrong: Fit) -> bool:
+    """A scheme that skips states fits easily, so the last values must fit the mistake too."""
+    if wrong.scheme.order != "some states":
+        return True
+    slack = trace.rounding + trace.task.threshold
+    return bellman_residual(trace.task, wrong.backup, trace.iterates[-1], slack).is_small
+
+
+def parting(fit: Fit, iterates: list[Iterate], from_zeros: bool | None = None) -> Difference | None:
+    """Where the iterates leave a fit of the right backup."""
+    task, place, misfit = fit.task, fit.length, fit.misfit
+    backwards = fit.scheme.order == "reversed"
+    if not fit.from_zeros and (from_zeros or not fit.has_start):
         # The first step is wrong, or began elsewhere. It is wrong if the same state goes on being.
-        first = path.trial(task.zeros, entries[0])
+        first = fit.residual(task.zeros, iterates[0])
         if from_zeros is None:
-            state, _ = first_wrong(first, path.way.order == "reversed")
-            later = pairwise(entries[:FURTHER])
-            from_zeros = len(entries) == 1 or any(
-                path.trial(*pair).wrong[state].any() for pair in later
-            )
+            state, _ = first_wrong(first, backwards)
+            later = (fit.residual(*step) for step in pairwise(iterates[:FURTHER]))
+            from_zeros = len(iterates) == 1 or any(each.wrong[state].any() for each in later)
         if from_zeros:
-            broken = Break(0, first)
-    if not broken:
+            place, misfit = 0, first
+    if not misfit:
         return None
-    sweep = path.number_of(broken.place)
-    when = f"Round {sweep:,}" if path.way.order == "solved" else f"Sweep {sweep:,}"
-    order = path.way.order if path.way.order in ("sync", "in-place", "reversed") else None
+    sweep = 1 if from_zeros and not place else fit.number_of(place)
+    when = f"Round {sweep:,}" if fit.scheme.order == "solved" else f"Sweep {sweep:,}"
+    order = fit.scheme.order if fit.scheme.order in ("sync", "in-place", "reversed") else None
     if order:
         when += f" ({order})"
-    spot = first_wrong(broken.trial, path.way.order == "reversed")
-    return replace(
-        in_backup(task, broken.trial, spot, sweep, when),
-        report=entries[broken.place].position,
-        order=order,
-    )
+    found = in_backup(task, misfit, first_wrong(misfit, backwards), sweep, when)
+    return replace(found, report=iterates[place].position, order=order)
 
 
-def _by_a_mistake(
-    task: Task, entries: list[Entry], paths: list[Path], last: Entry
-) -> Difference | None:
-    """The difference, if a known mistake reproduces every step in one of these ways."""
-    rules = list(mistaken_rules(task))
-    matches: list[tuple[Path, Path]] = []
-    for right in paths:
-        if right.is_whole and right.from_zeros:
-            continue
-        for rule in rules:
-            # A path that skips states fits easily, so the last values must fit the mistake too.
-            slack = right.rounding + task.threshold
-            if right.way.order == "some states" and not residual_of(task, rule, last, slack).fits:
-                continue
-            wrong = Path(task, rule, right.way, right.rounding).follow(entries)
-            if wrong.is_whole and _is_telling(right, wrong, entries):
-                matches.append((right, wrong))
-    if not matches:
-        return None
-    right, wrong = max(matches, key=lambda match: match[1].from_zeros)
-    alike = [w for r, w in matches if r is right and w.from_zeros == wrong.from_zeros]
-    if not is_blank(entries[0]) and not right.from_zeros:
-        is_even = np.ptp(np.asarray(entries[0].values)) == 0
-        right = replace(right, has_start=bool(is_even) and not wrong.from_zeros)
-    difference = parting(right, entries, wrong.from_zeros)
-    causes = _earned([path.rule for path in alike], entries[-1], task)
-    return difference and replace(difference, causes=causes)
-
-
-def _is_telling(right: Path, wrong: Path, entries: list[Entry]) -> bool:
-    """Whether the mistake accounts for a step that the right rule is far from."""
-    if right.broken and right.broken.place < len(entries):
-        steps = _steps(right.task, entries)[right.broken.place :]
-    elif wrong.from_zeros:
-        steps = _steps(right.task, entries)[:1]
-    else:
-        return False
-    return any(
-        right.trial(*step).gaps.max() > LEAST_GAIN * wrong.trial(*step).gaps.max() for step in steps
-    )
-
-
-def _steps(task: Task, entries: list[Entry]) -> list[tuple[Entry, Entry]]:
-    return list(zip([task.zeros, *entries], entries, strict=False))
-
-
-def _earned(rules: list[Rule], last: Entry, task: Task) -> tuple[Cause, ...]:
-    causes: dict[str, Cause] = {}
-    assert last.values is not None
-    terminal, values = ~task.judged, last.values
-    # Mistakes that agree elsewhere are told apart by what they give the terminal states.
-    for rule in sorted(
-        rules, key=lambda rule: _is_contradicted(rule.backup.held[terminal], values[terminal])
-    ):
-        if rule.cause:
-            causes.setdefault(rule.cause.kind, rule.cause)
-    # A function that does nothing at all leaves zeros too.
-    if len(causes) > MOST_CAUSES or not last.values[task.judged].any():
-        return ()
-    return tuple(causes.values())
-
-
-def _is_contradicted(held: Floats, values: Floats) -> bool:
-    """Whether the mistake would give the terminal states values, and the function gave none."""
-    return bool(held.any() and not values.any())
-
-
-def final_mistakes(task: Task, last: Entry, rounding: float) -> tuple[Cause, ...]:
-    """The mistakes under which the last values are their own backups."""
-    slack = rounding + task.threshold
-    gap = residual_of(task, Rule(task.backup), last, slack).gaps.max()
-    trials = {rule: residual_of(task, rule, last, slack) for rule in mistaken_rules(task)}
-    gaps = {rule: trial.gaps.max() for rule, trial in trials.items() if trial.fits}
-    least = min(gaps.values(), default=0.0)
-    near = [r for r in gaps if gaps[r] <= 2 * least + 1e-12 and LEAST_GAIN * gaps[r] < gap]
-    return _earned(near, last, task)
-
-
-def known_mistakes(record: Record) -> tuple[Cause, ...]:
+def known_mistakes(trace: Trace) -> tuple[Cause, ...]:
     """Those that give a run's steps, or its last values, alone or together with an early stop."""
-    task, entries, last = record.task, record.entries, record.last
-    assert last.values is not None
-    if record.yields > 1:
-        sweeping = [path.follow(entries) for path in record.paths if path.way.order in SWEEPING]
-        found = wrong_backup(task, entries, sweeping)
-        if found and found.causes:
-            return found.causes
-    if causes := final_mistakes(task, last, record.rounding):
+    task, values = trace.task, np.asarray(trace.last.values)
+    if trace.yields > 1 and (found := wrong_backup(trace, SWEEPING)) and found.causes:
+        return found.causes
+    if causes := final_mistakes(trace, trace.last):
         return causes
-    rounding = np.full(len(last.values), record.rounding / 2)
     finder = CauseFinder(task.reference)
-    most = task.threshold**2 * task.judged.sum()  # A residual is a sum of squares.
-    near = [each for each in finder.hypotheses if each.residual(last.values) <= most]
+    most = task.threshold**2 * task.judged.sum()  # A hypothesis's residual is a sum of squares.
+    near = [each for each in finder.hypotheses if each.residual(values) <= most]
     # A mistake that leaves the true values as they are is none on this model.
     near = [each for each in near if each.residual(task.truth) > NOISE**2]
-    answer = Numbers(task.reference, last.values, rounding, None)
+    answer = Numbers(task.reference, values, np.full(len(values), trace.rounding / 2), None)
     return tuple(finder.with_an_early_stop(near, answer))
-
-
-def final_backup(
-    task: Task, last: Entry, rounding: float, causes: tuple[Cause, ...]
-) -> Difference | None:
-    """The last value that is furthest from its own backup."""
-    trial = residual_of(task, Rule(task.backup), last, rounding)
-    if trial.fits:
-        return None
-    state, column = np.unravel_index(trial.gaps.argmax(), trial.gaps.shape)
-    difference = in_backup(task, trial, (int(state), int(column)), None, "At the end")
-    return replace(difference, causes=causes, report=last.position)
-
-
-def way_in_words(way: Way) -> str:
-    if way.actions in ("current", "previous"):
-        return "policy iteration"
-    return {
-        "sync": "sync sweeps",
-        "in-place": "sweeps in place",
-        "aliased": "sweeps, in place from the second on",
-        "reversed": "sweeps in place, from the last state to the first",
-    }.get(way.order, "")

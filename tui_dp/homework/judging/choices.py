@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,19 +12,57 @@ from ...checking.hypotheses import Cause
 from ...checking.verdict import apart, place_of
 from .difference import Difference, arithmetic, name_of
 from .ending import look_ahead, worse_actions
-from .rules import mistaken_rules
-from .task import Entry, Task
+from .sweeps import Fit
+from .task import Iterate, Task
+from .trace import Trace
 
 NEVER_IMPROVED = Cause("never improved", "the policy is never improved: it stays as it began")
 FIRST_ACTION = Cause(
     "never improved",
     "every state has its first action: the policy is never improved, or never stored",
 )
+WORST = Cause("worst action", "the worst is taken: {argmin} in place of {argmax}")
+NO_REWARD = Cause("no reward", "only the next state's value counts, and not the {reward}")
 MOST_CAUSES = 2  # A policy that more mistakes would give tells nothing about which was made.
 LEAST_WRONG = 2  # states. One wrong action can match a mistake by chance.
 
 
-def wrong_action(
+def wrong_improvement(trace: Trace, fit: Fit) -> Difference | None:
+    """The first new policy that is greedy neither in its own step's values nor in those before."""
+    task, iterates = trace.task, trace.iterates
+    slack = 2 * (trace.rounding + task.threshold)
+    # A step holds either the policy that was evaluated, or the one that comes of that.
+    lag = int(fit.scheme.actions == "current")
+    for place, iterate in enumerate(iterates):
+        before = iterates[max(place - 1, 0)]
+        is_old = place > 0 and Iterate(weights=iterate.weights).same_as(before)
+        if iterate.weights is None or is_old or (place == 0 and (lag or iterate.is_blank)):
+            continue
+        assert before.values is not None and iterate.values is not None
+        tables = [look_ahead(task, values) for values in (before.values, iterate.values)]
+        if all(worse_actions(task, iterate.weights, q, slack).any() for q in tables):
+            values = before.values if lag else iterate.values
+            number = max(fit.number_of(place - lag), 1) if trace.yields else None
+            when = f"After step {number:,}" if number else "At the end"
+            found = _wrong_action(task, iterate.weights, values, slack, number, when)
+            causes = _choosing_mistakes(task, iterate.weights, values, [])
+            return found and replace(found, causes=causes, report=iterate.position)
+    return None
+
+
+def wrong_final_policy(trace: Trace, values: Floats, slack: float) -> Difference | None:
+    """The first state in which the last policy is not greedy in these values."""
+    task, weights = trace.task, trace.last.weights
+    if weights is None:
+        return None
+    sweep = len(trace.policies) or None
+    when = f"After step {sweep:,}, its last" if sweep else "At the end"
+    found = _wrong_action(task, weights, values, slack + 2 * trace.rounding, sweep, when)
+    causes = _choosing_mistakes(task, weights, values, trace.policies) if found else ()
+    return found and replace(found, causes=causes, report=trace.last.position)
+
+
+def _wrong_action(
     task: Task, weights: Floats, values: Floats, slack: float, sweep: int | None, when: str
 ) -> Difference | None:
     """The first state whose action is not a best one by these values."""
@@ -53,14 +92,14 @@ def wrong_action(
     )
 
 
-def choosing_mistakes(
-    task: Task, weights: Floats, values: Floats, earlier: list[Entry]
+def _choosing_mistakes(
+    task: Task, weights: Floats, values: Floats, earlier: list[Floats]
 ) -> tuple[Cause, ...]:
-    """The mistakes that turn these values into this policy. `earlier` are the steps up to it."""
+    """The mistakes that turn these values into this policy, after the `earlier` ones."""
     deciding = task.deciding
     if deciding.sum() < LEAST_WRONG:
         return ()
-    policies = [entry.weights[deciding] for entry in earlier if entry.weights is not None]
+    policies = [each[deciding] for each in earlier]
     idle: tuple[Cause, ...] = ()
     if len(policies) > 1 and all(np.array_equal(each, weights[deciding]) for each in policies):
         idle = (NEVER_IMPROVED,)
@@ -81,18 +120,9 @@ def choosing_mistakes(
 
 def _mistaken_tables(task: Task, values: Floats) -> Iterator[tuple[Cause, Floats]]:
     right = look_ahead(task, values)
-    yield (
-        Cause("worst action", "the worst is taken: {argmin} in place of {argmax}").worded(
-            task.in_costs
-        ),
-        np.where(task.available, -right, -np.inf),
-    )
-    yield (
-        Cause("no reward", "only the next state's value counts, and not the {reward}").worded(
-            task.in_costs
-        ),
-        right - np.where(task.available, look_ahead(task, np.zeros_like(values)), 0),
-    )
-    for rule in mistaken_rules(task):
-        if rule.cause and not rule.store and rule.width == right.shape[1]:
-            yield rule.cause, look_ahead(task, values, rule)
+    rewards = np.where(task.available, look_ahead(task, np.zeros_like(values)), 0)
+    yield WORST.worded(task.in_costs), np.where(task.available, -right, -np.inf)
+    yield NO_REWARD.worded(task.in_costs), right - rewards
+    for cause, backup in task.mistakes():
+        if not backup.store and backup.width == right.shape[1]:
+            yield cause, look_ahead(task, values, backup)

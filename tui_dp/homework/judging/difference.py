@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,8 +12,8 @@ from ...base.text import printable
 from ...checking.hypotheses import Cause
 from ...checking.verdict import apart, place_of
 from ...scene.findings import Arithmetic, Term
-from .task import Task
-from .ways import Order, Trial
+from .sweeps import Order, Residual, bellman_residual
+from .task import Iterate, Task
 
 MOST_TERMS = 8  # that are written out
 Kind = Literal["backup", "action", "stop"]
@@ -61,29 +61,34 @@ def name_of(task: Task, action: int) -> str:
     return printable(task.env.mdp.actions[action])
 
 
-def first_wrong(trial: Trial, backwards: bool = False) -> tuple[int, int]:
+def first_wrong(residual: Residual, backwards: bool = False) -> tuple[int, int]:
     """The state and the column, in the order of the sweep."""
-    states = np.flatnonzero(trial.wrong.any(axis=1))
+    states = np.flatnonzero(residual.wrong.any(axis=1))
     state = int(states[-1 if backwards else 0])
-    return state, int(trial.wrong[state].argmax())
+    return state, int(residual.wrong[state].argmax())
 
 
 def in_backup(
-    task: Task, trial: Trial, spot: tuple[int, int], sweep: int | None, when: str
+    task: Task, residual: Residual, spot: tuple[int, int], sweep: int | None, when: str
 ) -> Difference:
-    """The difference at a state and a column of a trial of the right rule."""
+    """The difference at a state and a column of a residual of the right backup."""
     state, column = spot
-    got, expected = task.for_function(trial.got[spot]), task.for_function(trial.expected[spot])
+    got, expected = (
+        task.for_function(residual.got[spot]),
+        task.for_function(residual.expected[spot]),
+    )
     theirs, ours = apart(got, expected)
-    action = column if trial.got.shape[1] > 1 else None
+    action = column if residual.got.shape[1] > 1 else None
     where = place_of(task.env, state)
     if action is not None:
         where += f", action {name_of(task, action)}"
-        weights = np.eye(trial.q.shape[1])[action]
-    elif trial.weights is not None and trial.weights[state].any():
-        weights = trial.weights[state]
+        weights = np.eye(residual.q.shape[1])[action]
+    elif residual.weights is not None and residual.weights[state].any():
+        weights = residual.weights[state]
     else:
-        weights = np.eye(trial.q.shape[1])[np.abs(trial.q[state] - trial.expected[spot]).argmin()]
+        weights = np.eye(residual.q.shape[1])[
+            np.abs(residual.q[state] - residual.expected[spot]).argmin()
+        ]
     return Difference(
         kind="backup",
         sweep=sweep,
@@ -92,9 +97,21 @@ def in_backup(
         expected=expected,
         place=f"{when}, {where}",
         finding=f"your function has {theirs}, and the backup gives {ours}.",
-        sum=arithmetic(task, state, weights, trial.read),
+        sum=arithmetic(task, state, weights, residual.read),
         action=action,
     )
+
+
+def at_the_end(
+    task: Task, last: Iterate, rounding: float, when: str = "At the end"
+) -> Difference | None:
+    """The last value that is furthest from its own backup."""
+    residual = bellman_residual(task, task.backup, last, rounding)
+    if residual.is_small:
+        return None
+    state, column = np.unravel_index(residual.gaps.argmax(), residual.gaps.shape)
+    found = in_backup(task, residual, (int(state), int(column)), None, when)
+    return replace(found, report=last.position)
 
 
 def arithmetic(task: Task, state: int, weights: Floats, read: Floats) -> Arithmetic:

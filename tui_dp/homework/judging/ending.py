@@ -7,17 +7,10 @@ import numpy as np
 from ...base.arrays import Floats, Mask
 from ...base.errors import InputError
 from ...checking.allowances import SINGLE_PRECISION
+from ...checking.backup import Operator, best_of
 from ...checking.verdict import can_end
 from ...model.policy import Policy
-from .rules import Rule
-from .task import Entry, Task, best_of
-from .ways import Trial, Way, trial_of
-
-
-def residual_of(task: Task, rule: Rule, entry: Entry, slack: Floats | float) -> Trial:
-    """The values, held against their own backups."""
-    way = Way("solved", "given" if task.policy else "best")
-    return trial_of(task, rule, way, entry, entry, slack)
+from .task import Task
 
 
 def errors_of(task: Task, values: Floats) -> Floats:
@@ -33,10 +26,10 @@ def are_exact(task: Task, values: Floats) -> bool:
     return bool((errors_of(task, values) <= task.precision).all())
 
 
-def look_ahead(task: Task, values: Floats, rule: Rule | None = None) -> Floats:
-    rule = rule or Rule(task.backup)
+def look_ahead(task: Task, values: Floats, backup: Operator | None = None) -> Floats:
+    backup = backup or task.backup
     with np.errstate(all="ignore"):
-        return rule.q_table(values[rule.backup.next])
+        return backup.q_table(values[backup.next])
 
 
 def worse_actions(task: Task, weights: Floats, q: Floats, slack: float) -> Mask:

@@ -11,7 +11,7 @@ from ...model.environment import Environment
 from ...scene.findings import ORDERS, FirstError, Judgement
 from ...solvers.method import Method
 from .difference import Difference
-from .follower import Follower
+from .judge import Judge
 from .running import task_of
 from .wording import TINY_MODELS_TELL_MORE
 
@@ -23,27 +23,27 @@ class RunJudge:
     """A `Judge` that says what `check --algorithm` says."""
 
     def __init__(self, env: Environment, gamma: float, method: Method) -> None:
-        self._follower = Follower(task_of(env, gamma, method))
+        self._judge = Judge(task_of(env, gamma, method))
         self._parting: FirstError | None = None
         self._advice = [TINY_MODELS_TELL_MORE]
         if method.definition.file:
             self._advice.append(f"  tui-dp check --algorithm {shell_word(method.definition.name)}")
 
     def see(self, report: Report) -> Judgement:
-        follower = self._follower
-        if difference := follower.see(report):
+        judge = self._judge
+        if difference := judge.see(report):
             return Judgement(_first_error(difference), right=False)
-        if way := follower.way:
+        if scheme := judge.scheme:
             self._parting = None
-            return Judgement(lines=(f"So far it keeps to the textbook's {way}.",))
+            return Judgement(lines=(f"So far it keeps to the textbook's {scheme}.",))
         # Later steps can show that it parted sooner, but looking each time would be slow.
-        if not self._parting or follower.yields.bit_count() == 1:
-            parting = follower.parting
+        if not self._parting or judge.trace.yields.bit_count() == 1:
+            parting = judge.parting
             self._parting = replace(_first_error(parting), kind="parting") if parting else None
         return Judgement(self._parting)
 
     def finish(self) -> Judgement:
-        verdict = self._follower.finish()
+        verdict = self._judge.finish()
         error = _first_error(verdict.difference) if verdict.difference else None
         advice = self._advice if verdict.leaves_doubt else []
         return Judgement(error, right=verdict.right, lines=(*verdict.lines, *advice))

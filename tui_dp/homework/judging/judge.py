@@ -1,117 +1,156 @@
-"""The one judge of a function, for `solve`, `check` and the app. It sees only what was given out.
-
-A function is right if it ends within the tolerance. A rougher end passes if its values are where
-right sweeps stop, only the stop is shown to make them rough, and any policy with them is optimal.
-"""
+"""The one judge of a function, for `solve`, `check` and the app."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
-from ...base.arrays import Floats
-from ...checking.allowances import COARSEST, sizes_of
-from ..running.watch import is_rounding_of
-from . import ending
-from .blame import is_evidence, known_mistakes
-from .path import Path
-from .record import Record
-from .reproducing import leads_to_the_truth
-from .rules import Rule
-from .stops import stopping_mistakes
-from .task import USUAL_THETA, Entry, Task
-from .ways import SWEEPING, ways_for
+from ...base.errors import InputError
+from ...checking.hypotheses import Cause
+from ..running.report import Report
+from .blame import final_mistakes, known_mistakes, parting, wrong_backup
+from .choices import wrong_final_policy, wrong_improvement
+from .difference import Difference, at_the_end
+from .ending import are_exact
+from .reproducing import as_if_watched
+from .ruling import fault_of
+from .stops import last_stop, missing_round, missing_sweep
+from .sweeps import EXACT, SWEEPING, bellman_residual
+from .task import Iterate, Task
+from .trace import Trace
+from .wording import RunVerdict, right_verdict, wrong_verdict
 
-Fault = Literal["values", "Q-table", "policy"]
-LOOSEST_THETA = 0.01  # that is ordinary, where a value is ten or more
-LAST_PLACES = 3  # units of its last decimal place, that rounding in each sweep may add up to
-SLIGHT = 0.002  # of the values ahead: a loss that no ordinary threshold can see
+LOOKS = (2, 8, 40)  # steps after the parting, at which a mistake that reproduces them is sought
+NOT_KEPT = Cause("not kept", "it finds the right values, but gives the zeros that it began with")
+ROUGH = "It stopped too soon for its values to show the best actions. In one more sweep"
 
 
-def fault_of(record: Record) -> Fault | None:
-    """The part of its result that is wrong, or None if the function is right."""
-    task, last = record.task, record.last
-    if not record.gave_values and last.weights is not None and _is_good(record, last.weights):
+class Judge:
+    """Give it each report in order with `see`, and call `finish` when no more will come.
+
+    `difference` is None until the function is known to be wrong. That is so a few steps after a
+    known mistake shows, and else at the end, since other steps may lead to the right answer.
+    Until then `parting` says where the run leaves the textbook's, which blames nobody.
+    """
+
+    def __init__(self, task: Task) -> None:
+        self.trace = Trace(task)
+        self.difference: Difference | None = None
+        self._since_parting = 0
+
+    def see(self, report: Report) -> Difference | None:
+        """Gives `difference`. Raises InputError if the model has no true values."""
+        trace, count = self.trace, len(self.trace.iterates)
+        trace.add(report)
+        if self.difference or len(trace.iterates) == count or trace.textbook_fit():
+            return self.difference
+        if self._since_parting in LOOKS:
+            # The other schemes leave so much room that a few steps can fit a mistake by chance.
+            found = wrong_backup(trace, SWEEPING)
+            if found and found.sweep and _cannot_end_right(trace.task, found.causes):
+                self.difference = found
+        self._since_parting += 1
+        return self.difference
+
+    @property
+    def scheme(self) -> str:
+        """The textbook's scheme that the run has kept to so far, in words; or nothing."""
+        fit = self.trace.textbook_fit()
+        return fit.scheme.words if fit and self.trace.yields else ""
+
+    @property
+    def parting(self) -> Difference | None:
+        """The first step that no textbook's scheme accounts for. The function may yet be right."""
+        trace = self.trace
+        if self.difference or not trace.iterates or trace.textbook_fit():
+            return self.difference
+        return parting(max(trace.fits(EXACT), key=lambda fit: fit.reach), trace.iterates)
+
+    def finish(self) -> RunVerdict:
+        """Sets `difference` for good. Raises InputError if there is nothing to judge."""
+        task, last = self.trace.task, self.trace.last
+        if last.values is None and (last.weights is None or task.policy):
+            raise InputError("the function gave no values to check.")
+        if not task.judged.any():
+            raise InputError("this model has no state whose value can be checked.")
+        trace = as_if_watched(self.trace)
+        fault = fault_of(trace)
+        finders = {"values": _in_the_values, "Q-table": _in_the_table, "policy": _in_the_policy}
+        self.difference = finders[fault](trace) if fault else None
+        return wrong_verdict(trace, self.difference) if fault else right_verdict(trace)
+
+
+def _cannot_end_right(task: Task, causes: tuple[Cause, ...]) -> bool:
+    """Whether each mistake that reproduces the run would move the true values too."""
+    truth = Iterate(np.where(np.isfinite(task.truth), task.truth, 0.0))
+    backups = (backup for cause, backup in task.mistakes() if cause in causes)
+    residuals = (bellman_residual(task, each, truth, task.tolerance or 0.0) for each in backups)
+    return bool(causes) and not any(residual.is_small for residual in residuals)
+
+
+def _in_the_values(trace: Trace) -> Difference | None:
+    task, iterates = trace.task, trace.iterates
+    end = at_the_end(task, trace.last, trace.rounding)
+    if len(iterates) > 2 and are_exact(task, np.asarray(iterates[-2].values)):
+        return end and replace(end, causes=(NOT_KEPT,) if trace.last.is_blank else ())
+    found = _in_policy_iteration(trace) or _in_the_steps(trace) or end
+    if found and found.kind == "backup" and not found.sweep and not found.causes:
+        return replace(found, causes=known_mistakes(trace))
+    return found
+
+
+def _in_policy_iteration(trace: Trace) -> Difference | None:
+    """What is wrong with a run that is seen to evaluate its policies rightly."""
+    task, values, fit = trace.task, np.asarray(trace.last.values), trace.evaluating_fit()
+    choice = wrong_final_policy(trace, values, 2 * task.threshold)
+    stop = None if choice else missing_round(trace, trace.rounding + task.threshold)
+    if stop and task.shares_policy:
+        return stop
+    if not fit or fit.misfit or (fit.has_start and len(trace.iterates) == 1):
         return None
-    if last.values is not None:
-        is_near = _are_within_tolerance(task, last.values)
-        if not is_near and not _are_only_rough(record, last.values):
-            return "values"
-        table = replace(last, only_q=True)
-        if last.q is not None and not _is_settled(record, table, _threshold(task)):
-            return "Q-table"
-    if last.weights is not None and not task.policy and not _is_good(record, last.weights):
-        return "policy"
-    return None
+    found = (
+        wrong_improvement(trace, fit) or choice or (stop if fit.scheme.order == "solved" else None)
+    )
+    if found and Iterate(values).same_as(trace.iterates[0]):
+        # In one set of values, a wrong backup can look like a right evaluation of a poor policy.
+        rivals = {cause.kind for cause in final_mistakes(trace, trace.last)}
+        if rivals - {cause.kind for cause in found.causes}:
+            return replace(found, causes=())
+    return found
 
 
-def _are_within_tolerance(task: Task, values: Floats) -> bool:
-    allowed = task.slack if task.tolerance is None else task.tolerance
-    return bool((ending.errors_of(task, values) <= allowed).all())
+def _in_the_steps(trace: Trace) -> Difference | None:
+    """The first wrong backup or improvement, or else the step that is missing."""
+    task, evaluating, whole = trace.task, trace.evaluating_fit(), trace.whole_fit()
+    backup = wrong_backup(trace) if trace.yields else None
+    action = evaluating and trace.yields and wrong_improvement(trace, evaluating)
+    if action and not (backup and (backup.report <= action.report or backup.causes)):
+        return action
+    if backup:
+        return backup
+    if whole and whole.scheme.order != "solved" and not whole.scheme.improves:
+        # A lone array of zeros may be a wrong sweep as well as a start.
+        return None if trace.last.is_blank else missing_sweep(trace, whole)
+    # A wrong backup can end with a policy's values too, unless the steps rule it out.
+    if not (whole and whole.scheme.improves) and final_mistakes(trace, trace.last):
+        return None
+    if wrong_final_policy(trace, np.asarray(trace.last.values), 2 * task.threshold):
+        return None
+    return missing_round(trace, trace.rounding + (task.theta or 0))
 
 
-def _are_only_rough(record: Record, values: Floats) -> bool:
-    """Whether the values miss the true ones by an ordinary stop or by rounding, and by no more."""
-    task, last = record.task, record.last
-    errors = ending.errors_of(task, values)
-    # However small its steps have become, a run that is not halfway there has shown nothing.
-    if task.tolerance is not None or not (errors <= task.reference.scales / 2 + task.slack).all():
-        return False
-    if _are_rounded(task, values) and not known_mistakes(record):
-        return True
-    if not _is_settled(record, last, _threshold(task)) or not leads_to_the_truth(task, values):
-        return False
-    sweeps = record.inner or record.entries
-    if len(sweeps) > 1 and is_rounding_of(values, np.asarray(sweeps[-2].values)):
-        sweeps = sweeps[:-1]  # It rounds only its result.
-    # Rounding in every sweep is a backup of its own, which no further sweep would mend.
-    rounding = record.rounding if errors.max() <= LAST_PLACES * record.rounding else 0.0
-    paths = [Path(task, Rule(task.backup), way, rounding) for way in ways_for(task, every=True)]
-    paths.sort(key=lambda path: path.way.order not in SWEEPING)
-    whole = (p for p in paths if p.way.order != "solved" and p.follow(sweeps).is_whole)
-    path = next((p for p in whole if is_evidence(p, sweeps)), None)
-    if not path or record.is_cut:
-        return False
-    if path.way.order in SWEEPING:
-        return not (task.theta and stopping_mistakes(task, sweeps, path))
-    return (path.from_zeros or path.has_start) and not known_mistakes(record)
+def _in_the_table(trace: Trace) -> Difference | None:
+    table = replace(trace.last, only_q=True)
+    found = at_the_end(trace.task, table, trace.rounding)
+    return found and replace(found, causes=final_mistakes(trace, table))
 
 
-def _are_rounded(task: Task, values: Floats) -> bool:
-    """Whether they are the true values, to enough decimal places to tell."""
-    places = next((n for n in range(8) if np.array_equal(values, values.round(n))), None)
-    if not places:  # Whole numbers come of an array of integers more often than of rounding.
-        return False
-    rounding = 0.5 * 10.0**-places
-    is_fine = rounding <= COARSEST * sizes_of(task.truth, task.reference.scales)
-    allowed = task.slack + np.where(is_fine, rounding, 0)
-    return bool((ending.errors_of(task, values) <= allowed).all())
-
-
-def _threshold(task: Task) -> Floats:
-    """For each state, the change at which a run may stop: an ordinary one, or the run's own."""
-    ordinary = np.clip(USUAL_THETA * np.abs(task.truth), USUAL_THETA, LOOSEST_THETA)
-    return np.maximum(ordinary, max(task.theta or 0, 2 * (task.tolerance or 0)))
-
-
-def _is_settled(record: Record, entry: Entry, threshold: Floats | float) -> bool:
-    """Whether one more right sweep would change nothing by more than the threshold."""
-    task = record.task
-    return ending.residual_of(task, Rule(task.backup), entry, threshold + record.rounding).fits
-
-
-def _is_good(record: Record, weights: Floats) -> bool:
-    """Whether the policy is optimal, or as good as the allowed error in the values can make it."""
-    task, values = record.task, record.last.values
-    losses = ending.losses_of(task, weights)
-    if (losses <= task.precision + (task.tolerance or 0)).all():
-        return True
-    if values is None or not np.isfinite(losses).all() or ending.goes_in_circles(task, weights):
-        return False
-    # Where two actions are nearer than the allowed error, the values may pick either.
-    is_greedy = not ending.worse_actions(task, weights, ending.look_ahead(task, values), 0).any()
-    slight = np.minimum(USUAL_THETA, SLIGHT * task.reference.scales)
-    is_slight = (losses <= np.maximum(slight, 2 * (task.tolerance or task.slack))).all()
-    return is_greedy and bool(is_slight or task.allows_rough_policy)
+def _in_the_policy(trace: Trace) -> Difference | None:
+    """A wrong choice of action, or else the stop that left the values too rough to choose by."""
+    task, values = trace.task, trace.last.values
+    if values is None or are_exact(task, values):
+        return wrong_final_policy(trace, task.truth if values is None else values, 0.0)
+    # The actions may have been chosen during the last sweep, or changed only for a clear gain.
+    found = wrong_final_policy(trace, values, 2 * task.threshold)
+    return found or last_stop(trace, ROUGH) or wrong_final_policy(trace, values, 0.0)

@@ -12,10 +12,11 @@ from ...base.arrays import Floats
 from ...checking.allowances import SINGLE_PRECISION, affordable_sweeps
 from ...model.mdp import MDP
 from ...solvers.bellman import sweep_with_change
+from ..running.report import Report
 from . import ending
-from .record import Record
-from .task import Entry, Task
-from .ways import SWEEPING, Order
+from .sweeps import SWEEPING, Order
+from .task import Task
+from .trace import Trace
 
 AT_REST = 1e-9  # a change after which no sweep can matter
 
@@ -50,15 +51,15 @@ def _backwards(model: MDP) -> MDP:
     return MDP.from_table(states)
 
 
-def _up_to(record: Record, sweeps: Iterator[Floats]) -> list[Entry] | None:
+def _up_to(trace: Trace, sweeps: Iterator[Floats]) -> list[Floats] | None:
     """The sweeps up to the one that has the function's last values, if one has."""
-    task, wanted = record.task, record.last.values
+    task, wanted = trace.task, trace.last.values
     assert wanted is not None
-    allowed = record.rounding / 2 + SINGLE_PRECISION * np.abs(wanted)
+    allowed = trace.rounding / 2 + SINGLE_PRECISION * np.abs(wanted)
     still_to_go = (ending.errors_of(task, wanted) - allowed).max()
     run = []
     for values in sweeps:
-        run.append(Entry(values))
+        run.append(values)
         if (np.abs(values - wanted) <= allowed)[task.judged].all():
             return run
         if ending.errors_of(task, values).max() < still_to_go:
@@ -66,12 +67,22 @@ def _up_to(record: Record, sweeps: Iterator[Floats]) -> list[Entry] | None:
     return None
 
 
-def as_textbook_run(record: Record) -> list[Entry] | None:
-    """The sweeps from zeros that end in just the function's values, if there are any."""
-    task = record.task
+def as_if_watched(trace: Trace) -> Trace:
+    """Values that a textbook's sweep gives are taken to come from the sweeps up to it."""
+    task, last = trace.task, trace.last
+    if trace.yields or last.values is None or ending.are_exact(task, last.values):
+        return trace
+    if (evaluating := trace.evaluating_fit()) and not evaluating.misfit:
+        return trace  # They are a policy's values, which says more.
     zeros = np.zeros(task.swept.n_states)
-    runs = (_up_to(record, sweeps_of(task, task.swept, order, zeros)) for order in SWEEPING)
-    return next(filter(None, runs), None)
+    for order in SWEEPING:
+        if run := _up_to(trace, sweeps_of(task, task.swept, order, zeros)):
+            watched = Trace(task)
+            for values in run:
+                watched.add(Report(values))
+            watched.last, watched.rounding = last, trace.rounding
+            return watched
+    return trace
 
 
 def leads_to_the_truth(task: Task, values: Floats) -> bool:

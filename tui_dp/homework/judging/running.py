@@ -21,8 +21,8 @@ from ..running.program import Program
 from ..running.report import MixedPolicyError, ProgramError, TimeLimitError
 from ..running.trials import EVALUATION
 from .ending import are_exact
-from .follower import Follower
-from .task import Entry, Task
+from .judge import Judge
+from .task import Iterate, Task
 from .wording import RunVerdict
 
 MAX_YIELDS = 100_000
@@ -69,17 +69,17 @@ def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
         raise program.fault
     if method.sweeps is not None:
         raise InputError("--sweeps goes with an answer. A function is followed to its own end.")
-    follower = Follower(task_of(env, gamma, method))
-    _ = follower.task.truth  # A model that has no true values is refused before any code runs.
+    judge = Judge(task_of(env, gamma, method))
+    _ = judge.trace.task.truth  # A model that has no true values is refused before any code runs.
     try:
-        note = _follow(follower, program, method)
+        note = _follow(judge, program, method)
     except ProgramError as fault:
-        values = follower.last.values
-        has_arrived = values is not None and are_exact(follower.task, values)
-        if not follower.difference and not (has_arrived and isinstance(fault, TimeLimitError)):
+        values = judge.trace.last.values
+        has_arrived = values is not None and are_exact(judge.trace.task, values)
+        if not judge.difference and not (has_arrived and isinstance(fault, TimeLimitError)):
             raise
         note = f"Later it was ended: {fault}"
-    verdict = follower.finish()
+    verdict = judge.finish()
     is_even = any(cause.kind == "mean of actions" for cause in verdict.causes)
     if is_even and program.name == SCRIPT and method.policy is None:
         raise InputError(
@@ -87,8 +87,8 @@ def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
             "meant to, check it with --policy uniform."
         )
     notes = [note] if note else []
-    if follower.form:
-        notes.append(f"It was given the model as {follower.form}.")
+    if judge.trace.form:
+        notes.append(f"It was given the model as {judge.trace.form}.")
     if not program.outline.parameter("gamma") and any(c.kind == "gamma" for c in verdict.causes):
         notes.append("It has no parameter for gamma. Add one, or give its own with --gamma.")
     return replace(verdict, lines=verdict.lines + notes)
@@ -114,9 +114,9 @@ def verdict_on_any_policy(env: Environment, gamma: float, method: Method, usual:
     return plain if verdict is None or plain.right else verdict
 
 
-def _follow(follower: Follower, program: Program, method: Method) -> str:
-    """Feed the follower until the function ends or has no more to show. Says if it was stopped."""
-    task = follower.task
+def _follow(judge: Judge, program: Program, method: Method) -> str:
+    """Feed the judge until the function ends or has no more to show. Says if it was stopped."""
+    task = judge.trace.task
     patience = int(
         np.clip(SPARE_OUTCOMES // (task.env.mdp.n_outcomes + 1), LEAST_PATIENCE, MOST_PATIENCE)
     )
@@ -134,22 +134,22 @@ def _follow(follower: Follower, program: Program, method: Method) -> str:
                     f"{program.name} learns from samples, so no sweep says what its numbers should "
                     "be. To see how near it comes to the true values, use `solve` or the app."
                 )
-            before = follower.last
-            follower.see(each)
+            before = judge.trace.last
+            judge.see(each)
             if each.returned or each.watched:  # The function has ended already.
                 continue
-            still = still + 1 if _is_still(before, follower.last) else 0
-            after = f"after {counted(follower.yields, 'yield')}"
-            values = follower.last.values
+            still = still + 1 if _is_still(before, judge.trace.last) else 0
+            after = f"after {counted(judge.trace.yields, 'yield')}"
+            values = judge.trace.last.values
             if values is not None and not (np.abs(values[task.judged]) < HUGE).all():
                 return f"It was stopped {after}, since its values were out of all bounds."
             # A function that yields after each backup may be still for long, and then move.
-            if still >= patience and (still >= 20 * states + patience or _has_rested(follower)):
+            if still >= patience and (still >= 20 * states + patience or _has_rested(judge)):
                 return f"It was stopped {after}, since nothing changed any more."
-            if follower.difference and follower.yields * len(task.backup.state) > SPARE_OUTCOMES:
+            if judge.difference and judge.trace.yields * len(task.backup.state) > SPARE_OUTCOMES:
                 return f"It was stopped {after}, since it was known to be wrong."
-            if follower.yields >= MAX_YIELDS:
-                if follower.way:
+            if judge.trace.yields >= MAX_YIELDS:
+                if judge.scheme:
                     raise InputError(
                         f"{program.name} had not settled after {MAX_YIELDS:,} yields, which is the "
                         "limit. Its backups were right so far. Try a smaller gamma."
@@ -158,15 +158,15 @@ def _follow(follower: Follower, program: Program, method: Method) -> str:
     return ""
 
 
-def _has_rested(follower: Follower) -> bool:
-    values = follower.last.values
-    return bool(follower.difference) or (values is not None and are_exact(follower.task, values))
+def _has_rested(judge: Judge) -> bool:
+    values = judge.trace.last.values
+    return bool(judge.difference) or (values is not None and are_exact(judge.trace.task, values))
 
 
-def _is_still(before: Entry, after: Entry) -> bool:
+def _is_still(before: Iterate, after: Iterate) -> bool:
     if before.values is None or after.values is None:
         return after.values is None and after.same_as(before)
-    if after.weights is not None and not Entry(weights=after.weights).same_as(before):
+    if after.weights is not None and not Iterate(weights=after.weights).same_as(before):
         return False
     now, earlier = np.nan_to_num(after.values), np.nan_to_num(before.values)
     return bool((np.abs(now - earlier) <= STILL * (np.abs(now) + STILL)).all())

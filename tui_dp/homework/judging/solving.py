@@ -11,7 +11,7 @@ from ...model.environment import Environment
 from ...solvers.method import Method
 from ..running.program import Program
 from ..running.report import Report
-from .follower import Follower
+from .judge import Judge
 from .running import task_of
 
 
@@ -21,22 +21,22 @@ class Judged(Program):
     def __init__(self, program: Program, method: Method) -> None:
         vars(self).update(vars(program))
         self._method = method
-        self._follower: Follower | None = None
+        self._judge: Judge | None = None
 
     def reports(self, env: Environment, gamma: float, **options: Any) -> Generator[Report]:
-        follower = Follower(task_of(env, gamma, self._method))
-        self._follower = follower
+        judge = Judge(task_of(env, gamma, self._method))
+        self._judge = judge
         with closing(super().reports(env, gamma, **options)) as reports:
             for report in reports:
-                if self._follower:
+                if self._judge:
                     try:
-                        follower.see(report)
+                        judge.see(report)
                     except InputError:  # The model has no true values.
-                        self._follower = None
+                        self._judge = None
                 yield report
 
     def is_right(self) -> bool | None:
         try:
-            return self._follower.finish().right if self._follower and not self.learns else None
+            return self._judge.finish().right if self._judge and not self.learns else None
         except InputError:
             return None

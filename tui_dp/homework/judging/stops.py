@@ -1,4 +1,4 @@
-"""Mistakes of the stopping rule, in a run whose backups are right."""
+"""Mistakes of the stopping rule, in a run whose steps are right."""
 
 from __future__ import annotations
 
@@ -10,11 +10,10 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.text import counted
 from ...checking.hypotheses import Cause
-from .difference import Difference, first_wrong, in_backup
-from .ending import residual_of
-from .path import Path
-from .task import USUAL_THETA, Entry, Task
-from .ways import Order, Way, trial_of
+from .difference import Difference, at_the_end, first_wrong, in_backup
+from .sweeps import Fit, Order, Scheme, bellman_residual, residual_of
+from .task import USUAL_THETA, Iterate, Task
+from .trace import Trace
 
 LAST_STATE = Cause(
     "last change", "the loop stops on the change of the last state, and not on the largest change"
@@ -27,19 +26,26 @@ ALIASED = Cause(
     "aliased copy",
     "the old values and the new are one array (V_old = V makes no copy), so no change is seen",
 )
+LEFT_EARLY = Cause(
+    "left early",
+    "the loop ends while the policy still changes, as when the old and the new are one array",
+)
+IMPROVABLE = (
+    "It stopped too soon, at the values of a policy that can be improved. In one more sweep"
+)
 
 
-def stopping_mistakes(task: Task, entries: list[Entry], path: Path) -> list[Cause]:
+def stopping_mistakes(task: Task, iterates: list[Iterate], fit: Fit) -> list[Cause]:
     """Those that would stop the run at its last sweep, and at none before."""
-    run = [entry.values for entry in entries if entry.values is not None]
-    if not path.has_start:
-        if not path.from_zeros:
+    run = [iterate.values for iterate in iterates if iterate.values is not None]
+    if not fit.has_start:
+        if not fit.from_zeros:
             return []
         run.insert(0, np.zeros(len(run[0])))
     changes, theta = np.diff(run, axis=0), task.theta or USUAL_THETA
     # Many right loops leave before they keep the sweep that changed too little.
-    next_sweep = residual_of(task, path.rule, entries[-1], 2 * theta + path.rounding)
-    if not len(changes) or np.abs(changes[-1]).max() <= theta or next_sweep.fits:
+    next_sweep = bellman_residual(task, fit.backup, iterates[-1], 2 * theta + fit.rounding)
+    if not len(changes) or np.abs(changes[-1]).max() <= theta or next_sweep.is_small:
         return []
 
     def stops_there(measured: Floats) -> bool:
@@ -48,10 +54,10 @@ def stopping_mistakes(task: Task, entries: list[Entry], path: Path) -> list[Caus
             measured[-1] <= theta and (measured[:-1] > max(measured[-1], theta / 1000)).all()
         )
 
-    last = 0 if path.way.order == "reversed" else -1
+    last = 0 if fit.scheme.order == "reversed" else -1
     judged = changes[:, task.judged]
     stops = {
-        ALIASED: _is_aliased(task, run, path),
+        ALIASED: _is_aliased(task, run, fit),
         LAST_STATE: any(stops_there(np.abs(each[:, last])) for each in (changes, judged)),
         NO_ABS: stops_there(changes.max(axis=1)) or stops_there((-changes).max(axis=1)),
         SMALLEST: stops_there(np.abs(changes).min(axis=1)),
@@ -63,23 +69,56 @@ def stopping_mistakes(task: Task, entries: list[Entry], path: Path) -> list[Caus
     return [cause for cause in found if cause != SMALLEST] or found
 
 
-def _is_aliased(task: Task, run: list[Floats], path: Path) -> bool:
+def _is_aliased(task: Task, run: list[Floats], fit: Fit) -> bool:
     """With one array for both, a sweep is in place and is the last. A sync one may come first."""
-    in_place: Order = "reversed" if path.way.order == "reversed" else "in-place"
+    in_place: Order = "reversed" if fit.scheme.order == "reversed" else "in-place"
     orders: list[Order] = [in_place] if len(run) == 2 else ["sync", in_place]
     return len(run) <= 3 and all(
-        trial_of(task, path.rule, Way(order, path.way.actions), Entry(old), Entry(new), 0.0).fits
+        residual_of(
+            task, fit.backup, Scheme(order, fit.scheme.actions), Iterate(old), Iterate(new), 0.0
+        ).is_small
         for order, (old, new) in zip(orders, pairwise(run), strict=True)
     )
 
 
-def early_stop(task: Task, entries: list[Entry], path: Path) -> Difference | None:
+def missing_sweep(trace: Trace, fit: Fit) -> Difference | None:
     """The first backup of the sweep that was never made, or None if it would change nothing."""
-    way = Way("sync", "given" if task.policy else "best")
-    trial = trial_of(task, path.rule, way, entries[-1], entries[-1], path.rounding)
-    if trial.fits:
+    task, iterates = trace.task, trace.iterates
+    residual = bellman_residual(task, task.backup, iterates[-1], trace.rounding)
+    if residual.is_small:
         return None
-    sweeps = path.number_of(len(entries) - 1)
+    sweeps = fit.number_of(len(iterates) - 1)
     when = f"It stopped after {counted(sweeps, 'sweep')}, too soon. In sweep {sweeps + 1:,}"
-    difference = in_backup(task, trial, first_wrong(trial), sweeps + 1, when)
-    return replace(difference, kind="stop")
+    found = in_backup(task, residual, first_wrong(residual), sweeps + 1, when)
+    causes = tuple(stopping_mistakes(task, iterates, fit))
+    return replace(found, kind="stop", causes=causes, report=trace.last.position)
+
+
+def missing_round(trace: Trace, slack: float) -> Difference | None:
+    """The stop, if the last values are within the slack of a policy's, and that can be improved."""
+    task, last = trace.task, trace.last
+    assert last.values is not None
+    if task.policy or not task.improves:
+        return None
+    # With no policy before it, each value is held against the action that comes nearest.
+    scheme, values = Scheme("solved", "previous"), Iterate(last.values)
+    if not residual_of(task, task.backup, scheme, task.zeros, values, slack).is_small:
+        return None
+    # A change within its threshold is what any rough evaluation leaves.
+    if bellman_residual(task, task.backup, last, task.threshold).is_small:
+        return None
+    # Many mistakes end with one value for all states, however many rounds they take.
+    is_even = np.ptp(last.values[task.judged]) <= task.threshold
+    shows_a_change = last.weights is not None and (trace.yields == 1 or not is_even)
+    stop = last_stop(trace, IMPROVABLE)
+    return (
+        replace(stop, causes=(LEFT_EARLY,))
+        if stop and (task.shares_policy or shows_a_change)
+        else stop
+    )
+
+
+def last_stop(trace: Trace, when: str) -> Difference | None:
+    """Where one more sweep would change the last values most."""
+    found = at_the_end(trace.task, trace.last, trace.rounding, when)
+    return found and replace(found, kind="stop", sweep=trace.yields + 1 if trace.yields else None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,8 @@ import numpy as np
 
 from ...base.arrays import Floats, Mask
 from ...checking.allowances import slack_of
-from ...checking.backup import Operator
+from ...checking.backup import Operator, average_of, best_of
+from ...checking.hypotheses import COMMON_GAMMAS, RARE_GAMMAS, Cause, mistaken_backups
 from ...checking.reference import Reference
 from ...model.environment import Environment
 from ...model.mdp import MDP
@@ -23,8 +25,8 @@ USUAL_THETA = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
-    """One yield of a function, or what it returned. Tables are by state and action."""
+class Iterate:
+    """What a function held after one step, or returned. Tables are by state and action."""
 
     values: Floats | None = None
     weights: Floats | None = None  # the policy, as the chance of each action
@@ -32,7 +34,12 @@ class Entry:
     only_q: bool = False  # It gave no values, so these are the Q-table's.
     position: int = 0  # among all that the function gave
 
-    def same_as(self, other: Entry) -> bool:
+    @property
+    def is_blank(self) -> bool:
+        numbers = self.q if self.only_q else self.values
+        return numbers is not None and not numbers[numbers != -np.inf].any()
+
+    def same_as(self, other: Iterate) -> bool:
         pairs = [(self.values, other.values), (self.weights, other.weights), (self.q, other.q)]
         return all(
             mine is None or (theirs is not None and np.array_equal(mine, theirs))
@@ -103,8 +110,24 @@ class Task:
     @cached_property
     def backup(self) -> Operator:
         """The right one. Nothing follows an absorbing state, whatever value it is given."""
-        right = Operator.of(self.env, self.gamma)
+        right = Operator.of(self.env, self.gamma, evaluates=self.policy is not None)
         return right.but(ends=right.ends | self.env.mdp.absorbing[right.next])
+
+    def mistakes(self) -> Iterator[tuple[Cause, Operator]]:
+        """The mistaken backups of the catalogue, and those with another gamma."""
+        right = self.backup
+        for cause, wrong in mistaken_backups(right, self.in_costs):
+            yield cause, wrong
+            # The terminal states may come by their values sweep by sweep. With the right rewards,
+            # that is only a leak.
+            if wrong.held.any() and not np.array_equal(wrong.reward, right.reward):
+                yield cause, wrong.but(ends=np.zeros_like(wrong.ends))
+        for gamma in (*COMMON_GAMMAS, *RARE_GAMMAS):
+            words = f"gamma is {gamma:g}, not {self.gamma:g}"
+            if gamma == 1:
+                words = "gamma is left out, so nothing is discounted"
+            if gamma != self.gamma:
+                yield Cause("gamma", words, gamma), right.but(gamma=gamma)
 
     @cached_property
     def swept(self) -> MDP:
@@ -124,9 +147,9 @@ class Task:
         return None if self.policy is None else self.weights_of(self.policy)
 
     @cached_property
-    def zeros(self) -> Entry:
+    def zeros(self) -> Iterate:
         """Where the textbook starts."""
-        return Entry(np.zeros(self.env.mdp.n_states), q=np.zeros(self.available.shape))
+        return Iterate(np.zeros(self.env.mdp.n_states), q=np.zeros(self.available.shape))
 
     def weights_of(self, policy: Any) -> Floats:
         """From a Policy, an action's position for each state, or a table of chances."""
@@ -146,23 +169,13 @@ class Task:
         totals = table.sum(axis=1, keepdims=True)
         return table / np.where(totals > 0, totals, 1)
 
-    def entry_of(self, values: Any, policy: Any, q: Any) -> Entry:
+    def iterate_of(self, values: Any, policy: Any, q: Any) -> Iterate:
         weights = None if policy is None else self.weights_of(policy)
         if q is not None:
             q = np.where(self.available, np.asarray(q, float), -np.inf)
         if values is not None:
-            return Entry(np.asarray(values, float), weights, q)
+            return Iterate(np.asarray(values, float), weights, q)
         if q is None:
-            return Entry(weights=weights)
+            return Iterate(weights=weights)
         values = best_of(q) if self.weights is None else average_of(q, self.weights)
-        return Entry(values, weights, q, only_q=True)
-
-
-def best_of(q: Floats) -> Floats:
-    """Each state's largest Q-value, or 0 if it has no action."""
-    best = q.max(axis=1)
-    return np.where(best == -np.inf, 0.0, best)
-
-
-def average_of(q: Floats, weights: Floats) -> Floats:
-    return np.asarray((np.where(weights > 0, q, 0.0) * weights).sum(axis=1))
+        return Iterate(values, weights, q, only_q=True)

@@ -12,10 +12,9 @@ from ...checking.verdict import Verdict, cause_lines, place_of
 from ..running.ending import falls_short
 from ..running.program import SAY_WHICH
 from . import ending
-from .blame import way_in_words
 from .difference import Difference
-from .record import Record
 from .task import Task
+from .trace import Trace
 
 TINY_MODELS_TELL_MORE = (
     "One model can hide a mistake. The tiny models tell more: check the function with no "
@@ -39,9 +38,9 @@ class RunVerdict(Verdict):
         return self.right or len(self.causes) != 1
 
 
-def _policy_lines(record: Record) -> list[str]:
+def _policy_lines(trace: Trace) -> list[str]:
     """What the policy is worth, if the function gave one."""
-    task, weights = record.task, record.last.weights
+    task, weights = trace.task, trace.last.weights
     if weights is None or task.policy:
         return []
     losses = ending.losses_of(task, weights)
@@ -54,16 +53,14 @@ def _policy_lines(record: Record) -> list[str]:
     return [f"Its policy {falls_short(task.env.mdp, float(losses.max()))} than the best{why}."]
 
 
-def _stopping_lines(record: Record, difference: Difference) -> list[str]:
+def _stopping_lines(trace: Trace, difference: Difference) -> list[str]:
     """What it costs to have stopped too soon, if that may be all that is wrong."""
     if difference.causes or difference.kind == "action":
-        return _policy_lines(record) if difference.kind == "stop" else []
-    is_settled = abs(difference.got - difference.expected) <= record.task.threshold
+        return _policy_lines(trace) if difference.kind == "stop" else []
+    is_settled = abs(difference.got - difference.expected) <= trace.task.threshold
     # A function that has a theta of its own is known to have stopped there.
-    unseen = [UNSEEN] if is_settled and not (difference.sweep or record.task.theta) else []
-    return (
-        [*unseen, *_policy_lines(record), TOO_SOON] if unseen or difference.kind == "stop" else []
-    )
+    unseen = [UNSEEN] if is_settled and not (difference.sweep or trace.task.theta) else []
+    return [*unseen, *_policy_lines(trace), TOO_SOON] if unseen or difference.kind == "stop" else []
 
 
 def _table_lines(task: Task) -> list[str]:
@@ -75,28 +72,28 @@ def _table_lines(task: Task) -> list[str]:
     return ["It is written for rewards, so it was given each cost as a negative reward."]
 
 
-def right_verdict(record: Record) -> RunVerdict:
-    task, values = record.task, record.last.values
+def right_verdict(trace: Trace) -> RunVerdict:
+    task, values = trace.task, trace.last.values
     lines, error = ["Right: its policy is among the best."], 0.0
     if values is not None:
-        errors, path = ending.errors_of(task, values), record.whole_path()
+        errors, fit = ending.errors_of(task, values), trace.whole_fit()
         error = float(errors.max())
         wanted = "the policy's values" if task.policy else "the optimal values"
         nearness = f"within {at_most(error)} of" if error else "with"
         lines = [f"Right: it ends {nearness} {wanted}."]
         if (errors > 1e-3 * task.reference.scales + task.slack).any():
             lines.append("That is rough, but its stopping rule or its rounding explains it.")
-        if path and (way := way_in_words(path.way)):
-            lines.append(f"From start to end, it keeps to the textbook's {way}.")
-        elif record.yields > 1:
+        if fit and fit.scheme.words:
+            lines.append(f"From start to end, it keeps to the textbook's {fit.scheme.words}.")
+        elif trace.yields > 1:
             lines.append("It takes another path than the textbook's sweeps, which is no fault.")
     nowhere = np.zeros(task.env.mdp.n_states, bool)
-    return RunVerdict(True, lines + _policy_lines(record) + _table_lines(task), nowhere, error)
+    return RunVerdict(True, lines + _policy_lines(trace) + _table_lines(task), nowhere, error)
 
 
-def wrong_verdict(record: Record, difference: Difference | None) -> RunVerdict:
+def wrong_verdict(trace: Trace, difference: Difference | None) -> RunVerdict:
     """Raises InputError if the function may only have been given the table that it did not want."""
-    task, values = record.task, record.last.values
+    task, values = trace.task, trace.last.values
     if task.is_guessed and difference and any(c.kind == "worst action" for c in difference.causes):
         raise InputError(
             "this is a model of costs, and the function takes the worst actions of the table that "
@@ -113,7 +110,7 @@ def wrong_verdict(record: Record, difference: Difference | None) -> RunVerdict:
             f"whose true value is {true:.6g}."
         )
     if not difference:
-        lines = [said, *_policy_lines(record), *cause_lines([]), *_table_lines(task)]
+        lines = [said, *_policy_lines(trace), *cause_lines([]), *_table_lines(task)]
         return RunVerdict(False, lines, wrong, float(errors[worst]), worst)
     if not wrong.any():
         wrong[difference.state], worst = True, difference.state
@@ -122,7 +119,7 @@ def wrong_verdict(record: Record, difference: Difference | None) -> RunVerdict:
     causes = list(difference.causes)
     lines = [said, *difference.lines, *cause_lines(causes)]
     lines += [HARMLESS_LEAK] * (bool(causes) and causes[0].kind == "leak")
-    lines += _stopping_lines(record, difference) + _table_lines(task)
+    lines += _stopping_lines(trace, difference) + _table_lines(task)
     return RunVerdict(
         False, lines, wrong, float(errors[worst]), worst, causes=causes, difference=difference
     )

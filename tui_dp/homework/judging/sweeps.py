@@ -1,0 +1,252 @@
+"""Holding a function's steps against a backup of its own numbers, in each order of states."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Floats, Mask
+from ...checking.allowances import SINGLE_PRECISION
+from ...checking.backup import Operator, average_of, best_of
+from .task import Iterate, Task
+
+NOISE = 1e-12  # of the terms, and at least: what double precision or a linear solve can lose
+FURTHER = 40  # steps that are enough to show a pattern
+ORDINARY_TERMS = 10  # Larger ones excuse no more, since they may cancel.
+
+# "solved" values are their own backups. In "any order", each value that a backup reads is either
+# the old one or the new one. "some states" is the same, but leaves the other states as they were.
+# "aliased" is what `V = new_V` makes of a sync loop: it is in place from its second sweep on.
+Order = Literal["sync", "in-place", "reversed", "aliased", "solved", "any order", "some states"]
+# Whose actions are backed up: the best ones, or those of the policy that is to be evaluated, that
+# came with this step, or that came with the step before.
+Actions = Literal["best", "given", "current", "previous"]
+SWEEPING: tuple[Order, ...] = ("sync", "in-place", "reversed", "aliased")
+EXACT: tuple[Order, ...] = (*SWEEPING, "solved")
+LOOSE: tuple[Order, ...] = ("any order", "some states")
+NAMES = {
+    "sync": "sync sweeps",
+    "in-place": "sweeps in place",
+    "aliased": "sweeps, in place from the second on",
+    "reversed": "sweeps in place, from the last state to the first",
+}
+
+
+class Scheme(NamedTuple):
+    """How a right function may get from one step to the next."""
+
+    order: Order
+    actions: Actions
+
+    @property
+    def improves(self) -> bool:
+        return self.actions in ("current", "previous")
+
+    @property
+    def words(self) -> str:
+        """What the textbook calls it, if anything."""
+        return "policy iteration" if self.improves else NAMES.get(self.order, "")
+
+
+def schemes_for(task: Task, every: bool = False) -> list[Scheme]:
+    """The likeliest first. With `every`, even those that the function's name speaks against."""
+    kinds: list[Actions] = ["given"] if task.policy else ["best"]
+    schemes = [Scheme(order, kinds[0]) for order in EXACT + LOOSE]
+    if (every or task.improves) and not task.policy:
+        kinds = ["current", "previous"]
+        orders: list[Order] = ["solved", "sync", "in-place", "reversed"]
+        schemes += [Scheme(order, actions) for order in orders for actions in kinds]
+    return schemes
+
+
+@dataclass(frozen=True, eq=False)
+class Residual:
+    """One step of a function, held against a backup. Its tables have a row for each state, with one
+    column for a value or else one for each action."""
+
+    got: Floats
+    expected: Floats
+    gaps: Floats  # 0 where nothing is compared
+    allowed: Floats
+    read: Floats  # the value that was read at each outcome
+    q: Floats
+    weights: Floats | None  # of the actions that were backed up, unless they were the best
+
+    @property
+    def wrong(self) -> Mask:
+        return np.asarray(self.gaps > self.allowed)
+
+    @property
+    def is_small(self) -> bool:
+        return not self.wrong.any()
+
+
+def residual_of(
+    task: Task,
+    backup: Operator,
+    scheme: Scheme,
+    before: Iterate,
+    after: Iterate,
+    slack: Floats | float,
+) -> Residual:
+    """What the backup makes of the function's own numbers. Each state may be off by `slack`."""
+    assert before.values is not None and after.values is not None
+    weights = {"given": task.weights, "current": after.weights, "previous": before.weights}.get(
+        scheme.actions
+    )
+    by_action = after.only_q and after.q is not None
+    got = after.q if after.q is not None and by_action else after.values[:, None]
+    compared = task.judged[:, None] & (task.available if by_action else True)
+
+    def backed_up(read: Floats) -> tuple[Floats, Floats]:
+        q = backup.q_table(read)
+        if backup.width != task.available.shape[1] and (by_action or scheme.actions != "best"):
+            return q, np.full(got.shape, np.nan)  # The mistake is one of choosing the best action.
+        if by_action:
+            return q, np.full(got.shape, np.nan) if backup.store else q
+        return q, _stored(backup, scheme, q, weights, before, after)[:, None]
+
+    with np.errstate(all="ignore"):
+        if scheme.order in LOOSE:
+            read = np.minimum(before.values, after.values)[backup.next]
+            highest = backed_up(np.maximum(before.values, after.values)[backup.next])[1]
+            q, lowest = backed_up(read)
+            expected = np.clip(got, lowest, highest)
+        else:
+            read = _values_read(task, backup, scheme.order, before, after)
+            q, expected = backed_up(read)
+        gaps = np.nan_to_num(np.where(compared, np.abs(got - expected), 0), nan=np.inf)
+        if scheme.order == "some states":
+            old = before.q if by_action and before.q is not None else before.values[:, None]
+            gaps[got == old] = 0
+        terms = backup.sizes(read)
+        if terms.shape != got.shape or not by_action:  # Only the action that gave the value counts.
+            nearest = np.nan_to_num(np.abs(q - expected[:, :1]), nan=np.inf).argmin(axis=1)
+            terms = np.take_along_axis(terms, nearest[:, None], axis=1)
+        size = np.nan_to_num(np.abs(expected), posinf=0) + np.minimum(terms, ORDINARY_TERMS)
+        allowed = np.reshape(slack, (-1, 1)) + SINGLE_PRECISION * size + NOISE * (terms + 1)
+    return Residual(got, expected, gaps, allowed, read, q, weights)
+
+
+def _stored(
+    backup: Operator,
+    scheme: Scheme,
+    q: Floats,
+    weights: Floats | None,
+    before: Iterate,
+    after: Iterate,
+) -> Floats:
+    assert before.values is not None and after.values is not None
+    if scheme.actions == "best":
+        new = best_of(q)
+    elif weights is not None:
+        new = average_of(q, weights)
+    else:  # The policy is not told, so it is the action or the even mix that comes nearest.
+        known = q > -np.inf
+        options = np.column_stack([q, average_of(q, known / known.sum(axis=1, keepdims=True))])
+        nearest = np.nan_to_num(np.abs(options - after.values[:, None]), nan=np.inf).argmin(axis=1)
+        new = options[np.arange(len(q)), nearest]
+    # Solved values do not tell what they were before, so no mistake that reads that can fit them.
+    old = np.full(len(q), np.nan) if scheme.order == "solved" else before.values
+    return backup.store(q, new, old) if backup.store else new
+
+
+def _values_read(
+    task: Task, backup: Operator, order: Order, before: Iterate, after: Iterate
+) -> Floats:
+    """For each outcome. Both steps are known, so even a sweep in place needs no loop."""
+    assert before.values is not None and after.values is not None
+    if order == "aliased":
+        order = "in-place" if before.values.any() else "sync"
+    if order in ("sync", "solved"):
+        return (before.values if order == "sync" else after.values)[backup.next]
+    fresh = backup.next < backup.state if order == "in-place" else backup.next > backup.state
+    read = np.where(fresh, after.values[backup.next], before.values[backup.next])
+    if after.only_q and after.q is not None and before.q is not None:
+        # In a Q-table, a state that leads to itself sees the new entries of its earlier actions.
+        for action in range(1, after.q.shape[1]):
+            mixed = np.hstack([after.q[:, :action], before.q[:, action:]])
+            own = best_of(mixed) if task.weights is None else average_of(mixed, task.weights)
+            loops = (backup.next == backup.state) & (backup.action == action)
+            read[loops] = own[backup.state[loops]]
+    return read
+
+
+def bellman_residual(
+    task: Task, backup: Operator, iterate: Iterate, slack: Floats | float
+) -> Residual:
+    """The values, held against their own backups."""
+    scheme = Scheme("solved", "given" if task.policy else "best")
+    return residual_of(task, backup, scheme, iterate, iterate, slack)
+
+
+@dataclass(eq=False)
+class Fit:
+    """How far one backup, in one scheme, accounts for a function's steps."""
+
+    task: Task
+    backup: Operator
+    scheme: Scheme
+    rounding: float
+    from_zeros: bool = True  # whether the first iterate is zeros, or one step from them
+    has_start: bool = False  # The first iterate holds the starting values, and is no sweep.
+    length: int = 0  # of the run that it accounts for
+    misfit: Residual | None = None  # of the step after that
+
+    def follow(self, iterates: list[Iterate]) -> Fit:
+        """Go on through the iterates that are new."""
+        while not self.misfit and self.length < len(iterates):
+            if self.length == 0:
+                self._begin(iterates[0])
+            elif not (step := self.residual(*iterates[self.length - 1 : self.length + 1])).is_small:
+                self.misfit = step
+            elif self.length == 1 and iterates[0].is_blank and iterates[1].same_as(iterates[0]):
+                self.has_start = True
+            self.length += not self.misfit
+        return self
+
+    def residual(self, before: Iterate, after: Iterate) -> Residual:
+        task, scheme = self.task, self.scheme
+        slack = self.rounding + (task.threshold if scheme.order == "solved" else 0)
+        residual = residual_of(task, self.backup, scheme, before, after, slack)
+        if residual.is_small or not scheme.improves:
+            return residual
+        # Policy iteration may evaluate each policy from zeros.
+        zeros = replace(task.zeros, weights=before.weights)
+        afresh = residual_of(task, self.backup, scheme, zeros, after, slack)
+        return afresh if afresh.is_small else residual
+
+    def _begin(self, first: Iterate) -> None:
+        assert first.values is not None
+        residual = self.residual(self.task.zeros, first)
+        if residual.is_small:
+            return
+        # One number for all states is a start, unless the first sweep gives them one number too.
+        is_even = np.ptp(first.values) == 0 and np.ptp(residual.q.max(axis=1)) != 0
+        self.has_start = first.is_blank or bool(is_even)
+        self.from_zeros = first.is_blank
+        if self.scheme.order == "solved" and not self.has_start:
+            self.misfit = residual  # Where it started is of no account.
+
+    def number_of(self, place: int) -> int:
+        """Sweeps count from 1."""
+        return place if self.has_start else place + 1
+
+    @property
+    def reach(self) -> tuple[float, bool, int]:
+        """Orders fits by how much of the run they account for."""
+        if not self.misfit:
+            return np.inf, self.from_zeros, 0
+        return self.length, self.from_zeros, -int(self.misfit.wrong.sum())
+
+    def accounts_for(self, iterates: list[Iterate]) -> bool:
+        """Whether all the steps fit, and that shows something."""
+        if self.follow(iterates).misfit:
+            return False
+        if self.scheme.order != "some states":
+            return len(iterates) > 1 or self.from_zeros or self.has_start
+        # Almost any run fits if states may be skipped, so each step must change just one.
+        changes = np.diff(np.array([iterate.values for iterate in iterates[:FURTHER]]), axis=0)
+        return len(changes) > 1 and bool((np.count_nonzero(changes, axis=1) <= 1).all())
