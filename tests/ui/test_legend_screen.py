@@ -1,3 +1,4 @@
+import asyncio
 import shlex
 from pathlib import Path
 
@@ -134,3 +135,34 @@ async def test_the_order_of_axes_is_asked():
         assert "which is meant?" in user.screen
         assert "start value" in await user.press("down enter") and "--set" in user.screen
         assert "sweep 0" in await user.press("enter")
+
+
+async def test_a_file_that_is_mended_elsewhere_is_read_again():
+    Path("m.txt").write_text("SWG\n")
+    async with using("m.txt", SMALL) as user:
+        assert "start value -100.000" in await give(user, "W", "t")
+        Path("m.txt").write_text(DETOUR)
+        await asyncio.wait_for(user.until("start value -4.000"), 30)
+        assert "W=trap" in user.screen
+
+
+async def test_gamma_is_given_like_a_setting():
+    Path("m.txt").write_text(DETOUR)
+    async with using("m.txt", SMALL) as user:
+        await give(user, "W", "f p")
+        assert "unbounded" in await user.type("5") and "start value" not in user.screen
+        await user.press("equals_sign")
+        # Into W and out again for ever: (5 - 0.5) / (1 - 0.5 ** 2).
+        assert "start value 6.000" in await user.type("gamma=0.5")
+        assert "γ 0.5" in await user.press("enter") and user.app.run_screen
+
+
+async def test_an_exit_pays_its_number_and_a_typed_reward_outlasts_a_new_role():
+    Path("m.txt").write_text("S W 7\n")
+    async with using("m.txt", SMALL, {"legend": "S=start W=floor 7=goal"}, gamma=1) as user:
+        await user.press("f")
+        assert "7=exit:7" in await give(user, "7", "e")
+        assert "7=trap" in await user.press("t") and "7=trap:" not in user.screen
+        await user.press("p")
+        await user.type("25")
+        assert "7=goal:25" in await user.press("w g")

@@ -174,7 +174,8 @@ class DPApp(App[None]):
         self.push_screen(picker, self._opened)
 
     def on_run_screen_show_legend(self, message: RunScreen.ShowLegend) -> None:
-        self._show_legend(message.file)
+        if self.screen is self.run_screen:  # The key may have been pressed twice.
+            self._show_legend(message.file)
 
     def _show_legend(self, file: Undecided) -> None:
         from .legend_screen import LegendScreen

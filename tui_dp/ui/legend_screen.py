@@ -15,7 +15,7 @@ from textual.screen import Screen
 from textual.widgets import DataTable, Static
 
 from ..base.errors import AmbiguousError, InputError
-from ..base.text import number, printable
+from ..base.text import number, parse_number, printable
 from ..host import files
 from ..host.legend import ROLES, FileLine, Legend, Symbol
 from ..host.registry import Registry
@@ -31,6 +31,7 @@ from .driver import WRITING
 from .jobs import Jobs, complaint
 from .opening import Opened, Preview
 from .questions import Questions, any_number
+from .run import WATCH_SECONDS
 from .undecided import Undecided, is_read
 from .widgets import CanvasWidget, hints
 
@@ -50,6 +51,7 @@ MEANINGS = {
 }
 SYMBOL_HINTS = [*((role[0], role) for role in ROLES), ("p", "pays"), ("tab", "lines")]
 LINE_HINTS = [("space", "map or note"), ("[", "map begins"), ("]", "map ends"), ("tab", "symbols")]
+ADVICE = "Say what each symbol and line is. When the map is right, press enter."
 NO_ROWS = "No line is part of the map yet. Press [ on its first line, and ] on its last."
 
 
@@ -126,8 +128,10 @@ class LegendScreen(Screen[Opened | None]):
         """`begin` starts a session, given the gamma."""
         super().__init__()
         self.file, self.registry, self.begin = file, registry, begin
-        self.readings = file.readings
+        self.readings, self.first_guess = file.readings, file.legend
+        self.stamp: object = files.stamp(files.expanded(file.name))
         self.rules: Mapping[str, Any] = {}  # what the last model paid where no symbol says
+        self.rewarded: set[str] = set()  # the symbols whose reward the user has typed
         self.jobs, self.file_jobs = Jobs(self, self._warn), Jobs(self, self._warn)
         self.questions = Questions(self.app, lambda: None, self._perform, lambda _: None)
         self.question, self.command = Static(id="question"), Static(id="command")
@@ -145,6 +149,7 @@ class LegendScreen(Screen[Opened | None]):
 
     def on_mount(self) -> None:
         self._change(self.file)
+        self.set_interval(WATCH_SECONDS, self._watch_file)
         if self.readings and not self.file.legend:
             self.action_readings()
 
@@ -176,6 +181,17 @@ class LegendScreen(Screen[Opened | None]):
             self._work("reading", partial(file.guessed, self.registry), self._change)
         else:
             self._work("solving", partial(self._solved, file), self._show_solved)
+
+    def _watch_file(self) -> None:
+        """Its owner may mend it in another program, and its lines then have other numbers."""
+
+        def looked(stamp: object) -> None:
+            if stamp not in (None, self.stamp):
+                self.stamp = stamp
+                self._change(replace(self.file, legend=None, stale=True))
+
+        if not self.file_jobs.busy:
+            self.file_jobs.submit(partial(files.stamp, files.expanded(self.file.name)), looked)
 
     def _work(self, doing: str, work: Callable[[], Any], then: Callable[[Any], object]) -> None:
         """Drop all earlier work. What comes of this is dropped too, if the reading has changed."""
@@ -214,12 +230,22 @@ class LegendScreen(Screen[Opened | None]):
     def _show_file(self) -> None:
         file, legend = self.file, self.file.legend or Legend((), ())
         self.set_class(not legend.lines, "no-grid")
-        self.question.update(text(file.question or "Say what the file's lines and symbols are."))
+        is_first_guess = file.legend is self.first_guess
+        words = file.question if file.error and is_first_guess else ADVICE
+        self.question.update(
+            text(f"{words} Press r for other readings." if self.readings else words)
+        )
         self.question.display = bool(legend.lines or self.readings)
         had_symbols = bool(self.symbols.items)
         self.lines.show(legend.lines, _line_cells)
+        if len(legend.lines) > MOST_ROWS:
+            self.lines.border_subtitle = f"the first and last {MOST_ROWS // 2} lines"
         self.symbols.show(legend.symbols, self._symbol_cells)
         self.symbols.display = bool(legend.symbols)
+        guesses = sum(symbol.in_doubt for symbol in legend.symbols)
+        self.symbols.border_title = (
+            f"symbols · check {guesses:,} marked ?" if guesses else "symbols"
+        )
         if legend.lines and not (self.focused and (had_symbols or self.focused is self.lines)):
             self._go_to_doubt()
         self._show_command()
@@ -238,12 +264,15 @@ class LegendScreen(Screen[Opened | None]):
         own_rule = {"goal": ["goal"], "trap": ["trap", "hole"], "cliff": ["trap"]}
         names = [f"{name}_reward" for name in (*own_rule.get(symbol.role, ()), "step")]
         usual = next((self.rules[name] for name in names if self.rules.get(name) is not None), None)
+        has_format = self.file.legend and self.file.legend.format
         if symbol.role == "wall":
             pays = ""
         elif symbol.reward is not None:
             pays = f"{symbol.reward:g}"
+        elif usual is None or (has_format and _number_in(symbol) is not None):
+            pays = ""  # A format may have its own use for a number.
         else:
-            pays = "" if usual is None else f"({usual:g})"
+            pays = f"({usual:g})"
         return ["?" * symbol.in_doubt, symbol.name, f"{symbol.cells:5,}", symbol.role, pays]
 
     def _show_command(self) -> None:
@@ -296,9 +325,12 @@ class LegendScreen(Screen[Opened | None]):
     # Actions.
 
     def action_role(self, role: str) -> None:
-        if symbol := self.symbols.chosen:
-            reward = symbol.reward if role == symbol.role else None
-            self._change(self.file.with_symbol(replace(symbol, role=role, reward=reward)))
+        if not (symbol := self.symbols.chosen):
+            return
+        reward = symbol.reward
+        if role != symbol.role and symbol.text not in self.rewarded:  # It went with the old role.
+            reward = _number_in(symbol) if role == "exit" else None
+        self._change(self.file.with_symbol(replace(symbol, role=role, reward=reward)))
 
     def action_next_role(self, by: int) -> None:
         if symbol := self.symbols.chosen:
@@ -313,6 +345,7 @@ class LegendScreen(Screen[Opened | None]):
 
         def answered(answer: str) -> None:
             reward = None if answer.lower() == "usual" else any_number(answer)
+            self.rewarded.add(symbol.text)
             self._change(self.file.with_symbol(replace(symbol, reward=reward)))
 
         advice = "The number that is paid on entering it, in place of a step's. Or type: usual"
@@ -362,12 +395,15 @@ class LegendScreen(Screen[Opened | None]):
 
     def action_setting(self) -> None:
         def answered(answer: str) -> None:
-            name, is_pair, value = answer.partition("=")
+            name, is_pair, value = map(str.strip, answer.partition("="))
             if not is_pair:
                 raise InputError(f"{answer!r} must be NAME=VALUE.")
-            self._change(self.file.with_settings({name.strip(): value.strip() or None}))
+            if name == "gamma":
+                self._change(replace(self.file, gamma=any_number(value) if value else None))
+            else:
+                self._change(self.file.with_settings({name: value or None}))
 
-        advice = "NAME=VALUE, as after --set: goal=3,4 or slip=0.2, say. No VALUE unsets it."
+        advice = "Such as goal=3,4 or slip=0.2 or gamma=0.9. With no value, it is unset."
         self.questions.text("a setting", advice, then=answered)
 
     def action_copy(self) -> None:
@@ -417,6 +453,15 @@ class LegendScreen(Screen[Opened | None]):
     def _leave(self, opened: Opened) -> None:
         if self.is_active:
             self.dismiss(opened)
+        else:  # The user has gone on to a dialog meanwhile.
+            self._change(self.file)
+
+
+def _number_in(symbol: Symbol) -> float | None:
+    try:
+        return parse_number(symbol.text)
+    except ValueError:
+        return None
 
 
 def _line_cells(line: FileLine) -> list[str]:
