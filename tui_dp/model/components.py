@@ -13,7 +13,7 @@ from ..base.kernel import array_kernel
 from .structure import all_outcomes_of
 from .table import Table
 
-UNSEEN = -1
+UNSEEN = 0
 
 
 class Components(NamedTuple):
@@ -33,44 +33,56 @@ def strong_components(table: Table) -> Components:
 
 @array_kernel
 def _tarjan(table: Table) -> tuple[Indices, Indices, Indices]:
-    """Tarjan's depth-first search, in Pearce's form: a state waits only once it is finished."""
+    """Tarjan's depth-first search, in Pearce's form: a state waits only once it is finished.
+
+    A state's rank is first its place in the search, then the lowest that it leads to, and last the
+    number of its component, counted from above all other ranks.
+    """
     n_states = len(table.first_choice) - 1
-    rank, lowest = np.full(n_states + 1, UNSEEN, np.int32), np.empty(n_states + 1, np.int32)
-    rank[n_states] = lowest[n_states] = n_states  # The end is in no component.
+    rank, placed = np.full(n_states + 1, UNSEEN, np.int32), n_states + 2
+    rank[n_states] = placed - 1  # The end is in no component.
     path, next_outcome = np.empty(n_states, np.uint32), np.empty(n_states, np.uint32)
-    waiting, states = np.empty(n_states, np.uint32), np.empty(n_states, np.uint32)
-    first, number = np.zeros(n_states + 1, np.uint32), np.full(n_states + 1, -1, np.int32)
-    n_seen = n_waiting = n_placed = n_components = 0
-    for root in range(n_states):
-        path[0], depth = root, int(rank[root] == UNSEEN)
-        while depth:
-            state = path[depth - 1]
-            outcomes = all_outcomes_of(table, state)
-            if rank[state] == UNSEEN:
-                rank[state] = lowest[state] = n_seen
-                next_outcome[state], n_seen = outcomes.start, n_seen + 1
-
-            # Go down to the first unseen successor. Its outcome is read again on the way back.
-            finishes = True
-            for outcome in range(next_outcome[state], outcomes.stop):
+    lowest_before, waiting = np.empty(n_states, np.int32), np.empty(n_states, np.uint32)
+    states, first = np.empty(n_states, np.uint32), np.empty(n_states + 1, np.uint32)
+    first[0] = n_seen = n_waiting = n_placed = n_components = 0
+    # Models mostly number a state before its successors. From the back, searches are then short.
+    for root in range(n_states - 1, -1, -1):
+        if rank[root] != UNSEEN:
+            continue
+        state, depth, n_seen = np.uint32(root), 0, n_seen + 1
+        rank[state] = lowest = n_seen
+        outcomes = all_outcomes_of(table, state)  # type: ignore[arg-type]
+        outcome, end = np.uint32(outcomes.start), np.uint32(outcomes.stop)
+        while True:
+            while outcome < end:
                 successor = table.successor[outcome]
-                if rank[successor] == UNSEEN:
-                    next_outcome[state], path[depth], finishes = outcome, successor, False
-                    break
-                lowest[state] = min(lowest[state], lowest[successor])
-            if not finishes:
-                depth += 1
-                continue
+                if rank[successor] != UNSEEN:
+                    lowest, outcome = min(lowest, rank[successor]), np.uint32(outcome + 1)
+                    continue
+                # Go down. This outcome is read again on the way back.
+                path[depth], next_outcome[depth], lowest_before[depth] = state, outcome, lowest
+                state, depth, n_seen = successor, depth + 1, n_seen + 1
+                rank[state] = lowest = n_seen
+                outcomes = all_outcomes_of(table, state)
+                outcome, end = np.uint32(outcomes.start), np.uint32(outcomes.stop)
 
-            waiting[n_waiting] = state
-            depth, n_waiting = depth - 1, n_waiting + 1
-            if lowest[state] == rank[state]:  # It heads a component: the waiting states seen since.
-                end = n_waiting
-                while n_waiting and rank[waiting[n_waiting - 1]] >= rank[state]:
+            if lowest < rank[state]:
+                rank[state], waiting[n_waiting], n_waiting = lowest, state, n_waiting + 1
+            else:  # It heads a component: the waiting states seen since, and itself.
+                last = n_waiting
+                while n_waiting and rank[waiting[n_waiting - 1]] >= lowest:
                     n_waiting -= 1
-                for place in range(n_waiting, end):
-                    member = states[n_placed] = waiting[place]
-                    number[member], lowest[member], n_placed = n_components, n_states, n_placed + 1
-                n_components += 1
+                for place in range(n_waiting, last):
+                    states[n_placed], n_placed = waiting[place], n_placed + 1
+                    rank[waiting[place]] = placed + n_components
+                states[n_placed], rank[state] = state, placed + n_components
+                n_placed, n_components = n_placed + 1, n_components + 1
                 first[n_components] = n_placed
-    return states, first[: n_components + 1], number
+
+            if not depth:
+                break
+            depth -= 1
+            state, outcome, lowest = path[depth], next_outcome[depth], lowest_before[depth]
+            end = np.uint32(all_outcomes_of(table, state).stop)
+    rank -= placed
+    return states, first[: n_components + 1], rank
