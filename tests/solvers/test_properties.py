@@ -252,7 +252,7 @@ def test_factors_are_freed_in_the_thread_that_made_them(monkeypatch):
 
     monkeypatch.setattr(libraries, "_factors", Factors)
     lake = tui_dp.load("frozen-lake", size=40, holes=0)
-    tui_dp.solve(lake, 1, policy="uniform", evaluation="exact")
+    tui_dp.solve(lake, 0.99, policy="uniform", evaluation="exact")
     made, freed = threads
     assert made is freed
 

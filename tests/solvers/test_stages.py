@@ -178,3 +178,50 @@ def test_large_values_are_not_solved_twice_to_meet_the_default_tolerance():
     assert (solution.solved_by, solution.converged) == ("stages", True)
     exact = oracles.exact_optimum(table, 1, [0] * len(table))
     assert error(solution.values, exact) <= solution.error_bound
+
+
+def ring(prizes, may_wait=True):
+    """States in a circle. Each can move on for free, or try for its prize."""
+    size = len(prizes)
+    onward = [[(1, (state + 1) % size, 0, False)] for state in range(size)]
+    tries = [
+        [(1 / 4, state, prize, True), (3 / 4, (state + 1) % size, 0, False)]
+        for state, prize in enumerate(prizes)
+    ]
+    return as_mdp(
+        [{0: a, 1: b} if may_wait else {1: b} for a, b in zip(onward, tries, strict=True)]
+    )
+
+
+def test_a_loop_whose_prizes_are_all_the_same_needs_no_solving(monkeypatch):
+    monkeypatch.setattr(solver, "iterate_policies", None)
+    solution = tui_dp.solve(ring([7] * 50), 1)
+    assert solution.converged
+    assert solution.values == pytest.approx([7] * 50, abs=solution.error_bound)
+
+
+@pytest.mark.parametrize(
+    ("prizes", "may_wait", "worth"),
+    [([7, 7, 7 + 1e-9], True, 7 + 1e-9), ([-7] * 3, True, 0), ([-7] * 3, False, -7)],
+)
+def test_a_loop_is_worth_its_best_prize_unless_waiting_is_better(prizes, may_wait, worth):
+    solution = tui_dp.solve(ring(prizes, may_wait), 1)
+    assert solution.error_bound < 1e-12
+    assert solution.values == pytest.approx([worth] * 3, abs=1e-12)
+
+
+@pytest.mark.parametrize("first", ["wait", "gamble"])
+def test_the_policy_of_a_bare_model_climbs_a_ladder_by_its_sure_steps(first):
+    """Gambling wins in the end too, but only after some 2**40 steps."""
+
+    def moves(rung):
+        up = (rung + 1) % 40, rung == 39, rung == 39
+        actions = {
+            "wait": [(1, rung, 0, False)],
+            "gamble": [(1 / 2, *up), (1 / 2, 0, 0, False)],
+            "climb": [(1, *up)],
+        }
+        return dict(enumerate(actions[name] for name in (first, "gamble", "climb")))
+
+    solution = tui_dp.solve(as_mdp([moves(rung) for rung in range(40)]), 1)
+    assert solution.policy.tolist() == [2] * 40

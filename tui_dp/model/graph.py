@@ -39,7 +39,7 @@ def reachable(mdp: MDP, starts: Mask) -> Mask:
 
 
 @array_kernel
-def _ways(incoming: Incoming, allowed: Mask, wanted: Mask) -> Indices:
+def _ways(incoming: Incoming, allowed: Mask, wanted: Mask) -> tuple[Indices, Indices]:
     way = np.full(len(incoming.first) - 3, -1, np.int64)
     queue, count = np.empty(len(way), np.uint32), 0
     for choice in range(len(wanted)):
@@ -56,13 +56,18 @@ def _ways(incoming: Incoming, allowed: Mask, wanted: Mask) -> Indices:
                 way[incoming.owner[choice]] = choice
                 queue[count] = incoming.owner[choice]
                 count += 1
-    return way
+    return way, queue[:count]
+
+
+def search_back(mdp: MDP, wanted: Mask, allowed: Mask) -> tuple[Indices, Indices]:
+    """What `ways_to` gives, and the states that have a way, nearest first."""
+    return _ways(mdp.n_outcomes, mdp.incoming, allowed, wanted)
 
 
 def ways_to(mdp: MDP, wanted: Mask, allowed: Mask | None = None) -> Indices:
     """For each state, a choice that may bring it nearer to a wanted choice; -1 if none does."""
     allowed = np.ones(mdp.n_choices, bool) if allowed is None else allowed
-    return _ways(mdp.n_outcomes, mdp.incoming, allowed, wanted)
+    return search_back(mdp, wanted, allowed)[0]
 
 
 @Kernel

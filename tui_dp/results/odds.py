@@ -186,10 +186,7 @@ class Odds:
         if not self._solves_quickly:
             return None
         mdp, problem = self._winning, Problem(self._winning, Total())
-        values = optimum(problem).values
-        picks = ties.decisive(
-            self.plan.env, problem, values, kernels.best_choices(mdp, values, 1.0)
-        )
+        values, picks = optimum(problem).values, ties.best_policy(self.plan.env, problem)
         chain = self._within_reach(Policy.picking(picks).chain(mdp))
         at_least, at_most = self._within_limit(chain, limit), self._at_start(values)
         return at_most if many_steps.is_negligible(at_most - at_least, at_most) else None

@@ -139,10 +139,9 @@ class Solution(Valuation):
             return np.asarray(self.schedule[-1])
         if own := self.own_policy:
             return likeliest_choices(self.problem.mdp, own)
-        best = self.best
-        if self._optimal and self.problem.optimum:
-            return ties.decisive(self.env, self.problem, self.problem.optimum.values, best)
-        return kernels.first_of(self.problem.mdp, best)
+        if self._optimal:
+            return ties.decisive(self.env, self.problem, lambda: self.best)
+        return kernels.first_of(self.problem.mdp, self.best)
 
     @cached_property
     def schedule(self) -> Indices | None:

@@ -88,6 +88,9 @@ def _mark_best(
     q = np.empty(n_actions)
     for state in states[begin:end]:
         first, top, leader = table.first_choice[state], -np.inf, -1
+        if table.first_choice[state + 1] - first == 1:
+            best[first] = True
+            continue
         for choice in choices_of(table, state):
             q[choice - first] = value = long_q_value(table, runs, choice, gamma, values)
             leader, top = np.int64(choice) if value > top else leader, max(top, value)  # type: ignore[assignment]

@@ -1,5 +1,7 @@
 """Which of the tied best actions to take, so that the policy earns its values."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...base.arrays import EPSILON, Floats, Indices, Mask
@@ -11,26 +13,43 @@ from ...model.policy import Policy, tied_states
 from .. import kernels, linear
 from ..criteria import Problem, Total
 from ..estimate import TOLERANCE
+from .prompt import SHORTFALL, STRICTEST_TIE, prompt_policy
 from .rational import solve_in_fractions
 from .solver import optimum, solve_coarsely, without_traps
 
-STRICTEST_TIE = 1e-13  # a few hundred roundings; refined values are no better than that
 ROUNDING = 1e-12  # a relative difference that a long sum's rounding can explain
 NEGLIGIBLE = 1e-9  # Ten times the tie margin: a relative cost below this may hide in a tie.
 VISIBLE_LOSS = 1e-7  # A step that loses a smaller share of the value may pass for a tie.
-SHORTFALL = 1e-6  # the share of a state's value that the policy may fail to earn
 UNDERFLOW = 1e-280  # Near `kernels.TINY`, all actions tie whatever they lose.
 DESPAIR_STEPS = 10  # for each state; giving up hope costs this, more than any detour
 
 
-def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> Indices:
-    """A choice for each state, from the optimal `values` and the choices marked `best`.
+def decisive(env: Environment, problem: Problem, find_best: Callable[[], Mask]) -> Indices:
+    """A choice for each state. `find_best` marks the best ones, and refines the values if need be.
 
     It is the first best choice, unless following those could wander without getting anywhere.
     Then it is the best choice that reaches success soonest.
     """
+    if problem.optimum is None:
+        best = find_best()
+        if problem.optimum is None:  # No choice comes near to a best one.
+            return kernels.first_of(problem.mdp, best)
     if problem.criterion.relative:
         return _on_average(env, problem)
+    values = problem.optimum.values
+    is_any_end_good = problem.gamma == 1 and not env.defines_win
+    if is_any_end_good and (picks := prompt_policy(problem.mdp, values)) is not None:
+        return picks
+    return _soonest(env, problem, values, find_best())
+
+
+def best_policy(env: Environment, problem: Problem) -> Indices:
+    """Solve a problem of totals, and give its `decisive` choices."""
+    values = optimum(problem).values
+    return decisive(env, problem, lambda: kernels.best_choices(problem.mdp, values, 1.0))
+
+
+def _soonest(env: Environment, problem: Problem, values: Floats, best: Mask) -> Indices:
     mdp, gamma = problem.mdp, problem.gamma
     tied = tied_states(mdp, best)
     # What a near tie loses in one step adds up over all of them, so the choice is stricter.
@@ -39,8 +58,6 @@ def decisive(env: Environment, problem: Problem, values: Floats, best: Mask) -> 
     picks = kernels.first_of(mdp, np.where(tied[mdp.owner], strict, best))
     tied &= np.isfinite(values)
     if not tied.any():
-        return picks
-    if gamma == 1 and not env.defines_win and _ends_promptly(mdp, picks):
         return picks
     loops = problem.loops
     if loops:
@@ -75,24 +92,8 @@ def _on_average(env: Environment, problem: Problem) -> Indices:
     picks = optimum(problem).picks
     if picks is not None:
         return picks
-    total = Problem(problem.mdp, Total())  # The gain is 0, and the values came from the totals.
-    values = optimum(total).values
-    return decisive(env, total, values, kernels.best_choices(total.mdp, values, 1.0))
-
-
-def _ends_promptly(mdp: MDP, picks: Indices) -> bool:
-    """Whether it is quick to see that a policy takes no more steps than there are states.
-
-    Such a policy does not wander, and its near ties cannot add up to a loss that shows.
-    """
-    chain = Policy.picking(np.where(mdp.absorbing, -1, picks)).chain(mdp)
-    try:
-        found = linear.evaluate(
-            chain.paying(np.full(chain.n_choices, -1.0)), 1.0, may_factorise=False
-        )
-    except linear.FillInError:
-        return False
-    return bool(found.values.min() >= -mdp.n_states)
+    # The gain is 0, and the values came from the totals.
+    return best_policy(env, Problem(problem.mdp, Total()))
 
 
 def _earning(problem: Problem, values: Floats, picks: Indices) -> Indices:
