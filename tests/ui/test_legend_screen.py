@@ -166,3 +166,13 @@ async def test_an_exit_pays_its_number_and_a_typed_reward_outlasts_a_new_role():
         await user.press("p")
         await user.type("25")
         assert "7=goal:25" in await user.press("w g")
+
+
+async def test_a_grid_is_read_in_another_format():
+    Path("m.txt").write_text("S 9 G\n1 1 1\n")
+    async with using("m.txt", SMALL) as user:
+        await user.press("f r" if user.app.run_screen else "r")
+        options = user.app.screen.query_one("OptionList")
+        names = [str(option.prompt).split()[0] for option in options.options]
+        options.highlighted = names.index("costs")
+        assert "start value 3.000" in await user.press("enter") and repeated(user) == 3

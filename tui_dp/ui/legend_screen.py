@@ -14,11 +14,12 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import DataTable, Static
 
-from ..base.errors import AmbiguousError, InputError
+from ..base.errors import AmbiguousError, InputError, Reading
 from ..base.text import number, parse_number, printable
 from ..host import files
 from ..host.legend import ROLES, FileLine, Legend, Symbol
 from ..host.registry import Registry
+from ..host.settings import docstring
 from ..model.environment import Environment
 from ..scene.scene import Scene
 from ..session.edits import YAML_SUFFIXES, free_yaml_name
@@ -128,7 +129,7 @@ class LegendScreen(Screen[Opened | None]):
         """`begin` starts a session, given the gamma."""
         super().__init__()
         self.file, self.registry, self.begin = file, registry, begin
-        self.readings, self.first_guess = file.readings, file.legend
+        self.readings, self.first_guess = list(file.readings), file.legend
         self.stamp: object = files.stamp(files.expanded(file.name))
         self.rules: Mapping[str, Any] = {}  # what the last model paid where no symbol says
         self.rewarded: set[str] = set()  # the symbols whose reward the user has typed
@@ -216,14 +217,13 @@ class LegendScreen(Screen[Opened | None]):
         return session.timeline().scene
 
     def _failed(self, error: Exception) -> None:
-        if isinstance(error, AmbiguousError):  # One answer may raise another question.
-            further = replace(self.file, error=error).readings
-            self.readings = [*self.readings, *(r for r in further if r not in self.readings)]
-            self._show_keys()
-            if further:
-                self._show_problem(f"{error.question} Press r to answer.")
-                return
-        self._show_problem(complaint(error))
+        if not isinstance(error, AmbiguousError):
+            self._show_problem(complaint(error))
+            return
+        further = replace(self.file, error=error).readings  # One answer may raise another question.
+        self.readings += [each for each in further if each not in self.readings]
+        self._show_keys()
+        self._show_problem(f"{error.question} Press r to answer." if further else error.question)
 
     # Drawing.
 
@@ -283,11 +283,11 @@ class LegendScreen(Screen[Opened | None]):
         self.command.display = self.file.can_be_settled and not self.file.lacks_rows
 
     def _show_keys(self) -> None:
-        offered = [("enter", "open"), *[("r", "read as…")] * bool(self.readings)]
+        offered = [("enter", "try again"), ("=", "setting")]
+        if self.file.can_be_settled:
+            offered = [("enter", "open"), ("r", "read as…"), ("=", "setting")]
         if self.file.legend:
-            offered += [("ctrl+s", "save"), ("y", "copy"), ("=", "setting")]
-        elif not self.readings:
-            offered = [("enter", "try again"), ("=", "setting")]
+            offered += [("ctrl+s", "save"), ("y", "copy")]
         leaving = ("escape", "other file" if self.file.error else "back")
         self.keys.show(hints([*offered, leaving, ("q", "quit")], always=2))
         self.row_keys.show(hints(LINE_HINTS if self.focused is self.lines else SYMBOL_HINTS))
@@ -378,18 +378,24 @@ class LegendScreen(Screen[Opened | None]):
         return [line.number for line in lines if is_read(line)]
 
     def action_readings(self) -> None:
-        if not (readings := self.readings):
+        readings = list(self.readings)
+        if self.file.legend:
+            asked = [each.settings for each in readings]
+            readings += [
+                each for each in _grid_formats(self.registry) if each.settings not in asked
+            ]
+        if not readings:
             return
-        choices = [(printable(each.options.replace("--set ", "")), each.words) for each in readings]
+        choices = [(_label(each), each.words) for each in readings]
         unset = dict.fromkeys(key for each in readings for key in each.settings)
         answers = [{**unset, **each.settings} for each in readings]
         if self.file.legend:
-            choices.append(("the first guess", ""))
+            choices.append(("guess", "As it was first read."))
             answers.append(unset)
         self.questions.choose(
             "which is meant?",
             choices,
-            advice=self.file.question,
+            advice=self.file.question if self.readings else "",
             then=lambda index: self._change(self.file.with_settings(answers[index])),
         )
 
@@ -455,6 +461,19 @@ class LegendScreen(Screen[Opened | None]):
             self.dismiss(opened)
         else:  # The user has gone on to a dialog meanwhile.
             self._change(self.file)
+
+
+def _grid_formats(registry: Registry) -> list[Reading]:
+    return [
+        Reading({"format": name}, docstring(format.read).partition("\n")[0])
+        for plugin in registry.plugins
+        for name, format in plugin.formats.items()
+        if format.legend and not format.hidden
+    ]
+
+
+def _label(reading: Reading) -> str:
+    return printable(reading.options.replace("--set ", "").removeprefix("format="))
 
 
 def _number_in(symbol: Symbol) -> float | None:
