@@ -1,16 +1,24 @@
 """Figures as files, from the command and from the app."""
 
+import io
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from user import using
 
+import tui_dp
 from tui_dp.export import figures
+from tui_dp.figures.film import Frame, write_gif
+from tui_dp.figures.sheet import blank_axis, house_style, plot, plotter_for, saved
+from tui_dp.scene.display import Display
+from tui_dp.scene.titles import result_title
 
 
 def svg_texts(path):
@@ -47,6 +55,38 @@ def test_a_gif_has_a_frame_for_each_sweep_and_each_move(cli):
     assert cli("export", "corner-grid", "--out", "run.gif").status == 0
     with Image.open("run.gif") as gif:
         assert gif.n_frames == (1 + 7) + (1 + 6)  # The seventh sweep changes nothing.
+
+
+@pytest.mark.parametrize("name", ["four-by-three", "gambler", "student", "Taxi-v4"])
+def test_a_frame_that_is_pasted_together_looks_like_one_that_is_drawn_whole(name):
+    last = Display.of(tui_dp.solve(name))
+    first = Display.of(tui_dp.solve(name, sweeps=1))
+    a, b = np.flatnonzero(last.env.acting)[[0, -1]].tolist()
+    displays = first, replace(last, agent=a), replace(last, trail=[a], agent=b)
+    stream = io.BytesIO()
+    write_gif(stream, [Frame(each, result_title(each.scene), 1) for each in displays])
+    with Image.open(stream) as gif, house_style("gif"):
+        for index, display in enumerate(displays):
+            gif.seek(index)
+            figure, ax = blank_axis(plotter_for(last.env).size())
+            figure.set_layout_engine("tight")  # so that `plot` leaves the axis where it is
+            plot(display, ax)
+            figure.set_layout_engine("none")
+            pasted, whole = inked(gif), inked(Image.open(io.BytesIO(saved(figure, "png", 100))))
+            assert pasted.size == pytest.approx(whole.size, abs=3)
+            blurred = (np.array(each.resize((40, 40)), int) for each in (pasted, whole))
+            assert np.abs(np.subtract(*blurred)).max() < 40
+            assert pink(pasted) == pytest.approx(pink(whole), rel=0.2)
+
+
+def pink(image):
+    """How many pixels have the agent's colour."""
+    return (np.abs(np.array(image, int) - (214, 21, 127)).max(axis=2) < 30).sum()
+
+
+def inked(image):
+    image = image.convert("RGB")
+    return image.crop(ImageOps.invert(image).getbbox())
 
 
 def test_a_gif_of_policy_iteration_begins_with_the_first_policy(cli, monkeypatch):

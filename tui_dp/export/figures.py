@@ -14,7 +14,8 @@ from ..base.errors import InputError
 from ..base.progress import report
 from ..base.text import counted
 from ..figures.convergence import Curves, convergence_file
-from ..figures.sheet import Frame, picture_file, write_gif
+from ..figures.film import Frame, write_gif
+from ..figures.sheet import picture_file
 from ..figures.style import plain
 from ..host.files import writing
 from ..model.environment import Environment
@@ -120,7 +121,7 @@ def _frames(history: History, solution: Solution) -> Iterator[Frame]:
 def _at_step(final: Display, history: History, index: int) -> Display:
     """An earlier step, on the scale of the last."""
     scene = Scene.of(Solution.at(final.env, history.run, history[index]))
-    return replace(final, scene=scene, final=final.scene)
+    return replace(final, scene=scene, peers=[final.scene])
 
 
 def _rollout_frames(history: History, solution: Solution) -> Iterator[Frame]:

@@ -10,7 +10,7 @@ from ..scene.display import Display
 from ..scene.titles import action_words
 from ..scene.words import nouns, value_name
 from . import style
-from .style import KEY_SIZE, PLAIN, Key, label
+from .style import KEY_SIZE, PLAIN, Caption, Key, label
 
 MAX_BARS = 40
 MAX_TIES = 3  # actions that are named beside a bar
@@ -25,7 +25,7 @@ class Bars:
     def size(self) -> tuple[float, float]:
         return 4.5, 0.3 + 0.28 * min(self.env.mdp.n_states, MAX_BARS)
 
-    def draw(self, ax: Axes, display: Display) -> None:
+    def draw(self, ax: Axes, display: Display) -> Caption:
         scene = display.scene
         mdp, states = self.env.mdp, self._states(display)
         values, places = scene.user_values[states], np.arange(len(states))
@@ -61,17 +61,19 @@ class Bars:
         beside.set_ylabel(action_words(scene).key, **PLAIN)
         beside.tick_params(length=0)
         beside.spines[:].set_visible(False)
-        if display.agent is not None and display.agent in states:
-            row = states.tolist().index(display.agent)
-            band = ax.axhspan(row - 0.5, row + 0.5, color=style.AGENT, alpha=0.25, lw=0, zorder=0)
-            key.append((band, "the agent is here"))
         key += style.put_badges(ax, display, states, np.full(len(states), high + right), places)
-        style.put_key(ax, key, drop=38)
+        return Caption(key, drop=38)
+
+    def draw_agent(self, ax: Axes, display: Display) -> Key:
+        for row in np.flatnonzero(self._states(display) == display.agent).tolist():
+            band = ax.axhspan(row - 0.5, row + 0.5, color=style.AGENT, alpha=0.25, lw=0)
+            return [(band, "the agent is here")]
+        return []
 
     def _states(self, display: Display) -> Indices:
         if self.env.mdp.n_states <= MAX_BARS:
             return np.arange(self.env.mdp.n_states)
-        order = np.argsort(-(display.final or display.scene).values, kind="stable")
+        order = np.argsort(-[display.scene, *display.peers][-1].values, kind="stable")
         return np.append(order[: MAX_BARS // 2], order[-MAX_BARS // 2 :])
 
     def _actions(self, display: Display, state: int) -> str:

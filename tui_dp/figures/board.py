@@ -18,19 +18,19 @@ from ..model.layout import MOVES, Tile
 from ..scene.display import Display
 from ..scene.pictures import required_grid
 from ..scene.titles import action_words
-from ..scene.words import exit_amount, nouns, value_name
+from ..scene.words import exit_amount, nouns
 from . import style
 from .panels import (
     Panel,
     arrangement,
-    once_each,
     panels,
+    put_agent,
+    put_badges,
     put_cells,
-    put_marks,
     shown_layers,
     spread_colours,
 )
-from .style import LETTER_WIDTH, Key, ink_on, plain, sign, swatch
+from .style import LETTER_WIDTH, Caption, Key, ink_on, plain, sign, swatch
 
 ROOM_FOR_NUMBERS, ROOM_FOR_ARROWS = 26, 7  # the side of a cell, in points
 MAX_WALLED_SIDE = 500  # cells. Beyond it, walls would only darken the colours of the values.
@@ -56,18 +56,18 @@ class Board:
         headings = 0.25 * down if len(self.grid.cells) > 1 else 0
         return max(cell * columns * across, 1), max(cell * rows * down + headings, 1)
 
-    def draw(self, ax: Axes, display: Display) -> None:
+    def draw(self, ax: Axes, display: Display) -> Caption:
         layers = shown_layers(display, self.grid)
-        states = self.grid.cells[layers][self.floor[layers]]
-        scale = style.value_colours(display, states)
+        bar = style.value_bar(display, self.grid.cells[layers][self.floor[layers]])
         key: Key = []
-        marks: Key = []
+        badges: Key = []
         for panel in panels(ax, display, self.grid, gap=10):
-            key += self._draw_layer(panel, display, scale)
-            roomy = min(panel.cell_size(self.grid)) >= ROOM_FOR_NUMBERS
-            marks += put_marks(panel, display, self.grid, aside=0.29 if roomy else 0)
-        style.put_colour_bar(ax, scale, value_name(display.env, display.scene.criterion))
-        style.put_key(ax, once_each(key + marks), drop=8)
+            key += self._draw_layer(panel, display, bar.colours)
+            badges += put_badges(panel, display, self.grid)
+        return Caption(key + badges, drop=8, bar=bar)
+
+    def draw_agent(self, ax: Axes, display: Display) -> Key:
+        return put_agent(ax, display, self.grid, aside_from=ROOM_FOR_NUMBERS)
 
     def _draw_layer(self, panel: Panel, display: Display, scale: ScalarMappable) -> Key:
         ax, grid = panel.ax, self.grid

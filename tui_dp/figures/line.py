@@ -11,7 +11,7 @@ from ..scene.pictures import StateLine, axis_names
 from ..scene.titles import action_words
 from ..scene.words import nouns, value_name
 from . import style
-from .style import KEY_SIZE, PLAIN, Key, sign
+from .style import KEY_SIZE, PLAIN, Caption, Key, sign
 
 MAX_DOTS = 60  # states that are each marked on the curve
 MAX_SHAPES = 5000  # More markers than this are one image, which keeps a PDF or an SVG small.
@@ -30,27 +30,29 @@ class LinePlot:
     def size(self) -> tuple[float, float]:
         return 5.6, 4.2
 
-    def draw(self, ax: Axes, display: Display) -> None:
+    def draw(self, ax: Axes, display: Display) -> Caption:
         ax.set_axis_off()
         above = ax.inset_axes((0, 0.44, 1, 0.56))
         below = ax.inset_axes((0, 0, 1, 0.38), sharex=above)
         key = self._put_values(above, display) + self._put_policy(below, display)
-        agent = np.nan if display.agent is None else self.x[display.agent]
         for chart in (above, below):
             style.open_frame(chart)
             chart.grid(color=style.BLANK)
             chart.tick_params(labelsize=KEY_SIZE)
-            if not np.isnan(agent):
-                chart.axvline(agent, color=style.AGENT)
-        if not np.isnan(agent):
-            key.append((sign("|", style.AGENT, 10), "the agent is here"))
         above.tick_params(labelbottom=False)
         above.update_datalim([(x, 0) for x in self.x[self.order[[0, -1]]]], updatey=False)
         above.autoscale(axis="x")
         self.label_states(below)
         if not self.numbered:
             above.set_xticks(below.get_xticks())
-        style.put_key(ax, key, drop=40)
+        return Caption(key)
+
+    def draw_agent(self, ax: Axes, display: Display) -> Key:
+        if np.isnan(place := self.x[display.path[-1]]):
+            return []
+        for chart in style.insets(ax):
+            chart.axvline(place, color=style.AGENT)
+        return [(sign("|", style.AGENT, 10), "the agent is here")]
 
     def label_states(self, ax: Axes, shown: slice = slice(None)) -> None:
         """Give a chart's lower edge the title and the ticks of the states that it shows."""

@@ -19,7 +19,7 @@ from .bars import MAX_BARS
 from .board import Board
 from .line import MAX_DOTS, MAX_SHAPES, LinePlot
 from .panels import chart_size, coloured_panels, shown_layers
-from .style import KEY_SIZE, PLAIN, Key, label, swatch
+from .style import KEY_SIZE, PLAIN, Caption, ColourBar, Key, label, swatch
 
 TITLE = "long-run share of time"
 COLOUR = "#009e73"
@@ -54,15 +54,15 @@ class SharesOnGrid:
     def size(self) -> tuple[float, float]:
         return chart_size(self.grid) if self.grid.axes else Board(self.env).size()
 
-    def draw(self, ax: Axes, display: Display) -> None:
+    def draw(self, ax: Axes, display: Display) -> Caption:
         grid, shares = self.grid, _shares(display)
         scale = ScalarMappable(Normalize(0, shares.max() or 1), "Greens")
         colours = np.vstack([scale.to_rgba(shares), to_rgba(style.FAINT)])
         coloured_panels(ax, display, grid, colours)
-        style.put_colour_bar(ax, scale, TITLE).formatter = PercentFormatter(1)
         has_gaps = (grid.cells[shown_layers(display, grid)] < 0).any()
         key: Key = [(swatch(style.FAINT), "no state here")] if has_gaps else []
-        style.put_key(ax, key, drop=40 if grid.axes else 8)
+        bar = ColourBar(scale, TITLE, format=PercentFormatter(1))
+        return Caption(key, drop=40 if grid.axes else 8, bar=bar)
 
 
 class SharesOnLine:
@@ -72,7 +72,7 @@ class SharesOnLine:
     def size(self) -> tuple[float, float]:
         return self.line.size()[0], 1.5
 
-    def draw(self, ax: Axes, display: Display) -> None:
+    def draw(self, ax: Axes, display: Display) -> Caption:
         order = self.line.order
         x, shares = self.line.x[order], _shares(display)[order]
         busy = _busy_stretch(shares)
@@ -97,6 +97,7 @@ class SharesOnLine:
             held = math.floor(1000 * shares.sum() + 1e-6) / 10
             words = f"only {len(x):,} of the {len(order):,} states, with {held:g}% of the time"
             ax.set_title(words, loc="left", size=KEY_SIZE, **PLAIN)
+        return Caption([])
 
 
 class SharesAsBars:
@@ -106,7 +107,7 @@ class SharesAsBars:
     def size(self) -> tuple[float, float]:
         return 4.5, 0.3 + 0.28 * min(self.mdp.n_states, MAX_BARS)
 
-    def draw(self, ax: Axes, display: Display) -> None:
+    def draw(self, ax: Axes, display: Display) -> Caption:
         shares, count = _shares(display), self.mdp.n_states
         states = np.arange(count)
         if count > MAX_BARS:
@@ -125,6 +126,7 @@ class SharesAsBars:
         which = f"the {MAX_BARS} most visited of {count:,} states"
         ax.set_ylabel("state" if count <= MAX_BARS else which, **PLAIN)
         style.open_frame(ax)
+        return Caption([])
 
 
 def long_run_picture(env: Environment) -> SharesOnGrid | SharesOnLine | SharesAsBars:

@@ -10,10 +10,10 @@ from ..scene.display import ALL_TIE, Display
 from ..scene.pictures import required_grid
 from ..scene.scene import Scene
 from ..scene.titles import action_words
-from ..scene.words import nouns, value_name
+from ..scene.words import nouns
 from . import style
-from .panels import Panel, chart_size, coloured_panels, once_each, put_marks, shown_layers
-from .style import ActionColours, Key, swatch
+from .panels import Panel, chart_size, coloured_panels, put_agent, put_badges, shown_layers
+from .style import ActionColours, Caption, Key, swatch
 
 TRAPPED = "#5b5560"
 
@@ -28,7 +28,7 @@ class PolicyMap:
     def size(self) -> tuple[float, float]:
         return chart_size(self.grid)
 
-    def draw(self, ax: Axes, display: Display) -> None:
+    def draw(self, ax: Axes, display: Display) -> Caption:
         scene, grid = display.scene, self.grid
         cells = grid.cells[shown_layers(display, grid)]
         shown = cells[cells >= 0]
@@ -41,14 +41,16 @@ class PolicyMap:
         for panel in coloured_panels(ax, display, grid, colours):
             self._put_glyphs(panel, policy, colours)
             dotted |= self._put_ties(panel, display, policy)
-            marks += put_marks(panel, display, grid)
+            marks += put_badges(panel, display, grid)
         if (cells < 0).any():
             others.append((swatch("white"), "no such state"))
         if dotted:
             others.append((style.sign("."), "another action ties"))
-        meaning = action_words(scene).key
-        key = self.palette.key(ax, meaning, np.unique(policy[shown][policy[shown] >= 0]))
-        style.put_key(ax, key + others + once_each(marks), drop=40, title=meaning if key else None)
+        used = np.unique(policy[shown][policy[shown] >= 0])
+        return self.palette.caption(action_words(scene).key, used).adding(others + marks)
+
+    def draw_agent(self, ax: Axes, display: Display) -> Key:
+        return put_agent(ax, display, self.grid)
 
     def _put_glyphs(self, panel: Panel, policy: Indices, colours: Floats) -> None:
         """Write each cell's action in it, if all fit whole, so that grey print can be read."""
@@ -83,19 +85,21 @@ class HeatMap:
     def size(self) -> tuple[float, float]:
         return chart_size(self.grid)
 
-    def draw(self, ax: Axes, display: Display) -> None:
+    def draw(self, ax: Axes, display: Display) -> Caption:
         scene, grid = display.scene, self.grid
         cells = grid.cells[shown_layers(display, grid)]
         shown = cells[cells >= 0]
-        scale = style.value_colours(display, shown[scene.actions.acts[shown]])
+        bar = style.value_bar(display, shown[scene.actions.acts[shown]])
         colours = np.ones((len(scene.values) + 1, 4))
-        colours[:-1] = scale.to_rgba(np.where(scene.trapped, 0, scene.user_values))
+        colours[:-1] = bar.colours.to_rgba(np.where(scene.trapped, 0, scene.user_values))
         key: Key = [(swatch("white"), "no such state")] if (cells < 0).any() else []
         key += _colour_exceptions(colours, scene, shown, ties=False)
         for panel in coloured_panels(ax, display, grid, colours):
-            key += put_marks(panel, display, grid)
-        style.put_colour_bar(ax, scale, value_name(scene.env, scene.criterion))
-        style.put_key(ax, once_each(key), drop=40)
+            key += put_badges(panel, display, grid)
+        return Caption(key, bar=bar)
+
+    def draw_agent(self, ax: Axes, display: Display) -> Key:
+        return put_agent(ax, display, self.grid)
 
 
 def _colour_exceptions(colours: Floats, scene: Scene, shown: Indices, ties: bool) -> Key:

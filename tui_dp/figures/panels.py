@@ -178,18 +178,16 @@ def _put_rollout(panel: Panel, display: Display, grid: Grid, aside: float) -> No
         panel.ax.plot(*points[-1], "o", color=style.AGENT, markersize=size, mec="white", zorder=5)
 
 
-def put_marks(panel: Panel, display: Display, grid: Grid, aside: float = 0) -> Key:
-    """Draw the badges, each in a corner of its cell, and the rollout."""
+def put_agent(ax: Axes, display: Display, grid: Grid, aside_from: float = math.inf) -> Key:
+    """Draw the rollout on the axis's panels. In cells of `aside_from` points, it avoids text."""
+    axes = [ax] if len(grid.cells) == 1 else style.insets(ax)
+    for panel in map(Panel, axes, shown_layers(display, grid)):
+        _put_rollout(panel, display, grid, 0.29 if min(panel.cell_size(grid)) >= aside_from else 0)
+    return [(Line2D([], [], color=style.AGENT, marker="o"), "agent and path")]
+
+
+def put_badges(panel: Panel, display: Display, grid: Grid) -> Key:
+    """Draw each in a corner of its cell."""
     cells = grid.cells[panel.layer]
     rows, columns = np.nonzero(cells >= 0)
-    key = style.put_badges(panel.ax, display, cells[rows, columns], columns + 0.3, rows - 0.3)
-    if display.agent is not None:
-        _put_rollout(panel, display, grid, aside)
-        key.append((Line2D([], [], color=style.AGENT, marker="o"), "agent and path"))
-    return key
-
-
-def once_each(key: Key) -> Key:
-    """The key without the entries that several panels have repeated."""
-    marks = {words: mark for mark, words in key}
-    return [(mark, words) for words, mark in marks.items()]
+    return style.put_badges(panel.ax, display, cells[rows, columns], columns + 0.3, rows - 0.3)

@@ -3,19 +3,17 @@
 import io
 import logging
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import IO, Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import matplotlib.style
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
-from matplotlib.transforms import Bbox
-from PIL import Image
+from matplotlib.transforms import Affine2D, Bbox
 
 from ..model.environment import Environment
 from ..results.solution import Solution
@@ -26,7 +24,7 @@ from ..scene.time_left import time_left_of
 from ..scene.titles import result_title
 from .long_run import long_run_picture
 from .maps import HeatMap, PolicyMap
-from .style import INK, drawable, put_title, size_in_points
+from .style import INK, Caption, Key, drawable, insets, put_title, size_in_points
 from .time_left import TimeLeftChart
 
 PRINT_DPI, SCREEN_DPI = 300, 100
@@ -57,12 +55,19 @@ class Plotter(Protocol):
     def size(self) -> tuple[float, float]:
         """The width and the height that suit it, in inches, without its labels and key."""
 
-    def draw(self, ax: Axes, display: Display) -> None:
-        """Draw on the axis, with a key to the marks in use."""
+    def draw(self, ax: Axes, display: Display) -> Caption:
+        """Draw on the axis. Gives the caption that explains the marks in use."""
 
 
-def plotter_for(env: Environment) -> Plotter:
-    plotter: Plotter = class_named("figures", picture_for(env).figure)(env)
+class MainPlotter(Plotter, Protocol):
+    """One of `PICTURES`, on which a rollout can be shown."""
+
+    def draw_agent(self, ax: Axes, display: Display) -> Key:
+        """Lay the rollout over what `draw` has drawn."""
+
+
+def plotter_for(env: Environment) -> MainPlotter:
+    plotter: MainPlotter = class_named("figures", picture_for(env).figure)(env)
     return plotter
 
 
@@ -94,7 +99,10 @@ def plot(display: Display, ax: Axes | None) -> Axes:
         ax = figure.add_axes((left / wide, bottom / high, width / wide, height / high))
     elif ax.get_figure(root=True).get_layout_engine() is None:  # type: ignore[union-attr]
         _make_room_for_key(ax)
-    plotter.draw(ax, display)
+    caption = plotter.draw(ax, display)
+    if display.agent is not None:
+        caption = caption.adding(plotter.draw_agent(ax, display))
+    caption.put(ax)
     put_title(ax, result_title(display.scene))
     return ax
 
@@ -142,6 +150,26 @@ def blank_axis(size: tuple[float, float]) -> tuple[Figure, Axes]:
     return figure, figure.add_axes((0, 0, 1, 1))
 
 
+def fit(figure: Figure, box: Bbox) -> None:
+    """Make the figure cover this box, in inches, with its axes staying where they are."""
+    shift = Affine2D().scale(*figure.get_size_inches()).translate(-box.x0, -box.y0)
+    shift.scale(1 / box.width, 1 / box.height)
+    for ax in figure.axes:
+        place(ax, ax.get_position(original=True).transformed(shift))
+    figure.set_size_inches(box.width, box.height)
+    for ax in figure.axes:  # A part may be drawn alone, so do what drawing the whole would do.
+        ax.apply_aspect()
+        for inset in insets(ax):
+            locate: Any = inset.get_axes_locator()
+            place(inset, locate(inset, None).frozen())
+            inset.apply_aspect()
+
+
+def place(ax: Axes, position: Bbox) -> None:
+    ax.set_position(position)
+    ax.set_in_layout(True)  # Placing it by hand took it out of what is saved.
+
+
 def saved(figure: Figure, kind: str, dpi: int = PRINT_DPI) -> bytes:
     """The figure as "png", "pdf" or "svg"."""
     stream = io.BytesIO()
@@ -161,7 +189,7 @@ def picture_file(display: Display, kind: str, dpi: int = PRINT_DPI) -> bytes:
     with house_style(kind):
         plotter = plotter_for(display.env)
         figure, ax = blank_axis(plotter.size())
-        plotter.draw(ax, display)
+        plotter.draw(ax, display).put(ax)
         put_title(ax, result_title(display.scene))
         width, height = plotter.size()
         for companion in companions(plotter, display.scene):
@@ -174,13 +202,12 @@ def _add(figure: Figure, plotter: Plotter, display: Display, beside: bool) -> No
     taken = figure.get_tightbbox()  # in inches
     (wide, high), (width, height) = figure.get_size_inches(), plotter.size()
     ax = figure.add_axes((0, 1 - height / high, width / wide, height / high))
-    plotter.draw(ax, display)
+    plotter.draw(ax, display).put(ax)
     needed = ax.get_tightbbox()
     assert needed
     right = (taken.x1 + GAP - needed.x0 / figure.dpi) / wide if beside else 0
     up = 0 if beside else (taken.y0 - GAP - needed.y1 / figure.dpi) / high
-    ax.set_position(ax.get_position(original=True).translated(right, up))
-    ax.set_in_layout(True)  # Placing it by hand took it out of what is saved.
+    place(ax, ax.get_position(original=True).translated(right, up))
 
 
 def plot_solution(solution: Solution, ax: Axes | None) -> Axes:
@@ -191,56 +218,3 @@ def plot_solution(solution: Solution, ax: Axes | None) -> Axes:
 def notebook_png(solution: Solution) -> bytes:
     """What a notebook shows of a solution."""
     return picture_file(Display.of(solution), "png", SCREEN_DPI)
-
-
-class Frame(NamedTuple):
-    display: Display
-    title: str
-    seconds: float
-
-
-class _Drawn(NamedTuple):
-    """A frame's image, and where its top left corner lies from the axis, in pixels."""
-
-    image: Image.Image
-    left: int
-    top: int
-
-
-def write_gif(stream: IO[bytes], frames: Iterable[Frame]) -> None:
-    """Write the frames, all of one environment, as a GIF that loops. Only images are kept."""
-    drawn, durations, plotter = [], [], None
-    with house_style("gif"):
-        for display, title, seconds in frames:
-            plotter = plotter or plotter_for(display.env)
-            drawn.append(_draw_frame(plotter, display, title))
-            durations.append(round(seconds * 1000))
-    # Titles and keys differ in size, so each image is placed such that the axis stays still.
-    left, top = min(each.left for each in drawn), min(each.top for each in drawn)
-    right = max(each.left + each.image.width for each in drawn)
-    bottom = max(each.top + each.image.height for each in drawn)
-
-    def placed(each: _Drawn) -> Image.Image:
-        page = Image.new("RGB", (right - left, bottom - top), "white")
-        page.paste(each.image, (each.left - left, each.top - top))
-        return _few_colours(page)
-
-    first, others = placed(drawn[0]), map(placed, drawn[1:])
-    first.save(stream, "GIF", save_all=True, append_images=others, duration=durations, loop=0)
-
-
-def _draw_frame(plotter: Plotter, display: Display, title: str) -> _Drawn:
-    figure, ax = blank_axis(plotter.size())
-    plotter.draw(ax, display)
-    put_title(ax, title)
-    pixels = np.round(figure.get_tightbbox().padded(MARGIN).get_points() * SCREEN_DPI)
-    stream = io.BytesIO()
-    box = Bbox(pixels / SCREEN_DPI + [[0, 0], [1e-6, 1e-6]])  # Sizes are rounded down.
-    figure.savefig(stream, format="png", bbox_inches=box, pil_kwargs={"compress_level": 1})
-    figure.clear()  # Its parts refer to each other, and would wait for the collector.
-    (left, _), (_, top) = pixels
-    return _Drawn(Image.open(stream), left=int(left), top=-int(top))
-
-
-def _few_colours(image: Image.Image) -> Image.Image:
-    return image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Hashable, Iterable, Sequence
 from contextvars import ContextVar
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib import colormaps
@@ -11,21 +11,23 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
-from matplotlib.colorbar import Colorbar
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.path import Path as Outline
+from matplotlib.text import Text
 from matplotlib.textpath import TextPath
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import Formatter, Locator, MaxNLocator
 from matplotlib.transforms import offset_copy
 from numpy.typing import ArrayLike
 
-from ..base.arrays import Indices
+from ..base.arrays import Floats, Indices
 from ..base.text import printable
+from ..model.environment import Environment
 from ..model.layout import Grid
 from ..model.number_line import as_numbers
 from ..scene.display import Display
+from ..scene.words import value_name
 
 INK, MUTED, FAINT, BLANK = "#22263a", "#626982", "#c6c9d6", "#ececf0"
 BLUE, AGENT, WALL, GOAL, TRAP, BAD = (
@@ -55,10 +57,15 @@ HUES = ("#0072b2", "#f0b030", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e4
 MAX_KEY = 24  # actions
 
 
-def value_colours(display: Display, states: Indices) -> ScalarMappable:
-    """A scale for these states' values. The best are the darkest, whether rewards or costs."""
-    ramp = RAMP.reversed() if display.env.costs else RAMP
-    return ScalarMappable(Normalize(*value_range(display, states)), ramp)
+def colours_for(env: Environment, low: float, high: float) -> ScalarMappable:
+    """A scale on which the best are the darkest, whether rewards or costs."""
+    return ScalarMappable(Normalize(low, high), RAMP.reversed() if env.costs else RAMP)
+
+
+def value_bar(display: Display, states: Indices) -> "ColourBar":
+    """The colours of these states' values."""
+    colours = colours_for(display.env, *value_range(display, states))
+    return ColourBar(colours, value_name(display.env, display.scene.criterion))
 
 
 def plain(name: object) -> str:
@@ -82,6 +89,11 @@ def size_in_points(ax: Axes) -> tuple[float, float]:
     """The width and the height of the axis as it stands."""
     ax.apply_aspect()
     return ax.bbox.width * 72 / ax.figure.dpi, ax.bbox.height * 72 / ax.figure.dpi
+
+
+def insets(ax: Axes) -> list[Axes]:
+    """The axes that lie within this one, in the order in which they were made."""
+    return [each for each in ax.child_axes if isinstance(each, Axes)]
 
 
 def ink_on(colour: Any) -> str:
@@ -123,15 +135,43 @@ def put_ticks(axis: Axis, names: Sequence[Any], room: float) -> None:
     axis.set_ticks(places, [label(names[at], at) for at in places], fontsize=KEY_SIZE, **PLAIN)
 
 
-def put_colour_bar(ax: Axes, colours: ScalarMappable, title: str) -> Colorbar:
-    """Put a scale of colours to the right of the axis."""
-    width, _ = size_in_points(ax)
-    bar_ax = ax.inset_axes((1 + 10 / width, 0, 10 / width, 1))
-    bar = ax.figure.colorbar(colours, cax=bar_ax)
-    bar.set_label(title, **PLAIN)
-    bar_ax.tick_params(labelsize=KEY_SIZE)
-    bar_ax.spines[:].set_visible(False)
-    return bar
+class ColourBar(NamedTuple):
+    colours: ScalarMappable
+    title: str
+    ticks: Locator | None = None
+    format: Formatter | None = None
+
+    def put(self, ax: Axes) -> None:
+        """Put it to the right of the axis."""
+        width, _ = size_in_points(ax)
+        bar_ax = ax.inset_axes((1 + 10 / width, 0, 10 / width, 1))
+        bar = ax.figure.colorbar(self.colours, cax=bar_ax, ticks=self.ticks, format=self.format)
+        bar.set_label(self.title, **PLAIN)
+        bar_ax.tick_params(labelsize=KEY_SIZE)
+        bar_ax.spines[:].set_visible(False)
+
+
+class Caption(NamedTuple):
+    """What explains a picture. It is kept apart, since panels and frames share one."""
+
+    key: Key
+    drop: float = 40  # points from the axis down to the key
+    title: str | None = None  # of the key
+    bar: ColourBar | None = None
+
+    def put(self, ax: Axes) -> None:
+        if self.bar:
+            self.bar.put(ax)
+        put_key(ax, once_each(self.key), self.drop, self.title)
+
+    def adding(self, key: Key) -> "Caption":
+        return self._replace(key=self.key + key)
+
+
+def once_each(key: Key) -> Key:
+    """The key without the entries that several panels have repeated."""
+    marks = {words: mark for mark, words in key}
+    return [(mark, words) for words, mark in marks.items()]
 
 
 def put_key(ax: Axes, key: Key, drop: float, title: str | None = None) -> None:
@@ -175,10 +215,10 @@ def axis_title(title: object) -> str:
     return textwrap.fill(plain(title), 55, max_lines=3, placeholder="…")
 
 
-def put_title(ax: Axes, title: str) -> None:
+def put_title(ax: Axes, title: str) -> Text:
     """Head the axis with a title, which may have several lines."""
     lines = [plain(line)[:200] for line in title.split("\n")]
-    ax.set_title("\n".join(lines), loc="left", fontsize=10, pad=8, **PLAIN)
+    return ax.set_title("\n".join(lines), loc="left", fontsize=10, pad=8, **PLAIN)
 
 
 class ActionColours:
@@ -197,12 +237,10 @@ class ActionColours:
             self.colours = colormaps["turbo"](np.linspace(0.05, 0.95, len(actions)))
         self.glyphs = [plain(grid.glyph(action) if grid else action) for action in actions]
 
-    def key(self, ax: Axes, meaning: str, used: Indices) -> Key:
-        """Entries for the actions in use. Many amounts get a colour bar in their place."""
+    def caption(self, meaning: str, used: Indices) -> Caption:
+        """A key to the actions in use. Many amounts get a colour bar in its place."""
         if self.scale and len(self.actions) > 12:
-            bar = put_colour_bar(ax, self.scale, meaning)
-            bar.set_ticks(MaxNLocator(integer=True))
-            return []
+            return Caption([], bar=ColourBar(self.scale, meaning, MaxNLocator(integer=True)))
         key: Key = []
         for action in used[:MAX_KEY].tolist():
             name, glyph = label(self.actions[action], action), self.glyphs[action]
@@ -210,13 +248,17 @@ class ActionColours:
             key.append((swatch(self.colours[action]), words))
         if len(used) > MAX_KEY:
             key.append((sign(""), f"and {len(used) - MAX_KEY:,} more"))
-        return key
+        return Caption(key, title=meaning if key else None)
 
 
 def value_range(display: Display, states: Indices) -> tuple[float, float]:
-    """A range, never empty, that holds the finite values of these states."""
-    scenes = filter(None, (display.scene, display.final))
-    values = np.concatenate([scene.user_values[states] for scene in scenes])
+    """The range of these states' values, in the scene and its peers."""
+    scenes = display.scene, *display.peers
+    return range_of(np.concatenate([scene.user_values[states] for scene in scenes]))
+
+
+def range_of(values: Floats) -> tuple[float, float]:
+    """A range, never empty, that holds the finite values."""
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
     # Differences as small as rounding must not be blown up into a shape.

@@ -12,7 +12,7 @@ from ..scene.pictures import is_line
 from ..scene.time_left import TimeLeft
 from . import style
 from .line import LinePlot
-from .style import KEY_SIZE, PLAIN, ActionColours, label
+from .style import KEY_SIZE, PLAIN, ActionColours, Caption, label
 
 MAX_NAMED_ROWS = 30
 MAX_PIXELS = 1500  # rows or columns. Beyond it they are sampled.
@@ -52,7 +52,7 @@ class TimeLeftChart:
     def size(self) -> tuple[float, float]:
         return 5.6, float(np.clip(0.24 * len(self.states), 0.9, 3.5 if self.line else 5.5))
 
-    def draw(self, ax: Axes, display: Display) -> None:
+    def draw(self, ax: Axes, display: Display) -> Caption:
         mdp, rows = self.env.mdp, len(self.states)
         palette = ActionColours(mdp.actions, self.env.grid)
         sampled = np.ix_(_sample(np.arange(self.periods)), _sample(self.states))
@@ -70,10 +70,8 @@ class TimeLeftChart:
         self._name_rows(ax)
         self._put_glyphs(ax, policy, palette)
         style.put_title(ax, self._title())
-        key = palette.key(ax, "best action", np.unique(policy[policy >= 0]))
-        style.put_key(
-            ax, key, drop=38, title="best action, or one of those that tie" if key else None
-        )
+        caption = palette.caption("best action", np.unique(policy[policy >= 0]))
+        return caption._replace(title=caption.title and "best action, or one of those that tie")
 
     def _title(self) -> str:
         title = "The policy by the time left"

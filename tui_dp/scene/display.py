@@ -63,7 +63,7 @@ class Display:
     flag_brief: str = "wrong"  # for a narrow legend
     rival: Scene | None = None  # a compared run
     visits: Floats | None = None  # visits per episode, shown in place of the quantity
-    final: Scene | None = None  # A figure's scale covers its values too, so that frames share it.
+    peers: Sequence[Scene] = ()  # of other frames or panels; a figure's scale covers them too
 
     @classmethod
     def of(cls, solution: Solution, layer: int | None = None) -> Display:
