@@ -156,7 +156,7 @@ def test_a_tolerance_is_the_whole_allowance_and_few_digits_earn_no_pass():
     verdict = tui_dp.check("corner-grid", values=steps, gamma=0.99)
     said = str(verdict)
     assert not verdict.right
-    assert "digits are too few" in said and "gamma is 1" in said
+    assert "digits are too few" in said and "gamma is left out" in said
     assert "too few" not in str(tui_dp.check("corner-grid", values=steps, gamma=1))
 
 

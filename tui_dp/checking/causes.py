@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice, permutations
 from typing import Any, NamedTuple, Protocol
@@ -22,32 +21,21 @@ from ..solvers.estimate import largest
 from .answers.answer import NO_ENTRY, Answer
 from .hypotheses import (
     EARLY_STOPS,
-    RARE_GAMMAS,
-    Cause,
     Hypothesis,
     fitted_gammas,
     iterated_hypotheses,
     other_gammas,
     usual_hypotheses,
 )
+from .mistakes import RARE_GAMMAS, Cause
+from .proof import is_proof
 from .reference import Reference, Result, same_choices
-from .verdict import log_subsets
 
 MAX_SWEEPS = 5000  # that are tried for an early stop
 MAX_SWEPT_OUTCOMES = 2_000_000_000  # likewise, in all of one run
 MAX_SOLVED_OUTCOMES = 1_000_000  # in all the mistaken models that are solved
 NEAREST = 4  # mistakes that are always solved, and tried together with an early stop
-# A cause must make the answer this many times likelier than random slips would. With a few dozen
-# distinct mistakes to choose from, that leaves well under 2% of slips with a cause by chance.
-LEAST_ODDS = 400
 MOST_ACTIONS = 6  # whose 720 orders are worth trying
-
-
-def is_beyond_chance(compared: int, gaps: Floats, windows: Floats) -> bool:
-    """Whether a match is proof. Random slips would have to hit just the wrong entries among those
-    `compared`, which are `gaps` from the right ones, and land in a window around each."""
-    closeness = np.maximum(np.log(np.minimum(gaps, 1e300)) - np.log(2 * windows), 0).sum()
-    return bool(log_subsets(compared, len(gaps)) + closeness >= math.log(LEAST_ODDS))
 
 
 class Comparison(Protocol):
@@ -110,7 +98,7 @@ class CauseFinder:
 
     def causes(self, answer: Comparison) -> list[Cause]:
         """The mistakes that reproduce the answer, and hardly by chance. The likeliest is first."""
-        if self.reference.shown or answer.log_odds(None) < math.log(LEAST_ODDS):
+        if self.reference.shown or not is_proof(answer.log_odds(None)):
             return []
         fitted = [] if answer.values is None else fitted_gammas(self.reference, answer.values)
         unlikely = other_gammas(self.reference, fitted) + self.rare_gammas
@@ -135,7 +123,7 @@ class CauseFinder:
             stops = []  # They would say the same, less plainly.
         found = mistakes + stops if answer.values is None else stops + mistakes
         if found := found + matching(unlikely):
-            return _once_each(found)
+            return once_each(found)
         # Real loops stop at some theta, so the nearest mistakes are tried with that as well. A leak
         # may have no limit to be near.
         nearest = [
@@ -147,7 +135,7 @@ class CauseFinder:
             return found
         # These cost many sweeps each, and so come last.
         misfits |= {each: answer.misfit(each.result) for each in self.iterated if each.result}
-        return _once_each(matching(self.iterated))
+        return once_each(matching(self.iterated))
 
     def with_an_early_stop(self, hypotheses: list[Hypothesis], answer: Comparison) -> list[Cause]:
         """The first of these mistakes that has a sweep which gives the answer, if any has."""
@@ -242,10 +230,11 @@ def _limit_of_sweeps(hypothesis: Hypothesis, answer: Comparison) -> tuple[Floats
 
 
 def _explains(answer: Comparison, misfit: float, source: Hypothesis | Sweep) -> bool:
-    return misfit <= 1 and answer.log_odds(source.result) >= math.log(LEAST_ODDS)
+    return misfit <= 1 and is_proof(answer.log_odds(source.result))
 
 
-def _once_each(causes: list[Cause]) -> list[Cause]:
+def once_each(causes: Iterable[Cause]) -> list[Cause]:
+    """The first of each kind."""
     by_kind: dict[str, Cause] = {}
     for cause in causes:
         by_kind.setdefault(cause.kind, cause)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,31 +16,13 @@ from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import kernels
 from ..solvers.bellman import sweep_with_change
-from .backup import BY_OUTCOME, Operator, average_of, best_of
-from .mistakes import MISTAKES
+from .backup import Operator, average_of, best_of
+from .mistakes import COMMON_GAMMAS, RARE_GAMMAS, WORST, Cause, mistaken_backups
 from .reference import Reference, Result, same_choices
 
-COMMON_GAMMAS = (0.9, 0.99, 0.95, 1.0, 0.8, 0.5, 0.999, 0.98, 0.7, 0.85, 0.75, 0.6, 0.97, 0.995)
-RARE_GAMMAS = (0.1, 0.2, 0.3, 0.4, 0.0)  # A run that stops at once is likelier than these.
 MAX_DENSE_STATES = 500  # for a mistake that takes a dense linear solve
 MAX_ITERATIONS, MAX_ITERATED_OUTCOMES = 3000, 10_000_000  # for a mistake that is no model
 EARLY_STOPS = {"sync": "sync sweeps", "in-place": "in-place sweeps"}  # kinds of cause, by update
-IN_COSTS = {
-    "reward": "cost", "r": "c", "pays": "charges", "paid": "charged", "below": "above",
-    "fall": "rise", "max": "min", "min": "max", "argmax": "argmin", "argmin": "argmax",
-    "maximum": "minimum", "maximised": "minimised", "minimised": "maximised",
-}  # fmt: skip
-
-
-class Cause(NamedTuple):
-    kind: str
-    words: str
-    detail: float | None = None  # the gamma, or the number of sweeps
-
-    def worded(self, costs: bool) -> Cause:
-        """With its blanks, such as `{reward}`, filled in for costs or for rewards."""
-        terms = IN_COSTS if costs else {term: term for term in IN_COSTS}
-        return self._replace(words=self.words.format_map(terms))
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,13 +140,6 @@ class Iterated(Hypothesis):
         return None
 
 
-def mistaken_backups(right: Operator, costs: bool) -> Iterator[tuple[Cause, Operator]]:
-    """What each mistake of the catalogue makes of the backup, where it makes a difference."""
-    for name, sentence, change in MISTAKES if len(right.state) else ():
-        if (wrong := change(right)) and _differs(wrong, right):
-            yield Cause(name, sentence).worded(costs), wrong
-
-
 def iterated_hypotheses(reference: Reference) -> list[Hypothesis]:
     """The mistakes that `usual_hypotheses` leaves out, since they are no model."""
     env, problem = reference.env, reference.problem
@@ -231,13 +205,7 @@ def _of_signs(reference: Reference, right: Operator) -> list[Hypothesis]:
     negated = Cause("negated", f"the values are negated: {words}")
     hypotheses = [Hypothesis(negated, reference, gamma, sign=-1)]
     if not reference.evaluates and len(right.reward):
-        words = (
-            "the {reward} is {minimised} where it should be {maximised}: {min} in place of {max}"
-        )
-        worst, opposite = (
-            Cause("worst action", words).worded(costs),
-            right.but(reward=-right.reward),
-        )
+        worst, opposite = WORST.worded(costs), right.but(reward=-right.reward)
         turned = reference.but(initial_values=-reference.env.mdp.for_user(reference.start))
         hypotheses.append(Hypothesis(worst, turned, gamma, opposite, sign=-1))
     return hypotheses
@@ -265,8 +233,3 @@ def fitted_gammas(reference: Reference, values: Floats) -> list[float]:
     near = (round(fit + n * 10**-places, places) for places in (2, 3, 4) for n in (0, -1, 1))
     known = (*COMMON_GAMMAS, *RARE_GAMMAS)
     return [gamma for gamma in dict.fromkeys(near) if 0 <= gamma <= 1 and gamma not in known]
-
-
-def _differs(wrong: Operator, right: Operator) -> bool:
-    same = (np.array_equal(getattr(wrong, n), getattr(right, n)) for n in (*BY_OUTCOME, "gamma"))
-    return not all(same) or bool(wrong.store or (wrong.held[wrong.next] * wrong.ends).any())

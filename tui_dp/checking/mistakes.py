@@ -1,35 +1,68 @@
-"""The mistakes that people make in a backup, the commonest first. A new one is a new function."""
+"""The catalogue of mistakes in a backup, the commonest first. A new one is a new function.
 
-from collections.abc import Callable
+It serves saved answers and runs alike.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Floats, Indices
 from ..model.layout import MOVES, Grid
-from .backup import Operator, average_of, best_of
+from .backup import BY_OUTCOME, Operator, average_of, best_of
 from .states import terminal_states
 
 Change = Callable[[Operator], Operator | None]  # None where the mistake cannot be made
+COMMON_GAMMAS = (0.9, 0.99, 0.95, 1.0, 0.8, 0.5, 0.999, 0.98, 0.7, 0.85, 0.75, 0.6, 0.97, 0.995)
+RARE_GAMMAS = (0.1, 0.2, 0.3, 0.4, 0.0)  # A run that stops at once is likelier than these.
+IN_COSTS = {
+    "reward": "cost", "r": "c", "pays": "charges", "paid": "charged", "below": "above",
+    "fall": "rise", "max": "min", "min": "max", "argmax": "argmin", "argmin": "argmax",
+    "maximum": "minimum", "maximised": "minimised", "minimised": "maximised",
+}  # fmt: skip
 
 
-class Mistake(NamedTuple):
-    name: str
-    sentence: str  # with blanks for `Cause.worded`
-    change: Change
+class Cause(NamedTuple):
+    kind: str
+    words: str
+    detail: float | None = None  # the gamma, or the number of sweeps
+
+    def worded(self, costs: bool) -> Cause:
+        """With its blanks, such as `{reward}`, filled in for costs or for rewards."""
+        terms = IN_COSTS if costs else {term: term for term in IN_COSTS}
+        return self._replace(words=self.words.format_map(terms))
 
 
-MISTAKES: list[Mistake] = []
+MISTAKES: list[tuple[Cause, Change]] = []
 
 
-def mistake(name: str, sentence: str) -> Callable[[Change], Change]:
+def mistake(kind: str, words: str) -> Callable[[Change], Change]:
     def register(change: Change) -> Change:
-        MISTAKES.append(Mistake(name, sentence, change))
+        MISTAKES.append((Cause(kind, words), change))
         return change
 
     return register
 
 
+def mistaken_backups(right: Operator, costs: bool) -> Iterator[tuple[Cause, Operator]]:
+    """What each mistake makes of the backup, where it makes a difference."""
+    for cause, change in MISTAKES if len(right.state) else ():
+        if (wrong := change(right)) and _differs(wrong, right):
+            yield cause.worded(costs), wrong
+
+
+def _differs(wrong: Operator, right: Operator) -> bool:
+    same = (np.array_equal(getattr(wrong, n), getattr(right, n)) for n in (*BY_OUTCOME, "gamma"))
+    return not all(same) or bool(wrong.store or (wrong.held[wrong.next] * wrong.ends).any())
+
+
+WORST = Cause(
+    "worst action",
+    "the {reward} is {minimised} where it should be {maximised}: {min} in place of {max}",
+)
 LEAK = "value leaks through terminal states: the next state's value is added even at the end"
 LEAVING = "{reward}s are {paid} on leaving a state, but this environment {pays} on entering it"
 AGAIN = ", and a terminal state {pays} again and again"
@@ -254,7 +287,7 @@ def first_state_left_out(b: Operator) -> Operator:
     return b.but(store=lambda q, new, old: np.append(0.0, new[1:]))
 
 
-@mistake("worst action", "the worst action is taken: {min} in place of {max}")
+@mistake(WORST.kind, WORST.words)
 def worst_action(b: Operator) -> Operator | None:
     least = b.but(store=lambda q, new, old: -best_of(np.where(q == -np.inf, q, -q)))
     return None if b.evaluates else least

@@ -18,7 +18,8 @@ from .answers.answer import Answer
 from .answers.digits import numbers_of
 from .answers.keys import plain_key
 from .causes import CauseFinder, other_orders, turned_back
-from .hypotheses import Cause
+from .mistakes import Cause
+from .proof import log_odds_of_numbers
 from .reference import Reference, Result
 from .states import terminal_states
 from .verdict import (
@@ -27,7 +28,6 @@ from .verdict import (
     beside_the_best,
     cause_lines,
     left_out_lines,
-    log_subsets,
     place_of,
 )
 
@@ -144,14 +144,11 @@ class Numbers:
         return float(self.excess(result).max(initial=0))
 
     def log_odds(self, result: Result | None) -> float:
-        # A random slip would have to hit just these entries, and each as closely as the result.
         truth = self.reference.answer
         wrong = self.excess(truth) > 1
         window = self.rounding[wrong] + SINGLE_PRECISION * _sizes(self.given[wrong]) + 1e-300
         window = np.maximum(window, self.errors(result)[wrong]) if result else window
-        gaps = np.minimum(self.errors(truth)[wrong], 1e300)
-        closeness = np.maximum(np.log(gaps) - np.log(2 * window), 0).sum()
-        return log_subsets(int(self.compared.sum()), int(wrong.sum())) + float(closeness)
+        return log_odds_of_numbers(int(self.compared.sum()), self.errors(truth)[wrong], window)
 
     @cached_property
     def values(self) -> Floats | None:

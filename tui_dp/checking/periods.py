@@ -15,7 +15,7 @@ from .answers.answer import Kind
 from .answers.digits import numbers_of
 from .answers.periods import PeriodAnswers
 from .causes import CauseFinder
-from .hypotheses import Cause
+from .mistakes import Cause
 from .numbers import Numbers, correction, entry_name, too_few_digits
 from .policies import Actions, best_in_words
 from .reference import Reference, Result

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,8 +18,9 @@ from ..solvers import kernels
 from .allowances import slack_of
 from .answers.actions import policy_of, weights_of
 from .answers.answer import NO_ENTRY, Answer
-from .causes import LEAST_ODDS, CauseFinder, other_orders, turned_back
-from .hypotheses import Cause
+from .causes import CauseFinder, other_orders, turned_back
+from .mistakes import Cause
+from .proof import is_proof, log_subsets
 from .reference import Reference, Result
 from .verdict import (
     Verdict,
@@ -29,7 +29,6 @@ from .verdict import (
     cause_lines,
     from_the_start,
     left_out_lines,
-    log_subsets,
     place_of,
 )
 
@@ -87,6 +86,9 @@ class Actions:
         return -float(np.log(np.bincount(mdp.owner, best, mdp.n_states)[states]).sum())
 
     def log_odds(self, result: Result | None) -> float:
+        rows = self.weights[self.compared] > 0
+        if (rows == rows[0]).all():
+            return 0.0  # Any mistake that leaves all actions tied does the same everywhere.
         by_the_cause = self._log_chance(result.best, self.compared) if result else 0.0
         return by_the_cause - self.log_chance_by_slips
 
@@ -170,7 +172,7 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
     where += f" {place_of(env, worst)}"
     if found or actions.wrong(result.best)[worst]:
         where += f", where {best_in_words(mdp, result, worst)}"
-    if FIRST_ON_A_TIE not in found and not _is_uniform(actions):
+    if FIRST_ON_A_TIE not in found:
         found += finder.causes(actions)
     fault = f"in {wrong.sum():,} of {counted(int(compared.sum()), 'state')}, {complaint}."
     details = [f"{where}.", *earning, *left_out, *cause_lines(found)]
@@ -189,12 +191,6 @@ def _wrong_count(actions: Actions, result: Result) -> tuple[int, int]:
     """A reading that leaves states without an action comes last."""
     silent = actions.compared & ~actions.reference.env.mdp.states_with(actions.used)
     return int(silent.sum()), int(actions.wrong(result.best).sum())
-
-
-def _is_uniform(actions: Actions) -> bool:
-    """Whether it does the same everywhere. Any mistake that leaves all actions tied gives that."""
-    rows = actions.weights[actions.compared] > 0
-    return bool((rows == rows[0]).all())
 
 
 def _refuse_unknown_actions(actions: Actions, answer: Answer, name: str) -> None:
@@ -233,7 +229,7 @@ def _rearrangements(actions: Actions, answer: Answer) -> Iterator[Cause]:
         other, best = Actions(reference, weights, actions.compared), reference.answer.best
         if other.wrong(best).any():
             return False
-        return other.log_chance_by_slips - actions.log_chance_by_slips >= math.log(LEAST_ODDS)
+        return is_proof(other.log_chance_by_slips - actions.log_chance_by_slips)
 
     for cause, turned, order in turned_back(env, answer):
         for weights in weights_of(env, turned):

@@ -71,6 +71,8 @@ class TotalMeasure:
 
     def other_gamma(self, gamma: float, right: float) -> tuple[str, str]:
         """The kind and the words of the cause, for an answer with another gamma."""
+        if gamma == 1:
+            return "gamma", f"gamma is left out, or is 1 and not {right:g}"
         return "gamma", f"gamma is {gamma:g}, not {right:g}"
 
 

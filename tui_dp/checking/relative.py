@@ -16,7 +16,7 @@ from ..model.mdp import MDP
 from ..solvers.bellman import sweep_with_change
 from ..solvers.estimate import largest
 from .allowances import SINGLE_PRECISION, affordable_sweeps, slack_of
-from .hypotheses import Cause
+from .mistakes import Cause
 from .numbers import Numbers
 from .reference import Result
 

@@ -1,6 +1,5 @@
 """The result of a check, and the words for it."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,9 +10,15 @@ from ..base.text import brief, counted, printable
 from ..model import graph
 from ..model.environment import Environment
 from ..model.mdp import MDP
-from .hypotheses import EARLY_STOPS, Cause
+from .hypotheses import EARLY_STOPS
+from .mistakes import Cause
 from .reference import Reference
 from .states import left_out
+
+HARMLESS_LEAK = (
+    "Ignoring `done` is harmless where each terminal state loops on itself for nothing, as on "
+    "FrozenLake. It is not on this model, nor on CliffWalking or Taxi."
+)
 
 
 @dataclass(frozen=True)
@@ -49,11 +54,6 @@ def from_the_start(reference: Reference, earned: float) -> str:
 def beside_the_best(reference: Reference, earned: float) -> str:
     best = reference.env.at_start(reference.measure.best(reference.answer))
     return f"{from_the_start(reference, earned)}; the best {earns(reference.env.mdp, best)}."
-
-
-def log_subsets(count: int, chosen: int) -> float:
-    """The logarithm of the number of ways to choose so many."""
-    return math.lgamma(count + 1) - math.lgamma(chosen + 1) - math.lgamma(count - chosen + 1)
 
 
 def place_of(env: Environment, state: int) -> str:
@@ -97,6 +97,8 @@ def cause_lines(found: list[Cause]) -> list[str]:
     others = [f"It would be the same if {cause.words}." for cause in found[1:3]]
     if found[0].kind in EARLY_STOPS.values():
         others.append("If it was meant to stop there, give its rule with --theta or --sweeps.")
+    if found[0].kind == "leak":
+        others.append(HARMLESS_LEAK)
     return [f"Likely cause: {found[0].words}.", *others]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,9 +10,10 @@ import numpy as np
 
 from ...checking.allowances import SINGLE_PRECISION
 from ...checking.backup import Operator
-from ...checking.causes import CauseFinder, is_beyond_chance
-from ...checking.hypotheses import Cause
+from ...checking.causes import CauseFinder, once_each
+from ...checking.mistakes import Cause
 from ...checking.numbers import Numbers
+from ...checking.proof import is_proof, log_odds_of_numbers
 from .difference import Difference, at_the_end, first_wrong, in_backup
 from .sweeps import EXACT, FURTHER, LOOSE, NOISE, SWEEPING, Fit, Order, Residual, bellman_residual
 from .task import Iterate
@@ -44,7 +44,7 @@ class Suspect(NamedTuple):
         windows = np.array(unsure) + trace.rounding / 2 + NOISE
         wrong = gaps > windows
         compared = int(trace.task.judged.sum()) * gaps[:, 0].size
-        return is_beyond_chance(compared, gaps[wrong], windows[wrong])
+        return is_proof(log_odds_of_numbers(compared, gaps[wrong], windows[wrong]))
 
 
 def _causes(trace: Trace, suspects: list[Suspect]) -> tuple[Cause, ...]:
@@ -55,11 +55,9 @@ def _causes(trace: Trace, suspects: list[Suspect]) -> tuple[Cause, ...]:
     # Mistakes that agree elsewhere are told apart by what they give the terminal states.
     if not values[~judged].any():
         proven.sort(key=lambda suspect: bool(suspect.backup.held[~judged].any()))
-    causes: dict[str, Cause] = {}
-    for suspect in proven:
-        causes.setdefault(suspect.cause.kind, suspect.cause)
+    causes = once_each(suspect.cause for suspect in proven)
     # A function that does nothing at all leaves zeros too.
-    return tuple(causes.values()) if len(causes) <= MOST_CAUSES and values[judged].any() else ()
+    return tuple(causes) if len(causes) <= MOST_CAUSES and values[judged].any() else ()
 
 
 def final_mistakes(trace: Trace, last: Iterate) -> tuple[Cause, ...]:
@@ -69,7 +67,7 @@ def final_mistakes(trace: Trace, last: Iterate) -> tuple[Cause, ...]:
     right = bellman_residual(task, task.backup, last, slack)
     suspects = [
         Suspect(cause, backup, [residual], [right])
-        for cause, backup in task.mistakes()
+        for cause, backup in task.mistakes
         if (residual := bellman_residual(task, backup, last, slack)).is_small
     ]
     return _causes(trace, suspects)
@@ -85,30 +83,32 @@ def wrong_backup(trace: Trace, orders: tuple[Order, ...] = EXACT + LOOSE) -> Dif
     if not furthest.misfit and furthest.from_zeros and tells_actions:
         return None
     shown = iterates[: (furthest.length if furthest.misfit else 0) + FURTHER]
-    for group in (exact, [fit for fit in fits if fit not in exact]):
-        if found := _by_a_mistake(trace, shown, group):
-            return found
-    if any(fit.accounts_for(iterates) for fit in fits):
+    # The loose orders leave so much room that many mistakes would fit their steps.
+    if found := _by_a_mistake(trace, shown, exact):
+        return found
+    if any(fit.accounts_for(iterates) for fit in exact):
         return None
     if causes := final_mistakes(trace, iterates[-1]):
         # Its scheme is unknown, so an earlier step that differs from the textbook's may be right.
         found = at_the_end(trace.task, iterates[-1], trace.rounding)
         return found and replace(found, causes=causes)
+    if any(fit.accounts_for(iterates) for fit in fits):
+        return None
     return parting(furthest, iterates)
 
 
-def _by_a_mistake(trace: Trace, shown: list[Iterate], fits: Iterable[Fit]) -> Difference | None:
+def _by_a_mistake(trace: Trace, shown: list[Iterate], fits: list[Fit]) -> Difference | None:
     """The difference, if a known mistake reproduces every step in the scheme of one of the fits."""
-    task, mistakes = trace.task, list(trace.task.mistakes())
+    task = trace.task
     failing = [fit for fit in fits if fit.misfit or not fit.from_zeros]
     # A mistake that accounts for the first step too goes before one that needs another start.
     for from_zeros in (True, False):
         steps = list(pairwise([task.zeros, *shown]))[not from_zeros or shown[0].is_blank :]
         for right in failing if steps else ():
             suspects = []
-            for cause, backup in mistakes:
+            for cause, backup in task.mistakes:
                 wrong = Fit(task, backup, right.scheme, trace.rounding)
-                if all(wrong.residual(*step).is_small for step in steps) and _ends_so(trace, wrong):
+                if all(wrong.residual(*step).is_small for step in steps):
                     residuals = ([fit.residual(*step) for step in steps] for fit in (wrong, right))
                     suspects.append(Suspect(cause, backup, *residuals))
             causes = _causes(trace, suspects)
@@ -117,14 +117,6 @@ def _by_a_mistake(trace: Trace, shown: list[Iterate], fits: Iterable[Fit]) -> Di
             ):
                 return replace(found, causes=causes)
     return None
-
-
-def _ends_so(trace: Trace, wrong: Fit) -> bool:
-    """A scheme that skips states fits easily, so the last values must fit the mistake too."""
-    if wrong.scheme.order != "some states":
-        return True
-    slack = trace.rounding + trace.task.threshold
-    return bellman_residual(trace.task, wrong.backup, trace.iterates[-1], slack).is_small
 
 
 def parting(fit: Fit, iterates: list[Iterate], from_zeros: bool | None = None) -> Difference | None:

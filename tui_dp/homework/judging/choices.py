@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.arrays import Floats
-from ...checking.hypotheses import Cause
+from ...checking.causes import once_each
+from ...checking.mistakes import WORST, Cause
 from ...checking.verdict import apart, place_of
 from .difference import Difference, arithmetic, name_of
 from .ending import look_ahead, worse_actions
@@ -21,7 +22,6 @@ FIRST_ACTION = Cause(
     "never improved",
     "every state has its first action: the policy is never improved, or never stored",
 )
-WORST = Cause("worst action", "the worst is taken: {argmin} in place of {argmax}")
 NO_REWARD = Cause("no reward", "only the next state's value counts, and not the {reward}")
 MOST_CAUSES = 2  # A policy that more mistakes would give tells nothing about which was made.
 LEAST_WRONG = 2  # states. One wrong action can match a mistake by chance.
@@ -58,7 +58,9 @@ def wrong_final_policy(trace: Trace, values: Floats, slack: float) -> Difference
     sweep = len(trace.policies) or None
     when = f"After step {sweep:,}, its last" if sweep else "At the end"
     found = _wrong_action(task, weights, values, slack + 2 * trace.rounding, sweep, when)
-    causes = _choosing_mistakes(task, weights, values, trace.policies) if found else ()
+    # A mistake may lie in values that were never seen, and a policy alone says too little of it.
+    is_seen = found and trace.last.values is not None
+    causes = _choosing_mistakes(task, weights, values, trace.policies) if is_seen else ()
     return found and replace(found, causes=causes, report=trace.last.position)
 
 
@@ -107,15 +109,15 @@ def _choosing_mistakes(
         idle = (FIRST_ACTION,)
     if worse_actions(task, weights, look_ahead(task, values), 0).sum() < LEAST_WRONG:
         return idle
-    found: dict[str, Cause] = {}
+    found = []
     for cause, q in _mistaken_tables(task, values):
         # Any policy is greedy where all actions tie, so the ties must be broken as argmax does.
         firsts = np.isclose(q, q.max(axis=1, keepdims=True), rtol=1e-12, atol=0).argmax(axis=1)
         taken = weights[np.arange(len(q)), q.argmax(axis=1)] + weights[np.arange(len(q)), firsts]
         if taken[deciding].all() and not worse_actions(task, weights, q, 0).any():
-            words = f"in choosing the actions, {cause.words}"
-            found.setdefault(cause.kind, cause._replace(words=words))
-    return (*idle, *found.values()) if len(found) <= MOST_CAUSES else idle
+            found.append(cause._replace(words=f"in choosing the actions, {cause.words}"))
+    found = once_each(found)
+    return (*idle, *found) if len(found) <= MOST_CAUSES else idle
 
 
 def _mistaken_tables(task: Task, values: Floats) -> Iterator[tuple[Cause, Floats]]:
@@ -123,6 +125,6 @@ def _mistaken_tables(task: Task, values: Floats) -> Iterator[tuple[Cause, Floats
     rewards = np.where(task.available, look_ahead(task, np.zeros_like(values)), 0)
     yield WORST.worded(task.in_costs), np.where(task.available, -right, -np.inf)
     yield NO_REWARD.worded(task.in_costs), right - rewards
-    for cause, backup in task.mistakes():
+    for cause, backup in task.mistakes:
         if not backup.store and backup.width == right.shape[1]:
             yield cause, look_ahead(task, values, backup)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.text import printable
-from ...checking.hypotheses import Cause
+from ...checking.mistakes import Cause
 from ...checking.verdict import apart, place_of
 from ...scene.findings import Arithmetic, Term
 from .sweeps import Order, Residual, bellman_residual

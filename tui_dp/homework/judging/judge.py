@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.errors import InputError
-from ...checking.hypotheses import Cause
+from ...checking.mistakes import Cause
 from ..running.report import Report
 from .blame import final_mistakes, known_mistakes, parting, wrong_backup
 from .choices import wrong_final_policy, wrong_improvement
@@ -84,7 +84,7 @@ class Judge:
 def _cannot_end_right(task: Task, causes: tuple[Cause, ...]) -> bool:
     """Whether each mistake that reproduces the run would move the true values too."""
     truth = Iterate(np.where(np.isfinite(task.truth), task.truth, 0.0))
-    backups = (backup for cause, backup in task.mistakes() if cause in causes)
+    backups = (backup for cause, backup in task.mistakes if cause in causes)
     residuals = (bellman_residual(task, each, truth, task.tolerance or 0.0) for each in backups)
     return bool(causes) and not any(residual.is_small for residual in residuals)
 

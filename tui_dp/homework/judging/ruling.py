@@ -31,7 +31,8 @@ SLIGHT = 0.002  # of the values ahead: a loss that no ordinary threshold can see
 def fault_of(trace: Trace) -> Fault | None:
     """The part of its result that is wrong, or None if the function is right."""
     task, last = trace.task, trace.last
-    if not trace.gave_values and last.weights is not None and _is_good(trace, last.weights):
+    is_good = last.weights is None or bool(task.policy) or _is_good(trace, last.weights)
+    if trace.gave_only_a_policy and is_good:
         return None
     if last.values is not None:
         is_near = _are_within_tolerance(task, last.values)
@@ -40,9 +41,7 @@ def fault_of(trace: Trace) -> Fault | None:
         table = replace(last, only_q=True)
         if last.q is not None and not _is_settled(trace, table, _threshold(task)):
             return "Q-table"
-    if last.weights is not None and not task.policy and not _is_good(trace, last.weights):
-        return "policy"
-    return None
+    return None if is_good else "policy"
 
 
 def _are_within_tolerance(task: Task, values: Floats) -> bool:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
 from ...base.arrays import Floats
 from ...base.text import counted
-from ...checking.hypotheses import Cause
+from ...checking.mistakes import Cause
 from .difference import Difference, at_the_end, first_wrong, in_backup
-from .sweeps import Fit, Order, Scheme, bellman_residual, residual_of
+from .sweeps import Fit, Scheme, bellman_residual, residual_of
 from .task import USUAL_THETA, Iterate, Task
 from .trace import Trace
 
@@ -24,7 +23,8 @@ NO_ABS = Cause(
 SMALLEST = Cause("least change", "the loop stops on the smallest change, and not on the largest")
 ALIASED = Cause(
     "aliased copy",
-    "the old values and the new are one array (V_old = V makes no copy), so no change is seen",
+    "the loop ends at once, as when the old values and the new are one array (V_old = V makes no "
+    "copy), or `return` is inside it",
 )
 LEFT_EARLY = Cause(
     "left early",
@@ -56,8 +56,9 @@ def stopping_mistakes(task: Task, iterates: list[Iterate], fit: Fit) -> list[Cau
 
     last = 0 if fit.scheme.order == "reversed" else -1
     judged = changes[:, task.judged]
+    aliased = Fit(task, fit.backup, fit.scheme._replace(order="aliased"), fit.rounding)
     stops = {
-        ALIASED: _is_aliased(task, run, fit),
+        ALIASED: len(changes) == 1 or (len(changes) == 2 and aliased.accounts_for(iterates)),
         LAST_STATE: any(stops_there(np.abs(each[:, last])) for each in (changes, judged)),
         NO_ABS: stops_there(changes.max(axis=1)) or stops_there((-changes).max(axis=1)),
         SMALLEST: stops_there(np.abs(changes).min(axis=1)),
@@ -67,18 +68,6 @@ def stopping_mistakes(task: Task, iterates: list[Iterate], fit: Fit) -> list[Cau
         found.sort(key=lambda cause: cause == ALIASED)  # Its sign is a stop after one sweep.
     # The smallest change is at most any other, so it says nothing beside them.
     return [cause for cause in found if cause != SMALLEST] or found
-
-
-def _is_aliased(task: Task, run: list[Floats], fit: Fit) -> bool:
-    """With one array for both, a sweep is in place and is the last. A sync one may come first."""
-    in_place: Order = "reversed" if fit.scheme.order == "reversed" else "in-place"
-    orders: list[Order] = [in_place] if len(run) == 2 else ["sync", in_place]
-    return len(run) <= 3 and all(
-        residual_of(
-            task, fit.backup, Scheme(order, fit.scheme.actions), Iterate(old), Iterate(new), 0.0
-        ).is_small
-        for order, (old, new) in zip(orders, pairwise(run), strict=True)
-    )
 
 
 def missing_sweep(trace: Trace, fit: Fit) -> Difference | None:

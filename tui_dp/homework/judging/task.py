@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +12,8 @@ import numpy as np
 from ...base.arrays import Floats, Mask
 from ...checking.allowances import slack_of
 from ...checking.backup import Operator, average_of, best_of
-from ...checking.hypotheses import COMMON_GAMMAS, RARE_GAMMAS, Cause, mistaken_backups
+from ...checking.hypotheses import other_gammas
+from ...checking.mistakes import COMMON_GAMMAS, RARE_GAMMAS, Cause, mistaken_backups
 from ...checking.reference import Reference
 from ...model.environment import Environment
 from ...model.mdp import MDP
@@ -113,21 +113,21 @@ class Task:
         right = Operator.of(self.env, self.gamma, evaluates=self.policy is not None)
         return right.but(ends=right.ends | self.env.mdp.absorbing[right.next])
 
-    def mistakes(self) -> Iterator[tuple[Cause, Operator]]:
-        """The mistaken backups of the catalogue, and those with another gamma."""
-        right = self.backup
+    @cached_property
+    def mistakes(self) -> list[tuple[Cause, Operator]]:
+        """The backups with another gamma, and those of the catalogue. The likeliest are first."""
+        right, found = self.backup, self._other_gammas(COMMON_GAMMAS)
         for cause, wrong in mistaken_backups(right, self.in_costs):
-            yield cause, wrong
+            found.append((cause, wrong))
             # The terminal states may come by their values sweep by sweep. With the right rewards,
             # that is only a leak.
             if wrong.held.any() and not np.array_equal(wrong.reward, right.reward):
-                yield cause, wrong.but(ends=np.zeros_like(wrong.ends))
-        for gamma in (*COMMON_GAMMAS, *RARE_GAMMAS):
-            words = f"gamma is {gamma:g}, not {self.gamma:g}"
-            if gamma == 1:
-                words = "gamma is left out, so nothing is discounted"
-            if gamma != self.gamma:
-                yield Cause("gamma", words, gamma), right.but(gamma=gamma)
+                found.append((cause, wrong.but(ends=np.zeros_like(wrong.ends))))
+        return found + self._other_gammas(RARE_GAMMAS)
+
+    def _other_gammas(self, gammas: tuple[float, ...]) -> list[tuple[Cause, Operator]]:
+        hypotheses = other_gammas(self.reference, gammas)
+        return [(each.cause, self.backup.but(gamma=each.gamma)) for each in hypotheses]
 
     @cached_property
     def swept(self) -> MDP:

@@ -17,7 +17,7 @@ from ..running.algorithm import program_of
 from ..running.report import ProgramError, TimeLimitError
 from .running import verdict_on_any_policy
 from .tiny_models import ACTIONS, GAMMA, TINY_MODELS, TinyModel
-from .wording import RunVerdict
+from .wording import NO_POLICY, RunVerdict
 
 TIME_LIMIT = 10.0  # seconds on each model
 MOST_HANGS = 3
@@ -69,15 +69,26 @@ def judge_on_tiny_models(method: Method, gamma: float | None = None) -> SetVerdi
             about = f"on the tiny model '{model.name}', of {len(model.states)} states"
             raise type(failure)(f"{about}: {failure.problem}", failure.place)
     lines = [*_table(rows), "", f"Right on all {counted(len(rows), 'tiny model')}."]
+    if any(row.verdict and row.verdict.lacks_a_policy for row in rows):
+        lines.append(NO_POLICY)
     return SetVerdict(True, lines, np.zeros(0, bool), rows=tuple(rows))
+
+
+def _leading(verdicts: list[RunVerdict]) -> list[str]:
+    """Of the mistakes that one model cannot tell apart, the true one shows on the others too."""
+    votes = Counter(cause.kind for verdict in verdicts for cause in verdict.causes)
+    stops = [each for each in verdicts if each.difference and each.difference.kind == "stop"]
+    # A mistake of stopping predicts only a count of sweeps, which one model can match by chance.
+    for kind in {cause.kind for verdict in stops for cause in verdict.causes}:
+        if 2 * votes[kind] <= len(stops):
+            del votes[kind]
+    return [kind for kind, count in votes.items() if count == max(votes.values())]
 
 
 def _wrong(
     rows: list[TinyResult], wrong: list[tuple[TinyModel, RunVerdict]], gamma: float, costs: bool
 ) -> SetVerdict:
-    # Of the mistakes that one model cannot tell apart, the true one shows on the others too.
-    votes = Counter(cause.kind for _, verdict in wrong for cause in verdict.causes)
-    leading = [kind for kind, count in votes.items() if count == max(votes.values())]
+    leading = _leading([verdict for _, verdict in wrong])
 
     def clarity(verdict: RunVerdict) -> tuple[bool, bool, int]:
         is_named = any(cause.kind in leading for cause in verdict.causes)

@@ -47,9 +47,10 @@ class Trace:
         self.gave_values |= new.values is not None and (report.returned or not report.watched)
         self.yields += not report.returned
         is_repeated = report.returned and replace(new, weights=None).same_as(self.last)
-        self.last = new
-        if new.values is None and report.returned and self.iterates:
-            self.last = replace(self.iterates[-1], weights=new.weights, position=new.position)
+        # Values and a policy may come in different steps, and each stands until another comes.
+        weights = self.last.weights if new.weights is None else new.weights
+        numbers = self.last if new.values is None else new
+        self.last = replace(numbers, weights=weights, position=new.position)
         if not self.is_cut and not is_repeated:
             self._keep(new, report.returned)
 
@@ -65,6 +66,10 @@ class Trace:
         if not self._fits or (self.rounding and _rounding_of(new.values) < self.rounding):
             task, self.rounding = self.task, _rounding_of(new.values)
             self._fits = [Fit(task, task.backup, each, self.rounding) for each in schemes_for(task)]
+
+    @property
+    def gave_only_a_policy(self) -> bool:
+        return not self.gave_values and self.last.weights is not None and not self.task.policy
 
     @property
     def is_cut(self) -> bool:

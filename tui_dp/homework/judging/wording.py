@@ -20,10 +20,7 @@ TINY_MODELS_TELL_MORE = (
     "One model can hide a mistake. The tiny models tell more: check the function with no "
     "environment."
 )
-HARMLESS_LEAK = (
-    "Ignoring `done` is harmless where each terminal state loops on itself for nothing, as on "
-    "FrozenLake. It is not on this model, nor on CliffWalking or Taxi."
-)
+NO_POLICY = "It gave no policy, so only its values were checked."
 TOO_SOON = "Let it run further. To accept a rougher end, give --theta or --tolerance."
 UNSEEN = "It may have stopped too soon, or its backup may be slightly off."
 
@@ -31,6 +28,7 @@ UNSEEN = "It may have stopped too soon, or its backup may be slightly off."
 @dataclass(frozen=True)
 class RunVerdict(Verdict):
     difference: Difference | None = None  # None if the function is right
+    lacks_a_policy: bool = False  # It is right, but a policy was not among what it gave.
 
     @property
     def leaves_doubt(self) -> bool:
@@ -74,8 +72,8 @@ def _table_lines(task: Task) -> list[str]:
 
 def right_verdict(trace: Trace) -> RunVerdict:
     task, values = trace.task, trace.last.values
-    lines, error = ["Right: its policy is among the best."], 0.0
-    if values is not None:
+    lines, error = ["Right: it gave only a policy, and that passes."], 0.0
+    if values is not None and not trace.gave_only_a_policy:
         errors, fit = ending.errors_of(task, values), trace.whole_fit()
         error = float(errors.max())
         wanted = "the policy's values" if task.policy else "the optimal values"
@@ -87,8 +85,12 @@ def right_verdict(trace: Trace) -> RunVerdict:
             lines.append(f"From start to end, it keeps to the textbook's {fit.scheme.words}.")
         elif trace.yields > 1:
             lines.append("It takes another path than the textbook's sweeps, which is no fault.")
+    lacks_a_policy = trace.last.weights is None and not task.policy
+    lines += [NO_POLICY] if lacks_a_policy else _policy_lines(trace)
     nowhere = np.zeros(task.env.mdp.n_states, bool)
-    return RunVerdict(True, lines + _policy_lines(trace) + _table_lines(task), nowhere, error)
+    return RunVerdict(
+        True, lines + _table_lines(task), nowhere, error, lacks_a_policy=lacks_a_policy
+    )
 
 
 def wrong_verdict(trace: Trace, difference: Difference | None) -> RunVerdict:
@@ -118,7 +120,6 @@ def wrong_verdict(trace: Trace, difference: Difference | None) -> RunVerdict:
             said = "Wrong: its values are right, but its Q-table is not."
     causes = list(difference.causes)
     lines = [said, *difference.lines, *cause_lines(causes)]
-    lines += [HARMLESS_LEAK] * (bool(causes) and causes[0].kind == "leak")
     lines += _stopping_lines(trace, difference) + _table_lines(task)
     return RunVerdict(
         False, lines, wrong, float(errors[worst]), worst, causes=causes, difference=difference

@@ -1,0 +1,115 @@
+"""A verdict claims no more than was seen: of a policy, and of a cause."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from homework import best_action, best_value, returning_value_iteration
+
+import tui_dp
+from tui_dp.checking.check import checker_for
+from tui_dp.homework.judging.judge import Judge
+from tui_dp.homework.judging.task import Task
+from tui_dp.homework.running.report import Report
+
+GAMMA = 0.9
+load = cache(tui_dp.load)
+
+
+def verdict_on(*reports, env=None):
+    judge = Judge(Task(env or load("FrozenLake-v1"), GAMMA))
+    for report in reports:
+        judge.see(report)
+    return judge.finish()
+
+
+def on_tiny_models(function):
+    checker, method = checker_for(None, algorithm=function)
+    return checker.verdict(method)
+
+
+@cache
+def on_the_lake(gamma):
+    P = load("FrozenLake-v1").mdp.to_table()
+    values = returning_value_iteration(P, gamma, 1e-10)
+    return values, np.array([best_action(P[s], values, gamma) for s in P])
+
+
+@pytest.mark.parametrize("is_right", [True, False])
+def test_a_policy_is_judged_in_whichever_step_it_comes(is_right):
+    values, best = on_the_lake(GAMMA)
+    policy = best if is_right else (best + 1) % 4
+    for reports in (
+        [Report(values, policy), Report(values, returned=True)],
+        [Report(policy=policy), Report(values)],
+        [Report(values), Report(policy=policy)],
+        [Report(policy=policy, returned=True)],
+    ):
+        verdict = verdict_on(*reports)
+        assert verdict.right == is_right
+        assert ("Its policy is optimal." in verdict.lines) == is_right
+
+
+def test_a_right_policy_that_is_yielded_last_excuses_no_wrong_values():
+    values, best = on_the_lake(GAMMA)
+    assert not verdict_on(Report(2 * values), Report(policy=best))
+
+
+def test_a_verdict_says_what_it_had_no_chance_to_check():
+    values, best = on_the_lake(GAMMA)
+    assert "only its values were checked" in str(verdict_on(Report(values, returned=True)))
+    assert "only its values were checked" in str(on_tiny_models(returning_value_iteration))
+    seen = Report(2 * values, watched=True)
+    said = str(verdict_on(seen, Report(policy=best, returned=True)))
+    assert "only a policy" in said and "optimal values" not in said
+
+
+def test_a_policy_alone_earns_no_cause():
+    verdict = verdict_on(Report(policy=on_the_lake(0.5)[1], returned=True))
+    assert (verdict.right, verdict.causes) == (False, [])
+
+
+def test_a_discount_of_its_own_is_not_taken_for_another_mistake():
+    # Staying pays 7 and ends with a chance of 0.3, so a discount of 0.93 makes 7 / (1 - 0.651).
+    table = [[[(0.7, 0, 7.0, False), (0.3, 1, 7.0, True)]], []]
+    env = tui_dp.Environment(tui_dp.MDP.from_table(table))
+    verdict = verdict_on(Report(np.array([7 / 0.349, 0]), np.zeros(2, int)), env=env)
+    assert (verdict.right, verdict.causes) == (False, [])
+
+
+@pytest.mark.parametrize(("sweeps", "kinds"), [(1, ["aliased copy"]), (3, []), (4, [])])
+def test_a_count_of_sweeps_is_not_taken_for_a_wrong_measure_of_change(sweeps, kinds):
+    def value_iteration(P, gamma):
+        V = np.zeros(len(P))
+        for _ in range(sweeps):
+            V = np.array([best_value(P[s], V, gamma) for s in P])
+            yield V
+
+    verdict = on_tiny_models(value_iteration)
+    assert (verdict.right, [cause.kind for cause in verdict.causes]) == (False, kinds)
+
+
+def test_a_value_that_is_stored_too_soon_is_named_in_a_run_and_in_its_saved_values():
+    def value_iteration(P, gamma):
+        V = np.zeros(len(P))
+        for _ in range(200):
+            for s in P:
+                for a in P[s]:
+                    q = sum(p * (r + gamma * V[t] * (not done)) for p, t, r, done in P[s][a])
+                    V[s] = q if a == 0 else max(V[s], q)
+        return V
+
+    lake = load("FrozenLake-v1")
+    saved = value_iteration(lake.mdp.to_table(), GAMMA)
+    for given in ({"algorithm": value_iteration}, {"values": saved}):
+        assert tui_dp.check(lake, gamma=GAMMA, **given).causes[0].kind == "overwritten"
+
+
+def test_a_leak_is_told_where_it_is_harmless():
+    cliff = load("CliffWalking-v1")
+    values = returning_value_iteration(cliff.mdp.to_table(), GAMMA, slip="leak")
+    for verdict in (
+        tui_dp.check(cliff, gamma=GAMMA, values=values),
+        verdict_on(Report(values, returned=True), env=cliff),
+    ):
+        assert str(verdict).count("Ignoring `done` is harmless where") == 1
