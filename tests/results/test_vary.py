@@ -253,3 +253,27 @@ def test_a_model_that_cannot_be_built_again_is_refused():
         tui_dp.vary(replace(env, gamma=0.5), "slip", (0, 1))
     with pytest.raises(InputError, match="only gamma"):
         tui_dp.vary(env.mdp, "slip", (0, 1))
+
+
+def test_a_model_with_long_rows_switches_where_dense_policy_iteration_says():
+    random, count = np.random.default_rng(3), 200
+    P = random.dirichlet(np.full(count, 0.05), (count, 3)) + 1e-9
+    P /= P.sum(axis=2, keepdims=True)
+    R, states = random.random((count, 3)), np.arange(count)
+    P[:, 2], R[:, 2] = P[:, 1], R[:, 1]  # a tie in every state, which is no switch
+
+    def policy(gamma):
+        actions = np.zeros(count, int)
+        for _ in range(6):
+            values = np.linalg.solve(np.eye(count) - gamma * P[states, actions], R[states, actions])
+            actions = (R + gamma * P @ values)[:, :2].argmax(axis=1)
+        return actions
+
+    found = tui_dp.vary(tui_dp.MDP.from_arrays(P, R), "gamma", (0.5, 0.95), points=10)
+    before = policy(0.5)
+    for switch in found.switches:
+        assert (policy(switch.at - 1e-6) == before).all()
+        after = policy(switch.at + 1e-6)
+        assert np.flatnonzero(after != before).tolist() == switch.states
+        before = after
+    assert len(found.switches) > 2 and (before == policy(0.95)).all()

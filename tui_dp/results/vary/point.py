@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats, Indices, Mask, frozen
+from ...base.arrays import Floats, Indices, Mask, frozen, padded
 from ...base.errors import InputError
 from ...model.environment import Environment
 from ...model.mdp import MDP
 from ...model.policy import Policy
 from ...solvers import kernels
-from ...solvers.criteria import with_end_value
+from ...solvers.criteria import Problem, with_end_value
 from ...solvers.criteria.horizon import induce
 from ...solvers.estimate import Estimate
 from ...solvers.evaluation import evaluate_exactly
@@ -39,6 +39,13 @@ class Refusal(NamedTuple):
     error: InputError
 
 
+class Evaluation(NamedTuple):
+    """A policy's values, and the Q-values if it is followed after the first step."""
+
+    values: Floats
+    q: Floats
+
+
 class Point:
     """The optimal values and best actions at one value. Raises InputError if there are none.
 
@@ -52,9 +59,12 @@ class Point:
         criterion = self.problem.criterion
         self.horizon = criterion.horizon
         self._ranked_by = self.mdp  # the model whose Q-values rank the choices
-        self._evaluated: dict[bytes, Floats] = {}  # the values of each policy that was tried
+        self._evaluated: dict[bytes, Evaluation] = {}  # of each policy that was tried
         self._picks: Indices | None = None
-        self._under: tuple[Indices, Floats] | None = None  # the last answer of `q_under`
+        # If only gamma or the horizon varies, all points have one model, and share its chains.
+        self._chain: Callable[[bytes], MDP] = lru_cache(WARM_ROUNDS)(partial(_chain, self.mdp))
+        if near and near.mdp is self.mdp:
+            self._chain = near._chain
         self.ahead: Floats  # the values of the next state
         self._choice_set = object()  # shared by points that are known to have the same choices
         if near and have_same_choices(near.env, self.env):
@@ -116,37 +126,51 @@ class Point:
     def _is_small(self) -> bool:
         return self.mdp.n_states <= FEW_STATES and self.mdp.n_outcomes <= FEW_OUTCOMES
 
+    @property
+    def _has_long_rows(self) -> bool:
+        """Then a pass over the whole model costs more than many sweeps of one policy."""
+        return self.problem.gamma < 1 and kernels.has_runs(self.mdp)
+
     def _solved_from(self, near: Point) -> Floats:
         """A neighbour's policy is mostly still optimal, which one evaluation proves."""
-        if not self._is_small:
+        if not (self._is_small or self._has_long_rows):
             return optimum(self.problem, _as_start(near.ahead)).values
         if self.problem.unbounded:
             raise self.problem.unbounded
-        picks = near.picks
+        picks, self.ahead = near.picks, near.ahead
         for _ in range(WARM_ROUNDS):
-            values = self._values_of(picks)
+            values, q = self._evaluate(picks)
             if not np.isfinite(values).all():
                 return optimum(self.problem).values
-            better, _ = self.problem.criterion.improve(self.problem, picks, values)
+            self.ahead, better = values, self._improved(picks, values, q)
             if np.array_equal(better, picks):
                 self.problem.require_settled(values)
-                self._picks = picks
+                self._picks, self.q = picks, q
                 # Nothing here reads the bound, so none is proven.
                 self.problem.optimum = Estimate(frozen(values), np.inf, final=True)
                 return values
             picks = better
         return optimum(self.problem, values).values
 
-    def _values_of(self, picks: Indices) -> Floats:
-        key = picks.tobytes()
+    def _improved(self, picks: Indices, values: Floats, q: Floats) -> Indices:
+        if not self._has_long_rows:
+            return self.problem.criterion.improve(self.problem, picks, values)[0]
+        top = self.mdp.greatest_by_state(q)
+        best = kernels.first_of(self.mdp, q == top[self.mdp.owner])
+        return np.where(top - q[picks] > kernels.NOISE * np.abs(top), best, picks)
+
+    def _evaluate(self, picks: Indices) -> Evaluation:
+        """Any sweeps start from `ahead`."""
+        key = picks.astype(np.int64).tobytes()
         if key not in self._evaluated:
             if len(self._evaluated) > WARM_ROUNDS:
                 self._evaluated.clear()
-            chain = self.problem.under(Policy.picking(picks))
+            chain = Problem(self._chain(key), self.problem.criterion)
             if self._is_small or chain.gamma == 1:
-                self._evaluated[key] = evaluate_exactly(chain)
+                values = evaluate_exactly(chain)
             else:
-                self._evaluated[key] = optimum(chain, self.ahead).values
+                values = optimum(chain, self.ahead).values
+            self._evaluated[key] = Evaluation(values, _q_values(self.mdp, values, chain.gamma))
         return self._evaluated[key]
 
     @property
@@ -159,16 +183,13 @@ class Point:
     @cached_property
     def q(self) -> Floats:
         """The Q-value of each choice."""
-        return kernels.choice_q_values(self._ranked_by, self.ahead, self.problem.gamma)
+        return _q_values(self._ranked_by, self.ahead, self.problem.gamma)
 
     def q_under(self, picks: Indices) -> Floats:
         """The Q-values if this policy is followed after the first step."""
         if self.problem.criterion.option or np.array_equal(picks, self.picks):
             return self.q
-        if self._under is None or self._under[0] is not picks:
-            values = self._values_of(picks)
-            self._under = picks, kernels.choice_q_values(self.mdp, values, self.problem.gamma)
-        return self._under[1]
+        return self._evaluate(picks).q
 
     @cached_property
     def gaps(self) -> Floats:
@@ -179,7 +200,15 @@ class Point:
     @cached_property
     def best(self) -> Mask:
         """Marks the choices that tie for best."""
-        return kernels.best_choices(self._ranked_by, self.ahead, self.problem.gamma)
+        mdp, gamma = self._ranked_by, self.problem.gamma
+        if not self._has_long_rows:
+            return kernels.best_choices(mdp, self.ahead, gamma)
+        # No tie is wider than this, so only the states with a second choice so near need a look.
+        size = np.abs(mdp.table.reward).max() + np.abs(self.ahead).max()
+        near = self.gaps <= 2 * kernels.TIE * size + kernels.TINY
+        is_close = np.bincount(mdp.owner[near], minlength=mdp.n_states) > 1
+        ties = kernels.best_choices(mdp, self.ahead, gamma, np.flatnonzero(is_close))
+        return np.where(is_close[mdp.owner], ties, near)
 
     @cached_property
     def tie(self) -> Floats:
@@ -197,6 +226,18 @@ class Point:
         """The states whose actions matter. If the model names no start, any may be one."""
         matters = ~self.mdp.absorbing
         return matters if self.env.start is None else matters & self.env.numbered
+
+
+def _chain(mdp: MDP, picks: bytes) -> MDP:
+    return Policy.picking(np.frombuffer(picks, np.int64)).chain(mdp)
+
+
+def _q_values(mdp: MDP, values: Floats, gamma: float) -> Floats:
+    """Those of all the choices. Long rows are summed as the fast solver sums them."""
+    q, choices = np.empty(mdp.n_choices), np.arange(mdp.n_choices, dtype=np.uint32)
+    model = mdp.table, kernels.has_runs(mdp), gamma
+    kernels.fill_q_values(mdp.n_outcomes, 0, len(q), *model, padded(values), choices, q)
+    return q
 
 
 def _as_start(values: Floats) -> Floats | None:
