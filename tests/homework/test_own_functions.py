@@ -210,7 +210,7 @@ def test_an_endless_loop_is_ended_by_the_time_limit_and_by_ctrl_c():
             pass
 
     with pytest.raises(ProgramError, match="time limit") as caught:
-        list(Program(endless).reports(line(), 0.5, time_limit=0.05))
+        list(Program(endless).reports(line(), 0.5, time_limit=0.5))
     assert caught.value.text in ("while True:", "pass")
     with pytest.raises(KeyboardInterrupt):
         tui_dp.solve(line(), algorithm=endless)

@@ -19,6 +19,8 @@ from .judging.tiny_set import judge_on_tiny_models
 from .judging.wording import TINY_MODELS_TELL_MORE, RunVerdict
 from .running.algorithm import program_of, with_program
 
+OWN_DISCOUNT = "It keeps a discount of its own, {:g}, and is judged at that."
+
 
 @dataclass(frozen=True)
 class FileVerdict(RunVerdict):
@@ -77,7 +79,16 @@ def _rows(
 
 
 def _verdict(env: Environment | None, gamma: float | None, method: Method) -> RunVerdict:
-    program_of(method).is_quiet = True  # Its prints would bury the verdict.
+    program = program_of(method)
+    program.is_quiet = True  # Its prints would bury the verdict.
+    if own := program.own_discount:
+        verdict = _verdict_at(env, own, method)
+        verdict.lines.insert(1 if env else len(verdict.lines), OWN_DISCOUNT.format(own))
+        return verdict
+    return _verdict_at(env, gamma, method)
+
+
+def _verdict_at(env: Environment | None, gamma: float | None, method: Method) -> RunVerdict:
     if env is None:
         return judge_on_tiny_models(method, gamma)
     gamma = env.gamma if gamma is None else checked_gamma(gamma)

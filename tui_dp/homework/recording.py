@@ -154,6 +154,11 @@ class Recording(History):
         self._printed.append(self._printed[-1] if printed == self._printed[-1] else printed)
         if self._tap.learns:
             self._run_judge, self._judgement = None, Judgement()
+        elif self._run_judge and self._tap.path and len(self) == 2:
+            own = self._tap.own_discount
+            if own and own != self.run.problem.gamma:
+                said = f"Not checked: it keeps a discount of its own. Set gamma to {own:g}."
+                self._run_judge, self._judgement = None, Judgement(lines=(said,))
         if not self._run_judge:
             return
         try:

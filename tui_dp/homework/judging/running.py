@@ -89,8 +89,10 @@ def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
     notes = [note] if note else []
     if judge.trace.form:
         notes.append(f"It was given the model as {judge.trace.form}.")
-    if not program.outline.parameter("gamma") and any(c.kind == "gamma" for c in verdict.causes):
-        notes.append("It has no parameter for gamma. Add one, or give its own with --gamma.")
+    if program.policy_from:
+        notes.append(f"Its policy was taken from `{program.policy_from}`.")
+    elif program.policy_from is None and verdict.right and not evaluates(program):
+        notes.append("No policy was found, so only its values were checked.")
     return replace(verdict, lines=verdict.lines + notes)
 
 

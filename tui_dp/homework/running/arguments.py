@@ -40,6 +40,7 @@ class Arguments:
     cells: Indices | None  # the state in each cell, if the states lie on one flat grid
     original: Any  # a copy of the Gymnasium environment, or its pickle
     table: Any  # its `P`
+    bonus: float = 0.0  # that each step pays beyond what the table says
 
     def on_step(self) -> None:
         """Called for each step in the environment."""
@@ -108,6 +109,7 @@ class Arguments:
             core.np_random = np.random.default_rng(0)
             env.action_space.seed(0)
         shown = {"nS": self.value("nS"), "nA": self.value("nA"), "env": core}
+        shown["seed"] = lambda *_: None
         shape: tuple[int, ...] = (1, shown["nS"])
         if self.cells is not None and self.cells.size == shown["nS"]:
             shape = self.cells.shape
@@ -118,7 +120,8 @@ class Arguments:
 
         def counted_step(action: Any) -> Any:
             self.on_step()
-            return step(action)
+            state, reward, *rest = step(action)
+            return state, reward + self.bonus if self.bonus else reward, *rest
 
         vars(core).update(step=counted_step, render=lambda *_, **__: None)
         while True:
@@ -157,10 +160,13 @@ class Arguments:
         positional, keywords = [], {}
         size = ours.get("nS", self.value("nS"))
         spare = {"theta": FINE_THETA, "count": MANY_SWEEPS, "values": np.zeros(size)}
+        ours = {"S": list(range(size)), "A": list(range(self.value("nA")))} | ours
         for name, parameter in named_in(function).items():
             role, required = role_of(name), parameter.default is parameter.empty
             if role in ("P", "R") and not isinstance(parameter.default, type | dict | list | None):
                 role = None  # as in `p=0.4`
+            if role in ("S", "A") and not required:
+                role = None
             if role == "policy" and (required or self.policy):
                 value = self._policy(ours["policy"], size)
             elif role in ours and role != "policy":
@@ -169,7 +175,7 @@ class Arguments:
                 value = self.value(role)
             elif not required:
                 value = parameter.default
-            elif name in authors and (role != "values" or np.size(authors[name]) == size):
+            elif name in authors and (role != "values" or np.size(authors[name]) in (1, size)):
                 value = authors[name]
             elif role in spare:
                 value = spare[role]

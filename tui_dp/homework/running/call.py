@@ -2,13 +2,12 @@
 
 import inspect
 import linecache
-import pickle
 import sys
+import textwrap
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from copy import deepcopy
+from contextlib import contextmanager
 from itertools import chain
 from math import inf
 from numbers import Real
@@ -18,21 +17,25 @@ from typing import Any
 
 import numpy as np
 
+from ...base.arrays import Floats
 from .arguments import MIXED, Arguments
-from .forms import POLICY_FORMS, Form, other_forms
+from .forms import POLICY_FORMS, AimaModel, BerkeleyModel, Form, other_forms
 from .names import kind_of, role_of
-from .outline import Outline, named_in
+from .outline import SCRIPT, Outline, named_in
+from .policies import extracted, worst_of
 from .reading import Reader
-from .report import MixedPolicyError, Place, ProgramError, Report, TimeLimitError, Unfit
-from .script import OWN_MODEL, Script
+from .report import Conduct, MixedPolicyError, Place, ProgramError, Report, TimeLimitError, Unfit
+from .script import OWN_MODEL, Cut, Script
 from .source import PYTHON_2
-from .watch import Watch, variables_of
+from .watch import Tables, Watch, variables_of
 
 PACKAGE = str(Path(__file__).parents[2])
 INNER = 50  # sweeps between two yields, that are kept to show that they are right
-MISFITS = (TypeError, AttributeError, LookupError, ValueError)  # that a wrong form raises at once
+# What a wrong form of the model raises before the first sweep.
+MISFITS = (TypeError, AttributeError, LookupError, ValueError, AssertionError, Unfit)
 LONG_WAIT = 0.2  # seconds; the reader has then stopped reading, as the app does between steps
 LIBRARIES = (PACKAGE, sys.prefix, sys.base_prefix, "<frozen")
+NO_FORM = "It fits no form of the model that is known. Let it read `P[state][action]`."
 
 
 class Stopwatch:
@@ -85,23 +88,34 @@ class Call:
         self.watch = Watch(arguments.sizes, arguments.gamma)
         self._frame: FrameType | None = None
         self.script: Script | None = None  # if the function is in a file
-        vars(arguments)["on_step"] = self._count_step
-
-    def _count_step(self) -> None:
-        self.watch.steps += 1
-        self.watch.on_round()
+        self._form = ""  # of the model, in which it has failed
+        self._handed: dict[str, Any] = {}  # the policy that it was given, by its parameter
+        self._as_handed = Tables({})
+        vars(arguments)["on_step"] = self.watch.step
 
     def reports(self, load: Callable[[], Any]) -> Iterator[Report]:
         """Call the function that `load` gives. Whatever goes wrong is raised as a ProgramError."""
         try:
             for report in self._reports(load):
-                yield report._replace(theta=self._theta)
-        except Unfit as unfit:
-            raise ProgramError(str(unfit), self._place(self.path, self._line)) from None
+                yield report._replace(theta=self._theta, conduct=self._conduct())
         except (GeneratorExit, ProgramError):
             raise
         except BaseException as error:
-            raise self.fault(error) from error
+            cause = self._cause_of(error)
+            if not (self.script and isinstance(cause, Cut)):
+                raise self._fault(cause) from error
+            self.script.needed.add(cause.args[0])  # What was taken for a demo is its set-up.
+            yield from self.reports(load)
+
+    def _cause_of(self, error: BaseException) -> BaseException:
+        return self.script.cause_of(error) if self.script else error
+
+    def _conduct(self) -> Conduct:
+        watch, script = self.watch, self.script
+        name = "<module>" if self.outline.name == SCRIPT else self.outline.short_name
+        loops = any(key.code.co_name == name for key in list(watch.series))
+        lines = tuple(script.solving_lines if script else ())
+        return Conduct(frozenset(watch.calls), loops, watch.steps > 0, watch.has_discount, lines)
 
     def _reports(self, load: Callable[[], Any]) -> Iterator[Report]:
         with self.stopwatch:
@@ -111,18 +125,14 @@ class Call:
         code = getattr(inspect.unwrap(function), "__code__", None)
         if code and code.co_filename == self.path:
             self._line = code.co_firstlineno
-        misfits: list[Exception] = []
+        misfits = []
         for form in self._forms(function):
-            reports = self._in_form(function, form)
+            reports, self._form = self._in_form(function, form), form.words
+            self.watch.repeats.clear()
             try:
                 first = next(reports, None)
             except MISFITS as error:
-                misfits.append(error)
-                continue
-            except Unfit as unfit:
-                if "R" not in form.given:  # Arrays in a wrong order can give a wrong shape.
-                    raise
-                misfits.append(unfit)
+                misfits.append((self._progress(error), form.words, self.watch.series, error))
                 continue
             if self.script and not self.script.has_model:
                 raise Unfit(OWN_MODEL)
@@ -131,7 +141,19 @@ class Call:
             for report in chain([first] if first else [], reports):
                 yield report._replace(form=form.words)
             return
-        raise misfits[0]
+        if not misfits:
+            raise Unfit(NO_FORM)
+        _, self._form, self.watch.series, furthest = max(misfits, key=lambda misfit: misfit[0])
+        if isinstance(furthest, Unfit) and self._frame and self.script:  # It has run to its end.
+            raise furthest if self.script.has_model else Unfit(OWN_MODEL)
+        raise furthest
+
+    def _progress(self, error: BaseException) -> tuple[int, list[int]]:
+        """How far the code came. The form in which it comes furthest is the one that it wants."""
+        stack = traceback.walk_tb(error.__traceback__)
+        lines = [line for frame, line in stack if frame.f_code.co_filename == self.path]
+        has_ended = isinstance(error, Unfit)
+        return len(self.watch.repeats), [sys.maxsize] if has_ended else lines
 
     def _forms(self, function: Any) -> Iterator[Form]:
         """Each form of the model, with each form of a policy if the function takes one."""
@@ -147,7 +169,7 @@ class Call:
             others = other_forms(arguments.P, arguments.env.mdp, arguments.gamma, roles)
             models = chain(models, others)
         for model in models:
-            if "R" in roles and not model.words and "R" not in map(role_of, self._authors("")):
+            if model.words in self.outline.misfits or ({"P", "R"} <= roles and not model.words):
                 continue
             for policy in policies:
                 yield model._replace(given=model.given | {"policy": policy})
@@ -162,6 +184,8 @@ class Call:
         positional, keywords = self.arguments.for_call(function, form.given, self._authors(method))
         if self.script and {"P", "env", "nS"} & set(map(role_of, named_in(function))):
             self.script.has_model = True
+        self._handed = {name: each for name, each in keywords.items() if role_of(name) == "policy"}
+        self._as_handed = Tables(self._handed)
         theta = keywords.get(self.outline.parameter("theta") or "")
         if isinstance(theta, Real) and 0 < float(theta) < inf:
             self._theta = float(theta)
@@ -179,49 +203,87 @@ class Call:
 
     def _in_form(self, function: Any, form: Form) -> Iterator[Report]:
         """What it yields, or else the sweeps that it was seen to make; and then its result."""
-        watch, owner = self.watch, None
+        watch, owner, result = self.watch, None, None
         reader = Reader(self.arguments.env.mdp, self.arguments.cells, form.spare)
         watch.start(reader)
         method = self.outline.name.partition(".")[2] if self.script else ""
+        left = self.script.names if self.script else {}
+        before = Tables(left)
         try:
             with self.stopwatch:
                 if method:
                     owner = self._call(function, form, "__init__")
-                    function = (lambda: None) if method == "__init__" else getattr(owner, method)
-                left = vars(owner) if method else self.script.names if self.script else {}
-                before = _policies_in(left)
-                result = self._call(function, form)
-        except Exception:
-            yield from self._watched(None)
+                    left, function = vars(owner), getattr(owner, method)
+                if self.outline.name not in watch.calls:  # A constructor may have run it.
+                    before = Tables(left)
+                    result = self._call(function, form)
+        except Exception as error:
+            if not isinstance(self._cause_of(error), Cut):
+                yield from self._watched(None)
             raise
         if isinstance(result, Iterator):
             yield from self._yielded(result, reader)
             return
-        variables = self._variables()
         with self.stopwatch:  # A policy may be a function too.
-            try:
-                report = reader.read(result, returned=True, variables=variables)
-            except Unfit:
-                is_a_count = result is None or result is owner or np.isscalar(result)
-                if not (is_a_count and watch.sweeps(None)):
-                    raise
-                policy = _policy_left(left, before, reader)
-                report = Report(policy=policy, returned=True, watched=True)
+            report = self._result(result, reader, is_nothing=result is None or result is owner)
         sweeps = list(self._watched(report.q if report.values is None else report.values))
+        shares = _shares_policy(self._variables())
+        report = report._replace(sampled=watch.steps > 0, shares_policy=shares)
+        if report.policy is None:
+            for name in self._as_handed.changed(self._handed):
+                report = report._replace(policy=reader.policy_in(self._handed[name]))
         yield from sweeps
-        if report.watched:
-            report = report._replace(values=sweeps[-1].values, q=sweeps[-1].q)
-        has_sampled = sweeps[-1].sampled if sweeps else watch.steps > 0
-        report = report._replace(
-            solving_lines=tuple(self.script.solving_lines if self.script else ())
-        )
-        yield report._replace(sampled=has_sampled, shares_policy=_shares_policy(variables))
+        if report.policy is None and not self._handed:
+            changed = {name: left[name] for name in before.changed(left)}
+            values = report.values if report.q is None else report.q.max(axis=1)
+            assert values is not None
+            with self.stopwatch:
+                made = self._policies_made(result, owner, changed, values, form)
+                name, policy = worst_of(made, reader, values, watch.gamma)
+            report = report._replace(policy=policy, policy_from=name)
+        yield report
+
+    def _result(self, result: Any, reader: Reader, is_nothing: bool) -> Report:
+        try:
+            return reader.read(result, returned=True, variables=self._variables())
+        except Unfit as unfit:
+            last = self.watch.last_values()
+            if last is not None and (is_nothing or np.isscalar(result)):
+                return _seen(last)._replace(returned=True)
+            numbers = reader.numbers_in(result)
+            if last is None or numbers is None or np.array_equal(numbers, last):
+                raise
+            try:  # Its values were seen elsewhere, so these whole numbers are actions.
+                return Report(policy=reader.policy_in(result), returned=True)
+            except Unfit:
+                raise unfit from None
+
+    def _policies_made(
+        self, result: Any, owner: Any, changed: dict[str, Any], values: Floats, form: Form
+    ) -> dict[str, Any]:
+        """What it has left under a policy's name, or else what the file makes from its values."""
+        script, is_script = self.script, self.outline.name == SCRIPT
+        left = {name: table for name, table in changed.items() if kind_of(name) == "policy"}
+        if not script or (left and not is_script):
+            return left
+
+        def call(function: Any, given: Mapping[str, Any]) -> Any:
+            positional, keywords = self.arguments.for_call(function, {**form.given, **given}, {})
+            return function(*positional, **keywords)
+
+        things = [result, *(result if isinstance(result, tuple | list) else ())]
+        things += [*changed.values(), *self._variables().values()]
+        with self.watch.looking_away() as reader:
+            made = {} if is_script else dict(extracted(script, reader, owner, things, values, call))
+            # The rest of the file goes with its own call, which may have another model or gamma.
+            gamma = self._authors("").get(self.outline.parameter("gamma") or "", self.watch.gamma)
+            if made or owner or form.words or gamma != self.watch.gamma:
+                return made
+            return left | dict(script.policies_after(result, set(changed)))
 
     def _watched(self, result: Any) -> Iterator[Report]:
-        series = self.watch.sweeps(result)
-        for array in series:
-            values, q = (array, None) if array.ndim == 1 else (None, array)
-            yield Report(values, q=q, watched=True, sampled=id(series) in self.watch.sampled)
+        for array in self.watch.sweeps(result):
+            yield _seen(array)._replace(sampled=self.watch.steps > 0)
 
     def _yielded(self, generator: Iterator[Any], reader: Reader) -> Iterator[Report]:
         yielded, outermost = False, getattr(generator, "gi_frame", None)
@@ -256,20 +318,31 @@ class Call:
         if frame and frame.f_code.co_filename == self.path:
             self._line = frame.f_lineno
 
-    def fault(self, error: BaseException) -> ProgramError:
+    def _fault(self, error: BaseException) -> ProgramError:
         """What the function raised, at the last line of the user's that ran."""
         place = self._last_own(list(traceback.walk_tb(error.__traceback__)))
-        if isinstance(error, SystemExit):
+        said = textwrap.shorten("".join(traceback.format_exception_only(error)), 500)
+        if isinstance(error, Unfit):
+            said, place = str(error), self._place(self.path, self._line)
+        elif isinstance(error, SystemExit):
             code = "" if error.code is None else repr(error.code)
-            return ProgramError(f"it called exit({code:.200}). Use `return` to end it.", place)
-        if isinstance(error, SyntaxError) and error.filename:
-            place = self._place(error.filename, error.lineno)
-        said = traceback.format_exception_only(error)[-1].strip()
-        if isinstance(error, EOFError):
+            said = f"it called exit({code:.200}). Use `return` to end it."
+        elif isinstance(error, SyntaxError) and error.filename:
+            said, place = f"SyntaxError: {error.msg}", self._place(error.filename, error.lineno)
+        elif isinstance(error, EOFError):
             said += ". There is no keyboard to read from here."
-        if getattr(error, "name", "") == "xrange":
+        elif getattr(error, "name", "") == "xrange":
             said += f".{PYTHON_2}"
-        return ProgramError(f"{said:.500}", place)
+        elif isinstance(error, AttributeError) and self._is_model(error.obj):
+            said = f"it asks its model for {error.name!r}. {NO_FORM}"
+        elif self._form:
+            said = f"given the model as {self._form}: {said}"
+        fault = ProgramError(said, place)
+        fault.conduct = self._conduct()
+        return fault
+
+    def _is_model(self, thing: Any) -> bool:
+        return hasattr(thing, "nS") or isinstance(thing, BerkeleyModel | AimaModel)
 
     @property
     def is_overdue(self) -> bool:
@@ -279,7 +352,9 @@ class Call:
         """The error for the time limit, at the line that this thread is running."""
         frame = sys._current_frames().get(thread or 0)
         stack = list(traceback.walk_stack(frame)) if frame else []
-        return out_of_time(self.time_limit, self._last_own(stack[::-1]))
+        error = out_of_time(self.time_limit, self._last_own(stack[::-1]))
+        error.conduct = self._conduct()
+        return error
 
     def _last_own(self, stack: list[tuple[FrameType, int]]) -> Place:
         for frame, line in reversed(stack):
@@ -293,19 +368,8 @@ class Call:
         return Place(file, line, linecache.getline(path, line or 0))
 
 
-def _policies_in(variables: Mapping[str, Any]) -> dict[str, Any]:
-    tables = (each for each in variables.items() if isinstance(each[1], np.ndarray | list | dict))
-    return {name: deepcopy(table) for name, table in tables if kind_of(name) == "policy"}
-
-
-def _policy_left(variables: Mapping[str, Any], before: Mapping[str, Any], reader: Reader) -> Any:
-    """The policy of code that returns none, if it has left just one, and has changed that."""
-    policies = []
-    for name, table in _policies_in(variables).items():
-        if name not in before or pickle.dumps(table) != pickle.dumps(before[name]):
-            with suppress(Unfit):
-                policies.append(reader.read({"policy": table}, returned=True, variables={}).policy)
-    return policies[0] if len(policies) == 1 else None
+def _seen(array: Floats) -> Report:
+    return Report(array, watched=True) if array.ndim == 1 else Report(q=array, watched=True)
 
 
 def _shares_policy(variables: Mapping[str, Any]) -> bool:

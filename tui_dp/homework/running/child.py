@@ -86,8 +86,7 @@ def main() -> None:
             channel.send(report)
         channel.send(None)
     except ProgramError as error:
-        failure = script.failure_behind(error.__cause__)
-        channel.send(call.fault(failure) if failure else error)
+        channel.send(error)
     os._exit(0)  # Threads that the function has left are not waited for.
 
 

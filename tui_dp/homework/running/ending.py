@@ -59,8 +59,9 @@ class UntilItEnds(StoppingRule):
             return stop and Stop(fault, failed=True) if fault else CONVERGED
         if stop and (stop.failed or step.kind == "solve"):
             reason = f"{stop.reason}, with values up to {at_most(bound)} from the true ones"
-            if self.outline.parameters and not self.outline.parameter("gamma"):
-                reason += " (it has no parameter for gamma, so it may use another)"
+            own = self.program.path and self.program.own_discount
+            if own and own != self.target.problem.gamma:
+                reason += f" (it keeps its own discount, so give --gamma {own:g})"
             is_estimate = self.program.learns and not (stop.failed or self.options.tolerance)
             return Stop(reason, failed=not is_estimate)
         return stop
@@ -86,7 +87,7 @@ class UntilItEnds(StoppingRule):
 
     def _fault_of_policy(self, step: Step) -> str | None:
         """Right values do not make up for a policy that fails to earn them."""
-        if step.policy is None or self.outline.evaluates:
+        if step.policy is None or self.program.evaluates:
             return None
         problem, truth = self.target.problem, self.target.truth().values
         known = np.isfinite(truth)

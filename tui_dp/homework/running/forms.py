@@ -1,6 +1,8 @@
 """The forms in which code may want a model or a policy. The one that fits is found by trying."""
 
-from collections.abc import Iterator
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,10 +10,12 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...model.mdp import MDP
+from .arguments import MANY_SWEEPS
 
 POLICY_FORMS = ("chances", "dicts", "actions", "function")
 MAX_CELLS = 50_000_000  # of an array of chances
-AXES = {"SAS": (0, 1, 2), "ASS": (1, 0, 2), "SSA": (0, 2, 1)}
+AXES = {"S, A, S": (0, 1, 2), "A, S, S": (1, 0, 2), "S, S, A": (0, 2, 1), "S', S, A": (2, 0, 1)}
+ENOUGH = 1e-9  # of a value, that may be left to a sweep beyond the last
 
 
 class Form(NamedTuple):
@@ -32,7 +36,8 @@ class Dense:
             s for s in table if all(o[2:] == (0, True) for a in table[s].values() for o in a)
         }
         self.size = len(table) + bool(ending - self.final)
-        self.size += self.size == self.n_actions  # A square array would fit in the wrong order too.
+        while self.n_actions in (self.size, self.size + 2):
+            self.size += 1  # A square array would fit in the wrong order too.
         self.spare = self.size - len(table)
 
     def outcomes(self, state: int, action: int) -> list[tuple[float, int, float]]:
@@ -42,6 +47,17 @@ class Dense:
             (chance, len(self.table) if done and to not in self.final else to, reward)
             for chance, to, reward, done in self.table[state][action]
         ]
+
+    def paying_by_state(self, weight: float) -> tuple[Floats, Floats]:
+        """The chances and the rewards, where only a state can pay.
+
+        Two more states pay 1 and -1. Each action leads to one of them, by what the action pays.
+        """
+        chances, rewards = self.arrays
+        paid = weight * (chances * rewards).sum(axis=2)
+        chances = np.pad(chances, ((0, 2), (0, 0), (0, 2)))
+        chances[:-2, :, -2], chances[:-2, :, -1] = paid.clip(0), (-paid).clip(0)
+        return chances, np.append(np.zeros(self.size), (1.0, -1.0))
 
     @cached_property
     def arrays(self) -> tuple[Floats, Floats]:
@@ -63,6 +79,9 @@ class BerkeleyModel:
     def getStates(self) -> list[int]:  # noqa: N802
         return list(range(self._dense.size))
 
+    def getStartState(self) -> int:  # noqa: N802
+        return 0
+
     def isTerminal(self, state: int) -> bool:  # noqa: N802
         return state in self._dense.final or state not in self._dense.table
 
@@ -70,7 +89,10 @@ class BerkeleyModel:
         return [] if self.isTerminal(state) else list(range(self._dense.n_actions))
 
     def getTransitionStatesAndProbs(self, state: int, action: int) -> list[Any]:  # noqa: N802
-        return [(to, chance) for chance, to, _ in self._dense.outcomes(state, action)]
+        chances: dict[int, float] = defaultdict(float)  # The course lists each next state once.
+        for chance, to, _ in self._dense.outcomes(state, action):
+            chances[to] += chance
+        return list(chances.items())
 
     def getReward(self, state: int, action: int, to: int) -> float:  # noqa: N802
         paid = [(p, r) for p, after, r in self._dense.outcomes(state, action) if after == to and p]
@@ -107,7 +129,9 @@ def other_forms(table: Any, mdp: MDP, gamma: float, roles: set[Any]) -> Iterator
     dense = Dense(table, mdp)
     if "R" not in roles:
         berkeley, aima = BerkeleyModel(dense), AimaModel(dense, gamma)
-        given: dict[str, Any] = {"env": berkeley, "P": berkeley}
+        # Berkeley's agents have no threshold. It is for their caller to ask for enough sweeps.
+        count = math.log(ENOUGH) / math.log(gamma) if 0 < gamma < 1 else MANY_SWEEPS
+        given = {"env": berkeley, "P": berkeley, "count": min(math.ceil(count), MANY_SWEEPS)}
         yield Form("an object with the Berkeley course's methods", given, dense.spare)
         yield Form(
             "an object with aima-python's methods", {"env": aima, "P": aima}, dense.spare + 1
@@ -115,12 +139,33 @@ def other_forms(table: Any, mdp: MDP, gamma: float, roles: set[Any]) -> Iterator
         if "env" in roles:
             yield Form("a table", {"env": table})
     elif dense.size**2 * dense.n_actions <= MAX_CELLS:
-        chances, rewards = dense.arrays
-        expected = (chances * rewards).sum(axis=2)
+        for kind, wrap in (("of shape", np.copy), ("as a function of", _as_function)):
+            for order, chances, shape, rewards in _arrays(dense, gamma):
+                size = chances.shape[AXES[order].index(0)]
+                given = {"P": wrap(chances), "R": wrap(rewards), "nS": size}
+                words = f"chances {kind} ({order}) and rewards {kind} ({shape})"
+                yield Form(words, given, size - len(table))
+
+
+def _arrays(dense: Dense, gamma: float) -> Iterator[tuple[str, Floats, str, Floats]]:
+    """The chances in each order, with the rewards in each shape. S' is the next state."""
+    chances, rewards = dense.arrays
+    expected = (chances * rewards).sum(axis=2)
+    for order, axes in AXES.items():
+        for shape, paid in (
+            ("S, A", expected),
+            (order, rewards.transpose(axes)),
+            ("A, S", expected.T),
+        ):
+            yield order, chances.transpose(axes), shape, paid
+    for shape, weight in (("S", 1 / (gamma or 1)), ("S'", 1.0)):
+        chances, paid = dense.paying_by_state(weight)
         for order, axes in AXES.items():
-            by_order = {"SA": expected, order: rewards.transpose(axes), "AS": expected.T}
-            for shape, paid in by_order.items():
-                words = f"chances of shape ({', '.join(order)})"
-                words += f" and rewards of shape ({', '.join(shape)})"
-                given = {"P": chances.transpose(axes).copy(), "R": paid.copy(), "nS": dense.size}
-                yield Form(words, given, dense.spare)
+            yield order, chances.transpose(axes), shape, paid
+
+
+def _as_function(array: Floats) -> Callable[..., float]:
+    def look_up(*places: int) -> float:
+        return float(array[places])
+
+    return look_up

@@ -1,23 +1,29 @@
 """What the names in homework stand for."""
 
 import re
+from functools import cache
 from typing import Literal
 
-Role = Literal["P", "R", "env", "gamma", "nS", "nA", "policy", "theta", "values", "count", "state"]
+Role = Literal[
+    "P", "R", "env", "gamma", "nS", "nA", "S", "A", "policy", "theta", "values", "count", "state"
+]
 Kind = Literal["values", "policy", "q", "record"]  # A record of the run is no answer.
 
 # In lower case, and without underscores.
 _COUNT = "(n|num|nb|no|numof|noof|numberof|total)"
+_TABLE = "(table|model|probs?|probability|probabilities|dict|matrix|fn|func|function)?"
 ROLES: dict[Role, str] = {
-    "P": "p|t|envp|dynamics|trans(itions?)?(table|model|probs?|probabilities|dict|matrix)?",
-    "R": "r|rewards?|reward(table|matrix)",
+    "P": f"p|t|envp|dynamics|probs|probabilities|trans(itions?)?{_TABLE}",
+    "R": f"r|rewards?{_TABLE}",
     "env": "env|environment|gymenv|mdp",
     "gamma": "gamma|γ|gama|discount|discount(ing)?(factor|rate)",
     "nS": f"ns|{_COUNT}(states?|obs|observations)|states?(count|size|num|n)|statespacesize",
     "nA": f"na|{_COUNT}actions?|actions?(count|size|num|n)|actionspacesize",
+    "S": "states|statespace",
+    "A": "actions|actionspace",
     "policy": "(init|initial|start|current)?(policy|pi)|π|pol",
     "theta": "theta|θ|tol|tolerance|threshold|thresh|eps|epsilon|convergencethreshold",
-    "values": "(init|initial|start)?(v|v0|values?|value(function|func|table))",
+    "values": "(init|initial|start|opt|optimal)?(u|v|v0|v(table|star|func))|.*value.*",
     "count": f"(max|{_COUNT})?(iters?|iterations?|itr|sweeps)",
     "state": "s|state|action|a",
 }
@@ -43,8 +49,11 @@ WORDS: dict[Kind, set[str]] = {
 RECORDS = {"history", "hist", "track", "trace", "log", "deltas", "diffs", "errors", "changes"}
 
 
+@cache
 def role_of(parameter: str) -> Role | None:
     """What a parameter of this name is to be given."""
+    if parameter in ("S", "A"):  # as in the textbook, where `s` is one state of S
+        return "S" if parameter == "S" else "A"
     plain = parameter.lower().replace("_", "")
     return next((role for role, pattern in ROLES.items() if re.fullmatch(pattern, plain)), None)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dis
 import inspect
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,7 +12,6 @@ from typing import Any
 
 from .names import Role, role_of
 
-OPTIMISER = re.compile("(policy|value)_?iter|improve|^[pv]i$", re.IGNORECASE)
 SCRIPT = "script"  # the name of a file's top level
 
 
@@ -24,24 +22,31 @@ class Outline:
     unit: str | None = None  # "costs" or "rewards", if an annotation says
     gamma: float | None = None  # its own default, which the run's gamma replaces
     returns: bool = True  # A generator may have no result to return.
-    lines: tuple[int, int] | None = None  # if it is only this part of the top level
+    lines: tuple[int, int] | None = None  # of the top level, from the statement with the sweeps
+    is_one_of_several: bool = False  # such parts
+    misfits: tuple[str, ...] = ()  # forms of the model that it runs on, but reads wrongly
 
     @property
     def entry(self) -> str:
         """What picks it, after the file's name."""
-        return "lines{}-{}".format(*self.lines) if self.lines else self.name
+        return "lines{}-{}".format(*self.lines or ()) if self.is_one_of_several else self.name
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it is no method."""
+        return "." not in self.name
 
     def parameter(self, role: Role) -> str | None:
         """The name of the parameter with this role, if there is one."""
         return next((name for name in self.parameters if role_of(name) == role), None)
 
-    @property
-    def evaluates(self) -> bool:
-        """Whether it is meant to find the values of the policy that it is given."""
-        policy, name = self.parameter("policy"), self.name.rpartition(".")[2]
-        if policy is None:
-            return False
-        return "eval" in name.lower() or (self.parameters[policy] and not OPTIMISER.search(name))
+    def needs(self, role: Role) -> bool:
+        """Whether it has such a parameter, and no default for it."""
+        return self.parameters.get(self.parameter(role) or "", False)
 
 
 def outline_of(function: Callable[..., Any], name: str = "") -> Outline:

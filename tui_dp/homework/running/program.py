@@ -7,9 +7,15 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Generator
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from copy import copy
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ...base.capture import real_output
 from ...base.errors import InputError
@@ -24,11 +30,12 @@ from .outline import SCRIPT, Outline, outline_of
 from .printed import KEPT_LINES, Printed
 from .report import Place, ProgramError, Report, TimeLimitError
 from .source import SourceFile
-from .trials import SOLVER, solvers_in, unit_of
+from .trials import AMOUNTS, LEAST, MOST, TRIAL_GAMMA, Trial, evaluates, solvers_among, trial_model
 from .workers import Process, Thread, Worker, reports_from
 
 __all__ = ["Program", "ProgramError", "Report"]
 
+TRIAL_SECONDS, TRIAL_REPORTS = 5.0, 2000
 QUIET_SECONDS = 5.0  # of waiting for the function, after which a line says so
 SAY_WHICH = 'Say which in its `def` line, as `P: "costs"` or `P: "rewards"`.'
 
@@ -46,9 +53,11 @@ class Program:
         self.printed: deque[str] = deque(maxlen=KEPT_LINES)  # the latest lines
         self.fault: ProgramError | None = None
         self.path: Path | None = None  # only of a file, which can be read again
-        self.solvers: list[str] = []  # all that its file holds, if none was named
+        self.solvers: dict[str, Outline] = {}  # all that its file holds, if none was named
         self.learns = False  # It has been seen to learn from samples.
         self.is_quiet = False  # What it prints is kept, but not shown.
+        self.policy_from: str | None = None  # in the latest call; empty if the code gave it
+        self._trials: dict[tuple[Any, ...], Trial] = {}
         if callable(given):
             try:
                 self.outline = outline_of(given)
@@ -65,19 +74,47 @@ class Program:
         self._source = SourceFile.read(named[1])
         self.path = self._source.path
         try:
-            self.solvers = [] if named[2] else solvers_in(self._source, self.picking)
+            self.solvers = self._solvers([named[2]] if named[2] else self._source.entries())
+            if not self.solvers:
+                problem = (
+                    "it has no solver, such as `def value_iteration(P, gamma):` with its sweeps."
+                )
+                raise ProgramError(problem, Place(named[1]))
             if len(self.solvers) > 1:
                 choices = " or ".join(f"{named[1]}:{name}" for name in self.solvers)
                 problem = f"it has several solvers. Say which to run, with --algorithm {choices}"
                 raise ProgramError(problem, Place(named[1]))
-            self.outline = self._source.outline(named[2] or self.solvers[0])
+            [self.outline] = self.solvers.values()
         except ProgramError as fault:
             self.fault, self.outline = fault, Outline(named[2] or self.path.stem)
 
+    def _solvers(self, names: list[str]) -> dict[str, Outline]:
+        outlines = [self._source.outline(name) for name in names if name != SCRIPT]
+        if SCRIPT in names:
+            starts = self._as(Outline(SCRIPT)).trial().conduct.solving_lines
+            ends = [*(start - 1 for start in starts[1:]), len(self._source.text.splitlines())]
+            for lines in zip(starts, ends, strict=False):
+                outlines.append(Outline(SCRIPT, lines=lines, is_one_of_several=len(starts) > 1))
+            outlines = outlines or [Outline(SCRIPT)]
+        programs = {each.entry: self._as(each) for each in outlines}
+        if len(programs) > 1:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                trials = dict(
+                    zip(programs, pool.map(Program._fitting, programs.values()), strict=True)
+                )
+            learners = {name for name in trials if trials[name].solves and programs[name]._samples}
+            programs = {name: programs[name] for name in solvers_among(trials, learners)}
+        return {name: each.outline for name, each in programs.items()}
+
+    def _as(self, outline: Outline) -> Program:
+        program = copy(self)
+        program.outline, program.fault, program.printed = outline, None, deque(maxlen=KEPT_LINES)
+        return program
+
     def picking(self, name: str) -> Program:
-        """One function of the same file."""
-        program = Program(f"{self._source.file}:{name}")
-        program.solvers = self.solvers
+        """One of the solvers in its file."""
+        program = self._as(self.solvers[name])
+        program.given = f"{self._source.file}:{name}"
         return program
 
     @property
@@ -102,30 +139,88 @@ class Program:
     def takes_policy(self) -> bool:
         return self.outline.parameter("policy") is not None or self.name == SCRIPT
 
+    def trial(
+        self,
+        door: int | None = None,
+        gamma: float = TRIAL_GAMMA,
+        bonus: float = 0.0,
+        misfits: tuple[str, ...] = (),
+    ) -> Trial:
+        """A call on the trial model. `door` is the action of the policy that it is given."""
+        key = (self.outline.entry, self.outline.lines, door, gamma, bonus, misfits)
+        if key not in self._trials:
+            policy = 0 if door is None and self.outline.needs("policy") else door
+            arguments = replace(Arguments.of(trial_model(), gamma, policy, None), bonus=bonus)
+            outline, seen, fault = replace(self.outline, misfits=misfits), list[Report](), None
+            printed = Printed(deque(maxlen=0), is_quiet=True)
+            try:
+                with closing(self._run(arguments, outline, TRIAL_SECONDS, printed)) as reports:
+                    seen.extend(islice(reports, TRIAL_REPORTS))
+            except ProgramError as error:
+                fault = error
+            self._trials[key] = Trial(outline, seen, fault)
+        return self._trials[key]
+
+    def _fitting(
+        self, door: int | None = None, gamma: float = TRIAL_GAMMA, bonus: float = 0
+    ) -> Trial:
+        return self.trial(door, gamma, bonus, self._misfits)
+
+    @property
+    def _misfits(self) -> tuple[str, ...]:
+        """Arrays in a wrong order may run too, so they are tried until the result is right."""
+        misfits: tuple[str, ...] = ()
+        while self.outline.needs("R") and (trial := self.trial(misfits=misfits)).reports:
+            if trial.earns(*AMOUNTS) and 0 < trial.discount <= 1:
+                return misfits
+            if not trial.reports[0].form:
+                break
+            misfits += (trial.reports[0].form,)
+        return ()
+
     @property
     def evaluates(self) -> bool:
         """Whether it finds the values of a given policy, and not the optimal ones."""
-        return self.outline.evaluates
+        return bool(self.outline.parameter("policy")) and evaluates(self._fitting(), self._fitting)
+
+    @property
+    def _samples(self) -> bool:
+        """Whether its values come from what its steps pay, and not from the model's table."""
+        trial = self._fitting()
+        if not trial.conduct.played:
+            return False
+        if trial.fault or not np.nan_to_num(trial.values).any():
+            return isinstance(trial.fault, TimeLimitError | None) or not trial.earns(*AMOUNTS)
+        return not np.array_equal(trial.values, self._fitting(bonus=1.0).values)
+
+    @property
+    def own_discount(self) -> float | None:
+        """The one that it is seen to keep, if it is given none."""
+        if self.fault or self.outline.parameter("gamma"):
+            return None
+        trial = self._fitting()
+        own = trial.discount
+        if not 0 < own <= 1 or abs(own - TRIAL_GAMMA) < 0.01:
+            return None
+        if trial.conduct.has_discount and (own == 1 or self.name == SCRIPT):
+            return None  # It has a variable for the discount, and ignores it.
+        return own if self._fitting(gamma=own).discount == own else None
 
     def takes_costs(self, env: Environment) -> bool:
         """Whether its table holds costs, and its values are costs. Else both are rewards.
 
         Raises ProgramError if the model is one of costs, and a trial does not tell.
         """
-        if not env.costs or self.evaluates:
+        if not env.costs or self.outline.unit or self.evaluates:
             return env.costs and self.outline.unit != "rewards"
-        if self._unit is None:
-            raise ProgramError(
-                f"this is a model of costs, and it is not plain whether {self.name} minimises "
-                f"costs or maximises rewards. {SAY_WHICH}",
-                Place(self.label),
-            )
-        return self._unit == "costs"
-
-    @cached_property
-    def _unit(self) -> str | None:
-        """What its annotation says, or else whether it is seen to seek the least or the most."""
-        return self.outline.unit or unit_of(self)
+        trial = self._fitting()
+        if trial.earns(LEAST, MOST):
+            return trial.earns(LEAST)
+        raise trial.fault or ProgramError(
+            f"this is a model of costs, and it is not plain whether {self.name} minimises "
+            f"costs or maximises rewards. {SAY_WHICH}",
+            Place(self.label),
+        )
 
     def why_endless(self, gamma: float) -> str:
         """The likely cause if it does not end at this gamma, and what to try; or nothing."""
@@ -175,29 +270,39 @@ class Program:
             None if self.path or self.title else real_output(sys.stdout),
             self.is_quiet,
         )
+        outline = replace(self.outline, misfits=self._misfits)
+        self.policy_from = None
+        try:
+            with closing(self._run(arguments, outline, limit, printed)) as reports:
+                for each in reports:
+                    self.learns = self.learns or (each.sampled and self._samples)
+                    if each.policy is not None:
+                        self.policy_from = each.policy_from
+                    each = each._replace(sampled=self.learns)
+                    yield each.negated() if costs else each
+        except TimeLimitError as late:
+            raise out_of_time(limit, late.place, self.why_endless(gamma)) from None
+
+    def _run(
+        self, arguments: Arguments, outline: Outline, limit: float, printed: Printed
+    ) -> Generator[Report]:
         worker: Worker
         if callable(self.given):
             inner = getattr(self.given, "func", self.given)
             path = getattr(getattr(inner, "__code__", None), "co_filename", self.name)
-            call = Call(arguments, self.outline, Path(path).name, path, limit)
+            call = Call(arguments, outline, Path(path).name, path, limit)
             worker = Thread(call, self.given, printed)
         else:
-            worker = Process(Job(self._source, self.outline, arguments.pickled(), limit))
-        waiting = _Waiting(self.name, limit, self.why_endless(gamma))
-        reports = reports_from(worker, printed.write, waiting.tell)
+            worker = Process(Job(self._source, outline, arguments.pickled(), limit))
+        waiting = _Waiting(self.name, limit, self.why_endless(arguments.gamma))
         try:
-            waiting.start()
-            for each in reports:
-                waiting.stop()
-                if SOLVER.search(self.name):  # It only tries its policy between its sweeps.
-                    each = each._replace(sampled=False)
-                self.learns = self.learns or each.sampled
-                yield each.negated() if costs else each
+            with closing(reports_from(worker, printed.write, waiting.tell)) as reports:
                 waiting.start()
-        except TimeLimitError as late:
-            raise out_of_time(limit, late.place, self.why_endless(gamma)) from None
+                for each in reports:
+                    waiting.stop()
+                    yield each
+                    waiting.start()
         finally:
-            reports.close()
             printed.finish()
 
 
@@ -208,6 +313,8 @@ class _Waiting(Stopwatch):
         super().__init__()
         self._name = printable(name)
         self._notice = f"{self._name} is still running, and has up to {limit:g} s. {cause}".strip()
+        if limit == TRIAL_SECONDS:
+            self._notice = ""
 
     def tell(self) -> None:
         report(OwnCodeTask(f"running {self._name}"))

@@ -66,6 +66,14 @@ class Reader:
         policy = self._policy(arrays["policy"]) if "policy" in arrays else None
         return Report(arrays.get("values"), policy, arrays.get("q"), returned)
 
+    def policy_in(self, thing: Any) -> Any:
+        """The policy that a thing is, or that is among several things. Raises Unfit."""
+        given = thing if self._is_several(thing) else {"policy": thing}
+        policy = self.read(given, returned=True, variables={}).policy
+        if policy is None:
+            raise Unfit("it gave no policy.")
+        return policy
+
     def numbers_in(self, thing: Any) -> Floats | None:
         """A copy of the values or the Q-table that a variable may hold. It is asked very often."""
         if not isinstance(thing, np.ndarray | list | dict) or getattr(thing, "ndim", 1) == 0:

@@ -7,6 +7,16 @@ from ...base.errors import InputError
 from ...base.text import printable
 
 
+class Conduct(NamedTuple):
+    """What the code has been seen to do so far."""
+
+    calls: frozenset[str] = frozenset()  # the file's functions that it has entered
+    loops: bool = False  # A loop of its own has gone round an array of the model's size.
+    played: bool = False  # It has taken steps in the environment.
+    has_discount: bool = False  # One of its variables was given the run's gamma.
+    solving_lines: tuple[int, ...] = ()  # of the top level's statements that hold sweeps
+
+
 class Report(NamedTuple):
     """One yield, or the return. Each array is a copy, by position in the model."""
 
@@ -20,7 +30,8 @@ class Report(NamedTuple):
     sampled: bool = False  # The code has learnt from steps in the environment.
     shares_policy: bool = False  # Two of its variables hold one array of actions.
     form: str = ""  # in which the model was given, unless that was Gymnasium's
-    solving_lines: tuple[int, ...] = ()  # of the top level's own loops that swept until at rest
+    policy_from: str = ""  # the name under which the policy was found, if it was not given
+    conduct: Conduct = Conduct()
 
     def negated(self) -> "Report":
         """With costs turned into rewards."""
@@ -44,14 +55,15 @@ class ProgramError(InputError):
     """A fault of the user's code. The message has the `file`, `line`, `problem` and `text`."""
 
     def __init__(self, problem: str, place: Place) -> None:
-        self.problem, self.place = printable(problem), place
+        self.problem, self.place = printable(" ".join(problem.split())), place
+        self.conduct = Conduct()
         self.file, self.line, self.text = place.file, place.line, printable(place.text.strip())
         where = printable(self.file) + (f", line {self.line}" if self.line else "")
         quoted = f"\n    {self.text:.200}" if self.text else ""
         super().__init__(f"{where}: {self.problem}{quoted}")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.problem, self.place)
+        return type(self), (self.problem, self.place), {"conduct": self.conduct}
 
 
 class MixedPolicyError(ProgramError):

@@ -5,21 +5,22 @@ import __future__
 import ast
 import builtins
 import linecache
-import math
 import sys
 import time
+import traceback
 import types
+from collections.abc import Iterator
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from typing import Any
 
 from .arguments import Arguments
-from .names import role_of
+from .names import kind_of, role_of
 from .outline import SCRIPT, Outline
-from .report import Unfit
-from .source import SourceFile, definitions_in
+from .rewriting import HOOK, rewritten, statement
+from .source import SourceFile, definitions_in, names_in
 from .surroundings import lend_environment
-from .watch import HOOK, Instrumenter, Watch, statement
+from .watch import Key, Tables, Watch
 
 DEMO_SECONDS = 1.0  # of work, for the loops of one statement that is not the solver
 DEMO_STEPS = 1000  # in the environment, likewise
@@ -33,31 +34,8 @@ class _Called(BaseException):
     """The file has come to its own call of the solver."""
 
 
-class _Demo(BaseException):
-    """Ends a statement that goes on for too long."""
-
-
-class _Discounting(ast.NodeTransformer):
-    """Puts the run's gamma in each variable for it. Code that is given one must use that."""
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        given = (each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg))
-        return node if "gamma" in map(role_of, given) else self.generic_visit(node)
-
-    def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        targets = getattr(node.targets[0], "elts", [node.targets[0]])
-        values = getattr(node.value, "elts", [node.value])
-        for place, (target, value) in enumerate(zip(targets, values, strict=False)):
-            name = getattr(target, "id", getattr(target, "attr", ""))
-            is_paired = len(targets) > 1 or value is node.value
-            if role_of(name) == "gamma" and isinstance(value, ast.Constant) and is_paired:
-                values[place] = statement(f"{HOOK}.gamma", node).value
-                node.value = node.value if len(targets) > 1 else values[0]
-        return node
-
-
-def _prepared(tree: ast.Module) -> Any:
-    return Instrumenter().visit(_Discounting().visit(tree))
+class Cut(BaseException):
+    """Ends a statement that goes on for too long. It holds the statement's line."""
 
 
 class _Neighbour(SourceFileLoader):
@@ -65,153 +43,234 @@ class _Neighbour(SourceFileLoader):
 
     def get_code(self, fullname: str) -> Any:
         tree = ast.parse(self.get_data(self.path), self.path)
-        return compile(_prepared(tree), self.path, "exec", dont_inherit=True)
+        return compile(rewritten(tree), self.path, "exec", dont_inherit=True)
 
 
 class Script:
     def __init__(
         self, source: SourceFile, outline: Outline, arguments: Arguments, watch: Watch
     ) -> None:
-        self.source, self.arguments, self.watch = source, arguments, watch
-        self.entry, self._part = outline.name, outline.lines
+        self.source, self.outline, self.arguments, self.watch = source, outline, arguments, watch
+        self.needed: set[int] = set()  # the lines of statements that are never cut
         self.solving_lines: list[int] = []
         self.calls: dict[str, dict[str, Any]] = {}  # what the file's own first calls were given
-        self.failures: dict[str, BaseException] = {}  # by a name that the statement left unset
         self.has_model = False
-        self._replaced: set[str] = set()
-        self._module = types.ModuleType("__main__")
-        self.names = vars(self._module)
-
-    def load(self) -> Any:
-        """The solver. The top level is run up to its own call of it, whatever fails on the way."""
-        self._move_in()
-        tree = self.source.parsed()
-        for name, node in definitions_in(tree):
-            node.body.insert(0, statement(f"{HOOK}.on_entry({name!r}, locals())", node))
-        lines = [line for node in _prepared(tree).body for line in _unguarded(node)]
-        if self.entry == SCRIPT and SCRIPT not in self.source.definitions:
-            first, last = self._part or (0, math.inf)
-            for line in (each for each in lines if each.lineno < first):
-                self._run(line, is_demo=False)
-                self._share(only_gamma=True)
-            return lambda: self._run_as_solver(
-                [each for each in lines if first <= each.lineno <= last]
-            )
-        self.watch.on_entry = self._note_call
-        for line in lines:
-            try:
-                self._run(line, is_demo=True)
-            except _Called:
-                break
-            self._share()
-        self.watch.on_entry, self.watch.on_round = lambda name, given: None, lambda: None
-        self._share(even_missing=True)
-        if self._replaced:
-            names = ", ".join(sorted(self._replaced))
-            print(f"tui-dp: using this run's {names} in place of the file's.")
-        return eval(self.entry.partition(".")[0], self.names)
-
-    def _move_in(self) -> None:
-        path, folder = str(self.source.path), str(self.source.path.parent)
-        linecache.cache[path] = (0, None, self.source.text.splitlines(keepends=True), path)
+        path, folder = str(source.path), str(source.path.parent)
+        linecache.cache[path] = (0, None, source.text.splitlines(keepends=True), path)
         sys.path.insert(0, folder)
         sys.path_importer_cache[folder] = FileFinder(folder, (_Neighbour, [".py"]))
-        sys.argv, sys.modules["__main__"] = [path], self._module
-        self._module.__file__ = str(Path.cwd() / self.source.path.name)
-        setattr(builtins, HOOK, self.watch)
+        sys.argv = [path]
+        setattr(builtins, HOOK, watch)
         lend_environment(self._make)
 
     def _make(self, *_: Any, **__: Any) -> Any:
         self.has_model = True
         return self.arguments.gymnasium_env
 
-    def _note_call(self, name: str, given: dict[str, Any]) -> None:
-        self.calls.setdefault(name, dict(given))
-        if name == self.entry:
+    def load(self) -> Any:
+        """The solver. The top level is run up to it, whatever fails on the way."""
+        sys.modules["__main__"] = module = types.ModuleType("__main__")
+        module.__file__ = str(Path.cwd() / self.source.path.name)
+        self.names = vars(module)
+        self._failures: dict[str, BaseException] = {}  # by a name that the statement left unset
+        self._replaced: set[str] = set()
+        tree = self.source.parsed()
+        for name, node in dict(definitions_in(tree)).items():
+            entering = f"if {name!r} not in {HOOK}.calls: {HOOK}.enter({name!r}, locals())"
+            node.body.insert(0, statement(entering, node))
+        self._rest = [line for node in rewritten(tree).body for line in _unguarded(node)]
+        self.watch.start(None)
+        if self.outline.name == SCRIPT:
+            while self.outline.lines and self._rest[0].lineno < self.outline.lines[0]:
+                self._run(self._rest.pop(0))
+            return self._solve if self.outline.lines else self._survey
+        self.watch.on_entry = self._stop_at_solver
+        try:
+            while self._rest:
+                self._run(self._rest[0])
+                self._rest.pop(0)
+        except _Called:
+            for line in self._rest:  # Its policy may come from a function further down.
+                if isinstance(line, ast.FunctionDef) and line.name not in self.names:
+                    self._run(line)
+        self.watch.on_entry, self.calls = lambda name: None, self.watch.calls
+        self._share(unset=("P", "env", *self._failures))
+        if self._replaced:
+            names = ", ".join(sorted(self._replaced))
+            print(f"tui-dp: using this run's {names} in place of the file's.")
+        return eval(self.outline.name.partition(".")[0], self.names)
+
+    def _stop_at_solver(self, name: str) -> None:
+        if name == self.outline.name:
             raise _Called
 
-    def _run_as_solver(self, lines: list[ast.stmt]) -> dict[str, Any] | None:
-        for line in lines:
-            settled = self.watch.settled_at_top()
-            self._run(line, is_demo=False)
-            self._share(only_gamma=True)
-            if self.watch.settled_at_top() > settled:
+    def _survey(self) -> None:
+        """Run the whole top level, and note each statement that solves the model."""
+        errors, lengths = [], {}
+        for line in self._rest:
+            known = set(self.watch.series)
+            error = self._run(line)
+            keys = self._sweeps_of(line, known)
+            lengths[line.lineno] = max((len(self.watch.series[key]) for key in keys), default=0)
+            is_slow = isinstance(error, Cut) and lengths[line.lineno] > 1
+            if is_slow or self._broke(line, keys, error) or any(map(self.watch.rests, keys)):
                 self.solving_lines.append(line.lineno)
-        if self.failures and not self.watch.sweeps(None):
-            raise [*self.failures.values()][-1]
-        if not self.has_model:
-            raise Unfit(OWN_MODEL)
-        return None
+            errors += [error] if isinstance(error, Exception) else []
+        if not self.solving_lines and max(lengths.values(), default=0) > 1:
+            self.solving_lines.append(max(lengths, key=lengths.__getitem__))
+        self._rest = []
+        if errors and not self.watch.sweeps(None):
+            raise errors[-1]
 
-    def _run(self, line: ast.stmt, is_demo: bool) -> None:
+    def _solve(self) -> None:
+        """Run the statement that holds the sweeps."""
+        line = self._rest[0]
+        self.needed.add(line.lineno)
+        error = self._run(line)
+        keys = self._sweeps_of(line, set())
+        if error and (self._broke(line, keys, error) or not self.watch.sweeps(None)):
+            raise error
+        self._solved = _written_by(self._rest.pop(0))
+
+    def _sweeps_of(self, line: ast.stmt, known: set[Key]) -> list[Key]:
+        """The new series of the statement's own loops, in arrays that it writes."""
+        written = _written_by(line)
+        keys = (key for key in self.watch.series if key not in known)
+        own = (key for key in keys if key.code.co_name == "<module>")
+        return [key for key in own if key.variable.partition(".")[0] in written]
+
+    def _broke(self, line: ast.stmt, keys: list[Key], error: BaseException | None) -> bool:
+        """Whether the error came from within the loop of the sweeps, and not from after it."""
+        named = [key for key in keys if kind_of(key.variable) in ("values", "q")]
+        changing = [key for key in keys if len(self.watch.series[key]) > 1]
+        if not isinstance(error, Exception) or not (changing or (named and not self.watch.steps)):
+            return False
+        start = max(changing or named, key=lambda key: len(self.watch.series[key])).line
+        loops = (each for each in ast.walk(line) if isinstance(each, ast.For | ast.While))
+        end = max(each.end_lineno or start for each in loops if each.lineno == start)
+        stack = traceback.walk_tb(error.__traceback__)
+        return any(frame.f_locals is self.names and start <= at <= end for frame, at in stack)
+
+    def policies_after(self, result: Any, changed: set[str]) -> Iterator[tuple[str, Any]]:
+        """Go on with the top level, and give each policy that it makes from the solver's result.
+
+        `changed` are the variables that the solver has changed. Raises the error of a statement
+        that was to make the first policy.
+        """
+        name, (_, last) = self.outline.name, self.outline.lines or (0, sys.maxsize)
+        lines = [each for each in self._rest if each.lineno <= last]
+        beyond = [each for each in self._rest if each.lineno > last]
+        derived = changed | (self._solved if self.outline.lines else {name})
+        if name != SCRIPT:
+            self.names[name] = lambda *_, **__: result
+        while lines and "policy" not in map(kind_of, _written_by(lines[-1])):
+            lines.pop()
+        has_one = False
+        for line in lines:
+            written, is_derived = _written_by(line), bool(names_in(line) & derived)
+            error = self._run(line)
+            derived = derived | written if is_derived else derived - written
+            if beyond and isinstance(line, ast.Assign):  # It may be where the next solver starts.
+                written -= names_in(beyond[0])
+            policies = [each for each in sorted(written) if kind_of(each) == "policy"]
+            if not (is_derived and policies) or self.watch.steps or isinstance(error, Cut):
+                continue
+            if error and not has_one:
+                raise error
+            for each in policies if not error else ():
+                has_one = True
+                yield each, self.names.get(each)
+
+    def _run(self, line: ast.stmt) -> BaseException | None:
+        """Gives what ended the statement early. That counts once the solver misses its work."""
         watch, deadline = self.watch, time.process_time() + DEMO_SECONDS
-        watch.steps = 0
+        before = Tables(self.names)
 
         def limit() -> None:
-            if watch.steps > DEMO_STEPS or (is_demo and time.process_time() > deadline):
-                raise _Demo
+            if watch.steps > DEMO_STEPS or time.process_time() > deadline:
+                raise Cut(line.lineno)
 
-        watch.on_round = limit
+        watch.steps, watch.limit = 0, None if line.lineno in self.needed else limit
         lazy = __future__.annotations.compiler_flag  # An annotation may name what is missing.
-        code = compile(ast.Module([line], []), str(self.source.path), "exec", lazy)
         try:
-            exec(code, self.names)
-        except _Demo:
-            pass
-        except (Exception, SystemExit) as error:
-            # It counts only if the solver comes to use what this was to make or to fill.
-            for name in _written_by(line):
-                if isinstance(self.names.get(name), list | dict) and is_demo:
+            exec(compile(ast.Module([line], []), str(self.source.path), "exec", lazy), self.names)
+        except (Exception, SystemExit, Cut) as error:
+            if isinstance(line, ast.ClassDef) and line.bases and isinstance(error, NameError):
+                line.bases = []  # The course's base class is gone, and seldom does anything.
+                return self._run(line)
+            is_cut, changed = isinstance(error, Cut), before.changed(self.names)
+            for name in _written_by(line) | (changed if is_cut else set()):
+                self._failures[name] = error
+                is_unfinished = name in changed or isinstance(self.names.get(name), list | dict)
+                if is_unfinished and (is_cut or not watch.reader):
                     del self.names[name]
-                self.failures.setdefault(name, error)
+            return error
+        finally:
+            watch.limit = None
+            self._share()
+        return None
 
-    def _share(self, even_missing: bool = False, only_gamma: bool = False) -> None:
+    def _share(self, unset: tuple[str, ...] = ()) -> None:
         """The file's own variables for the model and the discount get this run's."""
-        unset = ["P", "env", *self.failures] if even_missing else []
         for name in [*self.names, *unset]:
             role, held = role_of(name), self.names.get(name)
+            is_missing = held is None and name in self._failures
             if role == "gamma":
                 is_shared = isinstance(held, int | float | None)
-            elif only_gamma:
+                self.watch.has_discount |= is_shared
+            elif self.outline.name == SCRIPT:  # It has them from `gym.make`, or has its own.
                 continue
             elif role in ("nS", "nA"):
                 is_shared = isinstance(held, int | None)
             elif role == "env":
-                is_shared = hasattr(held, "step") and not isinstance(held, type)
-                is_shared = is_shared or (held is None and name in self.failures)
+                is_shared = is_missing or (hasattr(held, "step") and not isinstance(held, type))
+                is_shared = is_shared and name.lower() != "mdp"  # That is a module at Berkeley.
             else:
-                is_table = isinstance(held, dict) or (held is None and name in self.failures)
-                is_shared = name == "P" and is_table
+                is_shared = name == "P" and (is_missing or isinstance(held, dict))
             if role and is_shared:
                 self.names[name] = self.arguments.value(role)
                 self.has_model = self.has_model or role in ("P", "env")
                 self._replaced.add(name)
 
-    def failure_behind(self, error: BaseException | None) -> BaseException | None:
-        """The failed statement that explains a missing name, if one does."""
-        if not isinstance(error, NameError):
-            return None
-        return self.failures.get(error.name or "") or self.failures.get("*")
+    def cause_of(self, error: BaseException) -> BaseException:
+        """The first failure that led to a missing name, or else the error itself."""
+        failures = dict(self._failures)
+        while isinstance(error, NameError):
+            earlier = failures.pop(error.name or "", None) or failures.pop("*", None)
+            if not earlier:
+                break
+            error = earlier
+        return error
 
 
 def _unguarded(node: ast.stmt) -> list[ast.stmt]:
-    """The block for `__main__` runs line by line, and so does an import of several modules."""
+    """The block for `__main__` runs line by line, and so does an import of several names."""
     match node:
         case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])):
-            return node.body
+            return [line for each in node.body for line in _unguarded(each)]
         case ast.Import(names=names):
             return [ast.copy_location(ast.Import([name]), node) for name in names]
+        case ast.ImportFrom(module=module, names=names, level=level):
+            return [ast.copy_location(ast.ImportFrom(module, [n], level), node) for n in names]
     return [node]
 
 
 def _written_by(line: ast.stmt) -> set[str]:
+    """The variables that a statement sets or fills."""
+    if isinstance(line, ast.FunctionDef | ast.ClassDef):
+        return {line.name}
     names = set()
     for node in ast.walk(line):
         match node:
             case ast.alias():
                 names.add(node.asname or node.name.partition(".")[0])
-            case ast.Name(id=name, ctx=ast.Store()) | ast.ClassDef(name=name):
-                names.add(name)
-            case ast.Attribute(value=ast.Name(id=name), attr="append"):
-                names.add(name)
-    return names
+            case (
+                ast.Name(ctx=ast.Store())
+                | ast.Subscript(ctx=ast.Store())
+                | ast.Attribute(ctx=ast.Store())
+                | ast.Attribute(attr="append")
+            ):
+                while isinstance(node, ast.Subscript | ast.Attribute):
+                    node = node.value
+                names.add(getattr(node, "id", ""))
+    return names - {""}

@@ -5,6 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import decode_source
@@ -47,9 +48,11 @@ class SourceFile:
     def text(self) -> str:
         """Of a notebook, its cells of code, one after another."""
         if self.path.suffix.lower() != ".ipynb":
-            return decode_source(self.data)
+            return _without_magic(decode_source(self.data))[0]
         cells = (cell for cell in json.loads(self.data)["cells"] if cell["cell_type"] == "code")
-        return "\n".join(_as_python("".join(cell["source"])) for cell in cells)
+        texts = (_without_magic("".join(cell["source"])) for cell in cells)
+        # A cell that is no Python never ran.
+        return "\n".join(text if is_python or "def " in text else "" for text, is_python in texts)
 
     def parsed(self) -> ast.Module:
         """Raises ProgramError if it is not Python."""
@@ -73,7 +76,7 @@ class SourceFile:
         """Raises ProgramError if the file has nothing of this name."""
         definitions = self.definitions
         if part := re.fullmatch(r"lines(\d+)-(\d+)", name):
-            return Outline(SCRIPT, lines=(int(part[1]), int(part[2])))
+            return Outline(SCRIPT, lines=(int(part[1]), int(part[2])), is_one_of_several=True)
         if name not in definitions:
             # It may be imported, or made by a call. Then it is seen when it runs.
             if name == SCRIPT or re.search(rf"\b{re.escape(name)}\b", self.text):
@@ -82,45 +85,39 @@ class SourceFile:
             problem = f"it has no function {name!r}.{suggest(name, definitions)}{listed}"
             raise ProgramError(problem, Place(self.file))
         outline = _outline_of(name, definitions[name])
-        owner = name.rpartition(".")[0]
-        if constructor := definitions.get(f"{owner}.__init__"):
+        if constructor := self._constructor(name.rpartition(".")[0]):
             built = _outline_of(name, constructor)
             parameters = built.parameters | outline.parameters
             outline = replace(outline, parameters=parameters, gamma=outline.gamma or built.gamma)
         return outline
 
-    def uses(self, name: str) -> set[str]:
-        """The file's functions that this one mentions, however indirectly."""
-        found, waiting = set[str](), [name]
-        while waiting:
-            nodes = self._nodes(waiting.pop())
-            words = {getattr(each, "attr", getattr(each, "id", "")) for each in nodes}
-            more = {each for each in self.definitions if each.rpartition(".")[2] in words} - found
-            found |= more
-            waiting += more
-        return found - {name}
+    def _constructor(self, owner: str) -> ast.FunctionDef | None:
+        """A class's own, or the one that it inherits within the file."""
+        for node in reversed(self.parsed().body):
+            if isinstance(node, ast.ClassDef) and node.name == owner:
+                if constructor := self.definitions.get(f"{owner}.__init__"):
+                    return constructor
+                owner = getattr(node.bases[0], "id", "") if node.bases else ""
+        return None
 
     def entries(self) -> list[str]:
         """All that is worth calling to see if it is a solver. The top level is, if it loops."""
-        whole = [
-            name
-            for name in self.definitions
-            if not (self.outline(name).parameter("state") or name.endswith("__"))
-            or (name.endswith(".__init__") and self._repeats(name))
-        ]
-        looping = [name for name in whole if any(map(self._repeats, {name, *self.uses(name)}))]
-        return (looping or whole) + [SCRIPT] * self._repeats(SCRIPT)
+        whole = [name for name in self.definitions if not self.outline(name).parameter("state")]
+        whole = [name for name in whole if name.endswith(".__init__") or not name.endswith("__")]
+        looping = [name for name in whole if _repeats(self.definitions[name])]
+        top = (n for n in self.parsed().body if not isinstance(n, ast.FunctionDef | ast.ClassDef))
+        plain = [name for name in whole if not name.endswith("__")]
+        return (looping or plain) + [SCRIPT] * any(map(_repeats, top))
 
-    def _repeats(self, name: str) -> bool:
-        kinds = ast.While | ast.For | ast.Yield | ast.YieldFrom
-        nodes = self._nodes(name)
-        return any(isinstance(n, kinds) or getattr(n, "attr", "") == "linalg" for n in nodes)
 
-    def _nodes(self, name: str) -> Iterator[ast.AST]:
-        if name in self.definitions:
-            return ast.walk(self.definitions[name])
-        lines = (n for n in self.parsed().body if not isinstance(n, ast.FunctionDef | ast.ClassDef))
-        return (node for line in lines for node in ast.walk(line))
+def _repeats(code: ast.AST) -> bool:
+    kinds = ast.While | ast.For | ast.Yield | ast.YieldFrom
+    return "linalg" in names_in(code) or any(isinstance(each, kinds) for each in ast.walk(code))
+
+
+def names_in(code: ast.AST) -> set[str]:
+    """The variables and attributes that it mentions."""
+    return {getattr(each, "attr", getattr(each, "id", "")) for each in ast.walk(code)} - {""}
 
 
 def definitions_in(tree: ast.Module) -> Iterator[tuple[str, ast.FunctionDef]]:
@@ -146,13 +143,10 @@ def _outline_of(name: str, node: ast.FunctionDef) -> Outline:
     return outline_of(function, name)
 
 
-def _as_python(cell: str) -> str:
-    """A cell without IPython's own commands. One that is no Python never ran."""
-    for text in (cell, MAGIC.sub(r"\1pass", cell)):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                ast.parse(text)
-            return text
-        except SyntaxError:
-            continue
-    return text if "def " in text else ""
+def _without_magic(code: str) -> tuple[str, bool]:
+    """The code without IPython's own commands, and whether it is then Python."""
+    for text in (code, MAGIC.sub(r"\1pass", code)):
+        with suppress(SyntaxError), warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+            return text, True
+    return text, False

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 DISPLAYS = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "pygame"}
@@ -45,7 +44,34 @@ def _without_a_bar(items: Any = None, *_: Any, **__: Any) -> Any:
     return _Inert() if items is None else items
 
 
-NO_BARS = SimpleNamespace(tqdm=_without_a_bar, trange=lambda *ends, **_: range(*ends))
+class Counter(dict[Any, Any]):
+    """The table of Berkeley's course, in which each key starts at 0."""
+
+    def __missing__(self, key: Any) -> int:
+        return self.setdefault(key, 0)  # type: ignore[no-any-return]
+
+    def copy(self) -> "Counter":
+        return Counter(self)
+
+    def argMax(self) -> Any:  # noqa: N802
+        return max(self, key=self.__getitem__, default=None)
+
+
+# What homework takes from modules that may not be there.
+STAND_INS: dict[str, dict[str, Any]] = {
+    "tqdm": {"tqdm": _without_a_bar, "trange": lambda *ends, **_: range(*ends)},
+    "util": {"Counter": Counter, "sys": sys},
+    "utils": {"argmax": max},
+}
+
+
+class _StandIn:
+    def __init__(self, package: str) -> None:
+        vars(self).update(STAND_INS[package], __all__=list(STAND_INS[package]))
+        self._package = package
+
+    def __getattr__(self, name: str) -> Any:
+        raise ModuleNotFoundError(f"No module named {self._package!r}")
 
 
 def lend_environment(make: Callable[..., Any]) -> None:
@@ -61,8 +87,8 @@ def lend_environment(make: Callable[..., Any]) -> None:
             return plain_import(name, globals, locals, fromlist, level)
         if package in DISPLAYS:
             return _Inert()
-        if package == "tqdm" and not find_spec("tqdm"):
-            return NO_BARS
+        if package in STAND_INS and not find_spec(package):
+            return _StandIn(package)
         if package in ("gym", "gymnasium"):
             vars(plain_import("gymnasium"))["make"] = make
             name = f"gymnasium{dot}{rest}"

@@ -1,136 +1,150 @@
-"""Short calls on small models, which show what the user's code is for."""
+"""Short calls on one small model, which show what the user's code is for."""
 
-import os
+from __future__ import annotations
+
 import re
-from collections import deque
-from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
-from itertools import islice
-from typing import Any, Literal, Protocol
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 
+from ...base.arrays import Floats
 from ...model.environment import Environment
 from ...model.mdp import MDP
 from .outline import SCRIPT, Outline
-from .report import Place, ProgramError, Report
-from .source import SourceFile
+from .report import Conduct, ProgramError, Report, TimeLimitError
 
-TRIAL_SECONDS, TRIAL_REPORTS = 5.0, 2000  # for a call that is only to show what the code does
+TRIAL_GAMMA = 0.625  # No homework has this discount of its own.
+BEFORE_DOORS, DOORS, END = 13, 14, 15
+AMOUNTS = (55.0, 35.0, 45.0, 72.0)  # that the four actions pay at the doors
+LEAST, MOST = min(AMOUNTS), max(AMOUNTS)
+# A name is asked only where no trial can tell what broken code was meant to be.
 SOLVER = re.compile(r"(?i)(value|policy|q)_?(iter|eval)|^[pv]i$")
 EVALUATION = re.compile(r"(?i)^(?!.*(improve|(policy|value)_?iter)).*(eval|predict)")
-LEAST, MOST = 3.5, 7.25
 
 
-def small_lake() -> Environment:
-    """Sixteen states and four actions, which much homework takes for granted."""
+@cache
+def trial_model() -> Environment:
+    """A slope that leads to four doors. Much homework takes its 16 states for granted."""
 
-    def moves(state: int, action: int) -> list[tuple[float, int, float, bool]]:
-        ahead = (min(state + 1 + action, 15), max(state - 1, 0))
-        return [(0.5, to, float(to == 15), to == 15) for to in ahead]
+    def slope(state: int, action: int) -> list[tuple[float, int, float, bool]]:
+        ahead = (min(state + 1 + action, BEFORE_DOORS), max(state - 1, 0))
+        return [(0.5, to, 0.0, False) for to in ahead]
 
-    table = [[moves(state, action) for action in range(4)] for state in range(15)]
-    return Environment(MDP.from_table([*table, [[(1.0, 15, 0.0, True)]] * 4]))
-
-
-def two_amounts() -> Environment:
-    """State 0 offers the least or the most. State 1 leads there for nothing."""
-    doors = [[(1.0, 2, amount, True)] for amount in (LEAST, MOST, LEAST, MOST)]
-    stay = [[(1.0, 2, 0.0, True)]] * 4
-    return Environment(MDP.from_table([doors, [[(1.0, 0, 0.0, False)]] * 4, stay]))
+    table = [[slope(state, action) for action in range(4)] for state in range(BEFORE_DOORS)]
+    table.append([[(1.0, DOORS, 0.0, False)]] * 4)
+    table.append([[(1.0, END, amount, True)] for amount in AMOUNTS])
+    table.append([[(1.0, END, 0.0, True)]] * 4)
+    return Environment(MDP.from_table(table))
 
 
-class Triable(Protocol):
-    """As much of a `Program` as a trial needs."""
+@dataclass(frozen=True)
+class Trial:
+    """What one call on the trial model came to."""
 
     outline: Outline
-    learns: bool
-    is_quiet: bool
+    reports: list[Report]
+    fault: ProgramError | None
 
-    def reports(
-        self, env: Environment, gamma: float, *, policy: Any = None, time_limit: float | None = None
-    ) -> Generator[Report]: ...
+    @property
+    def conduct(self) -> Conduct:
+        last = self.fault or (self.reports[-1] if self.reports else None)
+        return last.conduct if last else Conduct()
 
+    @cached_property
+    def values(self) -> Floats:
+        """The last that it gave or was seen to hold, or else NaN."""
+        for report in reversed(self.reports):
+            if report.values is not None or report.q is not None:
+                return np.asarray(report.values if report.q is None else report.q.max(axis=1))
+        return np.full(END + 1, np.nan)
 
-def solvers_in(source: SourceFile, picking: Callable[[str], Triable]) -> list[str]:
-    """The ways into the file that prove to be solvers, but for those that only call one."""
-    entries = source.entries()
-    parts = _solving_parts(source, picking(SCRIPT)) if SCRIPT in entries else []
-    if len(entries) > 1:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            seen = dict(zip(entries, pool.map(_trial, map(picking, entries)), strict=True))
-        entries = [name for name in entries if seen[name] in ("gives", "sweeps")]
-        entries = entries or [name for name in seen if seen[name] == "learns"]
-        failing = [name for name in seen if seen[name] == "fails"]
-        entries = entries or [name for name in failing if name != SCRIPT] or failing
-        used = {each for name in entries for each in source.uses(name)}
-        outlines = {name: source.outline(name) for name in entries}
-        # An evaluation that is not given its policy means nothing apart from its caller.
-        helpers = {name for name in used if EVALUATION.search(name.rpartition(".")[2])}
-        entries = [name for name in entries if outlines[name].evaluates or name not in helpers]
-        whole = {name for name in entries if not outlines[name].evaluates}
-        entries = [
-            name
-            for name in entries
-            if not source.uses(name) & (set(entries) if name == SCRIPT else whole)
-            or (seen[name] == "gives" and outlines[name].parameter("gamma"))
-        ]
-    if len(parts) > 1 or (parts and SCRIPT not in entries):
-        entries = [name for name in entries if name != SCRIPT] + parts
-    if not entries:
-        problem = "it has no solver, such as `def value_iteration(P, gamma):` with its sweeps."
-        raise ProgramError(problem, Place(source.file))
-    return entries
+    @property
+    def door(self) -> int | None:
+        """The one that its last policy takes, if it gave a policy."""
+        policies = [each.policy[DOORS] for each in self.reports if each.policy is not None]
+        if not policies:
+            return None
+        return int(np.argmax(policies[-1]) if np.ndim(policies[-1]) else policies[-1])
 
+    def earns(self, *amounts: float) -> bool:
+        """Whether it finds one of these amounts at the doors."""
+        found = self.values[DOORS]
+        if np.isnan(found) and self.door is not None:
+            found = AMOUNTS[self.door]
+        return bool(np.isclose(found, amounts, rtol=0.01).any())
 
-def _solving_parts(source: SourceFile, script: Triable) -> list[str]:
-    """A part of the top level for each of its own loops that is seen to solve the model."""
-    script.is_quiet = True
-    starts: tuple[int, ...] = ()
-    reports = script.reports(small_lake(), 0.9, time_limit=TRIAL_SECONDS)
-    with suppress(ProgramError), closing(reports):
-        for report in reports:
-            starts = report.solving_lines
-    ends = [*(start - 1 for start in starts[1:]), len(source.text.splitlines())]
-    return [f"lines{start}-{end}" for start, end in zip(starts, ends, strict=False)]
+    @property
+    def discount(self) -> float:
+        """The one that it used, or NaN."""
+        with np.errstate(all="ignore"):
+            return round(float(self.values[BEFORE_DOORS] / self.values[DOORS]), 4)
 
+    def agrees_with(self, other: Trial) -> bool:
+        mine, theirs = self.values[BEFORE_DOORS], other.values[BEFORE_DOORS]
+        return bool(np.isclose(mine, theirs, rtol=0.01, equal_nan=True))
 
-def _trial(program: Triable) -> Literal["gives", "sweeps", "learns", "fails", None]:
-    """What a function does on a small lake: gives a result, only sweeps, learns or fails."""
-    program.is_quiet, outline = True, program.outline
-    policy = 1 if outline.evaluates else None
-    reports = program.reports(small_lake(), 0.9, policy=policy, time_limit=TRIAL_SECONDS)
-    seen: list[Report] = []
-    has_failed = False
-    try:
-        with closing(reports):
-            seen.extend(islice(reports, TRIAL_REPORTS))
-    except ProgramError:
-        has_failed = True
-    if len(seen) > 1:
-        return "learns" if program.learns else "sweeps" if seen[-1].watched else "gives"
-    if outline.parameter("values") or program.learns:
-        return None
-    # A broken solver must not be passed over, and it has shown nothing but its `def` line.
-    owner, _, name = outline.name.rpartition(".")
-    is_discounted = outline.parameter("gamma")
-    has_a_model = outline.parameter("P") or outline.parameter("env") or not outline.parameters
-    stops_itself = is_discounted and outline.parameter("theta") and not owner
-    if (SOLVER.search(name) and (has_a_model or is_discounted)) or (stops_itself and has_failed):
-        return "sweeps"
-    if has_failed:
-        return "fails"
-    return "gives" if is_discounted and seen and np.any(seen[0].values) else None
+    @property
+    def solves(self) -> bool:
+        """Whether it is seen to work on the model's values, rightly or not."""
+        if len(self.reports) > 1:
+            return True
+        outline = self.outline
+        if self.conduct.played:
+            return False
+        if self.fault and self.conduct.loops:  # It broke in its first sweep.
+            return True
+        if outline.parameter("values"):  # It is one step of a solver.
+            return False
+        has_model = outline.parameter("P") or outline.parameter("env") or not outline.parameters
+        if SOLVER.search(outline.short_name) and (has_model or outline.parameter("gamma")):
+            return True
+        if isinstance(self.fault, TimeLimitError):
+            return bool(has_model and outline.parameter("gamma"))
+        if self.fault:
+            return bool(
+                outline.parameter("gamma") and outline.parameter("theta") and outline.is_free
+            )
+        return bool(outline.parameter("gamma") and np.nan_to_num(self.values).any())
 
 
-def unit_of(program: Triable) -> str | None:
-    """Whether it is seen to minimise "costs" or to maximise "rewards". None if it does neither."""
-    with closing(program.reports(two_amounts(), 0.5, time_limit=TRIAL_SECONDS)) as reports:
-        last = deque(islice(reports, TRIAL_REPORTS), maxlen=1).pop()
-    if last.values is None and last.q is None:
-        return {0: "costs", 1: "rewards"}.get(int(np.ravel(last.policy)[0]) % 2)
-    amounts = last.q[1] if last.values is None and last.q is not None else last.values
-    assert amounts is not None
-    reached = 2 * amounts[0] if last.values is None else amounts[0]
-    return {LEAST: "costs", MOST: "rewards"}.get(round(float(np.nan_to_num(reached)), 2))
+def evaluates(trial: Trial, with_policy: Callable[[int], Trial]) -> bool:
+    """Whether code with a parameter for a policy finds that policy's values."""
+    outline = trial.outline
+    is_named_so = bool(EVALUATION.match(outline.short_name))
+    if not outline.needs("policy") and trial.earns(LEAST, MOST):
+        return False
+    first = trial if outline.needs("policy") else with_policy(0)
+    if first.door not in (None, 0):
+        return False
+    if first.door is None and not first.agrees_with(with_policy(2)):
+        return True
+    return is_named_so  # It fails, or ignores the policy, or gives it back as it was.
+
+
+def solvers_among(trials: Mapping[str, Trial], learners: set[str]) -> list[str]:
+    """Those that solve the model, but for any that only call a solver, or are a part of one."""
+    found = {name: each for name, each in trials.items() if each.solves and name not in learners}
+
+    def callees(name: str) -> list[Trial]:
+        return [found[each] for each in found if each != name and each in found[name].conduct.calls]
+
+    def is_wrapper(name: str) -> bool:
+        trial, called = found[name], callees(name)
+        if trial.door is not None and (trial.conduct.loops or all(c.door is None for c in called)):
+            return False
+        return bool(called) and (not trial.conduct.loops or any(c.earns(MOST) for c in called))
+
+    def is_part(trial: Trial, whole: Trial) -> bool:
+        stands_alone = trial.outline.parameter("policy") or (
+            trial.earns(MOST) and whole.conduct.loops
+        )
+        return trial.outline.needs("values") or not stands_alone
+
+    wholes = [name for name in found if not is_wrapper(name)]
+    parts = {c.outline.entry for name in wholes for c in callees(name) if is_part(c, found[name])}
+    solvers = [name for name in wholes if name not in parts] or wholes
+    failing = [name for name, each in trials.items() if each.fault]
+    functions = [name for name in failing if trials[name].outline.name != SCRIPT]
+    return solvers or [name for name in trials if name in learners] or functions or failing

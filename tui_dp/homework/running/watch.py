@@ -2,62 +2,32 @@
 
 from __future__ import annotations
 
-import ast
 import itertools
-import linecache
+import pickle
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sized
+from contextlib import contextmanager, suppress
 from types import CodeType, FrameType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Floats
 from ...solvers.bellman import sweep_with_change
+from .names import kind_of
 from .reading import Reader
 
-HOOK = "__watch__"  # the name by which instrumented code finds its Watch
 KEPT_NUMBERS = 30_000_000  # in all the series together
 AT_REST = 0.01  # of the largest value; a run whose last change is more was only a demonstration
 Series = list[Floats]  # what one variable held after each round of one loop
 
 
-class Instrumenter(ast.NodeTransformer):
-    """Makes each loop that could repeat sweeps tell the watch when a round of it ends."""
-
-    def visit_While(self, loop: ast.While) -> list[ast.AST]:
-        self.generic_visit(loop)
-        look = f"{HOOK}.look({loop.lineno})"
-        return [_ending_with(loop, look), statement(look, loop)]  # Its test may be what sweeps.
-
-    def visit_For(self, loop: ast.For) -> ast.AST:
-        self.generic_visit(loop)
-        if not isinstance(loop.target, ast.Name):
-            return loop
-        line, counter = loop.lineno, loop.target.id
-        names = (each for part in loop.body for each in ast.walk(part))
-        is_used = any(isinstance(each, ast.Name) and each.id == counter for each in names)
-        begin = statement(f"{HOOK}.begin({line}, {is_used})", loop).value
-        begin.args.append(loop.iter)
-        loop.iter = begin
-        return _ending_with(loop, f"if {HOOK}.repeats[{line}]: {HOOK}.look({line})")
-
-
-def statement(text: str, place: ast.AST) -> Any:
-    """New code that counts as being on the line of `place`."""
-    node = ast.parse(text).body[0]
-    for part in ast.walk(node):
-        ast.copy_location(part, place)
-    return node
-
-
-def _ending_with(loop: ast.While | ast.For, text: str) -> ast.AST:
-    """A round may also end by `break`, `continue` or `return`."""
-    guarded = ast.Try(loop.body, [], [], [statement(text, loop)])
-    loop.body = [ast.copy_location(guarded, loop)]
-    return loop
+class Key(NamedTuple):
+    code: CodeType
+    line: int  # of the loop
+    variable: str
+    ndim: int
 
 
 class Watch:
@@ -66,15 +36,40 @@ class Watch:
     def __init__(self, sizes: set[int], gamma: float) -> None:
         self.sizes, self.gamma = sizes, gamma  # `sizes` are those of ranges over the model
         self.repeats: dict[int, bool] = {}  # by a loop's line: whether it counts rounds
-        self.on_round: Callable[[], None] = lambda: None
-        self.on_entry: Callable[[str, dict[str, Any]], None] = lambda name, given: None
+        self.limit: Callable[[], None] | None = None  # It raises to end a demo.
+        self.on_entry: Callable[[str], None] = lambda name: None
+        self.has_discount = False  # A variable of the code has been given this run's.
         self.start(None)
 
     def start(self, reader: Reader | None) -> None:
         self.reader, self._room = reader, KEPT_NUMBERS
-        self.series: dict[tuple[CodeType, int, str, int], Series] = defaultdict(list)
+        self.series: dict[Key, Series] = defaultdict(list)
+        self.calls: dict[str, dict[str, Any]] = {}  # what each function was first given
+        self.rounds = 0  # of loops that repeat
         self.steps = 0  # taken in the environment
-        self.sampled: set[int] = set()  # the ids of the series that went on changing after one
+
+    def enter(self, name: str, given: dict[str, Any]) -> None:
+        self.calls[name] = dict(given)
+        self.on_entry(name)
+
+    def discount(self) -> float:
+        self.has_discount = True
+        return self.gamma
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.limit:
+            self.limit()
+
+    @staticmethod
+    def as_in_old_gym(given: Any) -> Any:
+        """What `step` or `reset` used to give."""
+        match given:
+            case (state, reward, terminated, truncated, info):
+                return state, reward, terminated or truncated, info
+            case (state, dict()):
+                return state
+        return given
 
     def begin(self, line: int, is_used: bool, items: Any) -> Any:
         """A loop over states, actions or outcomes is within a sweep, and is left to run freely."""
@@ -83,10 +78,18 @@ class Watch:
             self.repeats[line] = not (is_used and len(counted) in self.sizes)
         else:
             self.repeats[line] = type(counted) is itertools.count
-        return items
+        return self._limited(items) if self.limit and not isinstance(items, Sized) else items
+
+    def _limited(self, items: Any) -> Iterator[Any]:
+        for item in items:
+            if self.limit:
+                self.limit()
+            yield item
 
     def look(self, line: int) -> None:
-        self.on_round()
+        self.rounds += 1
+        if self.limit:
+            self.limit()
         if not self.reader:
             return
         frame = sys._getframe(1)
@@ -94,27 +97,36 @@ class Watch:
             array = self.reader.numbers_in(thing)
             if array is None:
                 continue
-            series = self.series[frame.f_code, line, name, array.ndim]
+            series = self.series[Key(frame.f_code, line, name, array.ndim)]
             if array.tobytes() == (series[-1] if series else np.zeros_like(array)).tobytes():
                 continue
-            if self.steps and series:
-                self.sampled.add(id(series))
             self._room -= array.size
             if self._room < 0 and len(series) > 1:
                 series.pop()  # There is room only for the latest.
             series.append(array)
 
+    @contextmanager
+    def looking_away(self) -> Iterator[Reader]:
+        """What runs meanwhile is not the solver's doing."""
+        reader, calls, steps = self.reader, dict(self.calls), self.steps
+        assert reader
+        self.reader = None
+        try:
+            yield reader
+        finally:
+            self.reader, self.calls, self.steps = reader, calls, steps
+
     def forget(self) -> None:
         self.series.clear()
         self._room = KEPT_NUMBERS
 
-    def settled_at_top(self) -> int:
-        """How many series of the file's top level have come to rest, without sampling."""
-        return sum(
-            bool(np.abs(series[-1] - series[-2]).max() <= AT_REST * np.abs(series[-1]).max())
-            for (code, *_), series in self.series.items()
-            if code.co_name == "<module>" and len(series) > 2 and id(series) not in self.sampled
-        )
+    def rests(self, key: Key) -> bool:
+        """Whether the series has all but stopped changing, or has come to the optimal values."""
+        series = self.series[key]
+        if len(series) < 2:
+            return False
+        change = np.abs(series[-1] - series[-2]).max() if len(series) > 2 else np.inf
+        return bool(min(change, self._unrest(series)[0]) <= AT_REST * np.abs(series[-1]).max())
 
     def leading_to(self, result: Floats | None) -> Series:
         """The longest series that ends in the result, or in what that is a rounding of."""
@@ -133,6 +145,15 @@ class Watch:
         longest = max(map(len, found), default=0)
         moving = [each for each in found if len(each) > max(1, longest // 2)]
         return min(moving, key=self._unrest, default=[])
+
+    def last_values(self) -> Floats | None:
+        """Those of the last sweep. Values that hardly moved can be known only by their name."""
+        if sweeps := self.sweeps(None):
+            return sweeps[-1]
+        for key, series in self.series.items():
+            if self.reader and key.ndim == 1 and kind_of(key.variable) == "values":
+                return series[-1] if series else np.zeros(self.reader.shape[0])
+        return None
 
     def _unrest(self, series: Series) -> tuple[float, int]:
         """How much a right sweep would change its last values. Values go before a Q-table."""
@@ -163,45 +184,16 @@ def variables_of(frame: FrameType) -> dict[str, Any]:
     return variables
 
 
-def watched(function: Any, watch: Watch) -> Any:
-    """A copy of a function from Python that reports its loops, as do its helpers in the same file.
+class Tables:
+    """The arrays, lists and dicts among some variables, as they are now."""
 
-    Without its source, as at Python's prompt, it stays as it is.
-    """
-    if isinstance(function, partial):
-        return partial(watched(function.func, watch), *function.args, **function.keywords)
-    if not isinstance(function, FunctionType):
-        return function
-    path = function.__code__.co_filename
-    try:
-        tree = ast.parse("".join(linecache.getlines(path)))
-        plain = compile(tree, path, "exec", dont_inherit=True)
-    except (SyntaxError, ValueError):
-        return function
-    instrumented = compile(Instrumenter().visit(tree), path, "exec", dont_inherit=True)
-    # Code that the file no longer matches is not found here, and so is never replaced.
-    by_place = {(each.co_qualname, each.co_firstlineno): each for each in _codes_in(instrumented)}
-    twins = {each: by_place[each.co_qualname, each.co_firstlineno] for each in _codes_in(plain)}
-    names = function.__globals__ | {HOOK: watch}
+    def __init__(self, variables: Mapping[str, Any]) -> None:
+        self._marks = {}
+        for name, thing in list(variables.items()):
+            if isinstance(thing, np.ndarray | list | dict) and not name.startswith("__"):
+                with suppress(Exception):  # It may hold anything.
+                    self._marks[name] = hash(pickle.dumps(thing))
 
-    def twin_of(original: Any) -> Any:
-        if not isinstance(original, FunctionType) or original.__code__ not in twins:
-            return original
-        code, defaults = twins[original.__code__], original.__defaults__
-        twin = FunctionType(code, names, original.__name__, defaults, original.__closure__)
-        twin.__kwdefaults__, twin.__annotations__ = (
-            original.__kwdefaults__,
-            original.__annotations__,
-        )
-        vars(twin).update(vars(original))
-        return twin
-
-    names.update({name: twin_of(thing) for name, thing in names.items()})
-    return twin_of(function)
-
-
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType) and not constant.co_name.startswith("<"):
-            yield constant
-            yield from _codes_in(constant)
+    def changed(self, variables: Mapping[str, Any]) -> set[str]:
+        now = Tables(variables)._marks
+        return {name for name, mark in now.items() if mark != self._marks.get(name)}

@@ -20,7 +20,7 @@ from ...base.capture import capturing
 from .call import Call, Stopwatch, out_of_time
 from .child import Job
 from .report import Place, ProgramError, Report
-from .watch import watched
+from .rewriting import watched
 
 Message = Report | ProgramError | str | None  # Text was printed, and None is the end.
 TICK = 0.1  # seconds

@@ -1,0 +1,252 @@
+"""What code is for, and what it makes, is seen by running it. Nothing wrong may slip past."""
+
+from pathlib import Path
+
+import pytest
+
+import tui_dp
+from tui_dp.solvers.method import Method
+
+LAKE, CLIFF = "FrozenLake-v1", "CliffWalking-v1"
+HEAD = """\
+import numpy as np
+def q(P, V, s, g):
+    return [sum(p * (r + g * V[t] * (not d)) for p, t, r, d in P[s][a]) for a in P[s]]
+"""
+TOP = "import gymnasium as gym\nenv = gym.make('FrozenLake-v1')\nP = env.unwrapped.P\n"
+LOOP = """\
+V = np.zeros(len(P))
+for sweep in range(200):
+    {inside}
+    V = np.array([max(q(P, V, s, {g})) for s in P])
+"""
+
+
+def loop(g="gamma", inside="pass"):
+    return LOOP.format(g=g, inside=inside)
+
+
+def function(head="solve(P, gamma)", end="return V", **changes):
+    body = f"{loop(**changes)}{end}".splitlines()
+    return f"def {head}:\n" + "".join(f"    {line}\n" for line in body)
+
+
+def extraction(choice):
+    return (
+        f"policy = np.zeros(len(P))\nfor s in P:\n    policy[s] = np.{choice}(q(P, V, s, gamma))\n"
+    )
+
+
+def check(text, env=LAKE):
+    Path("mine.py").write_text(HEAD + text)
+    return tui_dp.check(env, gamma=0.9, algorithm="mine.py")
+
+
+def solvers_of(text):
+    Path("mine.py").write_text(HEAD + text)
+    return list(Method.of("mine.py").definition.program.solvers)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"inside": "V[99]"}, {"inside": "1 / (sweep - 5)"}, {"end": "return W"}]
+)
+def test_a_solver_that_crashes_has_a_row_of_its_own(changes):
+    verdict = check("gamma = 0.9\n" + function() + function("other(P)", **changes))
+    assert [(row.file, bool(row.verdict)) for row in verdict.solvers] == [
+        ("solve", True),
+        ("other", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (loop(inside="1 / (sweep - 150)"), "ZeroDivisionError"),
+        (loop() + extraction("argmux"), "argmux"),
+        (function(end="return W") + "solve(P, gamma)\n", "'W' is not defined"),
+    ],
+    ids=["within", "after", "return"],
+)
+def test_a_crash_in_the_solving_part_of_a_script_counts(text, said):
+    with pytest.raises(tui_dp.InputError, match=said):
+        check(TOP + "gamma = 0.9\n" + text)
+
+
+def test_a_policy_that_is_only_written_to_does_not_make_an_evaluation():
+    writing = "for s in P:\n    policy[s] = np.{}(q(P, V, s, gamma))\nreturn V"
+    assert "optimal values" in str(check(function("f(P, policy, gamma)", writing.format("argmax"))))
+    assert not check(function("f(P, policy, gamma)", writing.format("argmin")))
+
+
+def test_an_evaluation_is_known_by_any_name():
+    text = function("value_iteration(P, policy, gamma)")
+    assert "policy's values" in str(
+        check(text.replace("max(q(P, V, s, gamma))", "q(P, V, s, gamma)[policy[s]]"))
+    )
+
+
+ARGUMENTS = "import argparse\np = argparse.ArgumentParser()\np.add_argument('--g', default=0.8)\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TOP + "y = 0.8\n" + loop("y"),
+        "settings = {'gamma': 0.8}\n" + function("solve(P)", g="settings['gamma']"),
+        ARGUMENTS + "args = p.parse_args()\n" + function("solve(P)", g="args.g"),
+    ],
+    ids=["name", "dict", "argparse"],
+)
+def test_code_is_judged_at_the_discount_that_it_keeps(text):
+    verdict = check(text)
+    assert verdict.right and "discount of its own, 0.8," in str(verdict)
+    assert not check(text.replace("max(q(", "min(q("))
+
+
+def test_a_loop_over_discounts_gets_this_runs_and_one_that_is_left_out_is_wrong():
+    assert check(TOP + function("for gamma in [0.5, 0.8]", end="").removeprefix("def "))
+    assert not check(TOP + "gamma = 0.9\n" + loop("1"))
+
+
+GREEDY = "[np.{}(q(P, V, s, gamma)) for s in P]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        function() + f"def greedy(P, V, gamma):\n    return {GREEDY}\n",
+        TOP + "gamma = 0.5\n" + function() + "V = solve(P, gamma)\n" + extraction("{}"),
+        TOP + "gamma = 0.5\n" + loop() + f"pi = {GREEDY}\n" + extraction("argmax"),
+        function(end=f"global policy\npolicy = {GREEDY}"),
+        function(end=f"global policy\npolicy = {GREEDY}\nreturn V"),
+    ],
+    ids=["function", "top level", "two", "global", "beside values"],
+)
+def test_a_policy_is_judged_wherever_it_is_made(text):
+    assert "policy is optimal" in str(check(text.replace("{}", "argmax")))
+    assert not check(text.replace("{}", "argmin"))
+
+
+def test_a_policy_that_does_not_come_from_the_values_is_not_blamed():
+    others = "def random_policy(P):\n    return np.random.randint(4, size=len(P))\n"
+    verdict = check(TOP + function() + others + "V = solve(P, 0.9)\npolicy = random_policy(P)\n")
+    assert verdict.right and "only its values were checked" in str(verdict)
+
+
+def test_whole_numbers_beside_seen_values_are_a_policy():
+    assert check(function(end=f"return np.array({GREEDY.format('argmax')}, float)"))
+
+
+def test_slow_set_up_is_finished_and_an_endless_demo_is_not(monkeypatch):
+    slow = """
+import itertools, time
+SCALE = [0.0]
+def prepare():
+    while time.process_time() < began + 1.2:
+        SCALE[0] = 0.5
+    SCALE[0] = 1.0
+began = time.process_time()
+prepare()
+for number, mark in enumerate(itertools.cycle("ab")):
+    pass
+"""
+    assert check(slow + function(end="return V * SCALE[0]"))
+
+
+PLAY = """
+def play(env):
+    state, done = env.reset(), False
+    while not done:
+        state, reward, done, _ = env.step(int(state > 99) + 1)
+"""
+
+
+def test_playing_between_sweeps_in_the_old_gym_is_no_learning():
+    assert check("%matplotlib inline" + PLAY + function("solve(env, P, gamma)", inside="play(env)"))
+    playing = loop(inside="[play(env) for _ in range(9)]")
+    assert check(TOP + PLAY + "gamma = 0.9\n" + playing)
+
+
+LEARNER = """
+def learn(env, gamma):
+    Q, (s, _) = np.zeros((env.nS, env.nA)), env.reset()
+    for _ in range(3000):
+        t, r, done, cut, _ = env.step(a := env.action_space.sample())
+        Q[s, a] += 0.1 * (r + gamma * Q[t].max() - Q[s, a])
+        s = env.reset()[0] if done or cut else t
+    return Q
+"""
+
+
+def test_a_learner_is_still_known_and_wrappers_have_no_rows():
+    with pytest.raises(tui_dp.InputError, match="learns from samples"):
+        check(LEARNER)
+    wrapper = (
+        "def run(P, gamma):\n    for _ in range(5):\n        V = solve(P, gamma)\n    return V\n"
+    )
+    assert solvers_of(LEARNER + function() + wrapper) == ["solve"]
+
+
+BY_STATE = """
+def solve(T, R, gamma):
+    assert T.shape[1] == T.shape[2] and R.ndim == 1
+    V = np.zeros(len(R))
+    for _ in range(200):
+        V = {}
+    return V
+"""
+AGENT = """
+import mdp, util
+from learningAgents import ValueEstimationAgent
+class Agent(ValueEstimationAgent):
+    def __init__(self, mdp, discount=0.9, iterations=5):
+        self.mdp, self.discount, self.values = mdp, discount, util.Counter()
+        self.run(iterations)
+    def run(self, iterations):
+        for _ in range(iterations):
+            for s in self.mdp.getStates():
+                self.values[s] = self.options(s)[self.options(s).argMax()]
+    def options(self, state):
+        options = util.Counter()
+        for a in self.mdp.getPossibleActions(state):
+            for t, p in dict(self.mdp.getTransitionStatesAndProbs(state, a)).items():
+                options[a] += p * (self.mdp.getReward(state, a, t) + self.discount * self.values[t])
+        return options
+    def getPolicy(self, state):
+        return self.options(state).argMax()
+"""
+
+
+@pytest.mark.parametrize(
+    ("backup", "said"),
+    [("R + gamma * (T @ V).max(axis=0)", "(S)"), ("(T @ (R + gamma * V)).max(axis=0)", "(S')")],
+)
+def test_rewards_may_be_by_state(backup, said):
+    verdict = check(BY_STATE.format(backup), CLIFF)
+    assert verdict.right and f"rewards of shape {said}" in str(verdict)
+
+
+def test_an_agent_runs_without_its_course():
+    verdict = check(AGENT)
+    assert verdict.right and "Agent.getPolicy" in str(verdict)
+    assert not check(
+        AGENT.replace(
+            "return self.options(state).argMax()",
+            "return min(o := self.options(state), key=o.get, default=0)",
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (AGENT.replace("options[a] +=", "option.a +="), "Berkeley.*'option' is not defined"),
+        (AGENT.replace("self.values[t]", "self.value[t]"), "Berkeley.*no attribute 'value'"),
+        ("import gone\nN = gone.size\n" + function(inside="N"), "No module named 'gone'"),
+        (function(inside="raise ValueError('two\\nlines')"), "ValueError: two lines"),
+    ],
+    ids=["name", "attribute", "import", "lines"],
+)
+def test_a_failure_is_traced_to_its_own_cause(text, said):
+    with pytest.raises(tui_dp.InputError, match=said):
+        check(text)
