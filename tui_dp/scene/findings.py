@@ -77,7 +77,7 @@ class Judgement:
     lines: tuple[str, ...] = ()  # the whole verdict; or until there is one, how the run is going
 
 
-class Judge(Protocol):
+class LiveJudge(Protocol):
     """Holds one run against the textbook's. Both methods may raise InputError."""
 
     def see(self, report: Any) -> Judgement:
@@ -87,7 +87,7 @@ class Judge(Protocol):
         """The verdict on a run that is over."""
 
 
-JudgeFor = Callable[[Environment, float, Method], Judge]  # The number is gamma.
+JudgeFor = Callable[[Environment, float, Method], LiveJudge]  # The number is gamma.
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from ..base.signals import end_now, ending_in_order
 from ..base.text import printable
 from ..host.registry import Registry
 from ..model.environment import Environment
-from ..scene.findings import Judge
+from ..scene.findings import LiveJudge
 from ..session.carrying import for_another
 from ..session.preferences import THEMES, Preferences, default_path
 from ..session.session import Session
@@ -237,7 +237,7 @@ class DPApp(App[None]):
             yield SystemCommand(action.help, key, partial(screen.run_action, action.call))
 
 
-def _judge_for(env: Environment, gamma: float, method: Method) -> Judge:
+def _judge_for(env: Environment, gamma: float, method: Method) -> LiveJudge:
     from ..homework.judging.in_the_app import RunJudge
 
     return RunJudge(env, gamma, method)
