@@ -1,10 +1,10 @@
 """A verdict claims no more than was seen: of a policy, and of a cause."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
-from homework import best_action, best_value, returning_value_iteration
+from homework import best_action, best_value, q_value, returning_value_iteration
 
 import tui_dp
 from tui_dp.checking.check import checker_for
@@ -89,20 +89,52 @@ def test_a_count_of_sweeps_is_not_taken_for_a_wrong_measure_of_change(sweeps, ki
     assert (verdict.right, [cause.kind for cause in verdict.causes]) == (False, kinds)
 
 
+def storing_too_soon(P, gamma, only_a_policy=False):
+    V = np.zeros(len(P))
+    for _ in range(200):
+        for s in P:
+            for a in P[s]:
+                q = sum(p * (r + gamma * V[t] * (not done)) for p, t, r, done in P[s][a])
+                V[s] = q if a == 0 else max(V[s], q)
+    return {"policy": [best_action(P[s], V, gamma) for s in P]} if only_a_policy else V
+
+
+def test_the_tiny_models_catch_a_value_that_is_stored_too_soon_by_its_policy_alone():
+    verdict = on_tiny_models(partial(storing_too_soon, only_a_policy=True))
+    assert (verdict.right, verdict.model) == (False, "second thoughts")
+
+
 def test_a_value_that_is_stored_too_soon_is_named_in_a_run_and_in_its_saved_values():
+    lake = load("FrozenLake-v1")
+    saved = storing_too_soon(lake.mdp.to_table(), GAMMA)
+    for given in ({"algorithm": storing_too_soon}, {"values": saved}):
+        assert tui_dp.check(lake, gamma=GAMMA, **given).causes[0].kind == "overwritten"
+
+
+def test_a_second_mistake_is_not_hidden_behind_the_first():
     def value_iteration(P, gamma):
         V = np.zeros(len(P))
-        for _ in range(200):
-            for s in P:
-                for a in P[s]:
-                    q = sum(p * (r + gamma * V[t] * (not done)) for p, t, r, done in P[s][a])
-                    V[s] = q if a == 0 else max(V[s], q)
+        for _ in range(90):
+            V = np.array([max(0, best_value(P[s], V, gamma, "leak")) for s in P])
         return V
 
-    lake = load("FrozenLake-v1")
-    saved = value_iteration(lake.mdp.to_table(), GAMMA)
-    for given in ({"algorithm": value_iteration}, {"values": saved}):
-        assert tui_dp.check(lake, gamma=GAMMA, **given).causes[0].kind == "overwritten"
+    assert "not shown to be the cause on 'toll road'" in str(on_tiny_models(value_iteration))
+
+
+def test_sweeps_that_were_never_seen_earn_no_mistake_in_the_loop():
+    first_sweep = np.eye(16)[14] / 3
+    verdict = verdict_on(Report(first_sweep, returned=True))
+    assert (verdict.difference.kind, verdict.causes) == ("stop", [])
+
+
+def test_the_sum_that_is_shown_is_that_of_the_policy_which_the_run_seems_to_follow():
+    P, values, reports = load("FrozenLake-v1").mdp.to_table(), np.zeros(16), []
+    for _ in range(30):
+        values = np.array([np.mean([q_value(P[s][a], values, 0.5) for a in P[s]]) for s in P])
+        reports.append(Report(values, watched=True))
+    found = verdict_on(*reports).difference
+    assert found.mistake == "gamma is 0.5, not 0.9"
+    assert found.sum.total == pytest.approx(found.expected)
 
 
 def test_a_leak_is_told_where_it_is_harmless():

@@ -17,7 +17,7 @@ from ...checking.proof import is_proof, log_odds_of_numbers
 from .difference import Difference, at_the_end, first_wrong, in_backup
 from .sweeps import EXACT, FURTHER, LOOSE, NOISE, SWEEPING, Fit, Order, Residual, bellman_residual
 from .task import Iterate
-from .trace import Trace
+from .trace import RunTrace
 
 MOST_CAUSES = 8  # Numbers that more mistakes would give tell nothing about which was made.
 LEAST_GAIN = 20  # To reproduce inexact numbers is to come this many times nearer than is right.
@@ -35,7 +35,7 @@ class Suspect(NamedTuple):
     def gap(self) -> float:
         return max(float(residual.gaps.max()) for residual in self.mistaken)
 
-    def is_proven(self, trace: Trace) -> bool:
+    def is_proven(self, trace: RunTrace) -> bool:
         steps = list(zip(self.right, self.mistaken, strict=True))
         if not any(right.gaps.max() > LEAST_GAIN * its.gaps.max() for right, its in steps):
             return False
@@ -47,7 +47,7 @@ class Suspect(NamedTuple):
         return is_proof(log_odds_of_numbers(compared, gaps[wrong], windows[wrong]))
 
 
-def _causes(trace: Trace, suspects: list[Suspect]) -> tuple[Cause, ...]:
+def _causes(trace: RunTrace, suspects: list[Suspect]) -> tuple[Cause, ...]:
     """Those of the nearest suspects that are proven, the likeliest first."""
     judged, values = trace.task.judged, np.asarray(trace.last.values)
     least = min((each.gap for each in suspects), default=0.0)
@@ -60,7 +60,7 @@ def _causes(trace: Trace, suspects: list[Suspect]) -> tuple[Cause, ...]:
     return tuple(causes) if len(causes) <= MOST_CAUSES and values[judged].any() else ()
 
 
-def final_mistakes(trace: Trace, last: Iterate) -> tuple[Cause, ...]:
+def final_mistakes(trace: RunTrace, last: Iterate) -> tuple[Cause, ...]:
     """The mistakes under which the last values are their own backups."""
     task = trace.task
     slack = trace.rounding + task.threshold
@@ -73,7 +73,7 @@ def final_mistakes(trace: Trace, last: Iterate) -> tuple[Cause, ...]:
     return _causes(trace, suspects)
 
 
-def wrong_backup(trace: Trace, orders: tuple[Order, ...] = EXACT + LOOSE) -> Difference | None:
+def wrong_backup(trace: RunTrace, orders: tuple[Order, ...] = EXACT + LOOSE) -> Difference | None:
     """The first backup that is wrong in each of these orders. None if there is none."""
     iterates, fits = trace.iterates, list(trace.fits(orders))
     exact = [fit for fit in fits if fit.scheme.order in EXACT]
@@ -97,7 +97,7 @@ def wrong_backup(trace: Trace, orders: tuple[Order, ...] = EXACT + LOOSE) -> Dif
     return parting(furthest, iterates)
 
 
-def _by_a_mistake(trace: Trace, shown: list[Iterate], fits: list[Fit]) -> Difference | None:
+def _by_a_mistake(trace: RunTrace, shown: list[Iterate], fits: list[Fit]) -> Difference | None:
     """The difference, if a known mistake reproduces every step in the scheme of one of the fits."""
     task = trace.task
     failing = [fit for fit in fits if fit.misfit or not fit.from_zeros]
@@ -143,7 +143,7 @@ def parting(fit: Fit, iterates: list[Iterate], from_zeros: bool | None = None) -
     return replace(found, report=iterates[place].position, order=order)
 
 
-def known_mistakes(trace: Trace) -> tuple[Cause, ...]:
+def known_mistakes(trace: RunTrace) -> tuple[Cause, ...]:
     """Those that give a run's steps, or its last values, alone or together with an early stop."""
     task, values = trace.task, np.asarray(trace.last.values)
     if trace.yields > 1 and (found := wrong_backup(trace, SWEEPING)) and found.causes:

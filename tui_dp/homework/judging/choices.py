@@ -15,7 +15,7 @@ from .difference import Difference, arithmetic, name_of
 from .ending import look_ahead, worse_actions
 from .sweeps import Fit
 from .task import Iterate, Task
-from .trace import Trace
+from .trace import RunTrace
 
 NEVER_IMPROVED = Cause("never improved", "the policy is never improved: it stays as it began")
 FIRST_ACTION = Cause(
@@ -27,7 +27,7 @@ MOST_CAUSES = 2  # A policy that more mistakes would give tells nothing about wh
 LEAST_WRONG = 2  # states. One wrong action can match a mistake by chance.
 
 
-def wrong_improvement(trace: Trace, fit: Fit) -> Difference | None:
+def wrong_improvement(trace: RunTrace, fit: Fit) -> Difference | None:
     """The first new policy that is greedy neither in its own step's values nor in those before."""
     task, iterates = trace.task, trace.iterates
     slack = 2 * (trace.rounding + task.threshold)
@@ -50,7 +50,7 @@ def wrong_improvement(trace: Trace, fit: Fit) -> Difference | None:
     return None
 
 
-def wrong_final_policy(trace: Trace, values: Floats, slack: float) -> Difference | None:
+def wrong_final_policy(trace: RunTrace, values: Floats, slack: float) -> Difference | None:
     """The first state in which the last policy is not greedy in these values."""
     task, weights = trace.task, trace.last.weights
     if weights is None:

@@ -18,7 +18,7 @@ from .ruling import fault_of
 from .stops import last_stop, missing_round, missing_sweep
 from .sweeps import EXACT, SWEEPING, bellman_residual
 from .task import Iterate, Task
-from .trace import Trace
+from .trace import RunTrace
 from .wording import RunVerdict, right_verdict, wrong_verdict
 
 LOOKS = (2, 8, 40)  # steps after the parting, at which a mistake that reproduces them is sought
@@ -35,7 +35,7 @@ class Judge:
     """
 
     def __init__(self, task: Task) -> None:
-        self.trace = Trace(task)
+        self.trace = RunTrace(task)
         self.difference: Difference | None = None
         self._since_parting = 0
 
@@ -89,7 +89,7 @@ def _cannot_end_right(task: Task, causes: tuple[Cause, ...]) -> bool:
     return bool(causes) and not any(residual.is_small for residual in residuals)
 
 
-def _in_the_values(trace: Trace) -> Difference | None:
+def _in_the_values(trace: RunTrace) -> Difference | None:
     task, iterates = trace.task, trace.iterates
     end = at_the_end(task, trace.last, trace.rounding)
     if len(iterates) > 2 and are_exact(task, np.asarray(iterates[-2].values)):
@@ -100,7 +100,7 @@ def _in_the_values(trace: Trace) -> Difference | None:
     return found
 
 
-def _in_policy_iteration(trace: Trace) -> Difference | None:
+def _in_policy_iteration(trace: RunTrace) -> Difference | None:
     """What is wrong with a run that is seen to evaluate its policies rightly."""
     task, values, fit = trace.task, np.asarray(trace.last.values), trace.evaluating_fit()
     choice = wrong_final_policy(trace, values, 2 * task.threshold)
@@ -120,7 +120,7 @@ def _in_policy_iteration(trace: Trace) -> Difference | None:
     return found
 
 
-def _in_the_steps(trace: Trace) -> Difference | None:
+def _in_the_steps(trace: RunTrace) -> Difference | None:
     """The first wrong backup or improvement, or else the step that is missing."""
     task, evaluating, whole = trace.task, trace.evaluating_fit(), trace.whole_fit()
     backup = wrong_backup(trace) if trace.yields else None
@@ -140,13 +140,13 @@ def _in_the_steps(trace: Trace) -> Difference | None:
     return missing_round(trace, trace.rounding + (task.theta or 0))
 
 
-def _in_the_table(trace: Trace) -> Difference | None:
+def _in_the_table(trace: RunTrace) -> Difference | None:
     table = replace(trace.last, only_q=True)
     found = at_the_end(trace.task, table, trace.rounding)
     return found and replace(found, causes=final_mistakes(trace, table))
 
 
-def _in_the_policy(trace: Trace) -> Difference | None:
+def _in_the_policy(trace: RunTrace) -> Difference | None:
     """A wrong choice of action, or else the stop that left the values too rough to choose by."""
     task, values = trace.task, trace.last.values
     if values is None or are_exact(task, values):

@@ -16,7 +16,7 @@ from ..running.report import Report
 from . import ending
 from .sweeps import SWEEPING, Order
 from .task import Task
-from .trace import Trace
+from .trace import RunTrace
 
 AT_REST = 1e-9  # a change after which no sweep can matter
 
@@ -51,7 +51,7 @@ def _backwards(model: MDP) -> MDP:
     return MDP.from_table(states)
 
 
-def _up_to(trace: Trace, sweeps: Iterator[Floats]) -> list[Floats] | None:
+def _up_to(trace: RunTrace, sweeps: Iterator[Floats]) -> list[Floats] | None:
     """The sweeps up to the one that has the function's last values, if one has."""
     task, wanted = trace.task, trace.last.values
     assert wanted is not None
@@ -67,7 +67,7 @@ def _up_to(trace: Trace, sweeps: Iterator[Floats]) -> list[Floats] | None:
     return None
 
 
-def as_if_watched(trace: Trace) -> Trace:
+def as_if_watched(trace: RunTrace) -> RunTrace:
     """Values that a textbook's sweep gives are taken to come from the sweeps up to it."""
     task, last = trace.task, trace.last
     if trace.yields or last.values is None or ending.are_exact(task, last.values):
@@ -77,10 +77,10 @@ def as_if_watched(trace: Trace) -> Trace:
     zeros = np.zeros(task.swept.n_states)
     for order in SWEEPING:
         if run := _up_to(trace, sweeps_of(task, task.swept, order, zeros)):
-            watched = Trace(task)
+            watched = RunTrace(task)
             for values in run:
                 watched.add(Report(values))
-            watched.last, watched.rounding = last, trace.rounding
+            watched.last, watched.rounding, watched.is_inferred = last, trace.rounding, True
             return watched
     return trace
 

@@ -20,7 +20,7 @@ from .reproducing import leads_to_the_truth
 from .stops import stopping_mistakes
 from .sweeps import SWEEPING, Fit, bellman_residual, schemes_for
 from .task import USUAL_THETA, Iterate, Task
-from .trace import Trace
+from .trace import RunTrace
 
 Fault = Literal["values", "Q-table", "policy"]
 LOOSEST_THETA = 0.01  # that is ordinary, where a value is ten or more
@@ -28,7 +28,7 @@ LAST_PLACES = 3  # units of its last decimal place, that rounding in each sweep 
 SLIGHT = 0.002  # of the values ahead: a loss that no ordinary threshold can see
 
 
-def fault_of(trace: Trace) -> Fault | None:
+def fault_of(trace: RunTrace) -> Fault | None:
     """The part of its result that is wrong, or None if the function is right."""
     task, last = trace.task, trace.last
     is_good = last.weights is None or bool(task.policy) or _is_good(trace, last.weights)
@@ -49,7 +49,7 @@ def _are_within_tolerance(task: Task, values: Floats) -> bool:
     return bool((ending.errors_of(task, values) <= allowed).all())
 
 
-def _are_only_rough(trace: Trace, values: Floats) -> bool:
+def _are_only_rough(trace: RunTrace, values: Floats) -> bool:
     """Whether the values miss the true ones by an ordinary stop or by rounding, and by no more."""
     task, last = trace.task, trace.last
     errors = ending.errors_of(task, values)
@@ -93,13 +93,13 @@ def _threshold(task: Task) -> Floats:
     return np.maximum(ordinary, max(task.theta or 0, 2 * (task.tolerance or 0)))
 
 
-def _is_settled(trace: Trace, iterate: Iterate, threshold: Floats | float) -> bool:
+def _is_settled(trace: RunTrace, iterate: Iterate, threshold: Floats | float) -> bool:
     """Whether one more right sweep would change nothing by more than the threshold."""
     task = trace.task
     return bellman_residual(task, task.backup, iterate, threshold + trace.rounding).is_small
 
 
-def _is_good(trace: Trace, weights: Floats) -> bool:
+def _is_good(trace: RunTrace, weights: Floats) -> bool:
     """Whether the policy is optimal, or as good as the allowed error in the values can make it."""
     task, values = trace.task, trace.last.values
     losses = ending.losses_of(task, weights)

@@ -12,7 +12,7 @@ from ...checking.mistakes import Cause
 from .difference import Difference, at_the_end, first_wrong, in_backup
 from .sweeps import Fit, Scheme, bellman_residual, residual_of
 from .task import USUAL_THETA, Iterate, Task
-from .trace import Trace
+from .trace import RunTrace
 
 LAST_STATE = Cause(
     "last change", "the loop stops on the change of the last state, and not on the largest change"
@@ -70,7 +70,7 @@ def stopping_mistakes(task: Task, iterates: list[Iterate], fit: Fit) -> list[Cau
     return [cause for cause in found if cause != SMALLEST] or found
 
 
-def missing_sweep(trace: Trace, fit: Fit) -> Difference | None:
+def missing_sweep(trace: RunTrace, fit: Fit) -> Difference | None:
     """The first backup of the sweep that was never made, or None if it would change nothing."""
     task, iterates = trace.task, trace.iterates
     residual = bellman_residual(task, task.backup, iterates[-1], trace.rounding)
@@ -79,11 +79,11 @@ def missing_sweep(trace: Trace, fit: Fit) -> Difference | None:
     sweeps = fit.number_of(len(iterates) - 1)
     when = f"It stopped after {counted(sweeps, 'sweep')}, too soon. In sweep {sweeps + 1:,}"
     found = in_backup(task, residual, first_wrong(residual), sweeps + 1, when)
-    causes = tuple(stopping_mistakes(task, iterates, fit))
+    causes = () if trace.is_inferred else tuple(stopping_mistakes(task, iterates, fit))
     return replace(found, kind="stop", causes=causes, report=trace.last.position)
 
 
-def missing_round(trace: Trace, slack: float) -> Difference | None:
+def missing_round(trace: RunTrace, slack: float) -> Difference | None:
     """The stop, if the last values are within the slack of a policy's, and that can be improved."""
     task, last = trace.task, trace.last
     assert last.values is not None
@@ -107,7 +107,7 @@ def missing_round(trace: Trace, slack: float) -> Difference | None:
     )
 
 
-def last_stop(trace: Trace, when: str) -> Difference | None:
+def last_stop(trace: RunTrace, when: str) -> Difference | None:
     """Where one more sweep would change the last values most."""
     found = at_the_end(trace.task, trace.last, trace.rounding, when)
     return found and replace(found, kind="stop", sweep=trace.yields + 1 if trace.yields else None)

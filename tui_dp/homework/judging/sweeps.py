@@ -99,6 +99,8 @@ def residual_of(
     by_action = after.only_q and after.q is not None
     got = after.q if after.q is not None and by_action else after.values[:, None]
     compared = task.judged[:, None] & (task.available if by_action else True)
+    # Solved values do not tell what they were before, so no mistake that reads that can fit them.
+    old = before.values * (np.nan if scheme.order == "solved" else 1)
 
     def backed_up(read: Floats) -> tuple[Floats, Floats]:
         q = backup.q_table(read)
@@ -106,7 +108,13 @@ def residual_of(
             return q, np.full(got.shape, np.nan)  # The mistake is one of choosing the best action.
         if by_action:
             return q, np.full(got.shape, np.nan) if backup.store else q
-        return q, _stored(backup, scheme, q, weights, before, after)[:, None]
+        taken = weights_for(q)
+        new = best_of(q) if taken is None else average_of(q, taken)
+        return q, (backup.store(q, new, old) if backup.store else new)[:, None]
+
+    def weights_for(q: Floats) -> Floats | None:
+        is_untold = scheme.improves and weights is None and not by_action
+        return _nearest_policy(q, got) if is_untold else weights
 
     with np.errstate(all="ignore"):
         if scheme.order in LOOSE:
@@ -119,38 +127,23 @@ def residual_of(
             q, expected = backed_up(read)
         gaps = np.nan_to_num(np.where(compared, np.abs(got - expected), 0), nan=np.inf)
         if scheme.order == "some states":
-            old = before.q if by_action and before.q is not None else before.values[:, None]
-            gaps[got == old] = 0
+            gaps[got == (before.q if by_action and before.q is not None else old[:, None])] = 0
         terms = backup.sizes(read)
         if terms.shape != got.shape or not by_action:  # Only the action that gave the value counts.
             nearest = np.nan_to_num(np.abs(q - expected[:, :1]), nan=np.inf).argmin(axis=1)
             terms = np.take_along_axis(terms, nearest[:, None], axis=1)
         size = np.nan_to_num(np.abs(expected), posinf=0) + np.minimum(terms, ORDINARY_TERMS)
         allowed = np.reshape(slack, (-1, 1)) + SINGLE_PRECISION * size + NOISE * (terms + 1)
-    return Residual(got, expected, gaps, allowed, read, q, weights)
+        return Residual(got, expected, gaps, allowed, read, q, weights_for(q))
 
 
-def _stored(
-    backup: Operator,
-    scheme: Scheme,
-    q: Floats,
-    weights: Floats | None,
-    before: Iterate,
-    after: Iterate,
-) -> Floats:
-    assert before.values is not None and after.values is not None
-    if scheme.actions == "best":
-        new = best_of(q)
-    elif weights is not None:
-        new = average_of(q, weights)
-    else:  # The policy is not told, so it is the action or the even mix that comes nearest.
-        known = q > -np.inf
-        options = np.column_stack([q, average_of(q, known / known.sum(axis=1, keepdims=True))])
-        nearest = np.nan_to_num(np.abs(options - after.values[:, None]), nan=np.inf).argmin(axis=1)
-        new = options[np.arange(len(q)), nearest]
-    # Solved values do not tell what they were before, so no mistake that reads that can fit them.
-    old = np.full(len(q), np.nan) if scheme.order == "solved" else before.values
-    return backup.store(q, new, old) if backup.store else new
+def _nearest_policy(q: Floats, got: Floats) -> Floats:
+    """In each state, the action or the even mix whose value comes nearest to the function's."""
+    known = q > -np.inf
+    even = known / known.sum(axis=1, keepdims=True)
+    options = np.column_stack([q, average_of(q, even)])
+    nearest = np.nan_to_num(np.abs(options - got), nan=np.inf).argmin(axis=1)[:, None]
+    return np.asarray(np.where(nearest == q.shape[1], even, nearest == np.arange(q.shape[1])))
 
 
 def _values_read(

@@ -119,6 +119,7 @@ TINY_MODELS = (
             [end(2, 3), end(2, 5), end(2, 7), [(0.7, 0, 19, False), (0.3, 1, 19, False)]],
             [end(2, 11)],
             [],
+            [end(2, 31), go(0, 1)],  # The mistake changes the policy too.
         ],
     ),
     TinyModel(

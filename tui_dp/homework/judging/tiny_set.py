@@ -113,7 +113,7 @@ def _wrong(
     others = [
         f"'{other.name}'"
         for other, its in wrong
-        if causes and not any(cause.kind in leading for cause in its.causes)
+        if causes and causes[0].kind not in {cause.kind for cause in its.causes}
     ]
     if not costs and any(cause.kind == "worst action" for cause in causes):
         lines.append('If it is meant to minimise costs, say so in its `def` line: `P: "costs"`.')

@@ -18,7 +18,7 @@ STEP_COST = 200  # what a step takes beside its numbers, counted in numbers
 MOST_DECIMALS = 8
 
 
-class Trace:
+class RunTrace:
     """It is given each report in order."""
 
     def __init__(self, task: Task) -> None:
@@ -31,6 +31,7 @@ class Trace:
         self.rounding = 0.0  # the last decimal place of all its values, if they seem rounded
         self.form = ""  # in which the model was given
         self.gave_values = False  # If not, they were only seen on its way to a policy.
+        self.is_inferred = False  # Its sweeps were not seen, and are ours that end alike.
         self._kept_numbers = 0
         self._fits: list[Fit] = []
 

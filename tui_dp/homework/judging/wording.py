@@ -14,7 +14,7 @@ from ..running.program import SAY_WHICH
 from . import ending
 from .difference import Difference
 from .task import Task
-from .trace import Trace
+from .trace import RunTrace
 
 TINY_MODELS_TELL_MORE = (
     "One model can hide a mistake. The tiny models tell more: check the function with no "
@@ -36,7 +36,7 @@ class RunVerdict(Verdict):
         return self.right or len(self.causes) != 1
 
 
-def _policy_lines(trace: Trace) -> list[str]:
+def _policy_lines(trace: RunTrace) -> list[str]:
     """What the policy is worth, if the function gave one."""
     task, weights = trace.task, trace.last.weights
     if weights is None or task.policy:
@@ -51,7 +51,7 @@ def _policy_lines(trace: Trace) -> list[str]:
     return [f"Its policy {falls_short(task.env.mdp, float(losses.max()))} than the best{why}."]
 
 
-def _stopping_lines(trace: Trace, difference: Difference) -> list[str]:
+def _stopping_lines(trace: RunTrace, difference: Difference) -> list[str]:
     """What it costs to have stopped too soon, if that may be all that is wrong."""
     if difference.causes or difference.kind == "action":
         return _policy_lines(trace) if difference.kind == "stop" else []
@@ -70,9 +70,9 @@ def _table_lines(task: Task) -> list[str]:
     return ["It is written for rewards, so it was given each cost as a negative reward."]
 
 
-def right_verdict(trace: Trace) -> RunVerdict:
+def right_verdict(trace: RunTrace) -> RunVerdict:
     task, values = trace.task, trace.last.values
-    lines, error = ["Right: it gave only a policy, and that passes."], 0.0
+    lines, error = ["Right: it gave only a policy, so no values were checked."], 0.0
     if values is not None and not trace.gave_only_a_policy:
         errors, fit = ending.errors_of(task, values), trace.whole_fit()
         error = float(errors.max())
@@ -93,7 +93,7 @@ def right_verdict(trace: Trace) -> RunVerdict:
     )
 
 
-def wrong_verdict(trace: Trace, difference: Difference | None) -> RunVerdict:
+def wrong_verdict(trace: RunTrace, difference: Difference | None) -> RunVerdict:
     """Raises InputError if the function may only have been given the table that it did not want."""
     task, values = trace.task, trace.last.values
     if task.is_guessed and difference and any(c.kind == "worst action" for c in difference.causes):
