@@ -35,7 +35,7 @@ def solve_in_stages(mdp: MDP, tolerance: float, start: Floats | None, solve: Sol
     Nothing need be known about the model. If a value turns out not to be finite, so is the bound.
     """
     values, errors = np.zeros((2, mdp.n_states + 1))
-    parts, share = mdp.components, tolerance / (mdp.n_states // STAGE_STATES + 1)
+    parts = mdp.components
 
     def settle_from(number: int) -> int:
         return _settle_by_prizes(mdp.n_outcomes, mdp.table, parts, number, values, errors)
@@ -47,6 +47,7 @@ def solve_in_stages(mdp: MDP, tolerance: float, start: Floats | None, solve: Sol
         end = number + 1 if number < apart_until else _end_of_stage(parts, number)
         states = parts.states[parts.first[number] : parts.first[end]]
         part, inherited = part_of(mdp, states, place, values, errors)
+        share = tolerance * max(len(states), STAGE_STATES) / (mdp.n_states + STAGE_STATES)
         try:
             estimate = solve(Stage(part, Total()), share, None if start is None else start[states])
         except InputError:  # The whole model will raise it again, with its own names.
