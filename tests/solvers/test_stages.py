@@ -16,6 +16,7 @@ from tui_dp.solvers.criteria import Problem, Total, for_gamma
 from tui_dp.solvers.fast import collapsing, solver
 from tui_dp.solvers.fast.bracket import bracket
 from tui_dp.solvers.fast.in_stages import Stage
+from tui_dp.solvers.fast.most_steps import most_steps
 
 
 @pytest.fixture(autouse=True)
@@ -225,3 +226,14 @@ def test_the_policy_of_a_bare_model_climbs_a_ladder_by_its_sure_steps(first):
 
     solution = tui_dp.solve(as_mdp([moves(rung) for rung in range(40)]), 1)
     assert solution.policy.tolist() == [2] * 40
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_most_steps_are_never_fewer_than_the_slowest_policy_takes(seed):
+    table = random_table(random.Random(seed), 4, lambda: 1, 3, 0.25)
+    slowest, mdp = oracles.best_long_run(table).max(), as_mdp(table)
+    states = np.flatnonzero(~mdp.absorbing).astype(np.uint32)
+    bound = partial(most_steps, mdp, np.ones(mdp.n_choices, bool), states)
+    assert bound(1e6) >= slowest
+    assert bound(0.99 * slowest) == np.inf or not slowest
+    assert bound(1e6) < np.inf or slowest > 100

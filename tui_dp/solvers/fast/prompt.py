@@ -14,10 +14,10 @@ from ...model.structure import choices_of, outcomes_of
 from ...model.table import Table
 from .. import kernels
 from .in_stages import part_of
+from .most_steps import most_steps
 
 STRICTEST_TIE = 1e-13  # a few hundred roundings; refined values are no better than that
 SHORTFALL = 1e-6  # the share of a state's value that a policy may fail to earn
-SWEEPS = 100  # They cost about as much as finding the quickest policy.
 
 
 def prompt_policy(mdp: MDP, values: Floats) -> Indices | None:
@@ -37,7 +37,7 @@ def prompt_policy(mdp: MDP, values: Floats) -> Indices | None:
     loops, _ = part_of(mdp, states, place, ahead, ahead)
     exits = loops.choices_with(np.flatnonzero(loops.table.successor == loops.n_states))
     n_loops = np.count_nonzero(np.bincount(mdp.components.number[states]))
-    most_steps = min(mdp.n_states, SHORTFALL / STRICTEST_TIE / n_loops)
+    limit = min(mdp.n_states, SHORTFALL / STRICTEST_TIE / n_loops)
 
     best, is_first = best[choices], picks[states][loops.owner] == choices
     found = graph.search_back(loops, exits, best)
@@ -47,8 +47,11 @@ def prompt_policy(mdp: MDP, values: Floats) -> Indices | None:
     # Where all rewards are gains, a state that is worth 0 has lost already, and need not hurry.
     is_timed = (values[states] != 0) | (not mdp.table.reward.min() >= 0 < mdp.table.reward.max())
     for way, order in (graph.search_back(loops, exits, is_first), found):
-        timed, work = order[is_timed[order]], 2 * loops.n_outcomes
-        if len(order) == len(found[1]) and _ends_within(work, loops.table, way, timed, most_steps):
+        if len(order) < len(found[1]):
+            continue
+        taken = np.zeros(loops.n_choices, bool)
+        taken[way[order]] = True
+        if most_steps(loops, taken, order[is_timed[order]], limit) < np.inf:
             picks[states[order]] = choices[way[order]]
             return picks
     return None
@@ -65,29 +68,3 @@ def _mark_loops(table: Table, parts: Components, picks: Indices, on_loop: Mask) 
             for outcome in outcomes_of(table, picks[state]):
                 if table.successor[outcome] == state:
                     on_loop[state] = True
-
-
-@Kernel
-def _ends_within(table: Table, picks: Indices, order: Indices, most_steps: float) -> bool:
-    """Whether a few sweeps of these states prove that they take at most so many steps on average.
-
-    The sweeps follow each state some way, and count its steps so far and its chance to have ended.
-    What is left takes no longer than the slowest state does, which is thus within steps / chance.
-    """
-    steps, ended = np.zeros(len(picks) + 1), np.ones(len(picks) + 1)
-    for state in order:
-        ended[state] = 0.0
-    for _ in range(SWEEPS):
-        is_proven = True
-        for state in order:
-            taken, chance = 1.0, 0.0
-            for outcome in outcomes_of(table, picks[state]):
-                taken += table.probability[outcome] * steps[table.successor[outcome]]
-                chance += table.probability[outcome] * ended[table.successor[outcome]]
-            if taken > most_steps:
-                return False
-            steps[state], ended[state] = taken, chance
-            is_proven &= taken <= most_steps * chance
-        if is_proven:
-            return True
-    return False

@@ -21,6 +21,8 @@ from ..estimate import NEAR_ENOUGH, TOLERANCE, Estimate, largest
 from ..kernels import NOISE, TINY, advantage
 from .collapsing import end_components, quotient
 from .exact import Evaluated, improve_until_stable
+from .in_stages import Stage
+from .most_steps import most_steps
 from .rational import solve_in_fractions
 
 FLATS = (1e-13, 1e-11)  # Values that are this near, for their size, may be on one plateau.
@@ -64,6 +66,8 @@ def _errors(problem: Problem, found: Evaluated, enough: Floats | float) -> Float
     if not (errors <= enough).all():
         residual, _ = kernels.residual(mdp, padded(values), gamma)
         errors = np.minimum(errors, criterion.error_bound(problem, values, residual))
+    if isinstance(problem, Stage) and not (errors <= enough).all():
+        errors = np.minimum(errors, _by_most_steps(mdp, found))
     if (errors <= enough).all():
         return errors
 
@@ -116,6 +120,20 @@ def _rate(table: Table, gamma: float, picks: Indices, values: Floats, steps: Flo
                 most = min(most, -gain / delay)
     least *= 1 + 4 * EPSILON
     return least if least <= most else np.inf
+
+
+def _by_most_steps(mdp: MDP, found: Evaluated) -> float:
+    """The residual times the steps of the slowest tied choices, if those are quick to bound.
+
+    A choice that loses more than this product cannot make up for it, and so does not count as tied.
+    """
+    gain, rounding = kernels.advantages(mdp, found.values, 1.0)
+    picks = found.picks[found.picks >= 0]
+    gain[picks] = np.abs(gain[picks])
+    gain += rounding
+    residual, room = float(gain.max(initial=TINY)), kernels.TIE * largest(found.values)
+    states = np.flatnonzero(~mdp.absorbing).astype(np.uint32)
+    return residual * most_steps(mdp, gain >= -2 * room, states, room / residual)
 
 
 def _evened_out(mdp: MDP, loops: Loops, values: Floats) -> tuple[MDP, Floats]:
