@@ -11,7 +11,7 @@ WORLD = "vary", "four-by-three", "step_reward=-1:0.5", "--points", "4"
 def test_the_table_has_rows_switches_and_how_finely_it_searched(cli):
     status, out, _ = cli(*WORLD, "--algorithm", "vi", "--ascii")
     assert status == 0 and out.isascii()
-    assert out.splitlines()[2].split() == ["step_reward", "start", "value", "success", "sweeps"]
+    assert "step_reward start value success sweeps" in " ".join(out.split())
     assert "No answer at step_reward = 0.5" in out and "at most 0.5 apart" in out
     assert "at -0.731138  state 2,0: right" in out
 
@@ -127,6 +127,8 @@ def test_a_range_has_round_values(cli, span, values):
     assert [row["value"] for row in data["rows"]] == values
 
 
-def test_a_long_table_tells_of_the_switches_at_its_top_and_lists_them_at_its_end(cli):
-    lines = cli("vary", "two-prizes", "gamma=0.7:0.75", "--points", 21).out.splitlines()
-    assert "switches at least once" in lines[1] and "at 0.719" in "".join(lines[-5:])
+def test_the_switches_come_first_and_a_long_table_is_brief(cli):
+    lines = cli("vary", "two-prizes", "gamma=0.7:0.8").out.splitlines()
+    assert "switches at least" in lines[2] and "at 0.719" in lines[3]
+    assert [float(line.split()[0]) for line in lines[7:18]] == [(70 + k) / 100 for k in range(11)]
+    assert "11 of 101 rows" in lines[18]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ..base.columns import aligned
 from ..base.text import counted
 from .options import Request, as_json, registry, requesting, with_plugins
 from .output import say, say_json
@@ -41,9 +42,7 @@ def list_plugins(as_json: bool) -> None:
     ]
     if as_json:
         return say_json(rows)
-    widths = [max(len(row[key]) for row in rows) for key in rows[0]]
-    lines = ("  ".join(map(str.ljust, row.values(), widths)).rstrip() for row in rows)
-    return say("\n".join(lines))
+    return say("\n".join(aligned([list(row.values()) for row in rows])))
 
 
 @command.command("new")

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from itertools import groupby
 from typing import Any
 
+from ..base.columns import aligned
 from ..base.text import at_most, counted, printable
 from ..host.settings import spelt
 from ..results.vary.switch import Change, Switch
@@ -11,7 +12,7 @@ from ..results.vary.variation import Variation, VariationRow
 from ..scene.words import percent
 
 MOST_CHANGES = 3  # on the line of one switch
-LONG_TABLE = 15  # rows; past this, the top and the switches are not on one screen
+LONG_TABLE, BRIEF_TABLE = 21, 11  # Of more rows than the first, the second are printed.
 DIGITS = 6
 
 
@@ -47,15 +48,11 @@ def has_sweeps(variation: Variation) -> bool:
 
 
 def variation_lines(variation: Variation) -> list[str]:
-    """The table of rows, the switches, and how finely they were searched for."""
-    top = [heading(variation)]
-    if len(variation.rows) > LONG_TABLE and variation.switches:
-        # The list stays at the end, which is what a terminal leaves in view.
-        top.append(f"{_how_often(variation)}, as listed below the table.")
-    table = [*top, "", *_table(variation)]
+    """The switches, a brief table of the rows, and how finely the switches were searched for."""
+    lines = [heading(variation), "", *switch_lines(variation), "", *_table(variation)]
     if troubles := list(_troubles(variation)):
-        table += ["", *troubles]
-    return [*table, "", *switch_lines(variation), "", *search_words(variation)]
+        lines += ["", *troubles]
+    return [*lines, "", *search_words(variation)]
 
 
 def _table(variation: Variation) -> list[str]:
@@ -68,9 +65,12 @@ def _table(variation: Variation) -> list[str]:
         columns.append(["success", *(_chance(row.success_probability) for row in rows)])
     if has_sweeps(variation):
         columns.append(["sweeps", *("" if r.sweeps is None else f"{r.sweeps:,}" for r in rows)])
-    widths = [max(map(len, column)) for column in columns]
-    lines = zip(*columns, strict=True)
-    return ["  ".join(map(str.rjust, cells, widths)).rstrip() for cells in lines]
+    headings, *cells = zip(*columns, strict=True)
+    notes = []
+    if len(rows) > LONG_TABLE:
+        cells = [cells[(len(rows) - 1) * step // (BRIEF_TABLE - 1)] for step in range(BRIEF_TABLE)]
+        notes = [f"({BRIEF_TABLE} of {len(rows):,} rows; --out FILE.csv or --json gives them all)"]
+    return aligned([headings, *cells], right=range(len(columns))) + notes
 
 
 def _chance(chance: float | None) -> str:
