@@ -1,6 +1,6 @@
 """Watch, debug and trust dynamic programming on Markov decision processes."""
 
-from .api import check, check_environment, load, show, solve, steps, to_gymnasium, vary
+from .api import check, check_environment, load, plot, show, solve, steps, to_gymnasium, vary
 from .base.errors import AmbiguousError, InputError, ModelError, Reading, suggest
 from .base.progress import report
 from .host.files import File
@@ -52,6 +52,7 @@ __all__ = [
     "load",
     "pack",
     "parse_number",
+    "plot",
     "q_values",
     "report",
     "show",

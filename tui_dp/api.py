@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from .solvers.step import Step
 
 if TYPE_CHECKING:
     import gymnasium
+    from matplotlib.figure import Figure
 
     from .checking.audit import Audit
     from .checking.verdict import Verdict
@@ -179,6 +180,33 @@ def vary(
     varied = varied_setting(_registry(), env, {}, name, gamma)
     method_for = partial(_with_policy_read, method)
     return variation_of(varied, values_to_try(varied, values, points), method_for, max_solves)
+
+
+def plot(
+    env: object,
+    gamma: float | None = None,
+    algorithm: str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None = None,
+    *,
+    figure: str = "board",
+    at: str | Iterable[int | str] | None = None,
+    **options: Any,
+) -> Figure:
+    """A figure of `tui-dp export`, which a notebook shows. It takes the options of `solve`.
+
+    For "convergence", `algorithm` may be a list. Raises InputError as the command does.
+    """
+    from .export.figures import DRAWINGS, Subject, figure_for_program
+    from .export.files import FIGURES, check_figure
+    from .export.runs import share_out
+
+    algorithms = algorithm if isinstance(algorithm, list | tuple) else [algorithm]
+    check_figure(figure, len(algorithms), at)
+    model, methods = as_environment(_model(env)), []
+    for share in share_out(algorithms, options, _plugged):
+        method = Method.of(**share, default=FIGURES[figure], plugged=_plugged)
+        method.check_gamma(gamma)
+        methods.append(_with_policy_read(method, model).judged())
+    return figure_for_program(DRAWINGS[figure](Subject(model, gamma, methods, at)))
 
 
 def check_environment(env: object, /, **settings: Any) -> Audit:

@@ -10,7 +10,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import tui_dp
-from tui_dp.export import figures, state_rows
+from tui_dp.export import animation, state_rows
 from tui_dp.figures.long_run import long_run_picture
 from tui_dp.figures.sheet import picture_file
 from tui_dp.figures.time_left import TimeLeftChart
@@ -81,7 +81,7 @@ def test_costs_stay_costs_and_an_approximation_says_so(cli):
 
 def test_a_gif_adds_up_costs(cli, monkeypatch):
     frames = []
-    monkeypatch.setattr(figures, "write_gif", lambda stream, given: frames.extend(given))
+    monkeypatch.setattr(animation, "write_gif", lambda stream, given: frames.extend(given))
     Path("m.yaml").write_text("states: {a: {go: {to: b, cost: 3}}, b: {}}")
     cli("export", "m.yaml", "--out", "r.gif")
     assert "1 step · total cost 3" in frames[-1].title

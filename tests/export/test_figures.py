@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 from user import using
 
 import tui_dp
-from tui_dp.export import figures
+from tui_dp.export import animation
 from tui_dp.figures.film import Frame, write_gif
 from tui_dp.figures.sheet import blank_axis, house_style, plot, plotter_for, saved
 from tui_dp.scene.display import Display
@@ -91,7 +91,7 @@ def inked(image):
 
 def test_a_gif_of_policy_iteration_begins_with_the_first_policy(cli, monkeypatch):
     frames = []
-    monkeypatch.setattr(figures, "write_gif", lambda stream, given: frames.extend(given))
+    monkeypatch.setattr(animation, "write_gif", lambda stream, given: frames.extend(given))
     Path("m.yaml").write_text(
         "states: {a: {slow: {to: b, reward: 1}, fast: {to: b, reward: 5}}, b: {}}"
     )
@@ -101,8 +101,8 @@ def test_a_gif_of_policy_iteration_begins_with_the_first_policy(cli, monkeypatch
 
 
 def test_a_long_run_and_an_endless_rollout_make_a_short_gif(cli, monkeypatch):
-    monkeypatch.setattr(figures, "RUN_FRAMES", 4)
-    monkeypatch.setattr(figures, "ROLLOUT_FRAMES", 3)
+    monkeypatch.setattr(animation, "RUN_FRAMES", 4)
+    monkeypatch.setattr(animation, "ROLLOUT_FRAMES", 3)
     assert cli("export", "teleport-gridworld", "--out", "run.gif").status == 0
     with Image.open("run.gif") as gif:
         assert gif.n_frames == 7
@@ -144,7 +144,7 @@ async def test_the_app_writes_the_present_step_and_both_runs_of_a_comparison():
         await user.type("runs.svg")
         assert "wrote runs.svg" in await user.press("down enter")
     assert "-1.900" in svg_texts("board.svg") and "-4.686" not in svg_texts("board.svg")
-    assert sum(text.endswith(": true error") for text in svg_texts("runs.svg")) == 2
+    assert {"backups done", "value iteration · sync"} <= set(svg_texts("runs.svg"))
 
 
 async def test_the_app_writes_a_gif_of_the_whole_run():

@@ -1,21 +1,41 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ..base.errors import InputError
-from ..export.files import ANIMATION, PICTURES, every_step, export, export_model
+from ..export.files import (
+    FIGURES,
+    PICTURES,
+    RUN_FORMATS,
+    check_figure,
+    every_step,
+    export,
+    export_model,
+    export_run,
+)
+from ..export.runs import share_out, stepped_run
 from ..model.environment import Environment
 from ..results.running import run_of
 from ..results.solution import Solution
 from ..solvers.run import Run
-from .options import Request, finish, requesting
+from .options import METHOD, Command, Request, finish, plugged, requesting
 from .output import say
 
 
+def _with_method_options(command: Command) -> Command:
+    """As in the other commands, except that --algorithm may be repeated."""
+    for name, how in reversed(METHOD.items()):
+        flag = f"--{name.replace('_', '-')}"
+        command = click.option(flag, multiple=name == "algorithm", **how)(command)
+    return command
+
+
 @click.command("export")
-@requesting()
+@requesting(method=False)
+@_with_method_options
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
@@ -24,9 +44,12 @@ from .output import say
 )
 @click.option(
     "--figure",
-    type=click.Choice(["board", "convergence"]),
-    help="What a figure shows: the values and the policy (the default), or the error by sweep.",
+    type=click.Choice(list(FIGURES)),
+    help="What a figure shows: the values and the policy (the default), the Q-values, several "
+    "sweeps, or the error of one --algorithm or several.",
 )
+@click.option("--at", metavar="K,K,end", help="The sweeps to draw. Default: 0,1,2,3,10,end.")
+@click.option("--worked", is_flag=True, help="Write every backup's arithmetic, as .md or .tex.")
 @click.option("--every-sweep", is_flag=True, help="Write every step of the run, not only the last.")
 @click.option(
     "--model",
@@ -35,17 +58,70 @@ from .output import say
 )
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 def command(
-    request: Request, out: Path, figure: str | None, every_sweep: bool, model: bool, force: bool
+    request: Request,
+    algorithm: tuple[str, ...],
+    out: Path,
+    figure: str | None,
+    at: str | None,
+    worked: bool,
+    every_sweep: bool,
+    model: bool,
+    force: bool,
+    **options: Any,
 ) -> None:
     """Write the result to a file, whose suffix picks the format.
 
     \b
     Examples:
       tui-dp export four-by-three --out answer.tex
-      tui-dp export corner-grid --every-sweep --out sweeps.md
-      tui-dp export FrozenLake-v1 --figure convergence --out error.pdf
+      tui-dp export four-by-three --sweeps 2 --worked --out key.tex
+      tui-dp export small-gridworld --policy uniform --figure sweeps --out sweeps.pdf
+      tui-dp export FrozenLake-v1 --algorithm vi --algorithm pi --figure convergence --out error.pdf
       tui-dp export labyrinth --out run.gif
     """
+    suffix = out.suffix.lower()
+    if model + every_sweep + worked + bool(figure) > 1:
+        raise InputError("give only one of --model, --every-sweep, --worked and --figure.")
+    check_figure(figure or "board", len(algorithm), at)
+    if figure and suffix not in PICTURES and not (figure == "board" and suffix in RUN_FORMATS):
+        raise InputError(f"--figure {figure} is written as .png, .pdf or .svg.")
+    if every_sweep and suffix in RUN_FORMATS:
+        raise InputError(f"a {suffix} file picks its own sweeps. Leave out --every-sweep.")
+    requests = [request.choosing(share) for share in share_out(algorithm, options, plugged)]
+    request, results = requests[0], []
+    if model:
+        export_model(_model(request), request.gamma, out, force)
+    elif worked:
+        from ..export.worked import export_key
+
+        env = request.environment()
+        run = stepped_run(env, request.gamma, request.method(env, "value-iteration"))
+        results = [export_key(env, run, out, force)]
+    elif figure not in (None, "board"):
+        results = _export_figure(requests, str(figure), at, out, force)
+    elif suffix in RUN_FORMATS:
+        results = [export_run(*_run(request), out, force)]
+    else:
+        results = _export_results(request, every_sweep, out, force)
+    say(f"wrote {out}", aside=True)
+    for solution in results:
+        if solution.caveat:
+            say(f"tui-dp: {solution.stop.reason}", aside=True)
+        finish(solution)
+
+
+def _export_figure(
+    requests: list[Request], figure: str, at: str | None, out: Path, force: bool
+) -> list[Solution]:
+    from ..export.figures import DRAWINGS, Subject, export_figure
+
+    env = requests[0].environment()
+    methods = [each.method(env, FIGURES[figure]).judged() for each in requests]
+    subject = Subject(env, requests[0].gamma, methods, at)
+    return export_figure(lambda: DRAWINGS[figure](subject), out, force)
+
+
+def _export_results(request: Request, every_sweep: bool, out: Path, force: bool) -> list[Solution]:
     last: list[Solution] = []
 
     def results() -> Iterator[Solution]:
@@ -53,31 +129,8 @@ def command(
             last[:] = [solution]
             yield solution
 
-    suffix = out.suffix.lower()
-    if model + every_sweep + bool(figure) > 1:
-        raise InputError("give only one of --model, --every-sweep and --figure.")
-    if figure and suffix not in PICTURES and (figure, suffix) != ("board", ANIMATION):
-        raise InputError(f"--figure {figure} is written as .png, .pdf or .svg.")
-    if every_sweep and suffix == ANIMATION:
-        raise InputError("a GIF picks its own sweeps. Leave out --every-sweep.")
-    if model:
-        export_model(_model(request), request.gamma, out, force)
-    elif figure == "convergence":
-        from ..export.figures import export_convergence
-
-        env, run = _run(request)
-        last.append(export_convergence(env, [run], out, force))
-    elif suffix == ANIMATION:
-        from ..export.figures import export_animation
-
-        last.append(export_animation(*_run(request), out, force))
-    else:
-        export(results(), out, force, every_sweep)
-    say(f"wrote {out}", aside=True)
-    for solution in last:
-        if solution.caveat:
-            say(f"tui-dp: {solution.stop.reason}", aside=True)
-        finish(solution)
+    export(results(), out, force, every_sweep)
+    return last
 
 
 def _model(request: Request) -> Environment:

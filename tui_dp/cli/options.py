@@ -1,7 +1,7 @@
 """The options that the commands share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any
 
@@ -91,6 +91,13 @@ class Request:
     options: dict[str, Any]
     # The app asks for its method from another thread, where the command's context is not at hand.
     plugged: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+
+    def choosing(self, options: dict[str, Any]) -> "Request":
+        """The same with these options for its method. Raises InputError if they do not fit."""
+        chosen = Method.of(**options, plugged=plugged)
+        chosen.check_gamma(self.gamma)
+        is_plugged = chosen.row and chosen.row.is_listed
+        return replace(self, options=options, plugged=plugged() if is_plugged else {})
 
     def environment(self, quietly: bool = False) -> Environment:
         env = registry().load(self.name, self.settings)
@@ -210,18 +217,8 @@ def requesting(method: bool = True, required: bool = True) -> Callable[[Command]
         def call(env: str | None, pairs: tuple[str, ...], gamma: float | None, **rest: Any) -> None:
             options = {name: rest.pop(name) for name in METHOD if method}
             # A slip in these is reported before a large file is read.
-            chosen = Method.of(**options, plugged=plugged)
-            chosen.check_gamma(gamma)
-            command(
-                Request(
-                    env,
-                    settings_of(pairs),
-                    None if gamma is None else checked_gamma(gamma),
-                    options,
-                    plugged() if chosen.row and chosen.row.is_listed else {},
-                ),
-                **rest,
-            )
+            gamma = None if gamma is None else checked_gamma(gamma)
+            command(Request(env, settings_of(pairs), gamma, {}).choosing(options), **rest)
 
         shared = [
             click.option(f"--{name.replace('_', '-')}", **how)

@@ -14,6 +14,7 @@ from ..model.environment import Environment
 from ..model.stored import pack
 from ..results.running import reporting
 from ..results.solution import Solution
+from ..scene.pictures import class_named
 from ..solvers.run import Run
 from .record import (
     about,
@@ -30,7 +31,16 @@ from .transitions import write_transitions
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 PICTURES = (".png", ".pdf", ".svg")
-ANIMATION = ".gif"
+# The formats that show a whole run. Each writer takes a stream, an environment and a run, and gives
+# the run's result. They are named as `file.function`, so that only the one in use is imported.
+RUN_FORMATS = {".gif": "animation.write_animation"}
+# Each figure, with the algorithm that it shows if none is named. `figures.py` draws them.
+FIGURES = {
+    "board": "auto",
+    "q": "auto",
+    "sweeps": "value-iteration",
+    "convergence": "value-iteration",
+}
 MAX_NUMBERS = 50_000_000  # in an export of every sweep
 
 
@@ -49,7 +59,7 @@ def export(
     """
     suffix = path.suffix.lower()
     if suffix not in (*WRITERS, *PICTURES):
-        raise unknown("kind of file", suffix, [*WRITERS, *PICTURES, ANIMATION])
+        raise unknown("kind of file", suffix, [*WRITERS, *PICTURES, *RUN_FORMATS])
     if every and suffix in PICTURES:
         raise InputError("a picture shows one step. For every sweep, choose another format.")
     with writing(path, replace) as stream:
@@ -60,6 +70,26 @@ def export(
             write_picture(stream, solution, suffix[1:], layer)
         else:
             WRITERS[suffix](stream, results, every)
+
+
+def export_run(env: Environment, run: Run, path: Path, replace: bool) -> Solution:
+    """Write the run in one of `RUN_FORMATS`. Gives its result, and raises as `export` does."""
+    write = class_named("export", RUN_FORMATS[path.suffix.lower()])
+    with writing(path, replace) as stream:
+        solution: Solution = write(stream, env, run)
+    return solution
+
+
+def check_figure(figure: str, algorithms: int, at: object) -> None:
+    """Raises InputError if there is no such figure, or it does not take what is given."""
+    if figure not in FIGURES:
+        raise unknown("figure", figure, FIGURES)
+    if at is not None and figure != "sweeps":
+        raise InputError("--at chooses the panels of --figure sweeps. Add that, or leave it out.")
+    if algorithms > 1 and figure != "convergence":
+        raise InputError(
+            f"--algorithm is given {algorithms} times, but only --figure convergence takes several."
+        )
 
 
 def every_step(env: Environment, run: Run) -> Iterator[Solution]:

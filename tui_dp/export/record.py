@@ -11,6 +11,7 @@ from ..base.arrays import Floats, Indices
 from ..host.settings import spelt
 from ..model.environment import Environment
 from ..model.initial_values import as_initial_values
+from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..results.solution import APPROXIMATE_MODEL, Solution
 
@@ -141,9 +142,8 @@ def new_policy(solution: Solution) -> Policy | None:
     return step.policy if step and step.kind in ("start", "improve") else None
 
 
-def policy_words(solution: Solution, policy: Policy) -> list[str]:
+def policy_words(mdp: MDP, policy: Policy) -> list[str]:
     """For each state, its action, or its actions with their chances."""
-    mdp = solution.env.mdp
     words: list[list[str]] = [[] for _ in range(mdp.n_states)]
     chances = np.ones(len(policy.choices)) if policy.chances is None else policy.chances
     for choice, chance in zip(policy.choices.tolist(), chances.tolist(), strict=True):

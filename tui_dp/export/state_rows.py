@@ -100,7 +100,7 @@ def _round(solution: Solution) -> dict[str, list[Any]]:
     step, count = solution.step, solution.env.mdp.n_states
     if not (has_rounds(solution) and step and step.policy):
         return {}
-    held = list(map(spreadsheet_text, policy_words(solution, step.policy)))
+    held = list(map(spreadsheet_text, policy_words(solution.env.mdp, step.policy)))
     return {"round": [step.round] * count, "kind": [step.kind] * count, "held_policy": held}
 
 

@@ -1,4 +1,4 @@
-"""Results as tables in Markdown and LaTeX. Names stay text in each."""
+"""Results as tables in Markdown and LaTeX."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -6,31 +6,16 @@ from typing import IO
 
 from ..base.errors import InputError
 from ..base.text import number, printable
+from ..model.environment import Environment
 from ..model.layout import MOVES, Grid
 from ..results.solution import Solution
-from ..scene.words import approximation_words, gain_words, nouns
+from ..scene.pictures import listing_order
+from ..scene.words import approximation_words, gain_words, nouns, state_name
+from .markup import Latex, Markdown, Markup, TextRows
 from .record import has_rounds, new_policy, policy_words
 
-TextRows = list[list[str]]  # The first holds the headings.
-
 MAX_DOCUMENT_CELLS = 100_000
-TEX_ARROWS = {
-    "←": "leftarrow",
-    "↓": "downarrow",
-    "→": "rightarrow",
-    "↑": "uparrow",
-    "↖": "nwarrow",
-    "↗": "nearrow",
-    "↙": "swarrow",
-    "↘": "searrow",
-}
-TEX = {
-    **{sign: "\\" + sign for sign in "&%$#_{}"},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
-    **{arrow: f"$\\{name}$" for arrow, name in TEX_ARROWS.items()},
-    "[": "{[}", "*": "{*}", "·": "$\\cdot$", "×": "$\\times$",
-}  # fmt: skip
+PAGE_WIDTH = 100  # characters, about, in a row of a table
 
 
 def spreadsheet_text(name: Hashable) -> str:
@@ -65,7 +50,7 @@ def _tables(solution: Solution, every: bool) -> Iterator[tuple[str, TextRows]]:
     """The values and best actions come last, because `check` judges the last tables of a file."""
     env = solution.env
     if every and solution.step and (policy := new_policy(solution)):
-        actions = zip(env.mdp.states, policy_words(solution, policy), strict=True)
+        actions = zip(env.mdp.states, policy_words(env.mdp, policy), strict=True)
         title = "first policy" if solution.step.kind == "start" else "new policy"
         yield title, [["state", "policy"], *([str(state), words] for state, words in actions)]
     if solution.reported_long_run is not None:
@@ -78,8 +63,7 @@ def _tables(solution: Solution, every: bool) -> Iterator[tuple[str, TextRows]]:
 
 def _on_grid(solution: Solution, grid: Grid, name: str) -> Iterator[tuple[str, TextRows]]:
     """The values and the best actions of each layer, the start's first. `name` is the values'."""
-    env, empty_cell = solution.env, "" if grid.axes else "#"
-    row_labels, column_labels = _labels(grid)
+    env = solution.env
     values = [number(value, 12) for value in solution.values.tolist()]
     glyphs = [grid.glyph(action) for action in env.mdp.actions]
     joiner = "" if all(glyph in MOVES for glyph in glyphs) else " "
@@ -89,12 +73,31 @@ def _on_grid(solution: Solution, grid: Grid, name: str) -> Iterator[tuple[str, T
             arrows[state] = tile.name
             if not env.pays_on_leaving[state]:
                 values[state] = tile.name
+    both = _layers(env, grid, name, values), _layers(env, grid, "best actions", arrows)
+    for pair in zip(*both, strict=True):
+        yield from pair
+
+
+def _layers(
+    env: Environment, grid: Grid, title: str, texts: list[str]
+) -> Iterator[tuple[str, TextRows]]:
+    """A table for each layer, with a text for each state."""
+    (row_labels, column_labels), empty_cell = _labels(grid), "" if grid.axes else "#"
     for layer in sorted(range(len(grid.cells)), key=lambda layer: layer != env.first_layer):
-        for title, texts in ((name, values), ("best actions", arrows)):
-            table = [["", *column_labels]]
-            for label, row in zip(row_labels, grid.cells[layer].tolist(), strict=True):
-                table.append([label, *(texts[s] if s >= 0 else empty_cell for s in row)])
-            yield f"{title}, {grid.layers[layer]}" if grid.layers else title, table
+        table = [["", *column_labels]]
+        for label, row in zip(row_labels, grid.cells[layer].tolist(), strict=True):
+            table.append([label, *(texts[s] if s >= 0 else empty_cell for s in row)])
+        yield f"{title}, {grid.layers[layer]}" if grid.layers else title, table
+
+
+def state_tables(
+    env: Environment, title: str, column: str, texts: list[str]
+) -> Iterable[tuple[str, TextRows]]:
+    """A text for each state: on the grid if that fits on a page, and else in a list."""
+    if env.grid and env.grid.shape[1] * (max(map(len, texts)) + 2) <= PAGE_WIDTH:
+        return _layers(env, env.grid, title, texts)
+    rows = ([state_name(env, state), texts[state]] for state in listing_order(env.mdp))
+    return [(title, [["state", column], *rows])]
 
 
 def _labels(grid: Grid) -> list[list[str]]:
@@ -122,41 +125,7 @@ def _remarks(solution: Solution) -> Iterator[str]:
         yield f"The gain is {gain_words(solution.env, solution.gain)}."
 
 
-def _markdown_text(cell: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$!#]|(?<=\w):(?=//)", r"\\\g<0>", printable(cell))
-
-
-def _markdown(title: str, table: TextRows) -> str:
-    rows = ["| " + " | ".join(map(_markdown_text, row)) + " |" for row in table]
-    return "\n".join(
-        [
-            f"**{_markdown_text(title)}**",
-            "",
-            rows[0],
-            "|" + " ---: |" * len(table[0]),
-            *rows[1:],
-            "",
-            "",
-        ]
-    )
-
-
-def _latex_text(cell: str) -> str:
-    negative = re.fullmatch(r"-[\d.]+", cell)
-    return f"${cell}$" if negative else printable(cell).translate(str.maketrans(TEX))
-
-
-def _latex(title: str, table: TextRows) -> str:
-    rows = [" & ".join(map(_latex_text, row)) + r" \\" for row in table]
-    begin = f"\\begin{{tabular}}{{r|{'r' * (len(table[0]) - 1)}}}"
-    return "\n".join(
-        [_latex_text(title), "", begin, rows[0], r"\hline", *rows[1:], r"\end{tabular}", "", ""]
-    )
-
-
-def _document(
-    render: Callable[[str, TextRows], str], text: Callable[[str], str]
-) -> Callable[[IO[bytes], Iterable[Solution], bool], None]:
+def _document(markup: Markup) -> Callable[[IO[bytes], Iterable[Solution], bool], None]:
     def write(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
         for solution in results:
             if solution.env.mdp.n_states > MAX_DOCUMENT_CELLS:
@@ -164,12 +133,12 @@ def _document(
                     f"a table for reading holds at most {MAX_DOCUMENT_CELLS:,} states. Use .csv."
                 )
             for remark in _remarks(solution):
-                stream.write(f"{text(remark)}\n\n".encode())
+                stream.write(markup.paragraph(remark).encode())
             for title, table in _tables(solution, every):
-                stream.write(render(f"{heading(solution)}: {title}", table).encode())
+                stream.write(markup.table(f"{heading(solution)}: {title}", table).encode())
 
     return write
 
 
-write_markdown = _document(_markdown, _markdown_text)
-write_latex = _document(_latex, _latex_text)
+write_markdown = _document(Markdown())
+write_latex = _document(Latex("tabular"))

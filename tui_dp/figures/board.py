@@ -1,6 +1,7 @@
 """The board: a map with its values and arrows, or a heat map if its cells are too small."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,6 +10,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.path import Path
+from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Indices, Mask
 from ..base.text import number
@@ -30,17 +32,19 @@ from .panels import (
     shown_layers,
     spread_colours,
 )
-from .style import LETTER_WIDTH, Caption, Key, ink_on, plain, sign, swatch
+from .style import LETTER_WIDTH, Caption, ColourBar, Key, ink_on, plain, sign, swatch
 
 ROOM_FOR_NUMBERS, ROOM_FOR_ARROWS = 26, 7  # the side of a cell, in points
 MAX_WALLED_SIDE = 500  # cells. Beyond it, walls would only darken the colours of the values.
 LONGEST_SIDE = 7.5  # inches
-TRAPPED, SCENERY = "#b9a9b4", "#e8e8ec"
+SCENERY = "#e8e8ec"
 ARROW = ((-1, 0.22), (0, 0.22), (0, 0.7), (1, 0), (0, -0.7), (0, -0.22), (-1, -0.22), (-1, 0.22))
 
 
 class Board:
     """For mazes, lakes and other maps."""
+
+    name_size = 0.15  # of a floor tile, as a share of its cell
 
     def __init__(self, env: Environment) -> None:
         self.env = env
@@ -58,20 +62,23 @@ class Board:
 
     def draw(self, ax: Axes, display: Display) -> Caption:
         layers = shown_layers(display, self.grid)
-        bar = style.value_bar(display, self.grid.cells[layers][self.floor[layers]])
+        bar = self._bar(display, self.grid.cells[layers][self.floor[layers]])
         key: Key = []
         badges: Key = []
         for panel in panels(ax, display, self.grid, gap=10):
-            key += self._draw_layer(panel, display, bar.colours)
+            key += self._draw_layer(panel, display, bar)
             badges += put_badges(panel, display, self.grid)
         return Caption(key + badges, drop=8, bar=bar)
 
     def draw_agent(self, ax: Axes, display: Display) -> Key:
         return put_agent(ax, display, self.grid, aside_from=ROOM_FOR_NUMBERS)
 
-    def _draw_layer(self, panel: Panel, display: Display, scale: ScalarMappable) -> Key:
+    def _bar(self, display: Display, states: Indices) -> ColourBar:
+        return style.value_bar(display, states)
+
+    def _draw_layer(self, panel: Panel, display: Display, bar: ColourBar) -> Key:
         ax, grid = panel.ax, self.grid
-        colours, key = self._colours(panel.layer, display, scale)
+        colours, key = self._colours(panel.layer, display, bar.colours)
         # A very long corridor would be a hairline if its cells were square.
         ax.set_aspect("equal" if max(grid.shape) <= 40 * min(grid.shape) else "auto")
         put_cells(ax, grid, colours)
@@ -80,13 +87,19 @@ class Board:
         cell = min(panel.cell_size(grid))
         key += self._put_thin_walls(ax, cell)
         if cell >= ROOM_FOR_ARROWS:
-            key = self._put_actions(panel, display, colours, cell) + key
+            key = self._put_states(panel, display, bar, colours, cell) + key
             self._put_tiles(panel, colours, cell)
         else:
             self._put_goals(panel)
+        return key + self._put_start(panel)
+
+    def _put_states(
+        self, panel: Panel, display: Display, bar: ColourBar, colours: Floats, cell: float
+    ) -> Key:
+        """What the floor's cells hold, where there is room for anything."""
         if cell >= ROOM_FOR_NUMBERS:
             self._put_values(panel, display, colours, cell)
-        return key + self._put_start(panel)
+        return self._put_actions(panel, display, colours, cell)
 
     def _colours(self, layer: int, display: Display, scale: ScalarMappable) -> tuple[Floats, Key]:
         cells, tiles = self.grid.cells[layer], self.tiles[layer]
@@ -99,7 +112,7 @@ class Board:
             ((cells < 0) & self.named[tiles] & ~goals & ~traps, SCENERY, "no state here"),
             (
                 self.floor[layer] & display.scene.trapped[cells],
-                TRAPPED,
+                style.TRAPPED,
                 nouns(display.env).trapped_key,
             ),
             (goals, style.GOAL, self._exit_name(tiles[goals], "goal")),
@@ -136,7 +149,7 @@ class Board:
         values = display.scene.user_values[self.grid.cells[panel.layer][self.floor[panel.layer]]]
         decimals = 0 if (values == values.round()).all() else 3
         texts = [number(value, 6, decimals) for value in values.tolist()]
-        texts = [text.replace("-inf", "−∞").replace("inf", "∞") for text in texts]
+        texts = [style.with_infinity(text) for text in texts]
         longest = max(map(len, texts), default=1)
         size = min(cell * 0.55 / (longest * LETTER_WIDTH), cell * 0.26, 11)
         for (row, column), text in zip(places.tolist(), texts, strict=True):
@@ -163,19 +176,15 @@ class Board:
                 size = min(cell * (0.15 if roomy else 0.6), _fitting(words, cell))
                 style.write(panel.ax, column, row - upright * 0.21 * roomy, words, size, ink)
         for glyph in sorted(arrows):
-            down, right = MOVES[glyph]
-            outline = np.array(ARROW) @ [[right, -down], [down, right]]
             across, along, inks = zip(*arrows[glyph], strict=True)
-            size = cell * (0.17 if roomy else 0.48)
-            panel.ax.scatter(across, along, size**2, inks, marker=outline, linewidths=0, zorder=3)
+            put_arrows(panel.ax, glyph, across, along, inks, cell * (0.17 if roomy else 0.48))
         key: Key = []
         if scene.actions.undecided[cells[self.floor[panel.layer]]].any():
             key.append((sign(""), "no arrow: all actions tie"))
         if not arrows:
             return key
-        arrow = Line2D([], [], linestyle="", marker=Path(ARROW), color=style.INK, ms=9, mew=0)
         ties = ", with ties" if scene.actions.tied[self.grid.cells[self.floor]].any() else ""
-        return [(arrow, action_words(scene).key + ties), *key]
+        return [(arrow_sign(), action_words(scene).key + ties), *key]
 
     def _put_tiles(self, panel: Panel, colours: Floats, cell: float) -> None:
         """Name the exits, with what they pay, and put a floor tile's name in its corner."""
@@ -194,9 +203,10 @@ class Board:
                 style.write(panel.ax, column, row, "\n".join(lines), size, ink)
             elif roomy and cells[row, column] >= 0:
                 name = plain(tile.name if len(tile.name) <= 5 else tile.glyph)
-                size = min(cell * 0.15, _fitting(name, cell * 0.42))
+                size = min(cell * self.name_size, _fitting(name, cell * 2.8 * self.name_size))
+                x, y = 0.5 - 1.53 * self.name_size, 0.5 - 1.07 * self.name_size
                 ink = ink_on(colours[row, column])
-                style.write(panel.ax, column - 0.27, row + upright * 0.34, name, size, ink)
+                style.write(panel.ax, column - x, row + upright * y, name, size, ink)
 
     def _put_goals(self, panel: Panel) -> None:
         """On a heat map a goal may be smaller than a pixel, so it gets a marker."""
@@ -215,6 +225,17 @@ class Board:
         frame.set(fill=False, edgecolor=style.AGENT, linewidth=1.4, zorder=2)
         panel.ax.add_artist(frame)
         return [(frame, "start")]
+
+
+def put_arrows(ax: Axes, glyph: str, x: ArrayLike, y: ArrayLike, inks: Any, size: float) -> None:
+    """Draw one of `MOVES` at these places, `size` points long."""
+    down, right = MOVES[glyph]
+    outline = np.array(ARROW) @ [[right, -down], [down, right]]
+    ax.scatter(x, y, size**2, inks, marker=outline, linewidths=0, zorder=3)
+
+
+def arrow_sign() -> Line2D:
+    return Line2D([], [], linestyle="", marker=Path(ARROW), color=style.INK, ms=9, mew=0)
 
 
 def _fitting(text: str, width: float) -> float:

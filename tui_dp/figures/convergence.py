@@ -1,21 +1,24 @@
-"""The convergence plot: the largest change and the true error, step by step."""
+"""The convergence plot: one run step by step, or several against the work that they have done."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import cycle
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from ..base.arrays import Floats
 from . import style
-from .sheet import blank_axis, house_style, saved
+from .sheet import blank_axis
 from .style import KEY_SIZE, PLAIN, Key, plain
 
 SIZE = 5.6, 3.4  # inches
-COLOURS = style.BLUE, "#d55e00"
+COLOURS = style.BLUE, "#d55e00", "#009e73", "#cc79a7", "#f0b030", "#56b4e9", style.INK
+FAR_APART = 20  # If one run works this many times as long as another, the work gets a log scale.
 MAX_DOTS = 40  # steps that are each marked on a curve
 MAX_TICKS = 8
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -25,56 +28,93 @@ class Curves(NamedTuple):
     """One run, with an entry for each step from the start. NaN is "not known"."""
 
     name: str
+    unit: str  # what a step is called
+    backups: Floats  # so far
     changes: Floats
     errors: Floats
+    solves: list[int]  # the steps that are linear solves, and so make no backups
     optimal_from: int | None  # the step since which the policy is optimal
 
 
-def convergence_file(
-    runs: Sequence[Curves], title: str, unit: str, quantity: str, kind: str
-) -> bytes:
-    """The plot of one run or two as "png", "pdf" or "svg".
+def convergence_figure(runs: Sequence[Curves], title: str, quantity: str) -> Figure:
+    """A log scale has no place for 0, which is marked on the lower edge.
 
-    `unit` is what a step is called, and `quantity` what the values are called.
+    `quantity` is what the values are called.
     """
-    with house_style(kind):
-        figure, ax = blank_axis(SIZE)
-        draw_convergence(ax, runs, unit)
+    figure, ax = blank_axis(SIZE)
+    if len(runs) == 1:
+        key = _put_steps(ax, runs[0])
         ax.set_ylabel(f"largest difference in {quantity}", **PLAIN)
-        style.put_title(ax, title)
-        return saved(figure, kind)
-
-
-def draw_convergence(ax: Axes, runs: Sequence[Curves], unit: str) -> None:
-    """Plot the runs on a log scale. That has no place for 0, which is marked on the lower edge."""
-    _set_scale(ax, np.concatenate([each for run in runs for each in (run.changes, run.errors)]))
-    key: Key = []
-    any_zero = False
-    for run, colour in zip(runs, COLOURS, strict=False):
-        whose = f"{plain(run.name)}: " if len(runs) > 1 else ""
-        for numbers, dashes, words in (
-            (run.errors, "-", "true error"),
-            (run.changes, "--", "largest change"),
-        ):
-            if not np.isnan(numbers).all():
-                key.append((_put_curve(ax, numbers, dashes, colour), whose + words))
-                any_zero |= bool((numbers == 0).any())
-        if run.optimal_from is not None:
-            line = ax.axvline(run.optimal_from, color=colour, linestyle=":", linewidth=1.2)
-            key.append((line, f"{whose}policy optimal from {unit} {run.optimal_from:,}"))
-    if any_zero:
+    else:
+        key = _put_race(ax, runs)
+        ax.set_ylabel(f"largest true error in {quantity}", **PLAIN)
+    if any(line.get_marker() == "v" for line in ax.lines):
         key.append((style.sign("v", style.MUTED), "exactly 0"))
-    last = max(1, *(len(run.changes) - 1 for run in runs))
-    ax.set_xlim(-0.02 * last, 1.02 * last)
-    ax.xaxis.set_major_locator(style.round_integers())
-    ax.set_xlabel(unit, **PLAIN)
     ax.tick_params(labelsize=KEY_SIZE)
     ax.grid(color=style.BLANK)
     style.open_frame(ax)
     style.put_key(ax, key, drop=40)
+    style.put_title(ax, title)
+    return figure
+
+
+def _put_steps(ax: Axes, run: Curves) -> Key:
+    _set_scale(ax, np.append(run.changes, run.errors))
+    steps = np.arange(len(run.errors), dtype=float)
+    key: Key = []
+    for numbers, dashes, words in (
+        (run.errors, "-", "true error"),
+        (run.changes, "--", "largest change"),
+    ):
+        if not np.isnan(numbers).all():
+            key.append((_put_curve(ax, steps, numbers, dashes, style.BLUE), words))
+    if run.optimal_from is not None:
+        line = ax.axvline(run.optimal_from, color=style.BLUE, linestyle=":", linewidth=1.2)
+        key.append((line, f"policy optimal from {run.unit} {run.optimal_from:,}"))
+    _count_along(ax, max(steps[-1], 1), run.unit)
+    return key
+
+
+def _put_race(ax: Axes, runs: Sequence[Curves]) -> Key:
+    """A run that has no true values shows its largest change instead."""
+    heights = [run.changes if np.isnan(run.errors).all() else run.errors for run in runs]
+    _set_scale(ax, np.concatenate(heights))
+    key: Key = []
+    marks: Key = []
+    for run, numbers, colour in zip(runs, heights, cycle(COLOURS)):
+        known, optimal = numbers is run.errors, run.optimal_from
+        line = _put_curve(ax, run.backups, numbers, "-" if known else "--", colour)
+        key.append((line, plain(run.name) + ("" if known else ": largest change")))
+        on_scale = np.maximum(numbers, ax.get_ylim()[0])
+        for steps, marker, words in (
+            (run.solves, "s", "an exact solve, not counted"),
+            (
+                [] if optimal is None else [optimal],
+                "*",
+                "policy optimal from here",
+            ),
+        ):
+            look: dict[str, Any] = {"ms": 11 if marker == "*" else 6, "clip_on": False, "zorder": 3}
+            ax.plot(run.backups[steps], on_scale[steps], marker, color=colour, mec="white", **look)
+            marks += [(style.sign(marker, style.MUTED, look["ms"] - 1), words)] if steps else []
+    totals = [max(run.backups[-1], 1) for run in runs]
+    _count_along(ax, max(totals), "backups done")
+    if max(totals) > FAR_APART * min(totals):
+        first = min(run.backups[run.backups > 0].min(initial=max(totals)) for run in runs)
+        ax.set_xscale("symlog", linthresh=10 ** math.floor(math.log10(first)), linscale=0.4)
+        ax.set_xlim(0, 1.2 * max(totals))
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    return key + style.once_each(marks)
+
+
+def _count_along(ax: Axes, last: float, what: str) -> None:
+    ax.set_xlim(-0.02 * last, 1.02 * last)
+    ax.xaxis.set_major_locator(style.round_integers(7))
+    ax.set_xlabel(what, **PLAIN)
 
 
 def _set_scale(ax: Axes, numbers: Floats) -> None:
+    numbers = numbers[np.isfinite(numbers)]
     powers = np.log10(numbers[numbers > 0]) if (numbers > 0).any() else np.zeros(1)
     low, high = math.floor(powers.min()), math.ceil(powers.max() + 0.05)
     stride = math.ceil((high - low) / MAX_TICKS)
@@ -95,14 +135,13 @@ def _set_scale(ax: Axes, numbers: Floats) -> None:
     ax.yaxis.set_minor_locator(NullLocator())
 
 
-def _put_curve(ax: Axes, numbers: Floats, dashes: str, colour: str) -> Line2D:
-    steps = np.flatnonzero(~np.isnan(numbers))
-    known = numbers[steps]
+def _put_curve(ax: Axes, places: Floats, numbers: Floats, dashes: str, colour: str) -> Line2D:
+    steps, known = places[np.isfinite(numbers)], numbers[np.isfinite(numbers)]
     marker = "o" if len(steps) <= MAX_DOTS else ""
-    heights = np.where(known > 0, known, np.nan)
+    heights = np.where(known > 0, known, ax.get_ylim()[0])
     (line,) = ax.plot(steps, heights, dashes, color=colour, marker=marker, markersize=3.5)
     if dashes != "-":
         line.set_markerfacecolor("white")
-    zeros = steps[known == 0]
-    ax.plot(zeros, np.full(len(zeros), ax.get_ylim()[0]), "v", color=colour, clip_on=False)
+    if (known == 0).any():
+        ax.plot(steps[known == 0], heights[known == 0], "v", color=colour, clip_on=False)
     return line

@@ -143,9 +143,16 @@ def _code_points(*families: str) -> frozenset[int]:
     return frozenset(code for font in fonts for code in font.get_charmap())
 
 
+class NotebookFigure(Figure):
+    """A notebook shows it even if pyplot has not been imported."""
+
+    def _repr_png_(self) -> bytes:
+        return saved(self, "png", SCREEN_DPI)
+
+
 def blank_axis(size: tuple[float, float]) -> tuple[Figure, Axes]:
     """A figure that is all axis. Its labels lie outside, and saving takes them in."""
-    figure = Figure(figsize=size, dpi=SCREEN_DPI)
+    figure = NotebookFigure(figsize=size, dpi=SCREEN_DPI)
     FigureCanvasAgg(figure)
     return figure, figure.add_axes((0, 0, 1, 1))
 
@@ -163,6 +170,12 @@ def fit(figure: Figure, box: Bbox) -> None:
             locate: Any = inset.get_axes_locator()
             place(inset, locate(inset, None).frozen())
             inset.apply_aspect()
+
+
+def fitted(figure: Figure) -> Figure:
+    """The figure with all its labels inside it, so that a plain `savefig` loses none."""
+    fit(figure, figure.get_tightbbox().padded(MARGIN))
+    return figure
 
 
 def place(ax: Axes, position: Bbox) -> None:
@@ -184,17 +197,22 @@ def saved(figure: Figure, kind: str, dpi: int = PRINT_DPI) -> bytes:
     return stream.getvalue()
 
 
+def picture_figure(display: Display) -> Figure:
+    """The environment's picture, with its companions."""
+    plotter = plotter_for(display.env)
+    figure, ax = blank_axis(plotter.size())
+    plotter.draw(ax, display).put(ax)
+    put_title(ax, result_title(display.scene))
+    width, height = plotter.size()
+    for companion in companions(plotter, display.scene):
+        _add(figure, companion, display, beside=width <= height)
+    return figure
+
+
 def picture_file(display: Display, kind: str, dpi: int = PRINT_DPI) -> bytes:
-    """The environment's picture as "png", "pdf" or "svg"."""
+    """That figure as "png", "pdf" or "svg"."""
     with house_style(kind):
-        plotter = plotter_for(display.env)
-        figure, ax = blank_axis(plotter.size())
-        plotter.draw(ax, display).put(ax)
-        put_title(ax, result_title(display.scene))
-        width, height = plotter.size()
-        for companion in companions(plotter, display.scene):
-            _add(figure, companion, display, beside=width <= height)
-        return saved(figure, kind, dpi)
+        return saved(picture_figure(display), kind, dpi)
 
 
 def _add(figure: Figure, plotter: Plotter, display: Display, beside: bool) -> None:

@@ -38,6 +38,7 @@ BLUE, AGENT, WALL, GOAL, TRAP, BAD = (
     "#f8d3d6",
     "#a81e31",
 )
+TRAPPED = "#b9a9b4"
 # Its brightness runs one way only, so it survives colour blindness and grey print.
 RAMP = LinearSegmentedColormap.from_list(
     "values", ["#f7f7e0", "#cbe8b4", "#86cfb9", "#45adc2", "#2b7fbd", "#2f5bb7"]
@@ -77,6 +78,18 @@ def plain(name: object) -> str:
         return in_xml and (known is None or ord(character) in known)
 
     return "".join(each if can_show(each) else ascii(each)[1:-1] for each in printable(name))
+
+
+def with_infinity(number: str) -> str:
+    return number.replace("-inf", "−∞").replace("inf", "∞")
+
+
+def sample(items: Indices, most: int) -> Indices:
+    """All the items, or as many as can be seen, evenly spread."""
+    if len(items) <= most:
+        return items
+    places: Indices = np.linspace(0, len(items) - 1, most).round().astype(int)
+    return items[places]
 
 
 def label(name: object, position: int) -> str:

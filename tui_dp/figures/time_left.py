@@ -55,7 +55,8 @@ class TimeLeftChart:
     def draw(self, ax: Axes, display: Display) -> Caption:
         mdp, rows = self.env.mdp, len(self.states)
         palette = ActionColours(mdp.actions, self.env.grid)
-        sampled = np.ix_(_sample(np.arange(self.periods)), _sample(self.states))
+        periods = style.sample(np.arange(self.periods), MAX_PIXELS)
+        sampled = np.ix_(periods, style.sample(self.states, MAX_PIXELS))
         policy = mdp.actions_of(self.schedule[sampled]).T
         colours = np.vstack([palette.colours, to_rgba(style.BLANK)])
         extent = 0.5, self.periods + 0.5, -0.5, rows - 0.5
@@ -102,11 +103,3 @@ class TimeLeftChart:
         for (row, period), action in np.ndenumerate(policy):
             ink = style.ink_on(palette.colours[action])
             style.write(ax, period + 1, row, palette.glyphs[action], size, ink)
-
-
-def _sample(items: Indices) -> Indices:
-    """All the items, or as many as can be seen, evenly spread."""
-    if len(items) <= MAX_PIXELS:
-        return items
-    places: Indices = np.linspace(0, len(items) - 1, MAX_PIXELS).round().astype(int)
-    return items[places]

@@ -68,7 +68,7 @@ def picture_for(env: Environment) -> Picture:
 
 
 def class_named(package: str, name: str) -> Any:
-    """The class that a picture names, from `views` or `figures`."""
+    """The class or function that a table names as `file.name`, from a package above this one."""
     file, _, kind = name.rpartition(".")
     return getattr(import_module(f"tui_dp.{package}.{file}"), kind)
 

@@ -87,6 +87,21 @@ def explain(scene: Scene, state: int) -> Backup:
     )
 
 
+def each_sum(scene: Scene, state: int) -> list[tuple[JudgedAction, list[Term]]]:
+    """Every action with its own terms, by the values that the backup of `explain` read."""
+    mdp = scene.env.mdp
+    outcomes = _outcomes_of(mdp, state)
+    read, made = _values_read(scene, state, mdp.target[outcomes])
+    read = _with_ends(scene, state, read, scene.before if made and scene.before else scene.step)
+    sums = []
+    for option in _options(scene, state, read):
+        own = mdp.choice_of(outcomes) == option.choice
+        terms = _terms(mdp, outcomes[own], mdp.table.probability[outcomes[own]], read[own], True)
+        in_users_terms = option._replace(q=mdp.for_user(option.q))
+        sums.append((in_users_terms, [term.for_user(mdp) for term in terms]))
+    return sums
+
+
 def _beside_own(scene: Scene, state: int, others: Indices) -> Backup:
     """How the user's function got its number is unknown, so the textbook's backup stands in.
 

@@ -113,7 +113,7 @@ class FileActions:
         )
 
     def _export_as(self, name: str) -> None:
-        from ...export.files import ANIMATION, PICTURES
+        from ...export.files import PICTURES, RUN_FORMATS
 
         # Without a grid, the layers on the screen need not be those of the figure.
         layer = self.state.options.selection.layer if self.state.env.grid else None
@@ -125,7 +125,7 @@ class FileActions:
                 "which figure?", FIGURES, then=lambda index: self._write(writers[index], name)
             )
         else:
-            self._write(_export_animation if suffix == ANIMATION else step, name)
+            self._write(_export_run if suffix in RUN_FORMATS else step, name)
 
     def _write(self, writer: Writer, name: str, overwrite: bool = False) -> None:
         def attempted(obstacle: Obstacle | None) -> None:
@@ -208,15 +208,15 @@ def _export_step(layer: int | None, workbench: Workbench, path: Path, overwrite:
 
 
 def _export_convergence(workbench: Workbench, path: Path, overwrite: bool) -> None:
-    from ...export.figures import export_convergence
+    from ...export.figures import convergence_of, export_figure
 
-    export_convergence(workbench.session.env, _runs(workbench), path, overwrite)
+    export_figure(partial(convergence_of, workbench.session.env, _runs(workbench)), path, overwrite)
 
 
-def _export_animation(workbench: Workbench, path: Path, overwrite: bool) -> None:
-    from ...export.figures import export_animation
+def _export_run(workbench: Workbench, path: Path, overwrite: bool) -> None:
+    from ...export.files import export_run
 
-    export_animation(workbench.session.env, _runs(workbench)[0], path, overwrite)
+    export_run(workbench.session.env, _runs(workbench)[0], path, overwrite)
 
 
 def _runs(workbench: Workbench) -> list[Run]:

@@ -190,7 +190,7 @@ def draw_sum(scene: Scene, backup: Backup, width: int, height: int) -> Canvas:
     canvas = Canvas(width, height)
     end = canvas.write(0, 0, _sum_heading(scene, backup), TEXT, BOLD)
     canvas.write(0, end + 1, "─" * (width - end - 1), FAINT)
-    closing = _closing_lines(scene, backup)[: max(height - 2, 0)]
+    closing = closing_lines(scene, backup)[: max(height - 2, 0)]
     spare = min(height - 1 - len(closing) - min(len(backup.terms), 3), 2)
     if spare > 0:
         canvas.write(1, 0, _source(scene, backup, width), MUTED)
@@ -208,7 +208,7 @@ def draw_sum(scene: Scene, backup: Backup, width: int, height: int) -> Canvas:
     return canvas
 
 
-def _closing_lines(scene: Scene, backup: Backup) -> list[tuple[str, str]]:
+def closing_lines(scene: Scene, backup: Backup) -> list[tuple[str, str]]:
     """What the average does to the sum, each with its meaning."""
     env, lines = scene.env, []
     if backup.half_way_from is not None:
@@ -259,11 +259,11 @@ def _draw_terms(scene: Scene, backup: Backup, width: int, height: int) -> Canvas
     count = len(terms) + backup.omitted
     if count > height:
         terms = sorted(terms, key=lambda term: -term.outcome.probability)[: max(height - 1, 1)]
-    texts = [_term_text(scene, term, tight=False) for term in terms]
+    texts = [term_text(scene, term, tight=False) for term in terms]
     names = [state_name(scene.env, term.outcome.state) for term in terms]
     widest_name = min(max((len(spread(name)) for name in names), default=0), 12)
     if any(len(text) + widest_name + 3 > width for text in texts):
-        texts = [_term_text(scene, term, tight=True) for term in terms]
+        texts = [term_text(scene, term, tight=True) for term in terms]
     if count > height == 1:
         texts[0] += " + …"
     for y, (text, name) in enumerate(zip(texts, names, strict=True)):
@@ -283,7 +283,7 @@ def _formula(scene: Scene, backup: Backup, tight: bool) -> str:
     return f"chance{times}({inner})" if len(backup.terms) > 1 else inner
 
 
-def _term_text(scene: Scene, term: Term, tight: bool) -> str:
+def term_text(scene: Scene, term: Term, tight: bool) -> str:
     outcome, times = term.outcome, "×" if tight else " × "
     discount = f"{scene.gamma:g}{times}" if scene.criterion.has_gamma else ""
     rest = f" + {discount}{number(term.value)}"

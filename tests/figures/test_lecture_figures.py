@@ -1,0 +1,96 @@
+"""Sweeps side by side, Q-values, and several algorithms in one plot."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.text import Text
+
+import tui_dp
+
+
+def written(ax):
+    return {tuple(np.round(text.get_position(), 2)): text.get_text() for text in ax.texts}
+
+
+def words(figure):
+    return [text.get_text() for text in figure.findobj(Text)]
+
+
+def test_the_sweeps_are_those_of_the_books_figure_on_one_scale():
+    whole, *panels = tui_dp.plot("small-gridworld", policy="uniform", figure="sweeps").axes
+    assert [ax.get_title() for ax in panels[:5]] == [f"sweep {k}" for k in (0, 1, 2, 3, 10)]
+    beside_the_exit = [float(written(ax)[1, 0]) for ax in panels]
+    assert beside_the_exit == pytest.approx([0, -1, -1.7, -2.4, -6.1, -14], abs=0.051)
+    (bar,) = whole.child_axes
+    assert bar.get_ylim() == pytest.approx((-22, 0))
+    once, twice = (ax.collections[0].get_array()[0, 3] for ax in panels[1:3])
+    assert (once != twice).any()  # On a scale of its own, each would be its panel's palest.
+
+
+def test_the_end_stands_for_sweeps_that_the_run_does_not_reach():
+    _, *panels = tui_dp.plot("corner-grid", figure="sweeps", at="50,2,end").axes
+    assert [ax.get_title() for ax in panels] == ["sweep 2", "sweep 7 · converged"]
+
+
+def test_each_move_has_its_q_value_on_its_own_side_of_the_cell():
+    (ax,) = tui_dp.plot("corner-grid", figure="q").axes
+    texts = written(ax)  # This cell is above the goal, at the right edge.
+    below, right, above = texts[3, 2.29], texts[3.29, 2], texts[3, 1.71]
+    assert (below, right, above) == ("-1.000", "-1.900", "-2.710")
+
+
+def test_a_model_of_costs_with_no_grid_gets_a_table_of_costs():
+    Path("m.yaml").write_text("states: {a: {x: {to: b, cost: 5}, y: {to: b, cost: 2}}, b: {}}")
+    (ax,) = tui_dp.plot("m.yaml", figure="q").axes
+    assert written(ax) == {(0, 0): "5.000", (1, 0): "2.000"}
+    (outline,) = ax.collections[0].get_paths()
+    assert outline.contains_point((1, 0))
+
+
+def test_a_grid_with_axes_gets_a_map_for_each_action():
+    _, *panels = tui_dp.plot("Blackjack-v1", figure="q").axes
+    assert [ax.get_title() for ax in panels] == ["action stick", "action hit"]
+
+
+def test_several_algorithms_are_plotted_against_their_backups():
+    figure = tui_dp.plot(
+        "corner-grid", algorithm=["vi", "pi"], evaluation="exact", figure="convergence"
+    )
+    backups, errors = figure.axes[0].lines[0].get_data()
+    assert backups[:4].tolist() == [0, 16, 32, 48]
+    assert errors[:4] == pytest.approx([(0.9**k - 0.9**6) / 0.1 for k in range(4)])
+    assert {"policy iteration · sync", "an exact solve, not counted"} <= set(words(figure))
+
+
+@pytest.mark.parametrize("figure", ["board", "q", "sweeps", "convergence"])
+def test_a_programs_figure_holds_all_its_labels_and_shows_in_a_notebook(figure):
+    drawn = tui_dp.plot("student", figure=figure)
+    drawn.savefig(io.BytesIO(), dpi=30)
+    assert all(drawn.bbox_inches.contains(*point) for point in drawn.get_tightbbox().corners())
+    assert drawn._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "asked", ["q", "sweeps --at 1,end", "convergence --algorithm vi --algorithm pi --evaluation 2"]
+)
+def test_the_command_writes_each(cli, asked):
+    assert cli("export", "student", "--figure", *asked.split(), "--out", "f.pdf").status == 0
+    assert Path("f.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    ("asked", "cause"),
+    [
+        ("--figure sweeps --at 1,-2", "not '-2'"),
+        ("--figure sweeps --at " + ",".join(map(str, range(25))), "from 1 to 24"),
+        ("--at 1", "--figure sweeps"),
+        ("--figure q --algorithm vi --algorithm pi", "only --figure convergence"),
+        ("--figure convergence --algorithm vi --algorithm pi --horizon 3", "horizon"),
+        ("--figure convergence --algorithm vi --algorithm vi --evaluation 2", "no policy"),
+    ],
+)
+def test_what_does_not_fit_is_refused(cli, tmp_path, asked, cause):
+    result = cli("export", "corner-grid", *asked.split(), "--out", "f.png")
+    assert result.status == 2 and cause in result.err and not list(tmp_path.iterdir())
