@@ -18,9 +18,9 @@ COMMAND = str(Path(sys.executable).with_name("tui-dp"))
 
 
 def optimisers():
-    """The options for each row of the table of algorithms that seeks the optimum."""
+    """The options for each row of the table of algorithms that finds the optimum."""
     for name, algorithm in BY_NAME.items():
-        if algorithm.optimises:
+        if algorithm.optimises and not algorithm.learning:
             yield {"algorithm": name}
             if len(algorithm.updates) > 1:
                 yield {"algorithm": name, "update": "in-place"}

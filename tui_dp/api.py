@@ -71,6 +71,11 @@ def solve(
     average: bool = False,
     initial_values: Any = None,
     time_limit: float | None = None,
+    training_episodes: int | None = None,
+    alpha: float | None = None,
+    epsilon: float | None = None,
+    planning: int | None = None,
+    seed: int | None = None,
     **criteria: Any,
 ) -> Solution:
     """Solve anything that `load` takes. The options are those of `tui-dp solve`.
@@ -90,6 +95,11 @@ def solve(
         average=average,
         initial_values=initial_values,
         time_limit=time_limit,
+        training_episodes=training_episodes,
+        alpha=alpha,
+        epsilon=epsilon,
+        planning=planning,
+        seed=seed,
         plugged=_plugged,
         **criteria,
     )

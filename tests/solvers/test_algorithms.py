@@ -22,7 +22,7 @@ def test_an_algorithm_can_go_on_from_any_step(name):
         assert again.values.tobytes() == step.values.tobytes()
 
 
-@pytest.mark.parametrize("name", BY_NAME)
+@pytest.mark.parametrize("name", [name for name in BY_NAME if not BY_NAME[name].learning])
 def test_an_algorithm_reaches_the_true_values(name):
     # Staying earns 1 / (1 - 0.5), and tossing a coin earns v = (1 + 0.5 * v) / 2.
     mdp = tui_dp.MDP.from_table({0: {"quit": [(1, 0, 0, True)], "stay": [(1, 0, 1)]}})

@@ -142,6 +142,11 @@ def checker_for(
     evaluated = None if numbers is None or policy is None else read_policy(env, policy)
     method = Method.of(algorithm, policy=evaluated, **options).for_environment(env)
     method.check_gamma(gamma)
+    if method.definition.learning:
+        raise InputError(
+            f"the numbers of {method.algorithm} depend on its luck, so yours need not match them. "
+            "Leave --algorithm out, to check against the true ones within a --tolerance."
+        )
     if not method.kind.takes_maximum:
         raise InputError(f"answers cannot be checked under --{method.kind.name}.")
     if kind == "policy" and not method.definition.optimises:

@@ -20,6 +20,8 @@ def check_on_screen(session: Session, kind: Kind, path: Path) -> Verdict:
     goal = Method("auto", no_horizon=True, asked=method.asked)
     if horizon or (not method.definition.optimises and kind != "policy"):
         goal = replace(method, sweeps=None, theta=None, evaluation="sweeps" if horizon else None)
+    if goal.definition.learning:
+        goal = replace(goal, algorithm="policy-evaluation")
     shown = session.solution()
     mdp = with_end_value(env.mdp, shown.step.end_value if shown.step else 0.0)
     step = Result(mdp, problem.gamma, shown.solver_values, shown.ahead)

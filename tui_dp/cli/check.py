@@ -18,12 +18,14 @@ from ..export.record import finite
 from ..export.tables import spreadsheet_text
 from ..host.files import expanded, writing
 from ..solvers.algorithms import BY_NAME, BY_SHORT_NAME
+from ..solvers.options import Learning
 from .initial_values import read_initial_values
 from .options import METHOD, Command, Request, as_json, plugged, requesting
 from .output import say, say_json
 
 ANSWER = click.Path(allow_dash=True)
-WHICH_ANSWER = [name for name in METHOD if name not in ("policy", "tolerance", "time_limit")]
+NOT_SHARED = ("policy", "tolerance", "time_limit", *Learning._fields)
+WHICH_ANSWER = [name for name in METHOD if name not in NOT_SHARED]
 
 
 def _with_method(command: Command) -> Command:

@@ -16,7 +16,7 @@ from ..solvers.algorithms import BY_NAME, BY_SHORT_NAME
 from ..solvers.criteria import ASKED_BY_NAME
 from ..solvers.criteria.criterion import Option
 from ..solvers.method import Method, plugged_names
-from ..solvers.options import EVALUATIONS, TIME_LIMIT, UPDATES
+from ..solvers.options import EVALUATIONS, TIME_LIMIT, UPDATES, Learning
 from .output import say
 
 Command = Callable[..., None]
@@ -59,7 +59,7 @@ class AlgorithmOption(click.Option):
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
         with ctx.scope(cleanup=False):
-            names = [*BY_NAME, *map(printable, plugged_names(plugged))]
+            names = dict.fromkeys([*BY_NAME, *map(printable, plugged_names(plugged))])
         self.help = (
             f"{', '.join(names)}; or {', '.join(BY_SHORT_NAME)}; or your own function, as FILE.py "
             "or FILE.py:FUNCTION."
@@ -69,7 +69,7 @@ class AlgorithmOption(click.Option):
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
         from click.shell_completion import CompletionItem
 
-        names = [*BY_NAME, *plugged_names(Registry().algorithms)]
+        names = dict.fromkeys([*BY_NAME, *plugged_names(Registry().algorithms)])
         offers = [CompletionItem(name) for name in names if name.startswith(incomplete)]
         return offers or [CompletionItem(incomplete, type="file")]
 
@@ -205,25 +205,50 @@ METHOD: dict[str, dict[str, Any]] = {
         "metavar": "SECONDS",
         "help": f"How long your own function may run. Default: {TIME_LIMIT:g}.",
     },
+    "training_episodes": {
+        "type": int,
+        "metavar": "N",
+        "help": f"How many episodes a learner plays. Default: {Learning().training_episodes}.",
+    },
+    "alpha": {
+        "type": float,
+        "metavar": "A",
+        "help": f"A learner's step size. Default: {Learning().alpha}.",
+    },
+    "epsilon": {
+        "type": float,
+        "metavar": "E",
+        "help": f"A learner's chance of a random action. Default: {Learning().epsilon}.",
+    },
+    "planning": {
+        "type": int,
+        "metavar": "N",
+        "help": "Make q-learning Dyna-Q, with N updates from memory after each move.",
+    },
+    "seed": {"type": int, "metavar": "S", "help": "A learner's random numbers. Default: 0."},
 }
 as_json = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
 
 
-def requesting(method: bool = True, required: bool = True) -> Callable[[Command], Command]:
-    """Adds ENV and the shared options, and hands them to the command as one `Request`."""
+def requesting(
+    method: bool = True, required: bool = True, own: tuple[str, ...] = ()
+) -> Callable[[Command], Command]:
+    """Adds ENV and the shared options, and hands them to the command as one `Request`.
+
+    Those in `own` are left to the command.
+    """
+    shared_names = [name for name in METHOD if method and name not in own]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def call(env: str | None, pairs: tuple[str, ...], gamma: float | None, **rest: Any) -> None:
-            options = {name: rest.pop(name) for name in METHOD if method}
+            options = {name: rest.pop(name) for name in shared_names}
             # A slip in these is reported before a large file is read.
             gamma = None if gamma is None else checked_gamma(gamma)
             command(Request(env, settings_of(pairs), gamma, {}).choosing(options), **rest)
 
         shared = [
-            click.option(f"--{name.replace('_', '-')}", **how)
-            for name, how in METHOD.items()
-            if method
+            click.option(f"--{name.replace('_', '-')}", **METHOD[name]) for name in shared_names
         ]
         decorated: Command = call
         for option in reversed([*ENVIRONMENT, *shared]):

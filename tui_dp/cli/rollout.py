@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from dataclasses import replace
 
 import click
 import numpy as np
@@ -24,7 +25,7 @@ EXACT_KEYS = (
 
 
 @click.command("rollout")
-@requesting()
+@requesting(own=("seed",))
 @click.option(
     "--episodes",
     type=click.IntRange(1, 1_000_000),
@@ -37,7 +38,7 @@ EXACT_KEYS = (
     type=click.IntRange(0),
     default=0,
     metavar="S",
-    help="Episode i gets the seed S + i. Default: 0.",
+    help="Episode i gets the seed S + i, and a learner is trained with S. Default: 0.",
 )
 @as_json
 def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
@@ -52,6 +53,7 @@ def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
     """
     env = request.environment()
     method, solution = request.method(env).judged().for_environment(env), None
+    method = replace(method, learning=method.learning._replace(seed=seed))
     if not method.definition.optimises and method.policy is not None and not method.horizon:
         plan = Plan(env, as_policy(env.mdp, method.policy))
     else:

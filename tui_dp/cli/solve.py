@@ -32,6 +32,7 @@ def command(request: Request, as_json: bool) -> None:
       tui-dp solve small-gridworld --policy uniform --sweeps 3
       tui-dp solve inventory --horizon 12
       tui-dp solve river-swim --average
+      tui-dp solve CliffWalking-v1 --algorithm sarsa --alpha 0.5
     """
     solution = request.solution()
     if as_json:
@@ -138,8 +139,10 @@ def _summary_lines(solution: Solution) -> list[str]:
 
 
 def _regret_lines(solution: Solution) -> list[str]:
-    """How a policy that was evaluated compares with the best."""
+    """How a policy that was evaluated, or a learner's, compares with the best."""
     departures = solution.departures
+    if solution.learnt is not None and solution.regret is not None:
+        return [f"regret {solution.regret:.8g}, for acting greedily in the Q-table that it learnt"]
     if departures is None or solution.regret is None:
         return []
     line = f"regret {solution.regret:.8g}"
@@ -166,7 +169,12 @@ def _main_line(solution: Solution) -> str:
     convention = ""
     if solution.env.leaving:
         convention = f" · {nouns(solution.env).reward} on leaving"
-    return f"{figure} · error at most {at_most(solution.error_bound)}{whose}{convention}"
+    error = f"error at most {at_most(solution.error_bound)}"
+    if solution.method.definition.learning:
+        measured = solution.true_error
+        error = "true error " + ("undefined" if measured is None else f"{measured:.4g}")
+        figure = f"estimated {figure}"
+    return f"{figure} · {error}{whose}{convention}"
 
 
 def _odds_lines(solution: Solution, drawn: bool) -> list[str]:

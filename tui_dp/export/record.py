@@ -54,6 +54,7 @@ def about(solution: Solution) -> dict[str, Any]:
         "tolerance": method.tolerance,
         "theta": method.theta,
         **method.criterion_options,
+        **method.learning_options,
         "initial_values": _initial_values(solution),
         "gamma": solution.gamma,
         "costs": solution.costs,
@@ -63,6 +64,7 @@ def about(solution: Solution) -> dict[str, Any]:
         "sweeps": solution.sweeps,
         "error_bound": finite(float(solution.error_bound)),
         "error_bound_for": APPROXIMATE_MODEL if solution.approximation else "the model",
+        **(_measures(solution) if method.definition.learning else {}),
         "start_value": finite(solution.start_value),
         **({"gain": solution.gain} if solution.problem.criterion.relative else {}),
     }
@@ -90,6 +92,12 @@ def record(solution: Solution) -> dict[str, Any]:
         **(_periods(solution) if solution.problem.criterion.horizon else {}),
         **({} if grid is None else {"value_grid": finite(grid)}),
     }
+
+
+def _measures(solution: Solution) -> dict[str, Any]:
+    """How a learner did, which only the exact answer can tell."""
+    measures = {"true_error": solution.true_error, "regret": solution.regret}
+    return {name: None if each is None else finite(each) for name, each in measures.items()}
 
 
 def _beside_the_best(solution: Solution) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def _place_in_run(solution: Solution) -> Iterator[str]:
     if has_rounds(solution):
         yield f"round {step.round}"
     if step.kind in ("start", "sweep") or step.sweep:
-        yield f"sweep {step.sweep}"
+        yield f"{solution.method.definition.unit} {step.sweep}"
     if step.kind == "solve":
         yield "evaluated" if has_rounds(solution) else "solved"
     elif step.kind == "improve":

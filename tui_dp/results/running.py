@@ -35,6 +35,7 @@ def step_for_user(mdp: MDP, step: Step) -> Step:
         gain=None if step.gain is None else mdp.for_user(step.gain),
         end_value=mdp.for_user(step.end_value),
         log=step.log and step.log._replace(values=mdp.for_user(step.log.values)),
+        q=None if step.q is None else frozen(mdp.for_user(step.q)),
     )
 
 
@@ -49,12 +50,13 @@ def last_step(run: Run) -> Step:
 def reporting(run: Run, steps: Iterator[Step]) -> Iterator[Step]:
     """Pass steps on, and report how far the run has come."""
     method, first = run.method, 0.0
-    total, aim = method.sweeps or method.horizon, method.theta or method.tolerance or TOLERANCE
+    total = method.sweeps or method.horizon or method.learning_options.get("training_episodes")
+    aim = method.theta or method.tolerance or TOLERANCE
     for step in steps:
         done = step.sweep / total if total else None
         first = first or step.change
         if not total and step.policy is None and aim < step.change < first < math.inf:
             # The change shrinks by about the same factor in each sweep.
             done = math.log(first / step.change) / math.log(first / aim)
-        report(f"sweep {step.sweep:,}", done)
+        report(f"{run.algorithm.unit} {step.sweep:,}", done)
         yield step

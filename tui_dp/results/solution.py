@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from ..model.policy import Policy
 from ..solvers import kernels
 from ..solvers.criteria import Horizon
 from ..solvers.estimate import Estimate, meets, unreachable
+from ..solvers.experience import greedy_in
 from ..solvers.fast import ties
 from ..solvers.kernels import q_table
 from ..solvers.method import Method
@@ -43,7 +45,9 @@ class Solution(Valuation):
     @classmethod
     def at(cls, env: Environment, run: Run, step: Step) -> Solution:
         """Any step of a run, as a result."""
-        stop = step.stop or Stop("not finished")
+        stop, target, true_error = step.stop or Stop("not finished"), run.target, None
+        if run.algorithm.learning and not target.refusal:
+            true_error = target.error(step.values, target.truth().values)
         return cls(
             model=env,
             problem=run.problem,
@@ -56,12 +60,16 @@ class Solution(Valuation):
             caveat=run.target.caveat,
             solver_gain=step.gain,
             end_value=step.end_value,
+            true_error=true_error,
         )
 
     def __repr__(self) -> str:
         whose = self.approximation and f" for {APPROXIMATE_MODEL}: {self.approximation}"
         notes = "".join(f"; {note}" for note in self.policy_notes)
-        return f"Solution({self.stop.reason}, error_bound={self.error_bound:.2g}{whose}{notes})"
+        error = f"error_bound={self.error_bound:.2g}"
+        if self.true_error is not None:
+            error = f"true_error={self.true_error:.2g}"
+        return f"Solution({self.stop.reason}, {error}{whose}{notes})"
 
     @cached_property
     def long_run(self) -> Floats | None:
@@ -93,8 +101,7 @@ class Solution(Valuation):
         if self.schedule is not None or (self._optimal and not self.own_policy):
             return 0.0
         policy = self.evaluated or self.own_policy or Policy.picking(self.picks)
-        own = optimum_of(policy.chain(self.env.mdp), self.gamma, self.method)
-        return loss_in_all(self._optimum, own) if own and self._optimum else None
+        return regret_of(policy, self._optimum)
 
     @cached_property
     def departures(self) -> Floats | None:
@@ -126,6 +133,8 @@ class Solution(Valuation):
     @cached_property
     def best(self) -> Mask:
         """Marks the choices that tie for best."""
+        if self.learnt is not None:
+            return greedy_in(self.problem.mdp, self.learnt)
         if self._optimal:
             found = Estimate(self.solver_values, self.error_bound, end_value=self.end_value)
             return frozen(optimal_choices(self.problem, found))
@@ -274,6 +283,12 @@ def optimum_of(model: Environment | MDP, gamma: float, method: Method) -> Soluti
         return None
 
 
+def regret_of(policy: Policy, best: Solution | None) -> float | None:
+    """What a policy loses beside the best solution. None if either has no values."""
+    own = best and optimum_of(policy.chain(best.env.mdp), best.gamma, best.method)
+    return loss_in_all(best, own) if own and best else None
+
+
 def solution_of(model: Environment | MDP, gamma: float | None, method: Method) -> Solution:
     """Run a method to its end. Raises InputError if it could never get there."""
     if isinstance(model, Environment):
@@ -281,7 +296,7 @@ def solution_of(model: Environment | MDP, gamma: float | None, method: Method) -
     problem, solve_at_once = method.problem(model, gamma), method.definition.solve_at_once
     if solve_at_once is None:
         env = as_environment(model)
-        run = run_of(env, problem, method)
+        run = run_of(env, problem, replace(method, watched=False))
         run.require_an_end()
         return Solution.at(env, run, last_step(run))
     estimate = solve_at_once(problem, method)

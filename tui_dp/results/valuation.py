@@ -39,6 +39,7 @@ class Valuation:
     solved_by: str | None = None  # the method with which the fast solver found the values
     solver_gain: float | None = None  # under average reward; `error_bound` is then on this
     end_value: float = 0.0  # under average reward, the relative value of an episode's end
+    true_error: float | None = None  # a learner's largest, in the states that episodes can reach
 
     @cached_property
     def env(self) -> Environment:
@@ -80,6 +81,11 @@ class Valuation:
     def evaluated(self) -> Policy | None:
         """The policy whose values these are, if it was only evaluated."""
         return self.step.policy if self.step and not self.method.definition.optimises else None
+
+    @property
+    def learnt(self) -> Floats | None:
+        """A learner's Q-table, by choice and in rewards."""
+        return self.step.q if self.step else None
 
     @cached_property
     def ahead(self) -> Floats:
@@ -131,6 +137,8 @@ class Valuation:
         """
         mdp = with_end_value(self.problem.mdp, self.end_value)
         table = q_table(mdp, self.ahead, self.gamma)
+        if self.learnt is not None:
+            table[mdp.owner, mdp.action] = self.learnt
         if self.solver_gain:
             table -= self.solver_gain
         return frozen(mdp.for_user(table))

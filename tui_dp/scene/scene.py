@@ -18,6 +18,7 @@ from ..results.regret import loss_by_state
 from ..results.solution import Solution, optimum_of
 from ..solvers import kernels
 from ..solvers.criteria import Criterion, with_end_value
+from ..solvers.experience import greedy_in, values_of
 from ..solvers.method import Method
 from ..solvers.step import Step
 from .time_left import TimeLeft, is_quick_to_plan, whole_horizon
@@ -143,6 +144,8 @@ class Scene:
             return policy.picks(mdp)
         if self.solution:
             return self.solution.picks
+        if self.learnt is not None:
+            return kernels.first_of(mdp, self._greedy)
         return kernels.first_of(
             mdp, self.criterion.best_choices(mdp, self.values, self.step.end_value)
         )
@@ -160,12 +163,18 @@ class Scene:
         if self.solution:
             plan = self.solution.plan
         else:
-            judged, values, gamma = self._judged(self.step), self.values, self.gamma
-            q_values = cache(lambda _: kernels.q_table(judged, values, gamma))
-            plan = Plan(self.env, self.policy, q_values=q_values)
+            plan = Plan(self.env, self.policy, q_values=cache(lambda _: self._q_table()))
         if self.plays_policy and self.step.policy:
             return replace(plan, policy=self.step.policy, q_values=None)
         return plan
+
+    def _q_table(self) -> Floats:
+        """In rewards, with a row for each state and a column for each action."""
+        mdp = self._judged(self.step)
+        table = kernels.q_table(mdp, self.values, self.gamma)
+        if self.learnt is not None:
+            table[mdp.owner, mdp.action] = self.learnt
+        return table
 
     @cached_property
     def long_run(self) -> Floats:
@@ -184,8 +193,9 @@ class Scene:
 
     @property
     def regret(self) -> float | None:
-        """What that policy loses in all, once the run is over."""
-        return self.solution.regret if self.solution and self.scores_an_agent else None
+        """What that policy loses in all, or else a learner's greedy one, once the run is over."""
+        is_scored = self.scores_an_agent or self.learnt is not None
+        return self.solution.regret if self.solution and is_scored else None
 
     @cached_property
     def departures(self) -> Floats | None:
@@ -241,8 +251,12 @@ class Scene:
     def values_after(self, backups: int) -> Floats:
         """The values part of the way through this step."""
         assert self.before
+        if (learnt := self._learnt_after(backups)) is not None:
+            return values_of(self.env.mdp, learnt)
         step, values = self.step, self.before.next_input.copy()
-        if step.log is None:
+        if step.moves:
+            values[self.updated_states[:backups]] = step.moves.new[:backups]
+        elif step.log is None:
             values[:backups] = step.values[:backups]
         else:
             values[step.log.states[:backups]] = step.log.values[:backups]
@@ -253,9 +267,37 @@ class Scene:
         """The state whose single backup was just made."""
         if self.cursor is None:
             return None
-        return (
-            self.cursor - 1 if self.step.log is None else int(self.step.log.states[self.cursor - 1])
-        )
+        return int(self.updated_states[self.cursor - 1])
+
+    @cached_property
+    def updated_states(self) -> Indices:
+        """The state of each of the step's single backups or updates, in order."""
+        step, mdp = self.step, self.env.mdp
+        if step.moves:
+            return mdp.owner[mdp.choice_of(step.moves.outcomes)]
+        return step.log.states if step.log else np.arange(mdp.n_states)
+
+    @property
+    def updates_a_move(self) -> int:
+        return 1 + int(self.method.learning_options.get("planning", 0))
+
+    @cached_property
+    def learnt(self) -> Floats | None:
+        """A learner's Q-table as it stands, by choice and in rewards."""
+        return self.step.q if self.cursor is None else self._learnt_after(self.cursor)
+
+    def _learnt_after(self, updates: int) -> Floats | None:
+        before, moves = self.before, self.step.moves
+        if not (before and moves) or before.q is None:
+            return None
+        q = before.q.copy()
+        q[self.env.mdp.choice_of(moves.outcomes[:updates])] = moves.new[:updates]
+        return q
+
+    @cached_property
+    def _greedy(self) -> Mask:
+        assert self.learnt is not None
+        return greedy_in(self.env.mdp, self.learnt)
 
     def numbers(self, quantity: Quantity, states: Indices | slice) -> Floats:
         """This quantity for these states, in the user's terms. NaN where it is not known yet."""
@@ -280,7 +322,12 @@ class Scene:
         return mdp.for_user(float(self.previous[state])), mdp.for_user(float(self.values[state]))
 
     def q_values(self, choices: Indices) -> Floats:
-        """These choices judged by the values `ahead`, less any gain, in the user's terms."""
+        """These choices by a learner's table, or else by the values `ahead` less any gain.
+
+        They are in the user's terms.
+        """
+        if self.learnt is not None:
+            return self.env.mdp.for_user(self.learnt[choices])
         q_values = kernels.choice_q_values(self._judged(self.step), self.ahead, self.gamma, choices)
         return self.env.mdp.for_user(self.less_gain(q_values))
 
@@ -343,7 +390,17 @@ class Scene:
         """Which of the choices, all those of these states, have an arrow."""
         if self.solution and not self.follows_policy:
             return self.solution.best[choices]
+        if self.learnt is not None:
+            return self._greedy[choices]
         return self._marks_at(self.step, self.ahead, states, choices)
+
+    def _earlier_marks(self, before: Step, states: Indices, choices: Indices) -> Mask:
+        """The same before the last step, or the last single backup."""
+        learnt = before.q if self.cursor is None else self._learnt_after(self.cursor - 1)
+        if learnt is not None:
+            return greedy_in(self.env.mdp, learnt)[choices]
+        earlier = before if self.cursor is None else self.step
+        return self._marks_at(earlier, self.previous, states, choices)
 
     def _marks_at(self, step: Step, values: Floats, states: Indices, choices: Indices) -> Mask:
         if step.policy and (step.policy.chances is None or self.has_own_policy):
@@ -365,8 +422,7 @@ class Scene:
             if self.solution.converged:
                 taken[rows, mdp.action[choices]] = self.picks[states][rows] == choices
         elif self.before and self.stationary:
-            earlier = self.before if self.cursor is None else self.step
-            changed[rows[marks != self._marks_at(earlier, self.previous, states, choices)]] = True
+            changed[rows[marks != self._earlier_marks(self.before, states, choices)]] = True
         if self.before and self.step.sweep > 1 and self.offers("time left"):
             earlier_actions, actions = self.time_left.actions[self.step.sweep - 2 :][:2, states]
             changed = actions != earlier_actions
@@ -379,9 +435,12 @@ class Scene:
         """The place in the run, in words."""
         step = self.step
         parts = self.method.definition.describe_step(step)
-        if self.cursor is not None:
-            return " · ".join([*parts, f"backup {self.cursor:,}"])
-        if step.stop:
+        if self.cursor is not None and step.moves:
+            moves_before, planned = divmod(self.cursor - 1, self.updates_a_move)
+            parts += [f"move {moves_before + 1:,}"] + [f"replay {planned:,}"] * bool(planned)
+        elif self.cursor is not None:
+            parts.append(f"backup {self.cursor:,}")
+        elif step.stop:
             parts.append("converged" if step.converged else "stopped")
         return " · ".join(parts) or "not solved yet"
 

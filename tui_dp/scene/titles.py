@@ -10,6 +10,7 @@ from ..results.solution import APPROXIMATE_MODEL
 from ..solvers.criteria.criterion import Criterion
 from ..solvers.step import SOLVED
 from .display import Display
+from .moves import episode_line, update_at, update_line
 from .scene import Scene
 from .words import approximation_words, gain_words, nouns, state_name, value_name, which_model
 
@@ -76,6 +77,8 @@ def compared_titles(scene: Scene, solves: int, name: str) -> tuple[str, str]:
 def step_line(scene: Scene) -> str:
     """One line on the step that is on the board. There is one for every kind of step."""
     step = scene.step
+    if step.moves and scene.cursor is not None:
+        return update_line(scene, update_at(scene, scene.cursor - 1))
     if (state := scene.backed_up) is not None:
         return _backup_line(scene, state)
     if step.stop:
@@ -84,6 +87,8 @@ def step_line(scene: Scene) -> str:
         return _own_line(scene)
     if step.kind == "start":
         return _start_line(scene)
+    if step.kind == "episode":
+        return episode_line(scene)
     if step.kind == "improve":
         return _improvement_line(scene)
     if step.kind == "solve":
@@ -183,6 +188,8 @@ def _end_line(scene: Scene, reason: str) -> str:
         return reason
     if not scene.method.definition.resumable and not scene.step.converged:
         return reason  # It has the distance from the true values where that matters.
+    if (error := scene.solution.true_error) is not None:
+        return f"true error {error:.4g}{which_model(scene.env, 'in')} · {reason}"
     off = scene.solution.error_bound
     bound = f"no value is off by more than {at_most(off)}" if off else "every value is exact"
     if scene.env.approximation:

@@ -10,6 +10,7 @@ from ..base.arrays import Floats, Indices
 from ..model.mdp import MDP, Outcome
 from ..scene.actions import Term
 from ..scene.findings import ORDERS, Order
+from ..scene.moves import Update, latest_update
 from ..scene.scene import Scene
 from ..solvers import kernels
 from ..solvers.step import Step
@@ -47,6 +48,7 @@ class Backup:
     # Only under the average, where the result is the terms' sum after both of these
     half_way_from: float | None = None  # the old value, if the sweep went only half way
     less: float | None = None  # the gain, or in a sweep whatever keeps the first state at 0
+    update: Update | None = None  # A learner makes this in place of a sum, and so has no terms.
 
 
 def look_ahead(scene: Scene, state: int) -> list[JudgedAction]:
@@ -67,6 +69,10 @@ def look_ahead(scene: Scene, state: int) -> list[JudgedAction]:
 def explain(scene: Scene, state: int) -> Backup:
     """The state's backup, with the numbers that the step really used, in the user's terms."""
     mdp = scene.env.mdp
+    if scene.step.learner:
+        update = latest_update(scene, state)
+        value = mdp.for_user(float(scene.values[state]))
+        return Backup(state, made=bool(update), result=value, used=[], terms=[], update=update)
     others = mdp.target[_outcomes_of(mdp, state)]
     if not scene.method.definition.resumable:
         backup = _beside_own(scene, state, others)
@@ -201,7 +207,11 @@ def _options(scene: Scene, state: int, read: Floats) -> list[JudgedAction]:
     choices = mdp.choices(state)
     if not choices:
         return []
-    q, best = kernels.look_ahead_from(mdp, state, scene.gamma, read)
+    if scene.learnt is None:
+        q, best = kernels.look_ahead_from(mdp, state, scene.gamma, read)
+    else:
+        q = scene.learnt[choices.start : choices.stop]
+        best = q == q.max()
     options = []
     for choice, value, top in zip(choices, q.tolist(), best.tolist(), strict=True):
         chance = policy.chance_of(choice) if policy else None

@@ -3,23 +3,28 @@
 from array import array
 from collections import OrderedDict
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Floats, Mask
+from ..base.arrays import Floats, Indices, Mask
 from ..base.progress import report
+from ..model.policy import Policy
+from ..results.solution import Solution, optimum_of, regret_of
 from ..scene.findings import Findings
 from ..solvers import kernels
 from ..solvers.criteria import with_end_value
 from ..solvers.estimate import Estimate
+from ..solvers.experience import greedy_in
 from ..solvers.run import Run
 from ..solvers.step import Step
 
 BUDGET = 256 * 2**20
 STEP_OVERHEAD = 1000  # bytes of Python objects
-BYTES_PER_INDEX = 24  # of the few numbers that are kept for every step
+BYTES_PER_INDEX = 28  # of the few numbers that are kept for every step
 MAX_FLOAT32 = 1e38  # Changes and errors are kept in single precision.
 MAX_COUNTEREXAMPLES = 64  # states with a wrong action, which the next step checks first
+REGRET_OUTCOMES = 2000  # With N times as many, every Nth episode has its regret measured.
 
 
 class History:
@@ -36,6 +41,8 @@ class History:
         # A few numbers for every step, for the timeline and the plot. NaN is "not known".
         self.sweeps, self.backups = array("i", [0]), array("q", [0])
         self.changes, self.errors = array("f", [np.nan]), array("f", [np.nan])
+        self.regrets = array("f", [np.nan])  # of a learner's greedy policy
+        self._measured: tuple[Indices, float] | None = None  # the last such policy, and its regret
         self.solves: list[int] = []
         self.truth: Floats | None = None
         self.optimal_from: int | None = None  # the step since which the greedy policy is optimal
@@ -66,7 +73,7 @@ class History:
             frontier, self._frontier = self._frontier or self.run.steps(self.last), None
             self._append(next(frontier))
             self._frontier = frontier
-            report(f"sweep {self.last.sweep:,}")
+            report(f"{self.run.algorithm.unit} {self.last.sweep:,}")
         return max(0, min(index, len(self) - 1))
 
     def __getitem__(self, index: int) -> Step:
@@ -82,10 +89,10 @@ class History:
         return step
 
     def _append(self, step: Step) -> None:
-        index, error = len(self), np.nan
+        index = len(self)
+        error, regret = np.nan, np.nan
         if self.truth is not None:
-            error = kernels.distance(step.values, self.truth)
-            self._check_policy(index, step, error)
+            error, regret = self._measure(index, step, self.truth)
         self._remember(index - 1, self.last)
         self.last = step
         self.sweeps.append(step.sweep)
@@ -93,7 +100,8 @@ class History:
         self.changes.append(
             step.change if step.kind == "sweep" and step.change < MAX_FLOAT32 else np.nan
         )
-        self.errors.append(error if error < MAX_FLOAT32 else np.nan)
+        self.errors.append(error)
+        self.regrets.append(regret)
         if step.kind == "solve":
             self.solves.append(index)
         self._step_bytes = max(self._step_bytes, _bytes_of(step))
@@ -131,10 +139,37 @@ class History:
             {**self.checkpoints, **self.recent, len(self) - 1: self.last}.items()
         ):
             report("measuring the error", index / len(self))
-            error = kernels.distance(step.values, truth)
-            self.errors[index] = error if error < MAX_FLOAT32 else np.nan
-            self._check_policy(index, step, error)
+            self.errors[index], self.regrets[index] = self._measure(index, step, truth)
         self.truth = truth
+
+    def _measure(self, index: int, step: Step, truth: Floats) -> tuple[float, float]:
+        """The step's true error, and its regret if that is due."""
+        error = self.run.target.error(step.values, truth)
+        self._check_policy(index, step, error)
+        is_due = index % (1 + self.run.problem.mdp.n_outcomes // REGRET_OUTCOMES) == 0
+        is_held = error < MAX_FLOAT32 or (error == np.inf and step.learner)
+        return error if is_held else np.nan, self._regret(step) if is_due else np.nan
+
+    def regret_at(self, index: int, step: Step) -> float:
+        """That of the step at this index, which is measured now if it was passed over."""
+        if self.truth is not None and np.isnan(self.regrets[index]):
+            self.regrets[index] = self._regret(step)
+        return self.regrets[index]
+
+    def _regret(self, step: Step) -> float:
+        """What acting greedily in the step's Q-table loses. NaN if it has none."""
+        if step.q is None:
+            return np.nan
+        mdp = self.run.problem.mdp
+        picks = kernels.first_of(mdp, greedy_in(mdp, step.q))
+        if not (self._measured and np.array_equal(picks, self._measured[0])):
+            regret = regret_of(Policy.picking(picks), self._optimum)
+            self._measured = picks, np.nan if regret is None else regret
+        return self._measured[1]
+
+    @cached_property
+    def _optimum(self) -> Solution | None:
+        return optimum_of(self.run.env, self.run.problem.gamma, self.method)
 
     def _check_policy(self, index: int, step: Step, error: float) -> None:
         """Note whether this step's policy is optimal, by updating `optimal_from`."""
@@ -163,5 +198,6 @@ class History:
 
 def _bytes_of(step: Step) -> int:
     policy = (step.policy.choices, step.policy.chances) if step.policy else ()
-    arrays = (step.values, *(step.log or ()), *policy)
+    learnt = (step.q, *(step.moves or ()), *step.learner.memory) if step.learner else ()
+    arrays = (step.values, *(step.log or ()), *policy, *learnt)
     return STEP_OVERHEAD + sum(each.nbytes for each in arrays if each is not None)

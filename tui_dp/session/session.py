@@ -33,6 +33,7 @@ class Convergence(NamedTuple):
     steps: Indices
     changes: Floats
     errors: Floats
+    regrets: Floats  # of a learner's greedy policy
     optimal_from: int | None
 
 
@@ -44,6 +45,7 @@ class RunProgress(NamedTuple):
     solves: int  # linear ones so far, which are work too
     error: float
     curve: Convergence
+    regret: float = np.nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,7 +202,7 @@ class Session:
         self.go(0)
 
     def back_up_one(self) -> None:
-        """Advance by a single state's backup. Raises InputError for the user's own function."""
+        """Advance by a single backup or update. Raises InputError for the user's own function."""
         if not self.histories[0].method.definition.resumable:
             raise InputError(
                 "a function is stepped from yield to yield. Yield more often for less."
@@ -209,11 +211,8 @@ class Session:
         if self.cursor is None and not self.forward():
             return
         step = self.histories[0][self.indices()[0]]
-        count = len(step.log.states if step.log else step.values)
-        partial = (
-            step.kind == "sweep" and cursor <= count and self.position < len(self.histories[0])
-        )
-        if self.cursor == count:
+        partial = cursor <= step.parts and self.position < len(self.histories[0])
+        if self.cursor == step.parts:
             self.cursor = None
             self.back_up_one()
         else:
@@ -295,17 +294,19 @@ class Session:
         _ = scene.departures, scene.regret
         if index == 0:  # On a large model this compiles the loop that the screen uses for arrows.
             kernels.warm_up(self.env.mdp)
+        regret = history.regret_at(index, step)
         steps = (
             np.linspace(0, len(history) - 1, min(len(history), CURVE_POINTS)).round().astype(int)
         )
-        changes, errors = (
+        changes, errors, regrets = (
             np.array([kept[i] for i in steps.tolist()])
-            for kept in (history.changes, history.errors)
+            for kept in (history.changes, history.errors, history.regrets)
         )
         curve = Convergence(
             steps=steps,
             changes=changes,
             errors=errors,
+            regrets=regrets,
             optimal_from=history.optimal_from,
         )
         return RunProgress(
@@ -314,6 +315,7 @@ class Session:
             solves=bisect_right(history.solves, index),
             error=history.errors[index],
             curve=curve,
+            regret=regret,
         )
 
 

@@ -13,7 +13,7 @@ from ..model.environment import Environment
 from .criteria import Average, Criterion, Discounted, Horizon, Problem, Total
 from .estimate import TOLERANCE, Estimate
 from .fast.solver import optimise, optimum
-from .options import UPDATES, Options
+from .options import UPDATES, Learning, Options
 from .step import Step
 from .stopping import (
     StoppingRule,
@@ -23,14 +23,19 @@ from .stopping import (
     UntilGainIsStable,
     UntilHorizon,
     UntilPolicyIsStable,
+    UntilTrained,
 )
 from .target import Target
 from .textbook.average_policy_iteration import average_policy_evaluation, average_policy_iteration
 from .textbook.policy_evaluation import policy_evaluation
 from .textbook.policy_iteration import policy_iteration
 from .textbook.prioritized_sweeping import prioritized_sweeping
+from .textbook.q_learning import q_learning
 from .textbook.relative_value_iteration import relative_value_iteration
+from .textbook.sarsa import sarsa
+from .textbook.td import td
 from .textbook.value_iteration import value_iteration
+from .training import with_q_table, with_values
 
 Steps = Callable[[Problem, Options, Step], Iterator[Step]]
 StoppingRuleMaker = Callable[[Target, Options, Step], StoppingRule]
@@ -41,14 +46,16 @@ class Section(IntEnum):
 
     BASIC = 1
     VARIANT = 2
-    FAST = 3
+    LEARNER = 3
+    FAST = 4
 
 
 class MenuEntry(NamedTuple):
     name: str
     about: str
     section: Section = Section.BASIC
-    evaluation: str | int | None = None  # the option that this entry sets
+    evaluation: str | int | None = None  # the options that this entry sets
+    planning: int = 0
 
 
 class Playback(Protocol):
@@ -77,12 +84,14 @@ class Algorithm:
     title: str | None = None  # if it is not called by its name
     short_name: str | None = None  # which --algorithm takes too
     abbreviation: str | None = None  # for a narrow header
+    begin: Callable[[Environment, Options, Step], Step] | None = None  # adds to the first step
     stopping_rule: StoppingRuleMaker = UntilConverged
     describe_step: Callable[[Step], list[str]] = sweep_number  # for the status line
 
     # The options that it takes, besides sweeps, tolerance and theta
     updates: tuple[str, ...] = ("sync",)  # With `UPDATES`, it must obey `options.in_place`.
     takes_policy: bool = False  # and with it, the option `evaluation`
+    learning: tuple[str, ...] = ()  # A learner takes these, and none of the options about sweeps.
     # The options that choose it if no algorithm is named. No two rows may claim the same one.
     implied_by: tuple[str, ...] = ()
 
@@ -95,6 +104,11 @@ class Algorithm:
     resumable: bool = True  # If not, it sets its own starting values, and its steps come whole.
     file: Path | None = None  # from which it is read again when that is saved
     is_listed: bool = True  # Its name is in the table, or in a plugin's.
+
+    @property
+    def unit(self) -> str:
+        """What `Step.sweep` counts."""
+        return "episode" if self.learning else "sweep"
 
     def tape(
         self, env: Environment, problem: Problem, options: Options, start: Step
@@ -214,6 +228,39 @@ BACKWARD_INDUCTION = Algorithm(
     criteria=(Horizon,),
     stopping_rule=UntilHorizon,
 )
+Q_LEARNING = Algorithm(
+    name="q-learning",
+    title="Q-learning",
+    steps=q_learning,
+    menu=(
+        MenuEntry("Q-learning", "learn from episodes alone", Section.LEARNER),
+        MenuEntry("Dyna-Q", "also replay 10 moves after each", Section.LEARNER, planning=10),
+    ),
+    begin=with_q_table,
+    stopping_rule=UntilTrained,
+    describe_step=lambda step: [f"episode {step.sweep:,}"],
+    updates=(),
+    learning=Learning._fields,
+)
+SARSA = replace(
+    Q_LEARNING,
+    name="sarsa",
+    title="SARSA",
+    steps=sarsa,
+    menu=(MenuEntry("SARSA", "learn the policy that explores", Section.LEARNER),),
+    learning=("training_episodes", "alpha", "epsilon", "seed"),
+)
+TD = replace(
+    Q_LEARNING,
+    name="td",
+    title="TD(0)",
+    steps=td,
+    menu=(MenuEntry("TD(0)", "learn the values of one policy", Section.LEARNER),),
+    begin=with_values,
+    takes_policy=True,
+    learning=("training_episodes", "alpha", "seed"),
+    optimises=False,
+)
 
 # A later row with the same name takes over under the criteria that it lists.
 ALGORITHMS = (
@@ -222,6 +269,9 @@ ALGORITHMS = (
     POLICY_ITERATION,
     POLICY_EVALUATION,
     PRIORITIZED_SWEEPING,
+    Q_LEARNING,
+    SARSA,
+    TD,
     BACKWARD_INDUCTION,
     POLICY_EVALUATION.under(Horizon, value_iteration, UntilHorizon),
     replace(

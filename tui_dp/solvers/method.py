@@ -14,13 +14,21 @@ from ..model.initial_values import as_initial_values
 from ..model.mdp import MDP
 from .algorithms import AUTO, BY_NAME, BY_SHORT_NAME, VALUE_ITERATION, Algorithm, algorithms_for
 from .criteria import ASKED_BY_NAME, Criterion, Discounted, Horizon, Problem, for_gamma
-from .options import Options, check_count, check_threshold, check_update, checked_evaluation
+from .options import (
+    Learning,
+    Options,
+    check_count,
+    check_threshold,
+    check_update,
+    checked_evaluation,
+)
 
 if TYPE_CHECKING:
     # A name from the table, "FILE.py[:FUNCTION]", or the user's function
     Given = str | os.PathLike[str] | Callable[..., Any] | Algorithm
 
 Plugged = Callable[[], Mapping[str, Callable[..., Any]]]  # as `Registry.algorithms`
+LEARNING_LABELS = {"alpha": "α", "epsilon": "ε", "planning": "planning"}  # in a title
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +56,16 @@ class Method(Options):
         time_limit: float | None = None,
         default: str = AUTO.name,
         plugged: Plugged = dict,
-        **criteria: Any,
+        **others: Any,
     ) -> Method:
         """Check the options, and pick the algorithm that they imply if none is named.
 
-        If they imply none either, it is `default`. `plugged` is asked only for a name that is not
-        in the table. Raises InputError for an unknown name, a bad value, or an option that the
-        algorithm cannot take.
+        If they imply none either, it is `default`. The `others` are the options of the learners
+        and of the criteria. `plugged` is asked only for a name that a plugin may take. Raises
+        InputError for an unknown name, a bad value, or an option that the algorithm cannot take.
         """
+        criteria = {name: given for name, given in others.items() if name not in Learning._fields}
+        learning = {name: others[name] for name in Learning._fields if others.get(name) is not None}
         check_threshold("tolerance", tolerance)
         check_threshold("theta", theta)
         check_threshold("the time limit", time_limit)
@@ -75,6 +85,7 @@ class Method(Options):
                 "update": update,
                 "evaluation": evaluation,
                 **asked,
+                **learning,
                 "initial-values": initial_values,
             }
             _check_own(row, policy, built_in_only)
@@ -94,6 +105,7 @@ class Method(Options):
         chosen = _choose(str(algorithm or ""), default, named)
         if chosen.solve_at_once and initial_values is not None:
             chosen = VALUE_ITERATION  # Only sweeps start from values.
+        _check_learning(chosen, learning, given | {"tolerance": tolerance})
         _check_fit(chosen, given, asked)
         counts_sweeps = sweeps is not None or theta or Horizon.name in asked
         if chosen.takes_policy and not evaluation and counts_sweeps:
@@ -109,6 +121,7 @@ class Method(Options):
             asked=asked,
             no_horizon=no_horizon,
             initial_values=initial_values,
+            learning=Learning.of(**learning),
         )
 
     @property
@@ -127,6 +140,11 @@ class Method(Options):
             name: self.asked.get(name, None if kind.option and kind.option.metavar else False)
             for name, kind in ASKED_BY_NAME.items()
         }
+
+    @property
+    def learning_options(self) -> dict[str, Any]:
+        """Those that the algorithm takes, likewise."""
+        return {name: getattr(self.learning, name) for name in self.definition.learning}
 
     def criterion(self, mdp: MDP, gamma: float) -> Criterion:
         """What is to be maximised. Raises InputError for a bad gamma or bad initial values."""
@@ -234,9 +252,11 @@ class Method(Options):
         if brief and self.definition.abbreviation:
             title = self.definition.abbreviation
         option = self.update if self.has_choice_of_update else ""
-        return (
-            title if bare else separator.join(filter(None, [title, self.criterion_label or option]))
-        )
+        options = [self.criterion_label or option]
+        for name, given in self.learning_options.items():
+            if name in LEARNING_LABELS and (given or name != "planning") and not brief:
+                options.append(f"{LEARNING_LABELS[name]} {given:g}")
+        return title if bare else separator.join(filter(None, [title, *options]))
 
     @property
     def criterion_label(self) -> str:
@@ -245,14 +265,21 @@ class Method(Options):
 
 
 def plugged_names(plugged: Plugged) -> list[str]:
-    """The names of the plugins' algorithms, but for any that the table has already."""
-    return [name for name in plugged() if name not in BY_NAME | BY_SHORT_NAME]
+    """The names of the plugins' algorithms, but for any that the table keeps to itself."""
+    return [name for name in plugged() if not _is_reserved(name)]
+
+
+def _is_reserved(name: str | None) -> bool:
+    """A learner gives way to a plugin's of the same name: those are what courses write."""
+    return name in BY_SHORT_NAME or (name in BY_NAME and not BY_NAME[name].learning)
 
 
 def _outside_row(given: Given | None, plugged: Plugged) -> Algorithm | None:
     """None for a name from the table. The code that runs programs is imported only for one."""
     name = given if isinstance(given, str) else None
-    if given is None or name == "" or name in BY_NAME or name in BY_SHORT_NAME:
+    if given is None or name == "" or _is_reserved(name):
+        return None
+    if name in BY_NAME and name not in plugged():
         return None
     from ..homework.algorithm import algorithm_of
 
@@ -295,6 +322,26 @@ def _asked(criteria: Mapping[str, Any]) -> dict[str, Any]:
     return asked
 
 
+def _check_learning(
+    chosen: Algorithm, learning: Mapping[str, Any], given: Mapping[str, Any]
+) -> None:
+    """Raises InputError if a learner gets an option about sweeps, or another gets a learner's."""
+    for name in learning:
+        if name not in chosen.learning:
+            able = " or ".join(each.name for each in BY_NAME.values() if name in each.learning)
+            raise InputError(f"{chosen.name} takes no {_flag(name)}. Use --algorithm {able}.")
+    for name, option in given.items():
+        if chosen.learning and option is not None and name != "policy":
+            raise InputError(
+                f"{chosen.name} takes no {_flag(name)}: it makes no sweeps, and proves no bound. "
+                "It stops after --training-episodes."
+            )
+
+
+def _flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
 def _check_fit(chosen: Algorithm, given: Mapping[str, Any], asked: Mapping[str, Any]) -> None:
     """Raises InputError if an option does not fit the algorithm, and names those that take it."""
     if given["update"] == "in-place" and "in-place" not in chosen.updates:
@@ -313,6 +360,6 @@ def _check_own(row: Algorithm, policy: Any, built_in_only: Mapping[str, Any]) ->
     """Raises InputError if the user's function is given an option that it cannot take."""
     for name, option in built_in_only.items():
         if option is not None:
-            raise InputError(f"--{name} is for the built-in algorithms, not for {row.name}.")
+            raise InputError(f"{_flag(name)} is for the built-in algorithms, not for {row.name}.")
     if policy is not None and not row.takes_policy:
         raise InputError(f"{row.name} has no parameter called `policy`, to take --policy.")

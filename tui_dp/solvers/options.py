@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..base.errors import InputError, unknown
 
@@ -10,6 +10,32 @@ UPDATES = ("sync", "in-place")
 EVALUATIONS = ("sweeps", "exact")
 MAX_THRESHOLD = 1e300  # Sums with a larger tolerance or theta could overflow.
 TIME_LIMIT = 60.0  # seconds for the user's own function, unless another limit is given
+MOST_PLANNING = 1_000_000
+
+
+class Learning(NamedTuple):
+    """The options of the learners."""
+
+    training_episodes: int = 1000
+    alpha: float = 0.1  # the step size
+    epsilon: float = 0.1  # the chance of exploring
+    planning: int = 0  # updates from memory after each move
+    seed: int = 0
+
+    @classmethod
+    def of(cls, **given: Any) -> "Learning":
+        """Raises InputError for a bad value."""
+        episodes, alpha, epsilon, planning, seed = cls(**given)
+        check_count("the number of training episodes", episodes, least=1)
+        check_count("planning", planning, least=0)
+        check_count("the seed", seed, least=0)
+        if planning > MOST_PLANNING:
+            raise InputError(f"planning can be at most {MOST_PLANNING:,} updates a move.")
+        if not (isinstance(alpha, float | Real) and 0 < alpha <= 1):
+            raise InputError(f"alpha must be a number above 0 and at most 1, not {alpha!r}.")
+        if not (isinstance(epsilon, float | Real) and 0 <= epsilon <= 1):
+            raise InputError(f"epsilon must be a number from 0 to 1, not {epsilon!r}.")
+        return cls(int(episodes), float(alpha), float(epsilon), int(planning), int(seed))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,6 +48,8 @@ class Options:
     theta: float | None = None  # stop when a sweep changes no value by this much
     initial_values: Any = None  # in the user's terms, in any form that `as_initial_values` takes
     time_limit: float | None = None  # in seconds, for the user's own function
+    learning: Learning = Learning()  # noqa: RUF009  It cannot be changed.
+    watched: bool = True  # If only the last step is wanted, one may hold many episodes.
 
     @property
     def in_place(self) -> bool:

@@ -41,25 +41,28 @@ class Run:
         self.method = method
         self.algorithm = method.definition
         mdp = problem.mdp
+        self.env = env = env or Environment(mdp)
         algorithm, policy = self.algorithm, None
         if algorithm.takes_policy and (algorithm.resumable or not algorithm.optimises):
-            policy = starting_policy(mdp, method, env.policy if env else None)
+            policy = starting_policy(mdp, method, env.policy)
         if values is None and method.initial_values is not None:
-            values = as_initial_values(env.mdp if env else mdp, method.initial_values)
+            values = as_initial_values(env.mdp, method.initial_values)
         if not algorithm.resumable:
             values = None  # It sets its own.
         values = np.zeros(mdp.n_states) if values is None else np.where(np.isinf(values), 0, values)
         values = problem.criterion.start(values)
         self.start = Step(kind="start", sweep=0, values=frozen(values), change=0.0, policy=policy)
+        if algorithm.begin:
+            self.start = algorithm.begin(env, method, self.start)
 
-        is_evaluated = policy and not self.algorithm.optimises
-        self.target = Target(problem.under(policy) if policy and is_evaluated else problem)
+        sought = problem.under(policy) if policy and not algorithm.optimises else problem
+        self.target = Target(sought, env.start_chances > 0 if algorithm.learning else None)
         if self.target.refusal and (self.algorithm.solve_at_once or method.evaluation == "exact"):
             raise self.target.refusal
         if method.sweeps == 0:
             stop = self.target.stopped("stopped before the first sweep")
             self.start = replace(self.start, stop=stop)
-        self._tape = algorithm.tape(env or Environment(mdp), problem, method, self.start)
+        self._tape = algorithm.tape(env, problem, method, self.start)
 
     def close(self) -> None:
         """Stop the user's function, if one is running. Dropping the run does that too."""
@@ -69,11 +72,12 @@ class Run:
     @property
     def seeks_optimum(self) -> bool:
         """Whether this run should reach the same values as the fast solver."""
-        return self.algorithm.optimises and self.problem.criterion.stationary
+        algorithm = self.algorithm
+        return algorithm.optimises and not algorithm.learning and self.problem.criterion.stationary
 
     def require_an_end(self) -> None:
         """Raises InputError if the run is to go on until it converges, and never can."""
-        if self.target.refusal and self.method.sweeps is None:
+        if self.target.refusal and self.method.sweeps is None and not self.algorithm.learning:
             raise self.target.refusal
 
     def after(self, step: Step) -> Iterator[Step]:

@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Floats, Indices, Mask, frozen
 from ..model.policy import Policy
 from .estimate import Estimate
+from .experience import Learner, MoveLog
 
 SOLVED = "solved exactly"  # the note of a step that is a linear solve
 
@@ -42,12 +43,12 @@ class BackupLog(NamedTuple):
 class Step:
     """A run after one step. Nothing else is needed to go on from it."""
 
-    kind: Literal["start", "sweep", "solve", "improve"]
-    sweep: int  # sweeps so far
+    kind: Literal["start", "sweep", "solve", "improve", "episode"]
+    sweep: int  # sweeps so far, or a learner's episodes
     values: Floats
     change: float  # the largest that this step made to a value
     policy: Policy | None = None  # the one that is being evaluated
-    backups: int = 0  # of single states, so far
+    backups: int = 0  # of single states so far, or a learner's updates
     round: int = 1  # of policy iteration
     round_sweeps: int = 0  # sweeps so far in this round
     evaluated: bool = False  # this step ends an evaluation
@@ -62,6 +63,11 @@ class Step:
     span: float = np.inf  # between the least and the most that this sweep's backups added
     end_value: float = 0.0  # the relative value of an episode's end; see `with_end_value`
 
+    # Only for a learner
+    q: Floats | None = None  # its Q-table, by choice. Actions are then judged by nothing else.
+    learner: Learner | None = None
+    moves: MoveLog | None = None  # the updates of this episode, or the first of very many
+
     @property
     def converged(self) -> bool:
         return bool(self.stop and self.stop.converged)
@@ -75,6 +81,15 @@ class Step:
         if self.kind == "improve":
             return np.where(np.isinf(self.values), 0.0, self.values)
         return self.values
+
+    @property
+    def parts(self) -> int:
+        """The single backups or updates of this step that can be looked at one by one."""
+        if self.moves:
+            return len(self.moves.outcomes)
+        if self.kind != "sweep":
+            return 0
+        return len(self.log.states if self.log else self.values)
 
     def change_since(self, before: Step, ignoring: Mask | None) -> float:
         """The largest change that this sweep made, leaving out the marked states."""
@@ -103,6 +118,28 @@ class Step:
             round_sweeps=self.round_sweeps + 1,
             evaluated=evaluated,
             log=log,
+        )
+
+    def after_episodes(
+        self,
+        episodes: int,
+        updates: int,
+        values: Floats,
+        q: Floats | None,
+        learner: Learner,
+        moves: MoveLog | None,
+    ) -> Step:
+        """The next step, in which a learner played so many episodes."""
+        return Step(
+            kind="episode",
+            sweep=self.sweep + episodes,
+            values=values,
+            change=float(np.abs(values - self.values).max()),
+            policy=self.policy,
+            backups=self.backups + updates,
+            q=q,
+            learner=learner,
+            moves=moves,
         )
 
     def after_solve(self, values: Floats) -> Step:

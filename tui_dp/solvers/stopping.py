@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.text import counted
 from . import kernels
 from .bellman import sweep_with_change
 from .estimate import TOLERANCE, Estimate, largest, meets, unreachable
@@ -174,6 +175,15 @@ class UntilHorizon(StoppingRule):
         if step.sweep == self.target.problem.criterion.horizon:
             return CONVERGED
         return Stop(AS_ASKED) if step.sweep == self.options.sweeps else None
+
+
+class UntilTrained(StoppingRule):
+    """A learner cannot tell how near it is, so it plays its episodes and claims nothing."""
+
+    def verdict(self, step: Step) -> Stop | None:
+        if step.sweep < self.options.learning.training_episodes:
+            return None
+        return self.target.stopped(f"trained for {counted(step.sweep, 'episode')}")
 
 
 def _distance(step: Step, truth: Estimate) -> float:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats
+from ..base.arrays import EPSILON, Floats, Mask
 from ..base.errors import InputError
+from ..model import graph
 from ..model.policy import Policy
 from . import kernels, linear
 from .criteria import Problem
@@ -28,11 +29,13 @@ def refusal_of(problem: Problem) -> InputError | None:
 class Target:
     """The true values of a problem.
 
-    Sweeps can be shown even if there are no true values. `refusal` then says why.
+    Sweeps can be shown even if there are no true values. `refusal` then says why. A run that
+    only plays episodes gives their `starts`, and is not blamed for states that none can reach.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, starts: Mask | None = None) -> None:
         self.problem = problem
+        self.in_reach = None if starts is None else graph.reachable(problem.mdp, starts)
         self.refusal = refusal_of(problem)
         self.trapped = None if self.refusal else problem.trapped
 
@@ -49,6 +52,12 @@ class Target:
         """The true values, which are found once. Raises InputError if there are none."""
         return optimum(self.problem)
 
+    def error(self, values: Floats, truth: Floats) -> float:
+        """The true error. Sweeps find the trapped states in the end, but episodes never do."""
+        if self.in_reach is None:
+            return kernels.distance(values, truth)
+        return float(np.abs(values - truth)[self.in_reach].max(initial=0))
+
     def is_near(self, values: Floats) -> bool:
         """Whether each value is right to the default tolerance, judged by its own size alone."""
         truth, mdp, gamma = self.truth(), self.problem.mdp, self.problem.gamma
@@ -64,4 +73,7 @@ class Target:
         if (bound := self.problem.criterion.bound_at(self.problem, step)) is not None:
             return bound
         truth = self.truth()
-        return kernels.distance(step.values, truth.values) * (1 + EPSILON) + truth.error_bound
+        distance = kernels.distance(step.values, truth.values)
+        if self.in_reach is not None and self.trapped is not None:
+            distance = np.inf
+        return distance * (1 + EPSILON) + truth.error_bound

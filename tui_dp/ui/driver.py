@@ -183,7 +183,8 @@ class Driver:
                 return
             if until(session):
                 return
-            report("" if paced else f"sweep {session.histories[0].last.sweep:,}")
+            lead = session.histories[0]
+            report("" if paced else f"{lead.run.algorithm.unit} {lead.last.sweep:,}")
             # Frames are skipped until the screen catches up, so drawing never slows play.
             if self._shown.is_set() and (now := time.monotonic()) >= next_frame:
                 self._publish()

@@ -71,8 +71,8 @@ def _key_name(character: str) -> str:
 
 GROUPS = {
     "Run": [
-        Action("step", "space", "One sweep or improvement"),
-        Action("backup", "full_stop", "One state's backup"),
+        Action("step", "space", "One sweep, improvement or episode"),
+        Action("backup", "full_stop", "One state's backup, or one move"),
         Action("back", "b", "One step back"),
         Action("evaluate", "n", "Finish this evaluation"),
         Action("play", "p", "Play or pause"),
@@ -80,7 +80,7 @@ GROUPS = {
         Action("slower", "minus", "Play slower"),
         Action("finish", "enter", "Run to the end"),
         Action("reset", "0", "Back to the start"),
-        Action("go_to", "g", "Go to a sweep"),
+        Action("go_to", "g", "Go to a sweep or an episode"),
         Action("scrub_back", "less_than_sign", "Back along the timeline"),
         Action("scrub_on", "greater_than_sign", "On along the timeline"),
         Action("rollout", "r", "Rollout from the selection"),

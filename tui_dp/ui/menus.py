@@ -49,6 +49,9 @@ def _built_in(algorithm: Algorithm, offer: MenuEntry, now: Method, env: Environm
         evaluation=offer.evaluation,
         policy=now.policy if algorithm.takes_policy else None,
         tolerance=now.tolerance,
+        learning=now.learning._replace(
+            planning=offer.planning and (now.learning.planning or offer.planning)
+        ),
     )
     if not now.asked:
         return MenuItem(offer.name, offer.about, without_end(method, env))
@@ -86,7 +89,9 @@ def _is_running(entry: MenuItem, now: Method) -> bool:
     evaluation = now.evaluation
     if now.kind.relative and now.definition.takes_policy:
         evaluation = evaluation or "exact"
-    return (entry.method.algorithm, entry.method.evaluation) == (now.algorithm, evaluation)
+    other = entry.method
+    is_same = other.algorithm == now.algorithm and bool(other.row) == bool(now.row)
+    return is_same and (other.evaluation, other.learning) == (evaluation, now.learning)
 
 
 def other_update(now: Method) -> Method:

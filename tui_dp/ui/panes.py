@@ -323,6 +323,8 @@ def _error_on(timeline: Timeline) -> FirstError | None:
 
 def _successors(backup: Backup | None) -> dict[int, float]:
     chances: dict[int, float] = {}
+    if backup and backup.update:
+        return {backup.update.outcome.state: backup.update.outcome.probability}
     if backup and not backup.omitted and len(backup.terms) <= MOST_SUCCESSORS:
         for outcome, _ in backup.terms:
             chances[outcome.state] = chances.get(outcome.state, 0) + outcome.probability

@@ -21,6 +21,7 @@ _PLAIN = {
     "#": "█▉▊▋▌▆▇■", "%": "▓", "_": "▁", "=": "━▂▃▄▅═", "-": "─−–—▔┄",
     "|": "│┃▕▏▎▍┊▐", ".": "·…░", ":": "▒",
     "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛±", "@": "●", "o": "◦•", "*": "★◆", "!": "≠", " ": "▀",
+    "a": "α", "e": "ε",
 }  # fmt: skip
 ASCII = {ord(fancy): plain for plain, fancies in _PLAIN.items() for fancy in fancies}
 ASCII |= dict.fromkeys(range(0x2801, 0x2900), "*")
@@ -46,12 +47,13 @@ def to_ascii(text: str, prose: bool = False) -> str:
     """The text in ASCII, with a look-alike for each of our symbols.
 
     It keeps its width, so any other character becomes a `?` for each column. In `prose` the width
-    does not matter, so gamma is spelt out and other characters become escapes.
+    does not matter, so our Greek letters are spelt out, and other characters become escapes.
     """
     if text.isascii():
         return text
     if prose:
-        text = text.replace("γ", "gamma").replace(" · ", ", ")
+        text = text.replace("γ", "gamma").replace("α", "alpha").replace("ε", "epsilon")
+        text = text.replace(" · ", ", ")
     text = text.translate(ASCII)
     if prose:
         return text.encode("ascii", "backslashreplace").decode()

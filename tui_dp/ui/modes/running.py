@@ -115,7 +115,8 @@ class RunningMode:
             method.definition.optimises and criterion.stationary and method.definition.resumable
         )
         if self.driver.advancing and same_answer and not method.definition.solve_at_once:
-            return (Hint("algorithm", "and choose auto, the fast solver, to skip the sweeps"),)
+            unit = method.definition.unit
+            return (Hint("algorithm", f"and choose auto, the fast solver, to skip the {unit}s"),)
         return ()
 
     def scrub_to(self, share: float) -> None:
@@ -153,9 +154,8 @@ class RunningMode:
             sweep = whole_number(text)
             self.driver.seek(lambda session: session.go_to_sweep(sweep))
 
-        self.questions.text(
-            "go to a sweep", "Its number. The run goes on to it if need be.", then=go
-        )
+        title = "go to an episode" if self.state.timeline.scene.step.learner else "go to a sweep"
+        self.questions.text(title, "Its number. The run goes on to it if need be.", then=go)
 
     def _stop_comparing(self) -> None:
         if self.state.comparing:
@@ -181,6 +181,9 @@ def _advice(timeline: Timeline) -> tuple[Hint, ...]:
         return watch, Hint("reset", "to start over")
     if step.stop:
         return Hint("step", f"to go on with {RUN_NAMES[1]}"), finish
+    if step.learner:
+        episode = "for an episode" if scene.cursor is None else "to finish the episode"
+        return Hint("step", episode), Hint("backup", "for one move"), finish
     if scene.cursor is not None:
         return Hint("backup", "for the next backup"), Hint("step", "to finish the sweep")
     if scene.findings:

@@ -31,22 +31,27 @@ class Series(NamedTuple):
 
 
 class LogScale(NamedTuple):
-    """Powers of ten over so many rows. A log scale has no 0, so 0 gets a row beneath them."""
+    """Powers of ten over so many rows. A log scale has no 0, so 0 gets a row beneath them.
+
+    Infinity gets a row above them.
+    """
 
     low: int
     high: int
     rows: int
     has_zero: bool
+    has_infinity: bool = False
 
     @classmethod
     def of(cls, numbers: Floats, height: int) -> "LogScale":
         """The scale that holds these numbers, of which at least one is known, in `height` rows."""
-        positive, has_zero = numbers[numbers > 0], bool((numbers == 0).any())
+        positive = numbers[(numbers > 0) & (numbers < np.inf)]
+        has_zero, has_infinity = bool((numbers == 0).any()), bool((numbers == np.inf).any())
         powers = np.log10(positive) if len(positive) else np.zeros(1)
         # The numbers are in single precision, where 0.1 is a little more than a tenth.
         high = math.ceil(powers.max() - 1e-6)
         low = min(math.floor(powers.min() + 1e-6), high - 1)
-        return cls(low=low, high=high, rows=height - has_zero, has_zero=has_zero)
+        return cls(low, high, max(height - has_zero - has_infinity, 1), has_zero, has_infinity)
 
     def heights(self, numbers: Floats) -> Floats:
         """Where the numbers lie, from 0 at the foot of the plot to 1 at its top."""
@@ -54,7 +59,7 @@ class LogScale(NamedTuple):
             shares = (np.log10(numbers) - self.low) / (self.high - self.low)
         zero_dots, log_dots = 4 * self.has_zero, 4 * self.rows - 1
         dots = np.where(numbers > 0, zero_dots + shares * log_dots, 0)
-        return dots / (zero_dots + log_dots)
+        return np.minimum(dots / (zero_dots + log_dots + 4 * self.has_infinity), 1)
 
     def labels(self) -> dict[int, str]:
         """The label of each row that has one."""
@@ -62,7 +67,11 @@ class LogScale(NamedTuple):
         labels = {tick.cell: _power_of_ten(round(tick.value)) for tick in ticks}
         if len(labels) < 2 <= self.rows:  # One label alone gives no scale.
             labels = {0: _power_of_ten(self.high), self.rows - 1: _power_of_ten(self.low)}
-        return labels | {self.rows: "0"} if self.has_zero else labels
+        if self.has_zero:
+            labels[self.rows] = "0"
+        if self.has_infinity:
+            return {0: "inf"} | {row + 1: label for row, label in labels.items()}
+        return labels
 
 
 def draw_convergence(runs: Sequence[RunProgress], width: int, height: int) -> Canvas:
@@ -88,7 +97,10 @@ def draw_convergence(runs: Sequence[RunProgress], width: int, height: int) -> Ca
 
 
 def _of_one(run: RunProgress) -> list[Series]:
-    return [_change(run, "largest change", ACCENT, dashed=True), _error(run, "true error", MARK)]
+    step, error = run.scene.step, _error(run, "true error", MARK)
+    if step.q is not None:
+        return [_regret(run, "greedy policy's regret", ACCENT, dashed=True), error]
+    return [error] if step.learner else [_change(run, "largest change", ACCENT, dashed=True), error]
 
 
 def _of_two(runs: Sequence[RunProgress]) -> list[Series]:
@@ -96,6 +108,8 @@ def _of_two(runs: Sequence[RunProgress]) -> list[Series]:
     measure, label = _error, "true error"
     if any(np.isnan(run.curve.errors).all() for run in runs):
         measure, label = _change, "largest change"
+    elif all(run.scene.step.q is not None for run in runs):  # Learners are judged by how they act.
+        measure, label = _regret, "regret"
     return [
         measure(runs[0], f"{RUN_NAMES[0]} {label}", MARK),
         measure(runs[1], f"{RUN_NAMES[1]} {label}", ACCENT, dashed=True),
@@ -109,12 +123,21 @@ def _change(run: RunProgress, label: str, ink: int, dashed: bool = False) -> Ser
 
 
 def _error(run: RunProgress, label: str, ink: int, dashed: bool = False) -> Series:
-    present = number(run.error)
+    return Series(label, _measured(run, run.error), run.curve.steps, run.curve.errors, ink, dashed)
+
+
+def _regret(run: RunProgress, label: str, ink: int, dashed: bool = False) -> Series:
+    present = _measured(run, run.regret)
+    return Series(label, present, run.curve.steps, run.curve.regrets, ink, dashed)
+
+
+def _measured(run: RunProgress, amount: float) -> str:
+    """An amount that takes the true values to know."""
     if run.scene.caveat:
-        present = "undefined"
-    elif np.isnan(run.error):
-        present = "…" if run.position else ""
-    return Series(label, present, run.curve.steps, run.curve.errors, ink=ink, dashed=dashed)
+        return "undefined"
+    if np.isnan(amount):
+        return "…" if run.position else ""
+    return number(amount)
 
 
 def _optimal_marks(runs: Sequence[RunProgress]) -> Sequence[tuple[str, int]]:

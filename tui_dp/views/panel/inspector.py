@@ -14,6 +14,7 @@ from ...session.explain import Backup, JudgedAction
 from ..canvas import Canvas, clipped, spread
 from ..palette import ACCENT, BOLD, FAINT, GOOD, MUTED, TEXT, UNDERLINE
 from ..view import View
+from .update import UPDATE_ROWS, draw_update
 
 MOST_BARS = 11
 SHORTEST_BAR = 0.2  # as a share of the longest
@@ -30,6 +31,8 @@ def rows_wanted(scene: Scene) -> int:
     terms = int(np.diff(starts).max(initial=1))
     if scene.method.definition.takes_policy:
         terms = max(terms, mdp.n_actions)
+    if scene.step.learner:
+        terms = UPDATE_ROWS - 3
     closing = 2 if scene.criterion.relative else 0
     return 7 + closing + min(mdp.n_actions, MOST_BARS) + min(terms, 8)
 
@@ -51,6 +54,7 @@ def draw_state(
     if not scene.criterion.takes_maximum:  # A sum over one action would not give its value.
         return _draw_actions(view, scene, options, backup.state, width, height)
     bars, sums = min(len(options), MOST_BARS), 1 + min(len(backup.terms), 3)
+    sums += 3 * bool(scene.step.learner)
     sums += (backup.less is not None) + (backup.half_way_from is not None)
     if width >= SIDE_BY_SIDE and height < 2 + bars + sums:
         half = width // 2
@@ -106,6 +110,8 @@ def _heading(scene: Scene, width: int) -> str:
     if scene.env.costs:
         full = "Q as costs: the lowest is best"
         return full if len(full) <= width else "Q: lowest is best"
+    if scene.learnt is not None:
+        return "Q, as it has learnt"
     full = "Q, one step ahead of the board"
     return full if len(full) <= width else "Q, one step ahead"
 
@@ -187,6 +193,8 @@ def chance(probability: float) -> str:
 
 def draw_sum(scene: Scene, backup: Backup, width: int, height: int) -> Canvas:
     """Draw a heading, and a term to a row. Spare rows name the action and a term's parts."""
+    if scene.step.learner:
+        return draw_update(scene, backup.update, width, height)
     canvas = Canvas(width, height)
     end = canvas.write(0, 0, _sum_heading(scene, backup), TEXT, BOLD)
     canvas.write(0, end + 1, "─" * (width - end - 1), FAINT)
