@@ -85,6 +85,18 @@ def test_an_evaluation_is_known_by_any_name():
     )
 
 
+FIXED = function("evaluate()").replace("max(q(P, V, s, gamma))", "q(P, V, s, gamma)[policy[s]]")
+
+
+def test_an_evaluation_of_a_policy_of_its_own_is_never_blamed():
+    text = TOP + "gamma, policy = 0.9, [1] * 16\n" + FIXED
+    with pytest.raises(tui_dp.InputError, match="parameter called `policy`"):
+        check(text)
+    text = text.replace("    V = np.zeros", "    global V\n    V = np.zeros")
+    improving = f"    evaluate()\n    policy[:] = {GREEDY.format('argmax')}\n"
+    assert check(text + "for _ in range(20):\n" + improving)
+
+
 ARGUMENTS = "import argparse\np = argparse.ArgumentParser()\np.add_argument('--g', default=0.8)\n"
 
 
@@ -137,7 +149,7 @@ def test_whole_numbers_beside_seen_values_are_a_policy():
     assert check(function(end=f"return np.array({GREEDY.format('argmax')}, float)"))
 
 
-def test_slow_set_up_is_finished_and_an_endless_demo_is_not(monkeypatch):
+def test_slow_set_up_is_finished_and_an_endless_demo_is_not():
     slow = """
 import itertools, time
 SCALE = [0.0]
@@ -150,7 +162,8 @@ prepare()
 for number, mark in enumerate(itertools.cycle("ab")):
     pass
 """
-    assert check(slow + function(end="return V * SCALE[0]"))
+    Path("mine.py").write_text(HEAD + slow + function(end="return V * SCALE[0]"))
+    assert tui_dp.check(LAKE, gamma=0.9, algorithm="mine.py:solve")
 
 
 PLAY = """
@@ -163,7 +176,7 @@ def play(env):
 
 def test_playing_between_sweeps_in_the_old_gym_is_no_learning():
     assert check("%matplotlib inline" + PLAY + function("solve(env, P, gamma)", inside="play(env)"))
-    playing = loop(inside="[play(env) for _ in range(9)]")
+    playing = loop(inside="[play(env) for _ in range(150)] if sweep < 3 else 0")
     assert check(TOP + PLAY + "gamma = 0.9\n" + playing)
 
 

@@ -214,7 +214,7 @@ def test_every_solver_gets_a_row_and_a_place_in_the_menu(cli):
 
 def test_a_class_is_marked_into_one_table_and_a_hang_costs_only_its_row(cli):
     Path("class").mkdir()
-    endless = "def value_iteration(P):\n    while True:\n        print('again')\n"
+    endless = "def value_iteration(P, gamma):\n    while True:\n        print('again')\n"
     for name, text in {"ann": endless, "bob": sweeps(), "cy": LEAK, "di": "def f(:"}.items():
         Path(f"class/{name}.py").write_text(text)
     words = ("--gamma", 0.9, "--algorithm", "class", "--time-limit", 2, "--out", "marks.csv")

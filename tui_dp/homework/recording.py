@@ -23,6 +23,7 @@ from .running.ending import MAX_YIELDS, MOST_PATIENCE, as_judged
 from .running.program import Program
 from .running.report import Place, ProgramError, Report
 
+CHOOSE = "it has several solvers: {}. Choose one in the menu of algorithms."
 SHOWN_LINES = 12  # of what it printed, for each step
 SCOUTING_SECONDS = 0.7  # for which the function runs ahead of the user, to be judged
 LAST_STEP_SECONDS = 1.0  # for the step that is under way by then, before it is broken off
@@ -75,7 +76,11 @@ class Recording(History):
         self._judgement, self._run_judge = Judgement(), None
         # A learner has no sweeps to judge, and a plugin's algorithm is no homework to remark on.
         self._is_homework = not program.title
-        if program.fault:
+        if program.fault and program.solvers:
+            self._fail(
+                ProgramError(CHOOSE.format(", ".join(program.solvers)), Place(program.label))
+            )
+        elif program.fault:
             self._fail(program.fault)
         elif judge_for and not self.run.target.refusal:
             self._run_judge = judge_for(env, problem.gamma, method)

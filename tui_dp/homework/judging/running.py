@@ -19,7 +19,7 @@ from ..running.algorithm import program_of
 from ..running.outline import SCRIPT
 from ..running.program import Program
 from ..running.report import MixedPolicyError, ProgramError, TimeLimitError
-from ..running.trials import EVALUATION
+from ..running.trials import AMOUNTS, EVALUATION
 from .ending import are_exact
 from .judge import Judge
 from .task import Iterate, Task
@@ -57,7 +57,7 @@ def task_of(env: Environment, gamma: float, method: Method) -> Task:
 
 def evaluates(program: Program) -> bool:
     return program.evaluates or (
-        not program.takes_policy and bool(EVALUATION.match(program.name.rpartition(".")[2]))
+        not program.takes_policy and bool(EVALUATION.match(program.outline.short_name))
     )
 
 
@@ -86,13 +86,17 @@ def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
             "the script finds the values of the uniform policy, and not the optimal ones. If it is "
             "meant to, check it with --policy uniform."
         )
+    is_built_in = evaluates(program) and not program.takes_policy and not verdict.right
+    if is_built_in and (not verdict.causes or program.trials.plain.earns(*AMOUNTS)):
+        raise InputError(
+            f"{program.name} does not find the uniform policy's values, and it is not known which "
+            "policy it means. Let it take that as a parameter called `policy`."
+        )
     notes = [note] if note else []
     if judge.trace.form:
         notes.append(f"It was given the model as {judge.trace.form}.")
     if program.policy_from:
         notes.append(f"Its policy was taken from `{program.policy_from}`.")
-    elif program.policy_from is None and verdict.right and not evaluates(program):
-        notes.append("No policy was found, so only its values were checked.")
     return replace(verdict, lines=verdict.lines + notes)
 
 

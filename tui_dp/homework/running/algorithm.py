@@ -15,7 +15,6 @@ from ...solvers.options import Options
 from ...solvers.step import Step
 from .ending import UntilItEnds
 from .program import Program
-from .stepper import Stepper
 from .tape import Tape
 
 
@@ -29,7 +28,7 @@ class Watched(Algorithm):
         return cls(
             program=program,
             name=program.label,
-            title=f"{path.name}:{program.outline.entry}" if path else program.label,
+            title=path.name + ("" if program.fault else f":{brief}") if path else program.label,
             abbreviation=brief,
             steps=partial(_from_the_start, program),
             menu=(MenuEntry(brief, program.about, Section.VARIANT),),
@@ -45,7 +44,7 @@ class Watched(Algorithm):
         )
 
     def tape(self, env: Environment, problem: Problem, options: Options, start: Step) -> Tape:
-        return Tape(Stepper(self.program, env, problem, options, start))
+        return Tape(self.program, env, problem, options, start)
 
     def reloaded(self) -> Self:
         return self.of(self.program.reloaded())
@@ -71,7 +70,7 @@ def with_program(method: Method, program: Program) -> Method:
 def _from_the_start(
     program: Program, problem: Problem, options: Options, start: Step
 ) -> Iterator[Step]:
-    return Stepper(program, Environment(problem.mdp), problem, options, start).steps()
+    return Tape(program, Environment(problem.mdp), problem, options, start).call()
 
 
 def _describe(step: Step) -> list[str]:

@@ -7,15 +7,12 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from copy import copy
-from dataclasses import replace
-from itertools import islice
+from functools import partial
 from pathlib import Path
+from queue import Empty
 from typing import Any
-
-import numpy as np
 
 from ...base.capture import real_output
 from ...base.errors import InputError
@@ -30,12 +27,12 @@ from .outline import SCRIPT, Outline, outline_of
 from .printed import KEPT_LINES, Printed
 from .report import Place, ProgramError, Report, TimeLimitError
 from .source import SourceFile
-from .trials import AMOUNTS, LEAST, MOST, TRIAL_GAMMA, Trial, evaluates, solvers_among, trial_model
-from .workers import Process, Thread, Worker, reports_from
+from .trials import LEAST, MOST, Trials, solvers_among
+from .workers import Process, Thread
 
 __all__ = ["Program", "ProgramError", "Report"]
 
-TRIAL_SECONDS, TRIAL_REPORTS = 5.0, 2000
+TRIAL_SECONDS = 10.0
 QUIET_SECONDS = 5.0  # of waiting for the function, after which a line says so
 SAY_WHICH = 'Say which in its `def` line, as `P: "costs"` or `P: "rewards"`.'
 
@@ -53,14 +50,13 @@ class Program:
         self.printed: deque[str] = deque(maxlen=KEPT_LINES)  # the latest lines
         self.fault: ProgramError | None = None
         self.path: Path | None = None  # only of a file, which can be read again
-        self.solvers: dict[str, Outline] = {}  # all that its file holds, if none was named
+        self.solvers: dict[str, Trials] = {}  # all that its file holds, if none was named
         self.learns = False  # It has been seen to learn from samples.
         self.is_quiet = False  # What it prints is kept, but not shown.
-        self.policy_from: str | None = None  # in the latest call; empty if the code gave it
-        self._trials: dict[tuple[Any, ...], Trial] = {}
+        self.policy_from = ""  # as in its latest report
         if callable(given):
             try:
-                self.outline = outline_of(given)
+                self.trials = self._trials(outline_of(given))
             except (TypeError, ValueError):
                 raise InputError(f"the parameters of {given!r:.80} cannot be read.") from None
             return
@@ -84,38 +80,38 @@ class Program:
                 choices = " or ".join(f"{named[1]}:{name}" for name in self.solvers)
                 problem = f"it has several solvers. Say which to run, with --algorithm {choices}"
                 raise ProgramError(problem, Place(named[1]))
-            [self.outline] = self.solvers.values()
+            [self.trials] = self.solvers.values()
         except ProgramError as fault:
-            self.fault, self.outline = fault, Outline(named[2] or self.path.stem)
+            self.fault, self.trials = fault, self._trials(Outline(named[2] or self.path.stem))
 
-    def _solvers(self, names: list[str]) -> dict[str, Outline]:
+    def _solvers(self, names: list[str]) -> dict[str, Trials]:
         outlines = [self._source.outline(name) for name in names if name != SCRIPT]
         if SCRIPT in names:
-            starts = self._as(Outline(SCRIPT)).trial().conduct.solving_lines
+            survey = self._trials(Outline(SCRIPT)).plain
+            starts = survey.conduct.solving_lines
             ends = [*(start - 1 for start in starts[1:]), len(self._source.text.splitlines())]
             for lines in zip(starts, ends, strict=False):
                 outlines.append(Outline(SCRIPT, lines=lines, is_one_of_several=len(starts) > 1))
-            outlines = outlines or [Outline(SCRIPT)]
-        programs = {each.entry: self._as(each) for each in outlines}
-        if len(programs) > 1:
-            with ThreadPoolExecutor(os.cpu_count()) as pool:
-                trials = dict(
-                    zip(programs, pool.map(Program._fitting, programs.values()), strict=True)
-                )
-            learners = {name for name in trials if trials[name].solves and programs[name]._samples}
-            programs = {name: programs[name] for name in solvers_among(trials, learners)}
-        return {name: each.outline for name, each in programs.items()}
+            if not outlines or (not starts and isinstance(survey.fault, TimeLimitError)):
+                outlines.append(Outline(SCRIPT))
+        found = {each.entry: self._trials(each) for each in outlines}
+        return {name: found[name] for name in solvers_among(found)} if len(found) > 1 else found
 
-    def _as(self, outline: Outline) -> Program:
-        program = copy(self)
-        program.outline, program.fault, program.printed = outline, None, deque(maxlen=KEPT_LINES)
-        return program
+    def _trials(self, outline: Outline) -> Trials:
+        return Trials(
+            outline, partial(self._run, TRIAL_SECONDS, Printed(deque(maxlen=0), is_quiet=True), "")
+        )
 
     def picking(self, name: str) -> Program:
         """One of the solvers in its file."""
-        program = self._as(self.solvers[name])
-        program.given = f"{self._source.file}:{name}"
+        program = copy(self)
+        program.given, program.trials = f"{self._source.file}:{name}", self.solvers[name]
+        program.fault, program.printed, program.learns = None, deque(maxlen=KEPT_LINES), False
         return program
+
+    @property
+    def outline(self) -> Outline:
+        return self.trials.outline
 
     @property
     def name(self) -> str:
@@ -132,6 +128,8 @@ class Program:
     @property
     def about(self) -> str:
         """A few words for the menu."""
+        if self.fault and self.solvers:
+            return "your file, whose solvers follow"
         described = self.title and (self.given.__doc__ or "").strip().partition("\n")[0]
         return printable(described or "your own function").rstrip(".")
 
@@ -139,72 +137,13 @@ class Program:
     def takes_policy(self) -> bool:
         return self.outline.parameter("policy") is not None or self.name == SCRIPT
 
-    def trial(
-        self,
-        door: int | None = None,
-        gamma: float = TRIAL_GAMMA,
-        bonus: float = 0.0,
-        misfits: tuple[str, ...] = (),
-    ) -> Trial:
-        """A call on the trial model. `door` is the action of the policy that it is given."""
-        key = (self.outline.entry, self.outline.lines, door, gamma, bonus, misfits)
-        if key not in self._trials:
-            policy = 0 if door is None and self.outline.needs("policy") else door
-            arguments = replace(Arguments.of(trial_model(), gamma, policy, None), bonus=bonus)
-            outline, seen, fault = replace(self.outline, misfits=misfits), list[Report](), None
-            printed = Printed(deque(maxlen=0), is_quiet=True)
-            try:
-                with closing(self._run(arguments, outline, TRIAL_SECONDS, printed)) as reports:
-                    seen.extend(islice(reports, TRIAL_REPORTS))
-            except ProgramError as error:
-                fault = error
-            self._trials[key] = Trial(outline, seen, fault)
-        return self._trials[key]
-
-    def _fitting(
-        self, door: int | None = None, gamma: float = TRIAL_GAMMA, bonus: float = 0
-    ) -> Trial:
-        return self.trial(door, gamma, bonus, self._misfits)
-
-    @property
-    def _misfits(self) -> tuple[str, ...]:
-        """Arrays in a wrong order may run too, so they are tried until the result is right."""
-        misfits: tuple[str, ...] = ()
-        while self.outline.needs("R") and (trial := self.trial(misfits=misfits)).reports:
-            if trial.earns(*AMOUNTS) and 0 < trial.discount <= 1:
-                return misfits
-            if not trial.reports[0].form:
-                break
-            misfits += (trial.reports[0].form,)
-        return ()
-
     @property
     def evaluates(self) -> bool:
-        """Whether it finds the values of a given policy, and not the optimal ones."""
-        return bool(self.outline.parameter("policy")) and evaluates(self._fitting(), self._fitting)
-
-    @property
-    def _samples(self) -> bool:
-        """Whether its values come from what its steps pay, and not from the model's table."""
-        trial = self._fitting()
-        if not trial.conduct.played:
-            return False
-        if trial.fault or not np.nan_to_num(trial.values).any():
-            return isinstance(trial.fault, TimeLimitError | None) or not trial.earns(*AMOUNTS)
-        return not np.array_equal(trial.values, self._fitting(bonus=1.0).values)
+        return self.trials.evaluates
 
     @property
     def own_discount(self) -> float | None:
-        """The one that it is seen to keep, if it is given none."""
-        if self.fault or self.outline.parameter("gamma"):
-            return None
-        trial = self._fitting()
-        own = trial.discount
-        if not 0 < own <= 1 or abs(own - TRIAL_GAMMA) < 0.01:
-            return None
-        if trial.conduct.has_discount and (own == 1 or self.name == SCRIPT):
-            return None  # It has a variable for the discount, and ignores it.
-        return own if self._fitting(gamma=own).discount == own else None
+        return None if self.fault else self.trials.own_discount
 
     def takes_costs(self, env: Environment) -> bool:
         """Whether its table holds costs, and its values are costs. Else both are rewards.
@@ -213,7 +152,7 @@ class Program:
         """
         if not env.costs or self.outline.unit or self.evaluates:
             return env.costs and self.outline.unit != "rewards"
-        trial = self._fitting()
+        trial = self.trials.plain
         if trial.earns(LEAST, MOST):
             return trial.earns(LEAST)
         raise trial.fault or ProgramError(
@@ -270,56 +209,55 @@ class Program:
             None if self.path or self.title else real_output(sys.stdout),
             self.is_quiet,
         )
-        outline = replace(self.outline, misfits=self._misfits)
-        self.policy_from = None
+        outline = self.trials.plain.outline if self.outline.needs("R") else self.outline
+        notice = (
+            f"{self.name} is still running, and has up to {limit:g} s. {self.why_endless(gamma)}"
+        )
         try:
-            with closing(self._run(arguments, outline, limit, printed)) as reports:
+            with closing(self._run(limit, printed, notice, arguments, outline)) as reports:
                 for each in reports:
-                    self.learns = self.learns or (each.sampled and self._samples)
-                    if each.policy is not None:
-                        self.policy_from = each.policy_from
+                    self.learns = self.learns or (each.sampled and self.trials.learns)
+                    self.policy_from = each.policy_from
                     each = each._replace(sampled=self.learns)
                     yield each.negated() if costs else each
         except TimeLimitError as late:
             raise out_of_time(limit, late.place, self.why_endless(gamma)) from None
 
     def _run(
-        self, arguments: Arguments, outline: Outline, limit: float, printed: Printed
+        self, limit: float, printed: Printed, notice: str, arguments: Arguments, outline: Outline
     ) -> Generator[Report]:
-        worker: Worker
+        """`notice` is what to say if the wait grows long."""
+        worker: Process | Thread
         if callable(self.given):
             inner = getattr(self.given, "func", self.given)
-            path = getattr(getattr(inner, "__code__", None), "co_filename", self.name)
+            path = getattr(getattr(inner, "__code__", None), "co_filename", outline.name)
             call = Call(arguments, outline, Path(path).name, path, limit)
             worker = Thread(call, self.given, printed)
         else:
             worker = Process(Job(self._source, outline, arguments.pickled(), limit))
-        waiting = _Waiting(self.name, limit, self.why_endless(arguments.gamma))
+        waited, notice = Stopwatch(), printable(notice.strip())
         try:
-            with closing(reports_from(worker, printed.write, waiting.tell)) as reports:
-                waiting.start()
-                for each in reports:
-                    waiting.stop()
-                    yield each
-                    waiting.start()
+            while True:
+                try:
+                    waited.start()
+                    message = worker.receive()
+                except Empty:
+                    message = ""
+                waited.stop()
+                if message is None:
+                    return
+                if isinstance(message, ProgramError):
+                    raise message
+                if isinstance(message, Report):
+                    yield message
+                    continue
+                printed.write(message)
+                report(OwnCodeTask(f"running {printable(outline.name)}"))
+                if notice and waited.seconds > QUIET_SECONDS:
+                    # On a terminal, a progress bar holds the line. It is drawn again below.
+                    erase = "\r\x1b[K" if sys.stderr.isatty() else ""
+                    print(f"{erase}tui-dp: {notice}", file=sys.stderr)
+                    notice = ""
         finally:
+            worker.end()
             printed.finish()
-
-
-class _Waiting(Stopwatch):
-    """The time spent in waiting for a function, which is not left to pass in silence."""
-
-    def __init__(self, name: str, limit: float, cause: str) -> None:
-        super().__init__()
-        self._name = printable(name)
-        self._notice = f"{self._name} is still running, and has up to {limit:g} s. {cause}".strip()
-        if limit == TRIAL_SECONDS:
-            self._notice = ""
-
-    def tell(self) -> None:
-        report(OwnCodeTask(f"running {self._name}"))
-        if self._notice and self.seconds > QUIET_SECONDS:
-            # On a terminal, a progress bar holds the line. It is drawn again below.
-            erase = "\r\x1b[K" if sys.stderr.isatty() else ""
-            print(f"{erase}tui-dp: {self._notice}", file=sys.stderr)
-            self._notice = ""

@@ -112,7 +112,10 @@ class Script:
             error = self._run(line)
             keys = self._sweeps_of(line, known)
             lengths[line.lineno] = max((len(self.watch.series[key]) for key in keys), default=0)
-            is_slow = isinstance(error, Cut) and lengths[line.lineno] > 1
+            is_likely = lengths[line.lineno] > 1 or any(
+                kind_of(k.variable) == "values" for k in keys
+            )
+            is_slow = isinstance(error, Cut) and is_likely
             if is_slow or self._broke(line, keys, error) or any(map(self.watch.rests, keys)):
                 self.solving_lines.append(line.lineno)
             errors += [error] if isinstance(error, Exception) else []
@@ -133,11 +136,10 @@ class Script:
         self._solved = _written_by(self._rest.pop(0))
 
     def _sweeps_of(self, line: ast.stmt, known: set[Key]) -> list[Key]:
-        """The new series of the statement's own loops, in arrays that it writes."""
-        written = _written_by(line)
-        keys = (key for key in self.watch.series if key not in known)
-        own = (key for key in keys if key.code.co_name == "<module>")
-        return [key for key in own if key.variable.partition(".")[0] in written]
+        """The new series of the statement's own loops, in arrays that it writes or changes."""
+        written, found = _written_by(line), self.watch.series
+        own = (key for key in found if key not in known and key.code.co_name == "<module>")
+        return [k for k in own if len(found[k]) > 1 or k.variable.partition(".")[0] in written]
 
     def _broke(self, line: ast.stmt, keys: list[Key], error: BaseException | None) -> bool:
         """Whether the error came from within the loop of the sweeps, and not from after it."""

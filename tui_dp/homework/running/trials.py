@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import islice
 
 import numpy as np
 
 from ...base.arrays import Floats
 from ...model.environment import Environment
 from ...model.mdp import MDP
+from .arguments import Arguments
 from .outline import SCRIPT, Outline
 from .report import Conduct, ProgramError, Report, TimeLimitError
 
-TRIAL_GAMMA = 0.625  # No homework has this discount of its own.
+MOST_REPORTS = 2000
+GAMMA = 0.625  # No homework has this discount of its own.
 BEFORE_DOORS, DOORS, END = 13, 14, 15
 AMOUNTS = (55.0, 35.0, 45.0, 72.0)  # that the four actions pay at the doors
 LEAST, MOST = min(AMOUNTS), max(AMOUNTS)
@@ -109,22 +115,88 @@ class Trial:
         return bool(outline.parameter("gamma") and np.nan_to_num(self.values).any())
 
 
-def evaluates(trial: Trial, with_policy: Callable[[int], Trial]) -> bool:
-    """Whether code with a parameter for a policy finds that policy's values."""
-    outline = trial.outline
-    is_named_so = bool(EVALUATION.match(outline.short_name))
-    if not outline.needs("policy") and trial.earns(LEAST, MOST):
-        return False
-    first = trial if outline.needs("policy") else with_policy(0)
-    if first.door not in (None, 0):
-        return False
-    if first.door is None and not first.agrees_with(with_policy(2)):
-        return True
-    return is_named_so  # It fails, or ignores the policy, or gives it back as it was.
+class Trials:
+    """What one solver is seen to do. It is called only when a question needs that."""
+
+    def __init__(
+        self, outline: Outline, run: Callable[[Arguments, Outline], Generator[Report]]
+    ) -> None:
+        self.outline, self._run = outline, run
+
+    def _call(
+        self, outline: Outline, door: int | None = None, gamma: float = GAMMA, bonus: float = 0.0
+    ) -> Trial:
+        """`door` is the action of the policy that it is given."""
+        policy = 0 if door is None and outline.needs("policy") else door
+        arguments = replace(Arguments.of(trial_model(), gamma, policy, None), bonus=bonus)
+        seen: list[Report] = []
+        try:
+            with closing(self._run(arguments, outline)) as reports:
+                seen.extend(islice(reports, MOST_REPORTS))
+        except ProgramError as fault:
+            return Trial(outline, seen, fault)
+        return Trial(outline, seen, None)
+
+    @property
+    def plain(self) -> Trial:
+        """Arrays in a wrong order may run too, so they are tried until the result is right."""
+        if "_plain" not in vars(self):  # A cached property would let only one thread run.
+            self._plain = trial = self._call(self.outline)
+            while self.outline.needs("R") and trial.reports and trial.reports[0].form:
+                if trial.earns(*AMOUNTS) and 0 < trial.discount <= 1:
+                    self._plain = trial
+                    break
+                misfits = (*trial.outline.misfits, trial.reports[0].form)
+                trial = self._call(replace(self.outline, misfits=misfits))
+        return self._plain
+
+    @cached_property
+    def evaluates(self) -> bool:
+        """Whether it finds the values of a given policy, and not the optimal ones."""
+        if not self.outline.parameter("policy"):
+            return False
+        first, outline = self.plain, self.plain.outline
+        if not outline.needs("policy"):
+            if first.earns(LEAST, MOST):
+                return False
+            first = self._call(outline, door=0)
+        if first.door not in (None, 0):
+            return False
+        if first.door is None and not first.agrees_with(self._call(outline, door=2)):
+            return True
+        # It fails, or ignores the policy, or gives it back as it was.
+        return bool(EVALUATION.match(outline.short_name))
+
+    @cached_property
+    def learns(self) -> bool:
+        """Whether its values come from what its steps pay, and not from the model's table."""
+        trial = self.plain
+        if not trial.conduct.played:
+            return False
+        if trial.fault or not np.nan_to_num(trial.values).any():
+            return isinstance(trial.fault, TimeLimitError | None) or not trial.earns(*AMOUNTS)
+        return not np.array_equal(trial.values, self._call(trial.outline, bonus=1.0).values)
+
+    @cached_property
+    def own_discount(self) -> float | None:
+        """The one that it is seen to keep, if it is given none."""
+        if self.outline.parameter("gamma"):
+            return None
+        trial, own = self.plain, self.plain.discount
+        if not 0 < own <= 1 or abs(own - GAMMA) < 0.01:
+            return None
+        if trial.conduct.has_discount and (own == 1 or self.outline.name == SCRIPT):
+            return None  # It has a variable for the discount, and ignores it.
+        return own if self._call(trial.outline, gamma=own).discount == own else None
 
 
-def solvers_among(trials: Mapping[str, Trial], learners: set[str]) -> list[str]:
+def solvers_among(candidates: Mapping[str, Trials]) -> list[str]:
     """Those that solve the model, but for any that only call a solver, or are a part of one."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        trials = dict(
+            zip(candidates, pool.map(lambda c: c.plain, candidates.values()), strict=True)
+        )
+    learners = [name for name, each in trials.items() if each.solves and candidates[name].learns]
     found = {name: each for name, each in trials.items() if each.solves and name not in learners}
 
     def callees(name: str) -> list[Trial]:
@@ -147,4 +219,4 @@ def solvers_among(trials: Mapping[str, Trial], learners: set[str]) -> list[str]:
     solvers = [name for name in wholes if name not in parts] or wholes
     failing = [name for name, each in trials.items() if each.fault]
     functions = [name for name in failing if trials[name].outline.name != SCRIPT]
-    return solvers or [name for name in trials if name in learners] or functions or failing
+    return solvers or learners or functions or failing

@@ -88,13 +88,14 @@ class Watch:
 
     def look(self, line: int) -> None:
         self.rounds += 1
+        if self.reader:
+            self._record(self.reader, sys._getframe(1), line)
         if self.limit:
             self.limit()
-        if not self.reader:
-            return
-        frame = sys._getframe(1)
+
+    def _record(self, reader: Reader, frame: FrameType, line: int) -> None:
         for name, thing in variables_of(frame).items():
-            array = self.reader.numbers_in(thing)
+            array = reader.numbers_in(thing)
             if array is None:
                 continue
             series = self.series[Key(frame.f_code, line, name, array.ndim)]
@@ -185,12 +186,12 @@ def variables_of(frame: FrameType) -> dict[str, Any]:
 
 
 class Tables:
-    """The arrays, lists and dicts among some variables, as they are now."""
+    """The arrays and other collections among some variables, as they are now."""
 
     def __init__(self, variables: Mapping[str, Any]) -> None:
         self._marks = {}
         for name, thing in list(variables.items()):
-            if isinstance(thing, np.ndarray | list | dict) and not name.startswith("__"):
+            if isinstance(thing, np.ndarray | list | dict | tuple) and not name.startswith("__"):
                 with suppress(Exception):  # It may hold anything.
                     self._marks[name] = hash(pickle.dumps(thing))
 

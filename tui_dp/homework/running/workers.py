@@ -1,6 +1,8 @@
 """Where a function runs: a file's in a process, and one from Python in a thread.
 
 Either way the caller only waits for messages, so it can always be cancelled or interrupted.
+`receive` gives the next message, or raises Empty if none comes within a moment. `end` stops the
+function, wherever it is.
 """
 
 import ctypes
@@ -11,10 +13,10 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from queue import Empty, SimpleQueue
-from typing import IO, Any, Protocol
+from queue import SimpleQueue
+from typing import IO, Any
 
 from ...base.capture import capturing
 from .call import Call, Stopwatch, out_of_time
@@ -28,14 +30,6 @@ GRACE = 5.0  # seconds for a process to start, and to notice that its time is up
 AHEAD = 32  # messages that are read from a process before they are asked for
 ATTEMPTS = 20  # to end a thread, whose code may catch every exception
 START = f"import sys; sys.path[:] = sys.argv[1:]; import {Job.__module__} as child; child.main()"
-
-
-class Worker(Protocol):
-    def receive(self) -> Message:
-        """The next message. Raises Empty if none comes within a moment."""
-
-    def end(self) -> None:
-        """Stop the function, wherever it is."""
 
 
 class Process:
@@ -136,27 +130,3 @@ class Thread:
                 thread = ctypes.c_ulong(self._thread.ident or 0)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Ended))
             self._thread.join(TICK / 10)
-
-
-def reports_from(
-    worker: Worker, on_print: Callable[[str], object], on_wait: Callable[[], None]
-) -> Generator[Report]:
-    """The worker's reports. It is ended when they end, fail or are no longer wanted."""
-    try:
-        while True:
-            try:
-                message = worker.receive()
-            except Empty:
-                on_wait()
-                continue
-            if message is None:
-                return
-            if isinstance(message, ProgramError):
-                raise message
-            if isinstance(message, str):
-                on_print(message)
-                on_wait()
-            else:
-                yield message
-    finally:
-        worker.end()
