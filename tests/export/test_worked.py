@@ -114,6 +114,7 @@ def test_the_latex_compiles(cli):
         ("car-rental --sweeps 1 --out k.md", "Choose a smaller model"),
         ("corner-grid --out k.csv", ".md or .tex"),
         ("corner-grid --algorithm auto --out k.md", "no steps"),
+        ("corner-grid --algorithm sarsa --out k.md", "no sweeps"),
         ("corner-grid --every-sweep --out k.md", "only one of"),
     ],
 )

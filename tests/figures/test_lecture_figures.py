@@ -64,6 +64,22 @@ def test_several_algorithms_are_plotted_against_their_backups():
     assert {"policy iteration · sync", "an exact solve, not counted"} <= set(words(figure))
 
 
+def test_a_learner_gets_its_own_options_and_is_plotted_beside_a_solver():
+    options = {"training_episodes": 20, "alpha": 0.5}
+    figure = tui_dp.plot(
+        "corner-grid", algorithm=["q-learning", "vi"], figure="convergence", **options
+    )
+    steps = tui_dp.steps("corner-grid", algorithm="q-learning", **options)
+    backups, _ = figure.axes[0].lines[0].get_data()
+    assert backups.tolist() == [0, *(step.backups for step in steps)]
+
+
+def test_a_model_with_no_actions_has_no_q_values():
+    Path("m.yaml").write_text("states: {a: {}}")
+    with pytest.raises(tui_dp.InputError, match="no actions"):
+        tui_dp.plot("m.yaml", figure="q")
+
+
 @pytest.mark.parametrize("figure", ["board", "q", "sweeps", "convergence"])
 def test_a_programs_figure_holds_all_its_labels_and_shows_in_a_notebook(figure):
     drawn = tui_dp.plot("student", figure=figure)

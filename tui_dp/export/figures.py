@@ -82,7 +82,7 @@ def convergence_of(env: Environment, runs: Sequence[Run]) -> Drawing:
         curves.append(
             Curves(
                 name=str(run.method) if shared else f"{criterion} · {run.method}",
-                unit="sweep" if counts_steps else "step",
+                unit=run.algorithm.unit if counts_steps else "step",
                 backups=np.array(history.backups, float),
                 changes=np.array(history.changes, float),
                 errors=np.array(history.errors, float),

@@ -47,6 +47,8 @@ def _steps(env: Environment, run: Run) -> list[Step]:
     mdp, steps, terms = env.mdp, [run.start], 0
     if not (run.algorithm.resumable and run.problem.criterion.takes_maximum):
         raise InputError(f"the backups of {run.method} are not known, and cannot be written out.")
+    if run.algorithm.learning:
+        raise InputError(f"{run.algorithm.name} makes no sweeps to write out.")
     if mdp.n_outcomes > MAX_TERMS or mdp.width > MOST_TERMS:
         raise InputError(
             f"a key holds at most {MAX_TERMS:,} terms, and {MOST_TERMS} in one sum, but a sweep of "
@@ -55,8 +57,6 @@ def _steps(env: Environment, run: Run) -> list[Step]:
     run.require_an_end()
     outcomes = np.diff(mdp.table.first_outcome[mdp.table.first_choice]).astype(int)  # by state
     for step in reporting(run, run.steps()):
-        if step.kind not in ("sweep", "solve", "improve"):
-            raise InputError(f"{run.method} makes no sweeps, so it has no backups to write out.")
         terms += max(int(outcomes[step.log.states].sum()) if step.log else mdp.n_outcomes, 1)
         if terms > MAX_TERMS:
             raise InputError(
@@ -93,8 +93,8 @@ class AnswerKey:
             if step is steps[-1]:
                 scene = replace(scene, solution=result, caveat=result.caveat)
             yield from self._step(scene, in_rounds)
-        if steps[-1].stop:
-            yield markup.paragraph(f"At the end: {step_line(replace(scene, solution=result))}.")
+        ending = step_line(replace(scene, solution=result))
+        yield markup.paragraph(f"At the end: {ending.rstrip('.')}.")
 
     def _how_to_read(self, scene: Scene) -> str:
         words, discount = nouns(self.env), "γ × " if scene.criterion.has_gamma else ""

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ..base.arrays import Floats, Indices, Mask, entries_of
+from ..base.errors import InputError
 from ..base.text import number
 from ..model.environment import Environment
 from ..model.layout import MOVES
@@ -39,10 +40,12 @@ MAX_SAMPLED = 1000  # rows or columns. Beyond it they are sampled.
 def q_figure(display: Display) -> Figure:
     """The picture that suits the states and the actions."""
     env, grid, title = display.env, grid_of(display.env), result_title(display.scene)
+    if not env.mdp.n_choices:
+        raise InputError("this model has no actions, and so no Q-values to draw.")
     plotter: Plotter
     if _fits_in_cells(env):
         plotter = QBoard(env)
-    elif grid and 0 < env.mdp.n_actions <= MAX_MAPS:
+    elif grid and env.mdp.n_actions <= MAX_MAPS:
         maps = [
             Picture(ActionMap(env, action), display, f"action {label(name, action)}")
             for action, name in enumerate(env.mdp.actions)
