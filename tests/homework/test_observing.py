@@ -197,6 +197,8 @@ def test_a_learner_is_still_known_and_wrappers_have_no_rows():
     wrapper = (
         "def run(P, gamma):\n    for _ in range(5):\n        V = solve(P, gamma)\n    return V\n"
     )
+    demo = PLAY.replace("play(env)", "play(env, policy, gamma)")
+    assert solvers_of(function() + demo) == ["solve"]
     assert solvers_of(LEARNER + function() + wrapper) == ["solve"]
 
 

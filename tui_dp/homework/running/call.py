@@ -89,6 +89,7 @@ class Call:
         self._frame: FrameType | None = None
         self.script: Script | None = None  # if the function is in a file
         self._form = ""  # of the model, in which it has failed
+        self._failed: Conduct | None = None  # in that form, if others were tried after it
         self._handed: dict[str, Any] = {}  # the policy that it was given, by its parameter
         self._as_handed = Tables({})
         vars(arguments)["on_step"] = self.watch.step
@@ -113,11 +114,13 @@ class Call:
     def _conduct(self) -> Conduct:
         watch, script = self.watch, self.script
         name = "<module>" if self.outline.name == SCRIPT else self.outline.short_name
-        loops = any(key.code.co_name == name for key in list(watch.series))
+        own = (each for each in list(watch.series.items()) if each[0].code.co_name == name)
+        loops = any(len(series) > 1 or kind_of(key.variable) != "policy" for key, series in own)
         lines = tuple(script.solving_lines if script else ())
         return Conduct(frozenset(watch.calls), loops, watch.steps > 0, watch.has_discount, lines)
 
     def _reports(self, load: Callable[[], Any]) -> Iterator[Report]:
+        self._failed = None
         with self.stopwatch:
             function = load()
         if not callable(function):
@@ -132,7 +135,7 @@ class Call:
             try:
                 first = next(reports, None)
             except MISFITS as error:
-                misfits.append((self._progress(error), form.words, self.watch.series, error))
+                misfits.append((self._progress(error), form.words, self._conduct(), error))
                 continue
             if self.script and not self.script.has_model:
                 raise Unfit(OWN_MODEL)
@@ -143,7 +146,7 @@ class Call:
             return
         if not misfits:
             raise Unfit(NO_FORM)
-        _, self._form, self.watch.series, furthest = max(misfits, key=lambda misfit: misfit[0])
+        _, self._form, self._failed, furthest = max(misfits, key=lambda misfit: misfit[0])
         if isinstance(furthest, Unfit) and self._frame and self.script:  # It has run to its end.
             raise furthest if self.script.has_model else Unfit(OWN_MODEL)
         raise furthest
@@ -338,7 +341,7 @@ class Call:
         elif self._form:
             said = f"given the model as {self._form}: {said}"
         fault = ProgramError(said, place)
-        fault.conduct = self._conduct()
+        fault.conduct = self._failed or self._conduct()
         return fault
 
     def _is_model(self, thing: Any) -> bool:
