@@ -17,6 +17,7 @@ from ..solvers.step import Step
 from ..solvers.textbook.relative_value_iteration import STALLED
 
 MOST_TERMS = 256  # A longer sum keeps only its likeliest terms.
+MOST_SUCCESSORS = 64  # A backup with more outcomes than this has none of them marked.
 SAME = 1e-9  # Two sums differ only by rounding if their gap is this share of their largest term.
 SINGLE = 1e-6  # The same for the user's function, which may work in single precision.
 
@@ -49,6 +50,17 @@ class Backup:
     half_way_from: float | None = None  # the old value, if the sweep went only half way
     less: float | None = None  # the gain, or in a sweep whatever keeps the first state at 0
     update: Update | None = None  # A learner makes this in place of a sum, and so has no terms.
+
+    @property
+    def successors(self) -> dict[int, float]:
+        """The states to mark as read, each with its chance."""
+        if self.update:
+            return {self.update.outcome.state: self.update.outcome.probability}
+        chances: dict[int, float] = {}
+        if not self.omitted and len(self.terms) <= MOST_SUCCESSORS:
+            for outcome, _ in self.terms:
+                chances[outcome.state] = chances.get(outcome.state, 0) + outcome.probability
+        return chances
 
 
 def look_ahead(scene: Scene, state: int) -> list[JudgedAction]:

@@ -31,7 +31,6 @@ from ..views.view import Drawing, DrawSpec, View
 from .state import Overlay, ViewOptions
 from .widgets import CanvasWidget
 
-MOST_SUCCESSORS = 64  # A backup with more outcomes than this has none of them marked.
 LEAST_CHART_ROWS = 8  # for its frame, its axes and its key, and three rows of plot
 WIDE_COLUMNS = 100  # A narrower screen gets briefer advice under the board.
 PANEL_WIDTHS = (46, 40, 34, 30)  # beside the view, the best first
@@ -182,7 +181,7 @@ class Panes(Container):
             quantity=options.quantity,
             layer=options.selection.layer,
             selection=options.selection,
-            successors=_successors(backup),
+            successors=backup.successors if backup else {},
             trail=np.array(episode.states[: contents.moves], int) if episode else (),
             trail_actions=episode.actions[: contents.moves] if episode else (),
             flagged=contents.overlay.wrong,
@@ -319,13 +318,3 @@ def _subtitle(contents: PaneContents, spec: DrawSpec) -> str:
 def _error_on(timeline: Timeline) -> FirstError | None:
     findings = timeline.scene.findings
     return findings.error_here if findings else None
-
-
-def _successors(backup: Backup | None) -> dict[int, float]:
-    chances: dict[int, float] = {}
-    if backup and backup.update:
-        return {backup.update.outcome.state: backup.update.outcome.probability}
-    if backup and not backup.omitted and len(backup.terms) <= MOST_SUCCESSORS:
-        for outcome, _ in backup.terms:
-            chances[outcome.state] = chances.get(outcome.state, 0) + outcome.probability
-    return chances

@@ -133,10 +133,7 @@ class ScreenState:
         """`on_clear` cancels any work whose result `clear` has made needless."""
         self.timeline, self._on_clear = timeline, on_clear
         view = view_for(self.env)
-        selection = view.select(self.env.first_state) or view.nearest(Selection(state=None))
-        # A grid over a continuous task has no policy to show until its values have spread.
-        quantity = "values" if self.env.is_continuous else view.quantities[0]
-        self.options = ViewOptions(view=view, quantity=quantity, selection=selection)
+        self.options = ViewOptions(view, view.first_quantity, view.first_selection)
         self.overlay = NO_OVERLAY
         self.playback: Playback | None = None
         self.notice: Status | None = None

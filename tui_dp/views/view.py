@@ -56,6 +56,16 @@ class View(ABC, Generic[Viewport]):
     def __init__(self, env: Environment) -> None:
         self.env = env
 
+    @property
+    def first_quantity(self) -> Quantity:
+        """A grid over a continuous task has no policy to show until its values have spread."""
+        return "values" if self.env.is_continuous else self.quantities[0]
+
+    @property
+    def first_selection(self) -> Selection:
+        """The start, if the view draws it."""
+        return self.select(self.env.first_state) or self.nearest(Selection(state=None))
+
     def offered(self, scene: Scene) -> tuple[Quantity, ...]:
         """The quantities that the user can cycle through in this run."""
         first, *others = self.quantities
