@@ -145,6 +145,12 @@ def test_a_policy_that_does_not_come_from_the_values_is_not_blamed():
     assert verdict.right and "only its values were checked" in str(verdict)
 
 
+def test_a_policy_of_ties_that_a_leak_has_made_is_not_called_never_improved():
+    text = HEAD.replace(" * (not d)", "") + function(end=f"return V, {GREEDY.format('argmax')}")
+    verdict = check(text, CLIFF)
+    assert not verdict.right and "never improved" not in str(verdict)
+
+
 def test_whole_numbers_beside_seen_values_are_a_policy():
     assert check(function(end=f"return np.array({GREEDY.format('argmax')}, float)"))
 

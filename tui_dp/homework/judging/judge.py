@@ -10,7 +10,7 @@ from ...base.errors import InputError
 from ...checking.mistakes import Cause
 from ..running.report import Report
 from .blame import final_mistakes, known_mistakes, parting, wrong_backup
-from .choices import wrong_final_policy, wrong_improvement
+from .choices import FIRST_ACTION, wrong_final_policy, wrong_improvement
 from .difference import Difference, at_the_end
 from .ending import are_exact
 from .reproducing import as_if_watched
@@ -112,8 +112,8 @@ def _in_policy_iteration(trace: RunTrace) -> Difference | None:
     found = (
         wrong_improvement(trace, fit) or choice or (stop if fit.scheme.order == "solved" else None)
     )
-    if found and Iterate(values).same_as(trace.iterates[0]):
-        # In one set of values, a wrong backup can look like a right evaluation of a poor policy.
+    if found and (Iterate(values).same_as(trace.iterates[0]) or FIRST_ACTION in found.causes):
+        # With only one policy, a wrong backup can look like a right evaluation of a poor one.
         rivals = {cause.kind for cause in final_mistakes(trace, trace.last)}
         if rivals - {cause.kind for cause in found.causes}:
             return replace(found, causes=())
