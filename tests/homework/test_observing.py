@@ -208,6 +208,13 @@ def test_a_learner_is_still_known_and_wrappers_have_no_rows():
     assert solvers_of(LEARNER + function() + wrapper) == ["solve"]
 
 
+def test_a_loop_that_calls_a_solver_again_and_again_is_no_solver():
+    text = TOP + function(end=f"return V, {GREEDY.format('argmin')}")
+    assert solvers_of(text + "for _ in range(9):\n    V, pi = solve(P, 0.5 + _ / 99)\n") == [
+        "solve"
+    ]
+
+
 BY_STATE = """
 def solve(T, R, gamma):
     assert T.shape[1] == T.shape[2] and R.ndim == 1

@@ -74,6 +74,12 @@ class Trial:
             return None
         return int(np.argmax(policies[-1]) if np.ndim(policies[-1]) else policies[-1])
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it loops and gives a policy, with none to start from."""
+        gives_one = any(each.policy is not None and not each.policy_from for each in self.reports)
+        return gives_one and self.conduct.loops and not self.outline.parameter("policy")
+
     def earns(self, *amounts: float) -> bool:
         """Whether it finds one of these amounts at the doors."""
         found = self.values[DOORS]
@@ -204,6 +210,8 @@ def solvers_among(candidates: Mapping[str, Trials]) -> list[str]:
 
     def is_wrapper(name: str) -> bool:
         trial, called = found[name], callees(name)
+        if any(each.is_whole for each in called):
+            return True
         if trial.door is not None and (trial.conduct.loops or all(c.door is None for c in called)):
             return False
         return bool(called) and (not trial.conduct.loops or any(c.earns(MOST) for c in called))
