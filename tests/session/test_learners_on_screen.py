@@ -33,10 +33,11 @@ def test_a_move_is_written_out(name, costs):
     scene = session.timeline().scene
     assert (scene.where, scene.backed_up) == ("episode 2 · move 1", 0)
     assert scene.user_values.tolist() == [2.5, 4]
-    assert f"took on from 0 to 1, {'cost' if costs else 'reward'} 2" in step_line(scene)
+    assert f"at 0 it chose on and reached 1, {'cost' if costs else 'reward'} 2" in step_line(scene)
     text = panel(scene, 0)
     assert "how move 1 got 2.500" in text
     assert "= 1.000 + 0.5 × (4.000 − 1.000)" in text and "= 2 + 0.5 × 4.000" in text
+    assert "= 1.000 + 0.5 × (2 + 0.5 × 4.000 − 1.000)" in panel(scene, 0, height=3)
     assert "no update here yet" in panel(scene, 1)
     for width in (0, 12, 26, 70):
         for height in range(14):

@@ -33,7 +33,7 @@ def check_on_screen(session: Session, kind: Kind, path: Path) -> Verdict:
         if not horizon:
             raise
         return Checker(Reference(env, problem, goal), kind).verdict(path)  # It may hold periods.
-    where = f"the step on screen, sweep {shown.sweeps:,}"
+    where = f"the step on screen, {method.definition.unit} {shown.sweeps:,}"
     try:
         verdict = Checker(Reference(env, problem, goal), kind).verdict(path)
     except InputError as error:  # The sweeps may have no answer to reach.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.text import counted, number
+from ..base.text import brief, counted, number
 from ..model.mdp import Outcome
 from ..solvers.experience import NO_CHOICE
 from .scene import Scene
@@ -61,16 +61,29 @@ def latest_update(scene: Scene, state: int) -> Update | None:
     return update_at(scene, int(rows[-1])) if len(rows) else None
 
 
+def update_sum(scene: Scene, update: Update, target: str) -> str:
+    """The arithmetic that gave the new number, with this text for the target."""
+    old = number(update.old)
+    less_old = f"+ {number(-update.old)}" if update.old < 0 else f"− {old}"
+    return f"{old} + {scene.method.learning.alpha:g} × ({target} {less_old})"
+
+
+def target_sum(scene: Scene, update: Update) -> str:
+    """The arithmetic of the target."""
+    reward = brief(update.outcome.reward)
+    return reward if update.outcome.ends else f"{reward} + {scene.gamma:g} × {number(update.ahead)}"
+
+
 def update_line(scene: Scene, update: Update) -> str:
     """What happened in a move, and what was learnt from it."""
     env, outcome = scene.env, update.outcome
-    action, verb = env.mdp.actions[update.action], "recalled" if update.planned else "took"
-    result = "the end" if outcome.ends else state_name(env, outcome.state)
+    action, verb = env.mdp.actions[update.action], "recalled" if update.planned else "chose"
+    result = "ended" if outcome.ends else f"reached {state_name(env, outcome.state)}"
     paid = reward_words(env, env.mdp.from_user(outcome.reward))
     old, new = number(update.old), number(update.new)
     change = f"stayed {new}" if update.old == update.new else f"{old} → {new}"
     return (
-        f"{verb} {action} from {state_name(env, update.state)} to {result}, {paid}: "
+        f"at {state_name(env, update.state)} it {verb} {action} and {result}, {paid}: "
         f"{'V' if scene.learnt is None else 'Q'} {change}"
     )
 

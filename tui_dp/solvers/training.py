@@ -60,8 +60,11 @@ def training(
         arguments = (world, table, dice, diary, problem.gamma, *settings, *memory)
         work = per_update * max(longest, enough, min(int(pace * episodes), MOST_AT_ONCE))
         is_nearly_over = pace and not options.watched and work < LOADING_WORK
-        if is_nearly_over and not loop.compiled:
+        if is_nearly_over and loop.calls == 1 and not loop.compiled:
+            # A first run ends sooner as it is, and is no reason to compile what follows it.
+            spent = Kernel.spent
             loop.run_plain(*arguments)
+            Kernel.spent = spent
         else:
             loop(work, *arguments)
 

@@ -5,6 +5,7 @@ import numpy as np
 from ...base.text import brief, counted, number
 from ...model.environment import Environment
 from ...scene.actions import Branch, Term, likeliest_first, ranked
+from ...scene.moves import latest_update, target_sum, update_sum
 from ...scene.scene import Scene
 from ...scene.words import nouns, percent, state_name
 from ..canvas import Canvas, shortened, spread
@@ -64,6 +65,11 @@ def draw_diagram(
         note = f"Q = sum of chance × ({words.reward} + value) − {words.gain} {brief(scene.gain)}"
     if not scene.stationary:
         note = "these values are for one step fewer than the cards'"
+    if scene.learnt is not None:
+        note = "Q is learnt from moves, without these chances"
+    if update := latest_update(scene, state):
+        whose = "V" if scene.learnt is None else f"Q({scene.env.mdp.actions[update.action]})"
+        note = f"{whose} = {update_sum(scene, update, target_sum(scene, update))}"
     if len(note) + 6 > width or scene.env.mdp.absorbing[state]:
         note = ""
     return tree.canvas.framed(width, height, 2, f"one step on from {name}", note)

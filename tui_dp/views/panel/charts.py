@@ -99,7 +99,7 @@ def draw_convergence(runs: Sequence[RunProgress], width: int, height: int) -> Ca
 def _of_one(run: RunProgress) -> list[Series]:
     step, error = run.scene.step, _error(run, "true error", MARK)
     if step.q is not None:
-        return [_regret(run, "greedy policy's regret", ACCENT, dashed=True), error]
+        return [_regret(run, "regret", ACCENT, dashed=True), error]
     return [error] if step.learner else [_change(run, "largest change", ACCENT, dashed=True), error]
 
 

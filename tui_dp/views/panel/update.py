@@ -1,7 +1,7 @@
 """A learner's update, written out."""
 
-from ...base.text import brief, number
-from ...scene.moves import Update
+from ...base.text import number
+from ...scene.moves import Update, target_sum, update_sum
 from ...scene.scene import Scene
 from ...scene.words import nouns, state_name
 from ..canvas import Canvas, spread
@@ -18,15 +18,16 @@ def draw_update(scene: Scene, update: Update | None, width: int, height: int) ->
     if not update:
         return canvas
     env, outcome = scene.env, update.outcome
-    alpha, old = f"{scene.method.learning.alpha:g}", number(update.old)
-    less_old = f"+ {number(-update.old)}" if update.old < 0 else f"− {old}"
-    ahead = ", ends" if outcome.ends else f" + {scene.gamma:g} × {number(update.ahead)}"
-    rows = [
+    target = target_sum(scene, update)
+    whole = f"= {update_sum(scene, update, target)}"
+    if height > 2 or len(_fitted(whole, width)) > width:
+        whole = f"= {update_sum(scene, update, number(update.target))}"
+    rows = [  # each with the least height at which it is shown
         (5, f"by action {env.mdp.actions[update.action]}", MUTED),
         (6, "  old + α × (target − old)", MUTED),
-        (2, f"= {old} + {alpha} × ({number(update.target)} {less_old})", TEXT),
+        (2, whole, TEXT),
         (4, _target_in_words(scene, update), MUTED),
-        (3, f"{'= ' if height > 3 else 'target '}{brief(outcome.reward)}{ahead}", TEXT),
+        (3, f"{'= ' if height > 3 else 'target '}{target}", TEXT),
     ]
     shown = [(text, ink) for least_height, text, ink in rows if height >= least_height]
     for y, (text, ink) in enumerate(shown, 1):
