@@ -65,6 +65,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def cli(monkeypatch):
     monkeypatch.setattr("tui_dp.cli.gc", Mock())
+    monkeypatch.setattr("tui_dp.cli.SOLVING", ())  # This process goes on, so it puts nothing off.
     monkeypatch.setattr("locale.getencoding", lambda: "utf-8")
 
     def run(*words, encoding="utf-8", stdin=b""):

@@ -1,11 +1,13 @@
 """Compiled loops on disk follow their source."""
 
 import importlib
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from tui_dp.base.compile_later import compiling_later
 from tui_dp.base.kernel import ALWAYS_LARGE, Kernel
 
 PARTS = """
@@ -108,3 +110,20 @@ def test_loops_run_without_a_cache_if_numba_renames_its_private_parts(run, monke
 
     monkeypatch.setattr(Cache, "__init__", renaming)
     assert [run(PARTS), run(PARTS)] == [(112, False), (112, False)]
+
+
+def test_a_command_leaves_a_brief_loop_for_another_process_to_compile(run, monkeypatch, tmp_path):
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    Path("parts.py").write_text(PARTS)
+    loop, given = importlib.import_module("loops").loop, sys.modules["parts"].GIVEN
+    with compiling_later():
+        assert loop(1000, given) == 112
+    assert not loop.compiled
+    assert [process.wait() for process in started] == [0]
+    with compiling_later():
+        assert loop(1000, given) == 112
+    assert loop.compiled.stats.cache_hits
+    assert len(started) == 1
+    del sys.modules["loops"], sys.modules["parts"]

@@ -34,6 +34,13 @@ def cache_if_possible(compiled: Any) -> None:
         compiled._cache = _cache_class()(compiled.py_func)
 
 
+def would_store(compiled: Any, signature: Any) -> bool:
+    """Whether the cache works, and lacks this loop for these types."""
+    with suppress(*FAULTS, *API_CHANGES):
+        return bool(compiled._cache.lacks(signature, compiled.targetctx.codegen()))
+    return False
+
+
 @cache
 def _cache_class() -> Any:
     from numba.core.caching import FunctionCache, IndexDataCacheFile
@@ -52,8 +59,14 @@ def _cache_class() -> Any:
             self._loop = f"{loop}-{line_and_python.partition('.')[2]}"
             self._code = f"{self._loop}.{_digest(function, numba.__version__, np.__version__)}"
 
+        def _file_name(self, signature: Any, codegen: Any) -> str:
+            return f"{self._code}.{_digest(signature, codegen.magic_tuple())}"
+
+        def lacks(self, signature: Any, codegen: Any) -> bool:
+            return not Path(self.cache_path, f"{self._file_name(signature, codegen)}.nbi").exists()
+
         def _select_file(self, signature: Any, codegen: Any) -> None:
-            name = f"{self._code}.{_digest(signature, codegen.magic_tuple())}"
+            name = self._file_name(signature, codegen)
             self._cache_file = IndexDataCacheFile(self.cache_path, name, source_stamp=None)
 
         def load_overload(self, sig: Any, target_context: Any) -> Any:

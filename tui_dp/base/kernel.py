@@ -26,8 +26,10 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Other = TypeVar("Other")
 Function = TypeVar("Function", bound=Callable[..., Any])
+Signature = tuple[Any, ...]  # numba's types of a loop's arguments
 
 PATIENCE = 0.3  # seconds of plain running after which compiled code pays
+SECONDS_PER_BYTE = 5e-4  # about what numba spends on compiling one byte of Python's bytecode
 FEW_CALLS = 8  # A loop that is called more often than this is likely to be called again.
 TINY_JOB = 200  # work that is over in a twentieth of a millisecond even as plain Python
 SECONDS_PER_UNIT = 3e-7  # about what plain Python spends on one outcome
@@ -62,7 +64,7 @@ def vector_helper(function: Function) -> Function:
 
 def _with_options(function: Any, **options: Any) -> Any:
     """A function carries the options that it is compiled with, so that the cache sees them too."""
-    function.compile_options = {"error_model": "numpy", **options}
+    function.compile_options = {"error_model": "numpy", "no_cfunc_wrapper": True, **options}
     return function
 
 
@@ -73,11 +75,13 @@ class Kernel(Generic[Arguments, Result]):
     """
 
     spent = 0.0  # seconds that all kernels together have run as plain Python
+    # A process that will soon end may set this, and gets the loops that were not worth waiting for.
+    put_off: "dict[Kernel[..., Any], Signature] | None" = None
 
     def __init__(self, function: Callable[Arguments, Result], gives_arrays: bool = False) -> None:
         self.plain = function
         self.gives_arrays = gives_arrays
-        self.calls = 0
+        self.calls, self.seconds = 0, 0.0  # as plain Python
         self.compiled: Callable[Arguments, Result] | None = None
 
     def __call__(self, work: int, /, *args: Arguments.args, **named: Arguments.kwargs) -> Result:
@@ -90,20 +94,44 @@ class Kernel(Generic[Arguments, Result]):
         self.calls, cost = self.calls + 1, work * SECONDS_PER_UNIT
         # A loop that has only run a few tiny jobs is never worth compiling.
         pays = Kernel.spent + cost > PATIENCE and (self.calls > FEW_CALLS or work > TINY_JOB)
-        if pays and this_thread.may_wait:
-            self.compiled = _compile(self.plain, args) or cast(Any, self.run_plain)
-            Kernel.spent = PATIENCE
+        if pays and this_thread.may_wait and not self._can_wait(cost, args):
+            self.compile(_signature(args))
             return self(work, *args, **named)
         return self.run_plain(*args)
 
-    def shared(self, size: int, work: int, count: int, *args: Any) -> None:
-        """Run a loop over `begin, end, *args`, on two cores if its `size` pays for that."""
+    def compile(self, signature: Signature) -> None:
+        """Load the compiled loop for arguments of these types, or else make it and store it."""
+        import numba
+        from numba.core.event import install_listener
+
+        Kernel.spent = PATIENCE
+        if numba.config.DISABLE_JIT:
+            self.compiled = cast(Any, self.run_plain)
+            return
+        dispatcher = _dispatcher(self.plain)
+        with _compiling, install_listener("numba:compile", _announcer()):
+            dispatcher.compile(signature)
+        self.compiled = dispatcher
+
+    def _can_wait(self, cost: float, args: Any) -> bool:
+        """Put the loop off if it has never been compiled, and would run plain in less time."""
+        foreseen = self.seconds + 2 * cost  # A large call is seldom the last.
+        if Kernel.put_off is None or foreseen > _seconds_to_compile(self.plain):
+            return False
+        from .compile_cache import would_store
+
+        if self not in Kernel.put_off and would_store(_dispatcher(self.plain), _signature(args)):
+            Kernel.put_off[self] = _signature(args)
+        return self in Kernel.put_off
+
+    def shared(self, work: int, count: int, *args: Any) -> None:
+        """Run a loop over `begin, end, *args`, on two cores if the work pays for that."""
         run: Callable[..., Result] = self
-        if size < SHARED_FROM or count < 2 or not self.compiled:
+        if work < SHARED_FROM or count < 2 or not self.compiled:
             run(work, 0, count, *args)
         else:
             first = partial(run, work, 0, count // 2, *args)
-            side_by_side(size, first, partial(run, 0, count // 2, count, *args))
+            side_by_side(work, first, partial(run, 0, count // 2, count, *args))
 
     def run_plain(self, *args: Any) -> Result:
         """Run the loop uncompiled, and add its time to `spent`."""
@@ -111,8 +139,15 @@ class Kernel(Generic[Arguments, Result]):
         began = time.perf_counter()
         with np.errstate(all="ignore"):  # Compiled code does not warn either.
             result = plain(*map(_quick_to_index, args))
-        Kernel.spent += time.perf_counter() - began
+        seconds = time.perf_counter() - began
+        self.seconds, Kernel.spent = self.seconds + seconds, Kernel.spent + seconds
         return result
+
+
+def expect(work: int) -> None:
+    """Say how large a job of many small calls will be, so that they need not add up first."""
+    if Kernel.spent + work * SECONDS_PER_UNIT > PATIENCE:
+        Kernel.spent = PATIENCE
 
 
 def array_kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:
@@ -147,27 +182,37 @@ def _quick_to_index(argument: Any) -> Any:
     return argument
 
 
-def _compile(
-    function: Callable[Arguments, Result], sample: Any
-) -> Callable[Arguments, Result] | None:
-    """None if the user has turned compiling off, with NUMBA_DISABLE_JIT."""
+@cache
+def _seconds_to_compile(function: Callable[..., Any]) -> float:
+    """A rough estimate, from the length of a loop and of its helpers."""
+    named = [function.__globals__.get(name) for name in function.__code__.co_names]
+    helpers = [each for each in named if hasattr(each, "compile_options")]
+    own = SECONDS_PER_BYTE * len(function.__code__.co_code)
+    return own + sum(map(_seconds_to_compile, helpers))
+
+
+def _signature(args: Any) -> Signature:
     import numba
-    from numba.core.event import install_listener
+
+    return tuple(map(numba.typeof, args))
+
+
+@cache
+def _dispatcher(function: Callable[..., Any]) -> Any:
+    """Numba's stand-in for a loop, with nothing compiled yet."""
+    import numba
     from numba.extending import register_jitable
 
     from .compile_cache import cache_if_possible
 
-    if numba.config.DISABLE_JIT:
-        return None
-    with _compiling, install_listener("numba:compile", _announcer()):
+    with _compiling:
         while _unregistered:
             inner = _unregistered.pop()
             register_jitable(**inner.compile_options)(inner)
-        loop = _with_options(function, nogil=True)
-        compiled = numba.njit(**loop.compile_options)(loop)
-        cache_if_possible(compiled)
-        compiled.compile(tuple(map(numba.typeof, sample)))
-    return compiled  # type: ignore[no-any-return]
+    loop = _with_options(function, nogil=True)
+    dispatcher = numba.njit(**loop.compile_options)(loop)
+    cache_if_possible(dispatcher)
+    return dispatcher
 
 
 @cache

@@ -27,6 +27,7 @@ COMMANDS = (
     "plugins",
     "completion",
 )
+SOLVING = ("solve", "rollout", "check", "vary", "export")  # They give an answer, and end.
 BROKEN_PIPE = 141  # what a shell reports for any other program whose reader has left
 
 
@@ -93,7 +94,8 @@ def _refuse_repeats(command: click.Command, args: list[str]) -> None:
     cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(package_name="tui-dp", prog_name="tui-dp")
-def cli() -> None:
+@click.pass_context
+def cli(context: click.Context) -> None:
     """Watch, debug and trust dynamic programming on Markov decision processes.
 
     `tui-dp ENV` opens the app on ENV: a name from `tui-dp list`, a Gymnasium id, or a file.
@@ -104,6 +106,10 @@ def cli() -> None:
       tui-dp FrozenLake-v1
       tui-dp solve my-maze.txt --gamma 0.9
     """
+    if context.invoked_subcommand in SOLVING:
+        from ..base.compile_later import compiling_later
+
+        context.with_resource(compiling_later())
 
 
 def main() -> None:

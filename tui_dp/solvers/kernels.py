@@ -123,7 +123,7 @@ def best_choices(
     )
     best, work = np.zeros(mdp.n_choices, bool), mdp.n_outcomes * len(states) // mdp.n_states
     arguments = (mdp.table, runs, gamma, padded(values), states, mdp.n_actions, tie, noise, margin)
-    _mark_best.shared(work, work * (10 if runs else 1), len(states), *arguments, best)
+    _mark_best.shared(work, len(states), *arguments, best)
     return best
 
 

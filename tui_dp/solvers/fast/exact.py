@@ -48,6 +48,10 @@ def iterate_policies(problem: Problem, start: Floats | None, may_factorise: bool
     def improve(picks: Indices, values: Floats) -> Indices:
         return problem.criterion.improve(problem, picks, values)[0]
 
+    acts = np.diff(mdp.table.first_choice) > 0
+    if mdp.n_choices == np.count_nonzero(acts):  # There is only one policy.
+        only = np.where(acts, mdp.table.first_choice[:-1].astype(np.int64), -1)
+        return Evaluated.of(mdp, gamma, only, may_factorise)
     guess, first = first_guess(mdp, gamma)[1], None
     if start is not None and np.isfinite(start).all():
         first = Evaluated.of(mdp, gamma, improve(guess, start), may_factorise)

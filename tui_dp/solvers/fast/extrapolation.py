@@ -33,7 +33,7 @@ class ExtrapolatedSweeps:
         self.drifts = False
         self.orders: list[Indices] = [np.arange(n_states, dtype=np.uint32)]  # of a turn's sweeps
         self.lift = gamma / n_states if endless else 0.0  # see `_sweep`
-        self.anderson = Anderson(n_states + 1, rows.work)
+        self.anderson = Anderson(n_states + 1)
 
     def run(self, before: Floats, backed_up: Floats, aim: float) -> tuple[Floats, bool]:
         """Padded values, and whether a sweep came to change none by more than `aim`.
@@ -66,7 +66,7 @@ class ExtrapolatedSweeps:
             report("solving")
             last = values.copy()
             for order in self.orders:
-                change = _sweep(rows.work, *model, order, values)
+                change = _sweep(rows.size, *model, order, values)
             self.anderson.extrapolate(last, values)
             if change <= aim:
                 break
@@ -106,8 +106,7 @@ class Anderson:
     This is Anderson's extrapolation (Walker and Ni, 2011), which removes the few slow modes.
     """
 
-    def __init__(self, size: int, work: int) -> None:
-        self.work = work
+    def __init__(self, size: int) -> None:
         self.results = np.empty((MEMORY, size))
         self.moves = np.empty((MEMORY, size))
         self.products = np.empty((MEMORY, MEMORY))  # of each two moves
@@ -124,7 +123,7 @@ class Anderson:
         self.count += 1
         known = min(self.count, MEMORY)
         memory = (self.results[:known], self.moves[:known], self.products)
-        _extrapolate(self.work, *memory, newest, self.unit, before, values)
+        _extrapolate(MEMORY * len(values), *memory, newest, self.unit, before, values)
 
 
 @Kernel

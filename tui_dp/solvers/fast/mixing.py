@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...base.arrays import EPSILON, Floats, Indices
-from ...base.kernel import Kernel
+from ...base.kernel import Kernel, expect
 from ...model.mdp import MDP
 from ...model.structure import choices_of
 from ...model.table import Table
@@ -90,9 +90,9 @@ class Greedy:
 
     def __init__(self, mdp: MDP, gamma: float, start: Floats | None) -> None:
         self.mdp, self.gamma = mdp, gamma
-        self.work = PASSES * mdp.n_outcomes
+        expect(PASSES * mdp.n_outcomes)
         self.endless = mdp.endless
-        self.rows = PolicyRows.with_room_for(mdp, self.work)
+        self.rows = PolicyRows.with_room_for(mdp)
         self.largest_reward = _magnitude(mdp.table.reward)
         if start is None or not np.isfinite(start).all():
             self.values, self.ceilings = np.zeros(mdp.n_states + 1), mdp.table.reward.copy()
@@ -102,7 +102,7 @@ class Greedy:
         self.size = self.largest_reward + _magnitude(self.values)  # bounds any Q-value's terms
         self.backed_up = np.zeros(mdp.n_states + 1)  # each state's best Q-value
         self.picks = np.full(mdp.n_states, -1, np.int64)
-        _pick_best(self.work, mdp.table, self.ceilings, self.picks, self.backed_up)
+        _pick_best(mdp.n_choices, mdp.table, self.ceilings, self.picks, self.backed_up)
         self.rows.take(mdp, self.picks, np.flatnonzero(self.picks >= 0))
         self.residual = self._residual()
 
@@ -117,10 +117,10 @@ class Greedy:
         self._raise_ceilings(values)
         self.values, self.backed_up = values, self.rows.backup(self.gamma, values)
         rivals = np.empty(mdp.n_choices + 1, np.uint32)
-        count = _list_rivals(self.work, mdp.table, self.ceilings, self.backed_up, rivals)
+        count = _list_rivals(mdp.n_choices, mdp.table, self.ceilings, self.backed_up, rivals)
         rivals, before = rivals[:count], self.picks.copy()
         q = self._q_values(rivals)
-        _switch(self.work, mdp.table, rivals, q, self.ceilings, self.picks, self.backed_up)
+        _switch(mdp.n_choices, mdp.table, rivals, q, self.ceilings, self.picks, self.backed_up)
         self.rows.take(mdp, self.picks, np.flatnonzero(self.picks != before))
         self.residual = self._residual()
 
@@ -133,7 +133,7 @@ class Greedy:
         mdp, q = self.mdp, np.empty(len(choices))
         visited = mdp.n_outcomes * len(choices) // mdp.n_choices
         arguments = (mdp.table, self.rows.runs, self.gamma, self.values, choices, q)
-        fill_q_values.shared(visited, self.work, len(choices), *arguments)
+        fill_q_values.shared(visited, len(choices), *arguments)
         return q
 
     def _raise_ceilings(self, values: Floats) -> None:
@@ -145,7 +145,7 @@ class Greedy:
         self.size = self.largest_reward + _magnitude(values)
         slack = CEILING_ROUNDINGS * (self.rounding + old_rounding)
         limits = (self.gamma * rise + slack, self.gamma * highest + slack)
-        _raise(self.work, self.mdp.table.reward, *limits, self.ceilings)
+        _raise(self.mdp.n_choices, self.mdp.table.reward, *limits, self.ceilings)
 
 
 def _magnitude(numbers: Floats) -> float:

@@ -175,7 +175,7 @@ def _rounds(
     for state in range(len(picks)):
         if rank[state] < count:
             states[place if lean >= 0 else count - 1 - place], place = state, place + 1
-            _write_row(table, gamma, picks[state], overshoot, rows, rank[state])
+            _write_row(table, gamma, picks[state], overshoot, rows, int(rank[state]))
 
     residual, lowest, begin, end = np.inf, np.inf, 0, count
     for _ in range(rounds):

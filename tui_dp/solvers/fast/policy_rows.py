@@ -20,13 +20,12 @@ class PolicyRows(NamedTuple):
     table: Table
     stay: Floats  # each state's chance to lead to itself
     runs: bool  # as `has_runs` says of the model
-    work: int  # the size of the whole solve, which decides whether its loops are compiled
 
     @classmethod
-    def with_room_for(cls, mdp: MDP, work: int) -> "PolicyRows":
+    def with_room_for(cls, mdp: MDP) -> "PolicyRows":
         """Empty rows, each with room for any choice of its state."""
         runs, first = has_runs(mdp), np.zeros(2 * mdp.n_states + 1, np.uint32)
-        _make_room(work, mdp.table, runs, first)
+        _make_room(mdp.n_choices, mdp.table, runs, first)
         table = Table(
             first_choice=first[:0],
             first_outcome=first,
@@ -34,24 +33,30 @@ class PolicyRows(NamedTuple):
             successor=np.empty(first[-1], np.uint32),
             reward=np.zeros(2 * mdp.n_states),
         )
-        return cls(table, np.zeros(mdp.n_states), runs, work)
+        return cls(table, np.zeros(mdp.n_states), runs)
+
+    @property
+    def size(self) -> int:
+        """The outcomes that there is room for."""
+        return len(self.table.successor)
 
     def take(self, mdp: MDP, picks: Indices, states: Indices) -> None:
         """Copy the rows that these states have picked."""
-        _copy(self.work, mdp.table, self.runs, picks, states, self.table, self.stay)
+        work = self.size * len(states) // mdp.n_states
+        _copy(work, mdp.table, self.runs, picks, states, self.table, self.stay)
 
     def backup(self, gamma: float, values: Floats) -> Floats:
         """The policy's backup of padded values, padded too."""
         n_states, backed_up = len(self.stay), np.zeros(len(values))
         rows = np.arange(0, 2 * n_states, 2, dtype=np.uint32)
         arguments = (self.table, self.runs, gamma, values, rows, backed_up)
-        fill_q_values.shared(len(self.table.successor), self.work, n_states, *arguments)
+        fill_q_values.shared(self.size, n_states, *arguments)
         return backed_up
 
     def successors_first(self) -> Indices:
         """The states in an order in which only the moves that close a cycle lead to a later one."""
         order = np.empty(len(self.stay), np.uint32)
-        _depth_first(self.work, self.table, self.runs, order)
+        _depth_first(self.size, self.table, self.runs, order)
         return order
 
 
