@@ -136,10 +136,10 @@ class Kernel(Generic[Arguments, Result]):
     def run_plain(self, *args: Any) -> Result:
         """Run the loop uncompiled, and add its time to `spent`."""
         plain: Callable[..., Result] = self.plain
-        began = time.perf_counter()
+        began = time.thread_time()  # Waiting for a busy machine is no reason to compile.
         with np.errstate(all="ignore"):  # Compiled code does not warn either.
             result = plain(*map(_quick_to_index, args))
-        seconds = time.perf_counter() - began
+        seconds = time.thread_time() - began
         self.seconds, Kernel.spent = self.seconds + seconds, Kernel.spent + seconds
         return result
 
