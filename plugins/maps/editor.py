@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 import tui_dp
 
@@ -12,15 +15,18 @@ from ..worlds import dynamics, painting
 from ..worlds.world import World
 
 if TYPE_CHECKING:
-    from .maze import Found
+    from .saving.cells import Replacement
+
+YAML_SUFFIXES = (".yaml", ".yml")
 
 
-class Origin(NamedTuple):
-    """A map's file, and how it was read."""
+class Found(NamedTuple):
+    """What a format finds in a file, and how it writes an edited world back."""
 
     file: tui_dp.File
-    reader: str  # the name of its module
-    found: Found
+    world: World
+    words: str  # on how the file was read
+    attempts: Callable[[World], Iterator[list[Replacement]]]  # from the smallest change up
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +34,7 @@ class MapEditor:
     """A `tui_dp.Editor` that can also write its edits into the file that the map came from."""
 
     world: World
-    origin: Origin | None = None
+    origin: Found | None = None
 
     @property
     def brushes(self) -> Sequence[str]:
@@ -66,33 +72,73 @@ class MapEditor:
     def patched(self) -> bytes | None:
         """The original with only the edits changed, or None if only YAML can hold them.
 
-        Raises InputError if no map file can.
+        An edit can change how the rest is read: a wall may move a start that is not marked. So
+        the first attempt that reads back is taken. Raises InputError if no map file can hold them.
         """
-        from .saving.patching import patched
+        from .saving.cells import applied
 
         if not self.origin:
             return None
-        data = patched(*self.origin, self.world)
-        if data is None and self.world.costs:
+        file, tried = self.origin.file, set()
+        for changes in self.origin.attempts(self.world):
+            data = applied(file, changes)
+            if data not in tried and _reads_back(self.world, data, file.suffix, file.settings):
+                return data
+            tried.add(data)
+        if self.world.costs:
             raise self.origin.file.error(
                 "a grid of costs cannot hold these edits. Undo the last ones, such as a cost on "
                 "the start or a trap, or one below 0."
             )
-        return data
+        return None
 
     def text(self, suffix: str, gamma: float | None = None) -> str:
         """With the original's suffix, that file patched: its gamma, line ends and BOM stay."""
-        from .saving.changes import encoding_of
-        from .saving.new_file import YAML_SUFFIXES, world_text
+        from .saving.cells import encoding_of
+        from .saving.yaml_maps import as_yaml
 
         if self.original and suffix.lower() == self.original.suffix:
             if data := self.patched():
                 return data.decode(encoding_of(data))
             if suffix.lower() not in YAML_SUFFIXES:
                 raise self.original.error("its format cannot hold these edits. Save it as .yaml.")
-        return world_text(self.world, suffix, self.world.gamma if gamma is None else gamma)
+        if self.world.costs:
+            raise tui_dp.InputError(
+                "a map of costs can be saved only as a grid of numbers. Give it the suffix of the "
+                "file that it came from."
+            )
+        if suffix.lower() in YAML_SUFFIXES:
+            return as_yaml(self.world if gamma is None else replace(self.world, gamma=gamma))
+        text = "\n".join(self.world.rows()) + "\n"
+        if not _reads_back(self.world, text.encode(), suffix, settings={}):
+            raise tui_dp.InputError(
+                "plain text cannot hold this map's rules or rewards. Save it as .yaml."
+            )
+        return text
 
 
 def editable(world: World) -> tui_dp.Environment:
     """The world's environment, with an editor for its map."""
     return MapEditor(world).environment()
+
+
+def _reads_back(world: World, data: bytes, suffix: str, settings: Mapping[str, Any]) -> bool:
+    """Whether the file opens unasked, and gives this world. No other file is written."""
+    from tempfile import TemporaryDirectory
+
+    if suffix.lower() == ".py":  # Opening it would run it.
+        return False
+    try:
+        # A real file, so that every format has its say, as it will when the user opens it.
+        with TemporaryDirectory(prefix="tui-dp-") as folder:
+            path = Path(folder, f"map{suffix}")
+            path.write_bytes(data)
+            again = tui_dp.load(path, **{k: v for k, v in settings.items() if k != "discount"})
+    except tui_dp.InputError:
+        return False
+    except OSError as error:
+        raise tui_dp.InputError(f"the map cannot be checked for saving: {error}.") from None
+    ours, theirs = tui_dp.pack(dynamics.environment(world)), tui_dp.pack(again)
+    same_rules = all(ours["about"][key] == theirs["about"][key] for key in ("gamma", "step_limit"))
+    parts = ours.keys() - {"about", "tiles"}
+    return same_rules and all(np.array_equal(ours[part], theirs.get(part, ())) for part in parts)

@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 
 from tui_dp import Reading
 
-from ..worlds.world import EXIT, World
+from ..reading.margins import LineError
+from ..worlds.world import World
 from .options import Cell, MapOptions
-from .sheet import SymbolGrid
+from .sheet import Sheet
 
+ENDS = ("start", "goal")
 Ends = dict[str, list[Cell]]  # by "start" and "goal"
 
 
@@ -48,27 +50,28 @@ class Written(NamedTuple):
     likely: Sequence[Convention]
 
 
-def written_ends(sheet: SymbolGrid, needs_size: bool = True) -> Written:
-    """Raises InputError for numbers that are neither a size that fits, nor a start and a goal."""
+def written_ends(sheet: Sheet, x_first: bool) -> Written:
+    """Raises LineError for numbers that are neither a size that fits, nor a start and a goal.
+
+    Unless the format counts `x_first`, only a size tells how bare numbers are counted.
+    """
     margins, (rows, columns) = sheet.margins, sheet.codes.shape
     for line, size in margins.stated("size"):
         if not (set(size) <= {rows, columns} and len(size) <= 2):
-            raise sheet.file.error(f"this size does not fit the map, which is {sheet.size}.", line)
-    if margins.bare:
-        numbers = [number for stated in margins.bare for number in stated.numbers]
-        written = _size_and_ends(numbers, rows, columns, margins.bare[-1].line)
-        written = None if written and needs_size and not written.likely else written
-        if written and not written.ends:
-            return _named_ends(sheet)
-        if written and not (margins.stated("start") or margins.stated("goal")):
-            return written
-        raise sheet.file.error(
-            "nothing explains these numbers. They are no row of the map, and no size that fits it, "
-            "with or without a start and a goal. A YAML map can hold a grid with its gamma, slip "
-            "and rewards, and a table of transitions any model.",
-            margins.bare[0].line,
-        )
-    return _named_ends(sheet)
+            complaint = f"this size does not fit the map, which is {sheet.size}."
+            raise LineError(sheet.file, complaint, line)
+    numbers = [number for stated in margins.bare for number in stated.numbers]
+    lines = [stated.line for stated in margins.bare]
+    written = _size_and_ends(numbers, rows, columns, lines[-1]) if lines else None
+    if not lines or (written and not written.ends):
+        return _named_ends(sheet)
+    if written and (written.likely or x_first) and not any(map(margins.stated, ENDS)):
+        return written._replace(likely=[X_Y]) if x_first else written
+    complaint = (
+        "nothing explains these numbers. They are no row of the map, and no size that fits it, "
+        "with or without a start and a goal."
+    )
+    raise LineError(sheet.file, complaint, *lines)
 
 
 def _size_and_ends(numbers: list[float], rows: int, columns: int, line: int) -> Written | None:
@@ -92,20 +95,20 @@ def _size_and_ends(numbers: list[float], rows: int, columns: int, line: int) -> 
     return Written(ends, line, likely)
 
 
-def _named_ends(sheet: SymbolGrid) -> Written:
+def _named_ends(sheet: Sheet) -> Written:
     """From lines such as `start = (0, 0)`."""
     ends: Ends = {}
     line = 0
-    for role in ("start", "goal"):
+    for role in ENDS:
         for line, numbers in sheet.margins.stated(role):
             if len(numbers) % 2 or any(number % 1 for number in numbers):
-                raise sheet.file.error(f"the {role} must be a cell, such as (0, 2).", line)
+                raise LineError(sheet.file, f"the {role} must be a cell, such as (0, 2).", line)
             whole = list(map(int, numbers))
             ends.setdefault(role, []).extend(zip(whole[::2], whole[1::2], strict=True))
     return Written(ends, line, [] if ends and sheet.margins.speaks_of_counting else [ROW_COL])
 
 
-def on_the_map(sheet: SymbolGrid, written: Written) -> Iterator[tuple[Convention, Ends]]:
+def on_the_map(sheet: Sheet, written: Written) -> Iterator[tuple[Convention, Ends]]:
     """The written cells by each convention that keeps them on the map, the likely ones first."""
     rows, columns = sheet.codes.shape
     for convention in dict.fromkeys([*written.likely, *CONVENTIONS]):
@@ -115,13 +118,8 @@ def on_the_map(sheet: SymbolGrid, written: Written) -> Iterator[tuple[Convention
             yield convention, ends
 
 
-def place_ends(
-    world: World, sheet: SymbolGrid, options: MapOptions, written: Written, doors: list[Cell] | None
-) -> str:
-    """Put into the world's tiles the start and the goal that no symbol marks, and say where.
-
-    `doors` are the cells at a gap in the outer wall, if the tiles do not show them.
-    """
+def place_ends(world: World, sheet: Sheet, options: MapOptions, written: Written) -> str:
+    """Put into the world's tiles the start and the goal that no symbol marks, and say where."""
     unsaid = {role: cells for role, cells in written.ends.items() if not options.names(role)}
     placed = [(role, cells, "as set") for role, cells in options.cells.items()]
     if unsaid:
@@ -131,10 +129,14 @@ def place_ends(
         ]
     for role, cells, _ in placed:
         _put(world, sheet, role, cells)
-    has_exits = EXIT in world.legend and (world.tiles == world.legend.index(EXIT)).any()
-    for role in ("start",) if has_exits else ("start", "goal"):
+    # With an exit or a prize to go for, a map needs no goal.
+    names = world.cells("name") if not world.cells("goal").any() else np.array([])
+    gains = world.rewards is not None and not world.costs and (world.rewards > 0).any()
+    for role in ("start",) if gains or "exit" in names else ENDS:
         if not world.cells(role).any():
-            cell, why = _likeliest(world, sheet, role, _doors(world) if doors is None else doors)
+            cell, why = _likeliest(
+                world, sheet, role, sheet.rooms.doors if sheet.rooms else _doors(world)
+            )
             _put(world, sheet, role, [cell])
             placed.append((role, [cell], f"unmarked, so {why}"))
     return "".join(f"; {role} at {_spelt(cells, ' and ')} ({why})" for role, cells, why in placed)
@@ -153,7 +155,7 @@ def cells_of(mask: NDArray[np.bool_]) -> list[Cell]:
     return [(row, column) for row, column in np.argwhere(mask).tolist()]
 
 
-def _meant(world: World, sheet: SymbolGrid, written: Written) -> tuple[Convention, Ends]:
+def _meant(world: World, sheet: Sheet, written: Written) -> tuple[Convention, Ends]:
     """The one convention that puts the written cells on open floor, or on their marks."""
     walls = world.cells("wall")
     marked = {role: cells for role in written.ends if (cells := cells_of(world.cells(role)))}
@@ -180,7 +182,7 @@ def _meant(world: World, sheet: SymbolGrid, written: Written) -> tuple[Conventio
     raise sheet.file.doubt("nothing says how these cells are counted.", readings, written.line)
 
 
-def _put(world: World, sheet: SymbolGrid, role: str, cells: list[Cell]) -> None:
+def _put(world: World, sheet: Sheet, role: str, cells: list[Cell]) -> None:
     names, (rows, columns) = [ground.name for ground in world.legend], world.tiles.shape
     for row, column in cells:
         if not (0 <= row < rows and 0 <= column < columns):
@@ -202,7 +204,7 @@ def _doors(world: World) -> list[Cell]:
     return cells_of(border)
 
 
-def _likeliest(world: World, sheet: SymbolGrid, role: str, doors: list[Cell]) -> tuple[Cell, str]:
+def _likeliest(world: World, sheet: Sheet, role: str, doors: list[Cell]) -> tuple[Cell, str]:
     """A gap in the outer wall, or else the first or the last open cell."""
     free = world.tiles == [ground.name for ground in world.legend].index("floor")
     if not free.any():

@@ -23,7 +23,6 @@ class MapOptions:
     lines: frozenset[int] | None  # the only ones to read
     legend: dict[str, tuple[str, float | None]]  # roles and rewards, by the symbol's name
     rules: dict[str, Any]  # all other settings, with None where nothing was said
-    words: frozenset[str] = frozenset()  # that the file itself plainly uses as tiles
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> MapOptions:
@@ -42,33 +41,24 @@ class MapOptions:
             if key not in (*ROLES, "lines", "legend", "format")
         }
         legend = tui_dp.Legend.parse(_text(settings.get("legend")))
-        return cls(symbols, cells, _line_numbers(settings.get("lines")), legend, rules)
+        return cls(symbols, cells, line_numbers(settings.get("lines")), legend, rules)
 
     @property
     def letters(self) -> frozenset[str]:
-        """The characters that the user has called tiles, and those of the file's `words`."""
+        """The characters that the user has called tiles."""
         parts = [part for word in self.symbols.values() for part in word.split(",")]
-        parts += self.legend
-        return frozenset("".join(part for part in parts if part != "space")).union(*self.words)
-
-    def meaning(self, symbol: str) -> tuple[str | None, float | None]:
-        """The role and the reward that the legend gives a symbol, if it does."""
-        return self.legend.get(tui_dp.Symbol(symbol, 0, "floor").name, (None, None))
+        return frozenset("".join(part for part in (*parts, *self.legend) if part != "space"))
 
     def names(self, role: str) -> bool:
         return role in self.symbols or role in self.cells
-
-    def adding(self, role: str, symbol: str) -> dict[str, str]:
-        """The setting that gives one more symbol this role."""
-        word = "space" if symbol == " " else symbol
-        return {role: f"{self.symbols[role]},{word}" if role in self.symbols else word}
 
 
 def _text(given: Any) -> str:
     return "" if given in (None, "none") else str(given)
 
 
-def _line_numbers(given: Any) -> frozenset[int] | None:
+def line_numbers(given: Any) -> frozenset[int] | None:
+    """The lines that the setting `lines` names."""
     if not _text(given):
         return None
     numbers: set[int] = set()

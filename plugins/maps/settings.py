@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-from types import ModuleType
+from functools import partial
 from typing import Any
 
 import tui_dp
 
 from ..worlds.world import Pay, SlipRule
-from .editor import MapEditor, Origin
+from .editor import Found, MapEditor
 
 
-def reader(name: str) -> ModuleType:
-    """The module of this package with that name. It has `recognise` and `read`."""
-    return import_module(f"{__package__}.{name}")
-
-
-def _opened(name: str, file: tui_dp.File, settings: dict[str, Any]) -> tui_dp.Environment:
+def _opened(format: str, file: tui_dp.File, **settings: Any) -> tui_dp.Environment:
+    from .formats import FORMATS
+    from .maze import Drawing, world_of
     from .options import MapOptions
+    from .patching import attempts
 
-    found = reader(name).read(file, MapOptions.of(settings))
-    origin = Origin(file, name, found) if file.path else None
+    drawing = Drawing(FORMATS[format], file, MapOptions.of(settings))
+    world, words = world_of(drawing)
+    return _editable(Found(file, world, words, partial(attempts, drawing, world)))
+
+
+def _editable(found: Found) -> tui_dp.Environment:
     try:
-        return MapEditor(found.world, origin).environment(found.words)
+        return MapEditor(found.world, found if found.file.path else None).environment(found.words)
     except tui_dp.InputError as error:
-        raise file.error(str(error)) from None
+        raise found.file.error(str(error)) from None
 
 
 def open_maze(
-    name: str,
+    format: str,
     file: tui_dp.File,
     wall: str | None = None,
     floor: str | None = None,
@@ -59,14 +60,11 @@ def open_maze(
     lines: The only lines of the file to read, such as 2-9 or 1,3-9.
     legend: Each symbol's role and reward, such as "W=wall 5=trap:-10 +=floor:1".
     """
-    symbols = {"wall": wall, "floor": floor, "trap": trap, "cliff": cliff}
-    rules = {"step_reward": step_reward, "goal_reward": goal_reward, "trap_reward": trap_reward}
-    places = {"start": start, "goal": goal, "lines": lines, "legend": legend}
-    return _opened(name, file, {**symbols, **places, **rules, "slip": slip})
+    return _opened(**locals())
 
 
 def open_costs(
-    name: str,
+    format: str,
     file: tui_dp.File,
     wall: str | None = None,
     floor: str | None = None,
@@ -96,14 +94,11 @@ def open_costs(
     lines: The only lines of the file to read, such as 2-9 or 1,3-9.
     legend: Each symbol's role and reward, such as "W=wall 5=trap:-10 +=floor:1".
     """
-    symbols = {"wall": wall, "floor": floor, "trap": trap, "cliff": cliff}
-    rules = {"step_cost": step_cost, "goal_cost": goal_cost, "trap_cost": trap_cost}
-    places = {"start": start, "goal": goal, "lines": lines, "legend": legend}
-    return _opened(name, file, {**symbols, **places, **rules, "slip": slip})
+    return _opened(**locals())
 
 
 def open_lake(
-    name: str,
+    format: str,
     file: tui_dp.File,
     is_slippery: bool | None = None,
     success_rate: float | None = None,
@@ -139,20 +134,18 @@ def open_lake(
     lines: The only lines of the file to read, such as 2-9 or 1,3-9.
     legend: Each symbol's role and reward, such as "W=wall 5=trap:-10 +=floor:1".
     """
-    slipping = {"is_slippery": is_slippery, "success_rate": success_rate, "slip_rule": slip_rule}
-    rewards = {"goal_reward": goal_reward, "hole_reward": hole_reward, "step_reward": step_reward}
-    symbols = {"wall": wall, "floor": floor, "hole": hole}
-    places = {"start": start, "goal": goal, "lines": lines, "legend": legend}
-    rules = {**slipping, **rewards, "pay": pay, "step_limit": step_limit}
-    return _opened(name, file, {**symbols, **places, **rules})
+    return _opened(**locals())
 
 
 def open_yaml_map(
-    name: str, file: tui_dp.File, step_reward: float | None = None, slip: float | None = None
+    file: tui_dp.File, step_reward: float | None = None, slip: float | None = None
 ) -> tui_dp.Environment:
     """A map with its own legend.
 
     step_reward: Paid for a move, in place of the file's.
     slip: The chance that a move goes to one side, in place of the file's.
     """
-    return _opened(name, file, {"step_reward": step_reward, "slip": slip})
+    from .options import MapOptions
+    from .yaml_map import read
+
+    return _editable(read(file, MapOptions.of({"step_reward": step_reward, "slip": slip})))

@@ -2,44 +2,49 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 import tui_dp
-from tui_dp import Line, Row
+from tui_dp import Line
 
-from ..reading.margins import MarginText, read_margins
+from ..reading.margins import LineError, Margins, read_margins
 from ..worlds.world import check_size
-from . import gaps
-from .finding import is_text, map_lines, undressed
-from .headings import without_headings
-from .options import Cell, MapOptions
-from .spacing import TileSpacing, evened, floor_is_blank, with_blanks
-from .symbols import BLANK, LETTERS
-from .words import tile_words
+from .lines import classified, is_wall, usual_width
+from .options import MAX_LINES, Cell, MapOptions, line_numbers
+from .spacing import BLANK, WALLS, Drawn, Spacing, floor_is_blank
 
-MAX_LINES = 1_000_000
-CHARACTERS = TileSpacing("character")
+
+class Rooms(NamedTuple):
+    """The thin walls between a sheet's cells."""
+
+    wall_right: NDArray[np.bool_]
+    wall_below: NDArray[np.bool_]
+    doors: list[Cell]  # the cells at a gap in the outer wall
 
 
 @dataclass(frozen=True, eq=False)
-class SymbolGrid:
+class Sheet:
     """The symbols of a map, before any has a meaning."""
 
-    margins: MarginText
+    margins: Margins
     symbols: list[str]
     codes: NDArray[Any]  # (rows, columns): positions in `symbols`
-    lines: Sequence[int]  # of each row
+    rows: Sequence[Drawn]
+    drawing: Collection[int]  # the lines of the rows, and of any brackets or walls between them
     separated: bool  # Something stands between the tiles, so that they could be long numbers.
-    spacing: TileSpacing | None = CHARACTERS  # None in a pasted list
-    doubled: SymbolGrid | None = None  # the single characters, if each tile is printed as two
+    uneven: tuple[str, int] | None  # a complaint and its line, if blanks make up for missing cells
+    indent: int = 0  # cells of each line that come before the map
+    spacing: Spacing = Spacing()  # noqa: RUF009
+    list_spans: Callable[[], list[list[tuple[int, int]]]] | None = None  # of a pasted list's cells
+    doubled: Sheet | None = None  # the single characters, if each tile is printed as two
+    rooms: Rooms | None = None
 
     @property
     def file(self) -> tui_dp.File:
@@ -57,6 +62,16 @@ class SymbolGrid:
         """The symbols that are numbers, the commonest first."""
         return {s: number for s in self.counts if (number := tui_dp.cell_number(s)) is not None}
 
+    @cached_property
+    def frame(self) -> str | None:
+        """The symbol that closes the map on all sides, but for a door or two."""
+        codes = self.codes
+        if min(codes.shape) < 3 or codes.size < 16:
+            return None
+        ring = np.concatenate([codes[0], codes[-1], codes[1:-1, 0], codes[1:-1, -1]])
+        counts = np.bincount(ring)
+        return self.symbols[counts.argmax()] if counts.max() >= len(ring) - 2 else None
+
     @property
     def size(self) -> str:
         return f"{self.codes.shape[1]}x{self.codes.shape[0]}"
@@ -73,94 +88,171 @@ class SymbolGrid:
     def symbol_at(self, cell: Cell) -> str:
         return self.symbols[int(self.codes[cell])]
 
+    def first_cell(self, symbol: str) -> Cell:
+        return divmod(int(np.argmax(self.mask([symbol]))), int(self.codes.shape[1]))
+
     def place(self, symbol: str) -> tuple[int, int]:
         """The line and the column of the file where the symbol first stands."""
-        line = self.lines[int(self.mask([symbol]).any(axis=1).argmax())]
+        line = self.rows[self.first_cell(symbol)[0]].number
         return line, tui_dp.split_lines(self.file)[line - 1].text.find(symbol) + 1
-
-    def dedented(self) -> SymbolGrid:
-        """Without the blank columns on its left, for the maps in which a space is no tile."""
-        if BLANK not in self.counts or self.separated:
-            return self
-        return replace(self, codes=self.codes[:, int(self.mask(BLANK).all(axis=0).argmin()) :])
-
-
-def sheet_of(file: tui_dp.File, options: MapOptions | None = None) -> SymbolGrid:
-    """The file's one grid. Raises InputError unless every other line is accounted for."""
-    options = options or MapOptions.of(file.settings)
-    key = ("sheet", options.letters, options.lines)
-    if key not in file.cache:  # Each format asks, and so a refusal is kept too.
-        try:
-            file.cache[key] = _sheet(file, options)
-        except tui_dp.InputError as refusal:
-            file.cache[key] = refusal
-    found: SymbolGrid | tui_dp.InputError = file.cache[key]
-    if isinstance(found, tui_dp.InputError):
-        raise found
-    return found
 
 
 def lines_of(file: tui_dp.File) -> list[Line]:
-    """The file's lines. Raises InputError if there are more than a map may have."""
+    """The lines that the setting `lines` names, or all. Raises InputError for too many."""
     if file.text.count("\n") > MAX_LINES:
         raise file.error(f"a map may have at most {MAX_LINES:,} lines.")
-    return tui_dp.split_lines(file)
+    lines, wanted = tui_dp.split_lines(file), line_numbers(file.settings.get("lines"))
+    lines = lines if lines[-1].text else lines[:-1]
+    return [line for line in lines if line.number in wanted] if wanted else lines
 
 
-def _sheet(file: tui_dp.File, options: MapOptions) -> SymbolGrid:
-    lines = lines_of(file)
-    if pasted := tui_dp.find_list(file):
-        rows = [with_blanks(row) for row in pasted.rows]
-        return replace(rectangle(file, rows, pasted.outside), spacing=None)
-    return sheet_in(file, lines, options)
+def sheet_of(file: tui_dp.File, options: MapOptions) -> Sheet:
+    """The grid that is drawn or pasted in the file. Raises InputError if there is none."""
+    key = ("sheet", options.letters, options.lines)
+    if key not in file.cache:
+        try:
+            file.cache[key] = _pasted(file, options) or drawn_in(file, lines_of(file), options)
+        except _BrokenListError as broken:  # Its rows may still be found line by line.
+            file.cache[key] = drawn_in(file, lines_of(file), options)
+            if not options.lines:
+                file.cache[key].margins.doubts.insert(0, broken)
+    sheet: Sheet = file.cache[key]
+    return sheet
 
 
-def sheet_in(file: tui_dp.File, lines: Sequence[Line], options: MapOptions) -> SymbolGrid:
-    """The grid that is drawn in these lines, which stand for all of the file's."""
-    options = replace(options, words=tile_words(lines))
-    lines = undressed(lines, options)
-    drawn, spacing = map_lines(file, lines, options)
-    rows = spacing.rows(file, drawn)
-    rows = without_headings(file, rows, all_are_rows=bool(options.lines))
-    blank_floor = floor_is_blank([row.cells for row in rows])
-    if not options.lines:
-        gaps.check_one_map(file, lines, rows, blank_floor)
-    rows = evened(gaps.with_blank_rows(lines, rows, spacing) if blank_floor else rows, blank_floor)
-    blank_tiles = not spacing.separator and any(BLANK in "".join(row.cells).strip() for row in rows)
-    if (blank_floor or blank_tiles) and all(row.cells for row in rows):
-        rows = gaps.with_blank_edges(file, lines, rows, spacing, options.lines)
-    taken = {line.number for line in drawn} | {row.line for row in rows}
-    others = [line for line in lines if line.number not in taken]
-    if options.lines:  # The user has set aside the other drawings, but not what the text says.
-        others = [line for line in others if is_text(line.text, LETTERS | options.letters)]
-    return replace(rectangle(file, rows, others), spacing=spacing)
+class _BrokenListError(LineError):
+    def __init__(self, cause: tui_dp.InputError) -> None:
+        self.args, self.lines = cause.args, ()
 
 
-def rectangle(file: tui_dp.File, rows: Sequence[Row], others: Iterable[Line]) -> SymbolGrid:
-    """A sheet of these rows, which must be equally long, with the `others` as its margins."""
-    width, even = Counter(len(row.cells) for row in rows).most_common(1)[0]
-    if 3 * even < 2 * len(rows) > 6:
-        raise file.error(
-            "these lines are of many lengths, so they are no picture of a map. A YAML map can hold "
-            "any grid, and a table of transitions any model.",
-            rows[0].line,
+def _pasted(file: tui_dp.File, options: MapOptions) -> Sheet | None:
+    lines, shown = lines_of(file), file
+    if options.lines:  # The other lines turn to spaces, so that every cell keeps its place.
+        texts = enumerate(file.text.split("\n"), 1)
+        kept = (text if number in options.lines else BLANK * len(text) for number, text in texts)
+        shown = tui_dp.File(file.name, "\n".join(kept).encode())
+    try:
+        pasted = tui_dp.find_list(shown)
+    except tui_dp.InputError as error:
+        raise _BrokenListError(error) from None
+    if not pasted:
+        return None
+    cells = [c if isinstance(c, str) else [each or BLANK for each in c] for _, c in pasted.rows]
+    sheet = rectangle(file, [Drawn(row.line, "") for row in pasted.rows], cells, pasted.outside)
+    drawing = {n for n, text in lines if pasted.outside[n - 1].text != text}
+    if options.lines:  # No choice of lines can part the list from the words on its own lines.
+        sheet.margins.doubts[:] = [d for d in sheet.margins.doubts if d.lines[0] not in drawing]
+    return replace(sheet, drawing=drawing, list_spans=partial(pasted.spans, shown))
+
+
+def drawn_in(file: tui_dp.File, lines: Sequence[Line], options: MapOptions) -> Sheet:
+    """The grid that is drawn in these lines."""
+    found = classified(file, lines, options)
+    labels = 1 if found.labels else 0
+    cells = [row[1:] for row in found.cells] if labels else found.cells
+    sheet = rectangle(file, found.rows, cells, found.others, is_typed=True)
+    sheet.margins.doubts[:0] = found.doubts
+    if sheet.separated and sheet.codes.shape[1] == 1 and not options.lines:
+        complaint = "this is a single column of numbers, which is seldom a map."
+        sheet.margins.doubts.insert(0, LineError(file, complaint))
+    drawing = {*sheet.drawing, *[found.labels or 0] * labels}
+    return replace(sheet, spacing=found.spacing, indent=sheet.indent + labels, drawing=drawing)
+
+
+def rectangle(
+    file: tui_dp.File,
+    rows: Sequence[Drawn],
+    cells: Sequence[Sequence[str]],
+    others: Iterable[Line],
+    is_typed: bool = False,
+) -> Sheet:
+    """A sheet of the cells of these rows, with the `others` as its margins.
+
+    If the map `is_typed`, the blanks at the ends of its rows may have been added or lost.
+    """
+    texts = [row for row in cells if isinstance(row, str)]
+    separated, lengths = len(texts) < len(cells), [len(row) for row in cells]
+    begin, end = 0, max(lengths)
+    if is_typed and separated:
+        begin, end, lengths = _field_columns(cells, floor_is_blank(cells))
+    elif is_typed:
+        begin, end, lengths = _character_columns(texts, floor_is_blank(cells))
+    if end <= begin:
+        raise file.error("the rows of this map are empty.", rows[0].number)
+    check_size(len(rows), end - begin)
+    usual = usual_width(lengths)
+    odd = next((place for place, length in enumerate(lengths) if length != usual), None)
+    uneven = None
+    if odd is not None:
+        uneven = (
+            f"this row has {lengths[odd]} tiles, but the map is {usual} wide.",
+            rows[odd].number,
         )
-    for line, cells in rows:
-        if len(cells) != width or not width:
-            raise file.error(f"this row has {len(cells)} tiles, but the map is {width} wide.", line)
-    check_size(len(rows), width)
-    texts = [cells for _, cells in rows if isinstance(cells, str)]
-    if separated := len(texts) < len(rows):
-        tiles = list(chain.from_iterable(cells for _, cells in rows))
+    if separated:
+        padded = ([*row, *[BLANK] * (end - len(row))][begin:end] for row in cells)
+        tiles = list(chain.from_iterable(padded))
         positions = {symbol: position for position, symbol in enumerate(dict.fromkeys(tiles))}
         symbols = list(positions)
         codes = np.fromiter(map(positions.__getitem__, tiles), np.int32, len(tiles))
     else:
-        points = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), np.uint32)
+        joined = "".join(text.ljust(end)[begin:end] for text in texts)
+        points = np.frombuffer(joined.encode("utf-32-le", "replace"), np.uint32)
         present = np.bincount(points) > 0
         symbols = [chr(point) for point in np.flatnonzero(present)]
         codes = (np.cumsum(present, dtype=np.int32) - 1)[points]
-    margins = read_margins(file, others)
-    return SymbolGrid(
-        margins, symbols, codes.reshape(-1, width), [row.line for row in rows], separated
-    )
+    margins, drawing = read_margins(file, others), {row.number for row in rows}
+    codes = codes.reshape(len(rows), -1)
+    return Sheet(margins, symbols, codes, rows, drawing, separated, uneven, begin)
+
+
+def _field_columns(rows: Sequence[Sequence[str]], blank_floor: bool) -> tuple[int, int, list[int]]:
+    """The map's columns, and each row's length. Spreadsheets pad a table with empty columns."""
+    lengths = [len(row) for row in rows]
+    begin = min(map(_leading_blanks, rows))
+    end = max(len(row) - _leading_blanks(row[::-1]) for row in rows)
+    if blank_floor and not is_wall([[*row[begin:], BLANK][0] for row in rows]):
+        return 0, max(lengths), lengths
+    return begin, end, [min(length, end) - begin for length in lengths]
+
+
+def _leading_blanks(cells: Sequence[str]) -> int:
+    return next((place for place, cell in enumerate(cells) if cell != BLANK), len(cells))
+
+
+def _character_columns(rows: Sequence[str], blank_floor: bool) -> tuple[int, int, list[int]]:
+    """Likewise. Editors trim trailing spaces, and people leave stray ones."""
+    texts = [row.rstrip() for row in rows]
+    lengths, end = [len(text) for text in texts], max(map(len, texts))
+    indents = {len(text) - len(text.lstrip()) for text in texts}
+    with_gaps = sum(BLANK in text.lstrip() for text in texts)
+    all_as_long = len({len(row) for row in rows if row}) == 1
+    if not (blank_floor or with_gaps > 1 or (all_as_long and (with_gaps or len(indents) > 1))):
+        # Spaces are no tiles of a lake or of a maze of digits, so there they only indent it.
+        symbols = set("".join(texts[:50]).upper())
+        return min(indents) if "0" in symbols or symbols <= set("SFHG ") else 0, end, lengths
+    right_edge = [text[-1:] for text in texts]
+    if (
+        len(texts) > 3
+        and len(set(right_edge)) == 1
+        and lengths.count(min(lengths)) == len(rows) - 1
+    ):
+        return 0, end, lengths  # One row sticks out of a straight wall.
+    if all_as_long and not (len(set(lengths)) == 1 and is_wall(right_edge)):
+        end = max(map(len, rows))
+    return 0, end, [end] * len(rows)
+
+
+def halved(sheet: Sheet) -> Sheet:
+    """Characters are tall, so mazes are often printed with each tile twice. Others stay whole."""
+    rows, columns = sheet.codes.shape
+    if sheet.separated or columns % 2 or columns < 6 or rows < 3:
+        return sheet
+    walls = sheet.mask(WALLS)
+    enclosed = walls[:, 0].sum() >= rows - 2 and walls[0].mean() >= 0.6
+    doubled_across = np.array_equal(walls[:, ::2], walls[:, 1::2])
+    if not (enclosed and doubled_across) or np.array_equal(walls[::2], walls[1::2]):
+        return sheet
+    # Of each pair the rarer counts, since a mark is not printed twice.
+    counts = np.array([sheet.counts.get(symbol, 0) for symbol in sheet.symbols])
+    left, right = sheet.codes[:, ::2], sheet.codes[:, 1::2]
+    return replace(sheet, codes=np.where(counts[left] <= counts[right], left, right), doubled=sheet)

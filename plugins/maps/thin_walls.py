@@ -1,6 +1,7 @@
 """Mazes whose cells are rooms, with thin walls drawn between them."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
@@ -9,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 import tui_dp
-from tui_dp import Line, Row
+from tui_dp import Line
 
-from ..reading.prose import is_comment, without_remark
-from ..worlds.world import check_size
-from .maze import Found, blank_maze, laid_out
+from ..reading.words import is_comment, without_remark
+from ..worlds.painting import changed_walls
+from ..worlds.world import World, check_size
+from .maze import GridFormat, Roles, marks
 from .options import Cell, MapOptions
-from .roles import marks
-from .sheet import SymbolGrid, lines_of, rectangle
+from .saving.cells import Replacement, line_at
+from .sheet import Rooms, Sheet, lines_of, rectangle
+from .spacing import BLANK, Drawn
 
 JOINTS = "┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬┏┓┗┛┣┫┳┻╋╭╮╰╯╴╵╶╷"
 PLAIN = str.maketrans("─━═│┃║" + JOINTS, "---|||" + "+" * len(JOINTS))
@@ -43,13 +46,8 @@ def recognise(file: tui_dp.File) -> bool:
     return len(lines) > 1 and has_rule and not any("#" in line.text for line in lines)
 
 
-def read(file: tui_dp.File, options: MapOptions) -> Found:
-    """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
-    sheet, right, below, doors = _rooms(file)
-    blank = replace(blank_maze(sheet, options), wall_right=right, wall_below=below)
-    roles = {" ": "floor"} | marks(sheet, {})
-    kind = f"a maze of {sheet.size} rooms with thin walls"
-    return laid_out(kind, blank, sheet, roles, options, doors=doors)
+def _meanings(sheet: Sheet, named: Roles) -> Roles:
+    return {BLANK: "floor"} | marks(sheet, named)
 
 
 def _lines(file: tui_dp.File) -> tuple[list[Line], list[Line]]:
@@ -112,7 +110,7 @@ def _unfolded(lines: list[Line]) -> list[Line]:
     return unfolded
 
 
-def lattice_of(file: tui_dp.File) -> WallPositions:
+def _lattice(file: tui_dp.File) -> WallPositions:
     lines, others = _lines(file)
     if len(lines) < 2:
         raise file.error("there is no maze with thin walls here.")
@@ -134,11 +132,9 @@ def lattice_of(file: tui_dp.File) -> WallPositions:
     return WallPositions(lines, indent, _pitch(file, drawing, lines, indent), drawing, others)
 
 
-def _rooms(
-    file: tui_dp.File,
-) -> tuple[SymbolGrid, NDArray[np.bool_], NDArray[np.bool_], list[Cell]]:
-    """The rooms' marks, the walls to their right and below them, and the rooms at an opening."""
-    lines, _, pitch, drawing, others = lattice_of(file)
+def _sheet(file: tui_dp.File, options: MapOptions) -> Sheet:
+    """The rooms' marks, with the walls between them."""
+    lines, _, pitch, drawing, others = _lattice(file)
     across, down = (
         drawing[::2, 1:].reshape(len(lines) // 2 + 1, -1, pitch)[..., :-1],
         drawing[1::2, ::pitch],
@@ -155,12 +151,10 @@ def _rooms(
     for (row, column), _, drawn in doors:  # A mark in a doorway belongs to the room behind it.
         if letters := "".join(filter(str.isalpha, "".join(drawn))):
             contents[row][column] = (contents[row][column] + letters).strip()
-    sheet = rectangle(
-        file,
-        [Row(line.number, row) for line, row in zip(lines[1::2], contents, strict=True)],
-        others,
-    )
-    return sheet, beside[:, 1:], above[1:], sorted(cell for cell, closed, _ in doors if not closed)
+    sheet = rectangle(file, [Drawn(*line) for line in lines[1::2]], contents, others)
+    openings = sorted(cell for cell, closed, _ in doors if not closed)
+    drawn = {line.number for line in lines_of(file)} - {line.number for line in others}
+    return replace(sheet, rooms=Rooms(beside[:, 1:], above[1:], openings), drawing=drawn)
 
 
 def _pitch(file: tui_dp.File, drawing: NDArray[Any], lines: list[Line], indent: int) -> int:
@@ -185,3 +179,97 @@ def _pitch(file: tui_dp.File, drawing: NDArray[Any], lines: list[Line], indent: 
     raise file.error(
         "this does not line up with the other walls.", lines[row].number, int(column) + indent + 1
     )
+
+
+def _draw(
+    sheet: Sheet, symbols: Mapping[Cell, str], before: World, after: World
+) -> list[Replacement]:
+    assert after.wall_right is not None and after.wall_below is not None
+    pen = _Pen(sheet.file)
+    for room in changed_walls(before, after, "wall_right"):
+        pen.draw_right(room, after.wall_right[room])
+    for room in changed_walls(before, after, "wall_below"):
+        pen.draw_below(room, after.wall_below[room])
+    for room, mark in symbols.items():
+        pen.draw_mark(room, mark, after.wall_below[room])
+    return pen.changes()
+
+
+class _Pen:
+    """Draws over the characters of a maze with thin walls."""
+
+    def __init__(self, file: tui_dp.File) -> None:
+        self.file, self.lattice = file, _lattice(file)
+        self.numbers = [line.number for line in self.lattice.lines]
+        self.is_compact = self.numbers[1] == self.numbers[2]
+        drawn = "".join(line_at(file, number)[1] for number in self.numbers)
+        self.upright = max("|│┃║", key=drawn.count)
+        self.level = "_" if self.is_compact else max("-─━═", key=drawn.count)
+        self.drawn: dict[int, dict[int, str]] = {}  # by line and column
+
+    def draw_right(self, room: Cell, is_wall: bool) -> None:
+        line = self.numbers[2 * room[0] + 1]
+        self._put(line, self._inside(room).stop, self.upright if is_wall else BLANK)
+
+    def draw_below(self, room: Cell, is_wall: bool) -> None:
+        line = self.numbers[2 * room[0] + 2]
+        for column in self._inside(room):
+            if not self._at(line, column).isalpha():
+                self._put(line, column, self.level if is_wall else BLANK)
+
+    def draw_mark(self, room: Cell, mark: str, has_wall_below: bool) -> None:
+        line, inside = self.numbers[2 * room[0] + 1], self._inside(room)
+        for column in inside:
+            if self._at(line, column) not in " _":
+                self._put(line, column, "_" if self.is_compact and has_wall_below else BLANK)
+        for door in self._doorways(room):
+            if self._at(*door).isupper():
+                self._put(*door, BLANK)
+        if mark != BLANK:
+            self._put(line, inside[(len(inside) - 1) // 2], mark)
+
+    def changes(self) -> list[Replacement]:
+        changes = []
+        for number, characters in self.drawn.items():
+            start, text = line_at(self.file, number)
+            end = len(without_remark(text))
+            for column, character in characters.items():
+                if column < end:
+                    changes.append(Replacement(start + column, start + column + 1, character))
+            beyond = "".join(characters.get(n, BLANK) for n in range(end, max(characters) + 1))
+            changes.append(Replacement(start + end, start + end, beyond.rstrip()))
+        return changes
+
+    def _inside(self, room: Cell) -> range:
+        left = self.lattice.indent + room[1] * self.lattice.pitch
+        return range(left + 1, left + self.lattice.pitch)
+
+    def _doorways(self, room: Cell) -> list[tuple[int, int]]:
+        """The lines and columns around a room where its mark may stand, in or before a door."""
+        above, line, below = self.numbers[2 * room[0] : 2 * room[0] + 3]
+        lines = []
+        if above == self.numbers[0] and room[0] == 0:
+            lines += [above, above - 1]
+        if below == self.numbers[-1]:
+            lines += [below, below + 1]
+        notes = {line.number for line in self.lattice.others}
+        count, inside = len(tui_dp.split_lines(self.file)), self._inside(room)
+        lines = [number for number in lines if 1 <= number <= count and number not in notes]
+        sides = [(line, inside.start - 1), (line, inside.stop)]
+        return sides + [(number, column) for number in lines for column in inside]
+
+    def _at(self, line: int, column: int) -> str:
+        return without_remark(line_at(self.file, line)[1])[column : column + 1] or BLANK
+
+    def _put(self, line: int, column: int, character: str) -> None:
+        self.drawn.setdefault(line, {})[column] = character
+
+
+THIN_WALLS = GridFormat(
+    "thin-walls",
+    "a maze of {} rooms with thin walls",
+    _meanings,
+    sheet=_sheet,
+    spelling={"floor": BLANK},
+    draw=_draw,
+)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import tui_dp
 from ..reading.yaml_nodes import LiteralBlock, Node, has_key
 from ..worlds.painting import painted
 from ..worlds.world import DIRECTIONS, MAZE_LEGEND, Ground, World, check_size
-from .maze import Found
+from .editor import Found
 from .options import MapOptions
 
 Readers = dict[str, Callable[[Node], Any]]
@@ -50,8 +51,9 @@ def recognise(file: tui_dp.File) -> bool:
 
 
 def read(file: tui_dp.File, options: MapOptions) -> Found:
-    """The world in the file. Raises InputError, or AmbiguousError if the user must be asked."""
+    """The world in the file. Raises InputError."""
     from ..reading.yaml_tree import document  # Recognising needs no parser.
+    from .saving.yaml_maps import attempts
 
     root = document(file)
     top = root.entries((*RULES, *PARTS))
@@ -90,7 +92,8 @@ def read(file: tui_dp.File, options: MapOptions) -> Found:
             raise top["map"].error("the map has no start. Mark one with S.")
         world = painted(world, free[0, 0], free[0, 1], "start", 0)
         meanings += f"; start at {free[0, 0]},{free[0, 1]} (unmarked, so the first open cell)"
-    return Found(world, f"read as a YAML map of {len(rows[0])}x{len(rows)}: {meanings}")
+    words = f"read as a YAML map of {len(rows[0])}x{len(rows)}: {meanings}"
+    return Found(file, world, words, partial(attempts, file, world))
 
 
 def _legend(own: dict[str, Node]) -> dict[str, Ground]:

@@ -54,6 +54,11 @@ def open_json(file: tui_dp.File) -> tui_dp.Environment:
     return _opened("json_table", file)
 
 
+def open_records(file: tui_dp.File) -> tui_dp.Environment:
+    """A list of transitions in JSON or YAML, with the keys that a table has for columns."""
+    return _opened("records", file)
+
+
 def open_npz(file: tui_dp.File, order: Literal["SAS", "ASS"] | None = None) -> tui_dp.Environment:
     """NumPy arrays P and R, or an exported model.
 
@@ -87,6 +92,7 @@ def register_formats(register: tui_dp.RegisterFormat) -> None:
     register("npz", open_npz, recognise=_is_archive, priority=-1)
     register("foreign", partial(_opened, "foreign"), (), signs("foreign"), priority=-2, hidden=True)
     register("table", open_json, recognise=signs("json_table"), priority=-3)
+    register("records", open_records, recognise=signs("records"), priority=-3)
     register("yaml-model", open_yaml, recognise=signs("yaml_model"), priority=-4)
     register("transition-lines", open_transition_lines, (), signs("transition_lines"), priority=-5)
     register("transitions", open_transitions, recognise=signs("transitions"), priority=-6)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 import tui_dp
 from tui_dp import Line, Reading, Row
 
-from ..reading.prose import is_prose, without_comment
+from ..reading.words import is_prose, without_comment
 from .listing import MIXED, forbidding
 
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
@@ -44,6 +44,7 @@ SPELLINGS = {
 }
 MEANINGS = {word: column for column, words in SPELLINGS.items() for word in words.split()}
 ESSENTIAL = ("state", "action", "next", "probability", "reward", "cost")
+ONLY_ACTION = "continue"  # of a Markov reward process
 # For tables with no header. The commonest come first.
 USUAL_ORDERS = (
     "state,action,next,probability,reward",
@@ -114,10 +115,15 @@ class TextTable:
         return texts.pop().removeprefix("'") if texts else ""
 
     def without_actionless_rows(self) -> TextTable:
-        """A row with no action, next state, chance or amount only says that its state exists."""
-        places = [self.columns.index(column) for column in ESSENTIAL[1:] if self.has(column)]
-        action = places[0]
-        rows = [r for r in self.rows if r.cells[action] or any(r.cells[place] for place in places)]
+        """A row with no action that leads nowhere else, and pays nothing, declares a state."""
+        action = self.columns.index("action")
+
+        def declares(row: Row) -> bool:
+            cell = dict(zip(self.columns, row.cells, strict=False))
+            amount = cell.get("reward") or cell.get("cost")
+            return cell["next"] in ("", cell["state"]) and (not amount or number_in(amount) == 0)
+
+        rows = [row for row in self.rows if row.cells[action] or not declares(row)]
         return TextTable(self.file, self.columns, rows)
 
 
@@ -197,7 +203,7 @@ def find_table(file: tui_dp.File, given: str | None) -> tuple[TextTable, list[Li
     else:
         raise _no_header(file, likely_orders(file, opening))
     headings = [name.strip() for name in given.split(",")] if given else headings
-    columns = _checked_columns(file, headings, top)
+    columns = checked_table(file, headings, [], top).columns[: len(headings)]
     body = [line for line in lines if line.number > top and not _is_comment(line)]
     if "#" in file.text or "//" in file.text:
         body = [_uncommented(line, separator) for line in body]
@@ -220,7 +226,7 @@ def find_table(file: tui_dp.File, given: str | None) -> tuple[TextTable, list[Li
         raise file.error("this table has no rows.", top)
     taken = {top, *(row.line for row in rows)}
     others = [line for line in lines if line.number not in taken and line.text.strip("|-: ")]
-    return TextTable(file, columns, rows), others
+    return checked_table(file, headings, rows, top), others
 
 
 def _uncommented(line: Line, separator: str | None) -> Line:
@@ -246,7 +252,10 @@ def _no_header(file: tui_dp.File, orders: list[str]) -> tui_dp.InputError:
     )
 
 
-def _checked_columns(file: tui_dp.File, headings: Sequence[str], line: int) -> list[str]:
+def checked_table(
+    file: tui_dp.File, headings: Sequence[str], rows: list[Row], line: int
+) -> TextTable:
+    """With no column of actions, every row that leads somewhere gets the same one."""
     columns: list[str] = []
     for heading, column in zip(headings, columns_named(headings), strict=True):
         if column is None:
@@ -260,10 +269,14 @@ def _checked_columns(file: tui_dp.File, headings: Sequence[str], line: int) -> l
         columns.append(column)
     if "cost" in columns and "reward" in columns:
         raise file.error(MIXED, line)
-    for column in ("state", "action", "next", "cost" if "cost" in columns else "reward"):
+    for column in ("state", "next", "cost" if "cost" in columns else "reward"):
         if column not in columns:
             raise file.error(f"this table of transitions has no {column} column. Add one.", line)
-    return columns
+    if "action" not in columns:
+        width, target = len(columns), columns.index("next")
+        rows = [Row(n, [*cells[:width], cells[target] and ONLY_ACTION]) for n, cells in rows]
+        columns.append("action")
+    return TextTable(file, columns, rows)
 
 
 def columns_named(headings: Sequence[str]) -> list[str | None]:

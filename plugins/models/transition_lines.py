@@ -9,7 +9,7 @@ import tui_dp
 from tui_dp import Row
 
 from ..reading.margins import read_margins
-from ..reading.prose import without_comment
+from ..reading.words import without_comment
 from .listing import listed_mdp
 
 MAX_STATES = 50_000_000
@@ -42,6 +42,8 @@ def read(file: tui_dp.File) -> tuple[tui_dp.Environment, str]:
                 raise file.error(f"expected transition, not {keyword[:30]!r}.", line.number)
             others.append(line)
     margins = read_margins(file, others)
+    if margins.doubts:
+        raise margins.doubts[0]
     for number, _ in [*margins.bare, *(stated for _, stated in margins.statements)]:
         raise file.error(f"expected transition, {', '.join(KEYWORDS)} or mdptype.", number)
     for keyword in ("numStates", "numActions", "discount"):

@@ -17,6 +17,7 @@ from ..reading.margins import read_margins
 from .listing import listed_mdp
 from .text_table import (
     ESSENTIAL,
+    ONLY_ACTION,
     TextTable,
     find_table,
     header_in,
@@ -25,6 +26,7 @@ from .text_table import (
     opening_of,
 )
 
+RULES: dict[str, Any] = {"gamma": tui_dp.Environment.gamma, "step_limit": None}
 NO_NAME = re.compile(r"[?\-.\s]*|n/a|nan|#.*", re.IGNORECASE)
 ENDING = re.compile(r"t|terminal|terminated|end|ended|done|exit|goal|stop", re.IGNORECASE)
 
@@ -41,9 +43,23 @@ def read(file: tui_dp.File, columns: str | None) -> tuple[tui_dp.Environment, st
     """The environment, and what the file was taken for. `columns` stands in for a header."""
     table, others = find_table(file, columns)
     margins = read_margins(file, others)
+    if margins.doubts:
+        raise margins.doubts[0]
     for line, _ in margins.bare:
         raise file.error("these numbers are no row of the table.", line)
-    rules = margins.rules({"gamma": tui_dp.Environment.gamma, "step_limit": None}, {})
+    env = environment(table, margins.rules(RULES, {}))
+    order = ", ".join(column for column in table.columns if column in ESSENTIAL)
+    kind = (
+        "a Markov reward process"
+        if list(env.mdp.actions) == [ONLY_ACTION]
+        else "a table of transitions"
+    )
+    return env, f"{kind} ({order}{margins.remarks})"
+
+
+def environment(table: TextTable, stated: dict[str, Any], start: Any = None) -> tui_dp.Environment:
+    """The table's model. Its own columns overrule the rules that are `stated` beside it."""
+    rules = RULES | stated
     rules |= {rule: value for rule in rules if (value := table.constant(rule)) is not None}
     rules |= {"horizon": table.constant("horizon"), "approximation": table.remark("approximation")}
     for count in ("step_limit", "horizon"):
@@ -74,8 +90,11 @@ def read(file: tui_dp.File, columns: str | None) -> tuple[tui_dp.Environment, st
         lasts = (states[target] for target in transitions["target"][won])
         wins = set(zip(lasts, transitions["amount"][won].tolist(), strict=True))
         rules["success"] = lambda state, amount: (state, amount) in wins
-    order = ", ".join(column for column in table.columns if column in ESSENTIAL)
-    return tui_dp.Environment(mdp, **rules), f"a table of transitions ({order}{margins.remarks})"
+    if start is not None:
+        if str(start) not in places:
+            raise table.file.error(f"the start {str(start)[:30]!r} is no state.")
+        rules["start"] = {states[places[str(start)]]: 1}
+    return tui_dp.Environment(mdp, **rules)
 
 
 def _initial_values(table: TextTable, places: dict[str, int], count: int) -> NDArray[np.float64]:

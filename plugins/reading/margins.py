@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import tui_dp
 
-from .legend import take_legend
-from .prose import SHORT_TITLE, is_prose, without_comment, without_remark
+from .words import SHORT_TITLE, is_prose, take_legend, without_comment, without_remark
 
 NUMBER = r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?:/\d+)?"
 NUMBERS = rf"(?>[\[({{\s]*{NUMBER}(?:[\s,;xX×\[\](){{}}]+{NUMBER})*[\])}}]*)"
@@ -60,6 +59,16 @@ MAX_LINE = 5000
 IF_A_NOTE = "If it is only a note, put // before it."
 
 
+class LineError(tui_dp.InputError):
+    """A doubt about some lines, without which the file might open."""
+
+    names_file = True
+
+    def __init__(self, file: tui_dp.File, complaint: str, *lines: int) -> None:
+        super().__init__(str(file.error(complaint, *lines[:1])))
+        self.lines = lines
+
+
 class Stated(NamedTuple):
     """The numbers that one line gives."""
 
@@ -68,14 +77,17 @@ class Stated(NamedTuple):
 
 
 @dataclass(frozen=True)
-class MarginText:
+class Margins:
     """What a file says besides its rows."""
 
     file: tui_dp.File
     statements: list[tuple[str, Stated]] = field(default_factory=list)  # each with its key in KEYS
     bare: list[Stated] = field(default_factory=list)  # the lines that hold nothing but numbers
     legend: dict[str, str] = field(default_factory=dict)  # roles by symbol
+    legend_lines: list[int] = field(default_factory=list)
     skipped: list[int] = field(default_factory=list)  # the lines of prose and comments
+    hints: dict[str, str] = field(default_factory=dict)  # a legend in comments, which is not obeyed
+    doubts: list[LineError] = field(default_factory=list)
 
     @property
     def speaks_of_counting(self) -> bool:
@@ -92,27 +104,27 @@ class MarginText:
     ) -> dict[str, Any]:
         """Each rule as the user gives it, else as the file states it, else by default.
 
-        Raises InputError if the file states anything that is not in `defaults`, or `also`.
+        Raises LineError if the file states anything that is not in `defaults`, or `also`.
         """
         found: dict[str, Any] = {}
         for key, (line, numbers) in self.statements:
             if key in also:
                 continue
             if key not in defaults:
-                raise self.file.error(f"this kind of file has no setting {key}. {IF_A_NOTE}", line)
+                raise LineError(self.file, f"this kind of file has no setting {key}.", line)
             value = self._value(key, Stated(line, numbers))
             if found.setdefault(key, value) != value:
-                raise self.file.error(f"{key} is given twice.", line)
+                raise LineError(self.file, f"{key} is given twice.", line)
         return {**defaults, **found} | {key: v for key, v in given.items() if v is not None}
 
     def _value(self, key: str, stated: Stated) -> Any:
         count = 3 if key == "reward_schedule" else 1
         if len(stated.numbers) != count:
             wanted = "one number" if count == 1 else f"{count} numbers"
-            raise self.file.error(f"{key} takes {wanted}. {IF_A_NOTE}", stated.line)
+            raise LineError(self.file, f"{key} takes {wanted}.", stated.line)
         number = stated.numbers[0]
         if key in ("gamma", "slip", "success_rate") and not 0 <= number <= 1:
-            raise self.file.error(f"{key} must be from 0 to 1, not {number:g}.", stated.line)
+            raise LineError(self.file, f"{key} must be from 0 to 1, not {number:g}.", stated.line)
         if key == "step_limit":
             return None if number == -1 else int(number)  # Gymnasium writes -1 for no limit.
         return stated.numbers if count > 1 else number
@@ -125,31 +137,30 @@ class MarginText:
             for key, stated in self.statements
             if key not in ("start", "goal", "size")
         ]
-        spans: list[list[int]] = []
-        for line in self.skipped:
-            if spans and spans[-1][-1] == line - 1:
-                spans[-1][1:] = [line]
-            else:
-                spans.append([line])
-        lines = ", ".join("-".join(map(str, span)) for span in spans[:6])
+        spans = tui_dp.Legend.spans(self.skipped).split(",")
         remarks = f"; the file gives {', '.join(obeyed)}" if obeyed else ""
-        return remarks + (f"; skipped line {lines}{' ...' if spans[6:] else ''}" if spans else "")
+        skipped = f"; skipped line {', '.join(spans[:6])}{' ...' if spans[6:] else ''}"
+        return remarks + (skipped if self.skipped else "")
 
 
-def read_margins(file: tui_dp.File, lines: Iterable[tui_dp.Line]) -> MarginText:
-    """Raises InputError for a line that may say something of the model, and is not understood."""
-    margins = MarginText(file)
+def read_margins(file: tui_dp.File, lines: Iterable[tui_dp.Line]) -> Margins:
+    """Sort lines that are no rows into notes, settings and doubts."""
+    margins = Margins(file)
     for line in lines:
-        # Empty brackets stand where a list was taken out.
-        if not line.blank and not _obey(margins, line) and "[]" not in line.text:
-            margins.skipped.append(line.number)
+        try:
+            # Empty brackets stand where a list was taken out.
+            if not line.blank and not _obey(margins, line) and "[]" not in line.text:
+                margins.skipped.append(line.number)
+        except LineError as doubt:
+            margins.doubts.append(doubt)
+            margins.statements[:] = [s for s in margins.statements if s[1].line != line.number]
     return margins
 
 
 def says_something(text: str) -> bool:
     """Whether the line begins with a setting or a legend, however much it looks like a row."""
     statement = STATEMENT.match(text.lstrip("{\"' "))
-    return bool(take_legend(text.strip())[0] or (statement and _key_of(statement)))
+    return bool(take_legend(text[:MAX_LINE].strip())[0] or (statement and _key_of(statement)))
 
 
 def number_spans(text: str, key: str | None) -> list[tuple[int, int]]:
@@ -167,15 +178,17 @@ def _without_notes(text: str) -> str:
     return without_comment(text) if CELL.search(text) else without_remark(without_comment(text))
 
 
-def _obey(margins: MarginText, line: tui_dp.Line) -> bool:
+def _obey(margins: Margins, line: tui_dp.Line) -> bool:
     """Add what the line says to the margins. False if it says nothing."""
     text = line.text.strip(" \t,;")
     if text.lstrip('"').startswith(("#", "//", "%")) or DECORATION.fullmatch(text):
+        margins.hints.update(take_legend(text[:MAX_LINE].lstrip('"#/% '))[0])
         return False
     if len(text) > MAX_LINE:
-        raise margins.file.error(f"this line is too long to be a note. {IF_A_NOTE}", line.number)
+        raise LineError(margins.file, f"this line is too long for a note. {IF_A_NOTE}", line.number)
     legend, text = take_legend(text)
     margins.legend.update(legend)
+    margins.legend_lines.extend([line.number] if legend else [])
     text = _without_notes(text)
     if BARE_NUMBERS.fullmatch(text):
         margins.bare.append(Stated(line.number, _numbers(margins.file, line, text)))
@@ -184,7 +197,7 @@ def _obey(margins: MarginText, line: tui_dp.Line) -> bool:
     text = re.sub(r"(?<=\w)(\[\d+\])+(?= *=)", "", text)  # C declares an array with its size.
     is_words = is_prose(text) or SHORT_TITLE.fullmatch(text) or STATEMENT.match(text.lstrip("{\"'"))
     if not (legend or is_code or is_words):
-        raise margins.file.error(f"this is neither a row nor plain words. {IF_A_NOTE}", line.number)
+        raise LineError(margins.file, "this is neither a row nor plain words.", line.number)
     count = len(margins.statements)
     rest = STATEMENT.sub(lambda match: _take(margins, line, match), text)
     stated = len(margins.statements) > count
@@ -221,7 +234,7 @@ def _key_of(statement: re.Match[str]) -> str | None:
     return MEANINGS.get(telling) if telling else "size" if words == ["n"] else None
 
 
-def _take(margins: MarginText, line: tui_dp.Line, statement: re.Match[str]) -> str:
+def _take(margins: Margins, line: tui_dp.Line, statement: re.Match[str]) -> str:
     """Add a statement to the margins, and give what is left of it: all of it, if it is prose."""
     words, assigned = _words(statement["key"]), statement["sign"] in (":", "=")
     numbers = _numbers(margins.file, line, statement["value"])
@@ -246,8 +259,9 @@ def _numbers(file: tui_dp.File, line: tui_dp.Line, text: str) -> list[float]:
         raise _not_understood(file, line) from None
 
 
-def _not_understood(file: tui_dp.File, line: tui_dp.Line) -> tui_dp.InputError:
-    return file.error(
+def _not_understood(file: tui_dp.File, line: tui_dp.Line) -> LineError:
+    return LineError(
+        file,
         f"{line.text.strip()[:60]!r} seems to be a part of the model, but is no setting that "
         f"tui-dp knows. A YAML map or model can hold it. {IF_A_NOTE}",
         line.number,

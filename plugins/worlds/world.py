@@ -91,6 +91,10 @@ class World:
         lookup[symbols] = np.arange(len(legend))
         return cls(lookup[codes], tuple(legend), **rules)
 
+    def rows(self) -> list[str]:
+        """The map in its legend's symbols."""
+        return ["".join(row) for row in self.cells("symbol").tolist()]
+
     def own_rewards(self) -> NDArray[np.float64]:
         """`rewards`, as an array even if no cell has one."""
         return np.full(self.tiles.shape, np.nan) if self.rewards is None else self.rewards

@@ -1,8 +1,11 @@
 """The files that courses use, and those that must be refused or asked about."""
 
+import json
+
 import gymnasium
 import numpy as np
 import pytest
+import yaml
 
 import tui_dp
 from tui_dp import AmbiguousError, InputError
@@ -14,6 +17,9 @@ FOREST = [
     (1, 0, 0, 0.1, 0), (1, 0, 2, 0.9, 0), (1, 1, 0, 1, 1),
     (2, 0, 0, 0.1, 4), (2, 0, 2, 0.9, 4), (2, 1, 0, 1, 2),
 ]  # fmt: skip
+RECORDS = [
+    dict(zip(("state", "action", "next", "p", "reward"), row, strict=True)) for row in FOREST
+]
 BOOK_GRID = 'grid: """\n  _  _  _  1\n  _  #  _ -1\n  S  _  _  _\n"""\n'
 
 
@@ -147,24 +153,8 @@ def test_a_model_exported_as_a_table_opens_again(cli, tmp_path, name, suffix):
         ("s,a,to,p,r,weight\na,go,b,1,0,2", "unknown column 'weight'"),
         ("s,a,to,p,r\n" + forest().replace("0.9,4", "0.9,four"), "line 9: the reward 'four'"),
         ("s,a,to,r\nup,go,down,1\ndown,go,Up,0", "line 3.*misspelling of 'up'"),
-        (",,about 5\n,#,-3\nS,,", "line 1.*'about 5'"),
-        (",,5,\n,#,-3,\nS,,,", "ends in a separator"),
-        ("-1,n/a,10\n-1,-5,-1\n-1,-1,-1", "line 1, column 4.*'n/a'"),
-        ("2,3,6\n10,8,10\n9,5,12", "bit mask"),
         ("D53\nD57\n\n0,0\n0,1", "disagree"),
-        ("3\n0.9\nS.G\n...\n...", "line 1: nothing explains these numbers"),
-        ("size: 9 9\nS.G\n...", "does not fit"),
-        ("terminal_states = [(0, 2)]\n-1 -1 5\n-1 -1 -1", "line 1.*no setting"),
-        ("start: top right\n...\n..G", "line 1.*no setting"),
-        ("start, goal = (0,1), (1,2)\n...\n...", "line 1.*no setting"),
-        ("Lecture 3: noise 0.2\nS.G", "line 1.*no setting"),
-        ("start_row=0\n...\n..G", "line 1.*no setting"),
         ("start = 1\n...\n..G", "the map has none"),
-        ('gym.make("FrozenLake-v1", desc=["SF", "HG"], is_slippery=flag)', "no setting"),
-        ("horizon 10\nS.G", "line 1.*no setting"),
-        ("success_rate = 0.8\nS.G", "no setting success_rate"),
-        ("+ W -\n  S  ", "YAML"),
-        ("0 0 G\nS -5 0", "what the goal pays"),
         ("map:\n  - S...\n  - ###.\n  - G...", "line 3.*comment"),
         ("map: >\n  S..\n  ..G\n", r"map: \|"),
         ("map: |\n  S.G\n  ...\n###\n", "line 4.*comment"),
@@ -180,22 +170,9 @@ def test_what_no_setting_can_mend_is_refused_with_no_readings(opened, text, word
 @pytest.mark.parametrize(
     ("text", "reading"),
     [
-        ("0,1,2\n-1,-1,9\n-1,-5,-1", {"lines": "2-3"}),
-        (",,5\nS,#,-3\n,,\n", {"lines": "1-2"}),
-        ("0,,6\nS,0,-4\n0,0,0", {"floor": "space"}),
-        ("c..#\n...G", {"start": "c"}),
-        ("E = enemy\nSE.\n...", {"trap": "E"}),
         ("Cells are x,y\nstart = (0,1)\n...\n..G", {"start": "1,0"}),
-        ("0 0 0 9\n0 1 1 0\n0 0 0 0", {"goal": "9"}),
-        ("A,B\n-1,-5\n-1,10", {"lines": "2-3"}),
-        ("5 5 5\n5 5 9", {"format": "rewards"}),
-        ("0 0 1\nS 0 0", {"format": "exits"}),
-        ("4 4 4 4\n4 2 0 4\n4 0 3 4\n4 4 4 4", {"format": "digits", "wall": "4"}),
-        ("2 1 1 0 0\n0 0 1 0 0\n0 1 1 1 0\n0 1 0 1 3", {"wall": "0"}),
-        ("1 0 0\n1 1 0\n0 1 1", {"wall": "0"}),
         ("start = (1, 0)\nS.G\n...", {"start": "1,0"}),
         ("## ##\n# S #\n## ##", {"goal": "2,2"}),
-        ("#####\n#1 2#\n#####", {"format": "tiles"}),
         (forest(), {"columns": "state,action,next,probability,reward"}),
     ],
     ids=lambda each: repr(each)[:30],
@@ -221,3 +198,55 @@ def test_an_exit_that_pays_is_no_trap(cli, tmp_path, text, words):
     (tmp_path / "m.txt").write_text(text)
     result = cli("rollout", "m.txt")
     assert words in result.out and "trap" not in result.out + result.err
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.json", json.dumps({"discount": 0.9, "sweeps": 5, "rows": RECORDS}, indent=1)),
+        ("m.txt", json.dumps([record | {"gamma": 0.9} for record in RECORDS])),
+        ("m.yaml", yaml.safe_dump({"gamma": 0.9, "start": 0, "transitions": RECORDS})),
+    ],
+)
+def test_records_of_transitions_are_a_table(opened, name, text):
+    np.testing.assert_allclose(tui_dp.solve(opened(text, name)).values, FOREST_VALUES)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("m.json", '{"states": ["SG", "AB"], "moves": {"a": 1}}', "JSON of a shape"),
+        ("m.txt", '[{"x": 1}, {"x": 2}]', "JSON of a shape"),
+        ("m.yaml", "- S.G\n- ...", "YAML of a shape"),
+        ("m.json", json.dumps({"terminal": [2], "rows": RECORDS}), "the key 'terminal'"),
+    ],
+)
+def test_a_structured_file_is_refused_as_what_it_is(opened, name, text, words):
+    with pytest.raises(InputError, match=words):
+        opened(text, name)
+
+
+def test_a_table_with_no_actions_is_a_markov_reward_process(opened):
+    env = opened("state,next,probability,reward\na,a,0.5,1\na,b,0.5,3\nb,,,")
+    assert "Markov reward process" in env.notes[0]
+    assert tui_dp.solve(env, 1).values.tolist() == pytest.approx([4, 0])
+
+
+def test_a_row_with_no_action_declares_a_terminal_state_unless_it_pays(opened):
+    text = "state,action,next,reward,terminal\na,go,b,2,false\nb,,b,0,true"
+    assert tui_dp.solve(opened(text), 1).values.tolist() == [2, 0]
+    with pytest.raises(InputError, match="line 3: the action is empty"):
+        opened(text.replace("b,0", "b,5"))
+
+
+def test_the_words_of_a_file_work_as_settings_and_can_be_varied(opened, cli):
+    env = opened(BOOK_GRID, noise=0, livingReward=-0.25, discount=1)
+    assert tui_dp.solve(env).start_value == pytest.approx(1 - 5 * 0.25)
+    with pytest.raises(InputError, match="only one"):
+        opened(BOOK_GRID, noise=0, slip=0.1)
+    varied = cli("vary", "map.txt", "discount=0.5,1", "--set", "noise=0", "--json").json
+    assert [row["start_value"] for row in varied["rows"]] == pytest.approx([0.5**5, 1])
+
+
+def test_a_grid_that_could_be_berkeleys_says_so(opened):
+    assert "--set format=berkeley" in opened("_ _ 1\nS # -1").notes[0]

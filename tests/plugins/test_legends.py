@@ -1,6 +1,10 @@
 """The owner of a grid can say what its lines and symbols mean."""
 
+import random
+import shlex
+
 import pytest
+from writers import WRITERS
 
 import tui_dp
 from tui_dp import InputError
@@ -51,7 +55,116 @@ def test_a_model_has_no_legend(tmp_path):
     assert legend_of(tmp_path, "state,action,next,reward\na,go,b,1") is None
 
 
-def test_a_grid_in_doubt_carries_its_legend(opened):
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (",,about 5\n,#,-3\nS,,", "line 1.*'about 5'"),
+        (",,5,\n,#,-3,\nS,,,", "ends in a separator"),
+        ("-1,n/a,10\n-1,-5,-1\n-1,-1,-1", "line 1, column 4.*'n/a'"),
+        ("3\n0.9\nS.G\n...\n...", "line 1: nothing explains these numbers"),
+        ("size: 9 9\nS.G\n...", "does not fit"),
+        ("terminal_states = [(0, 2)]\n-1 -1 5\n-1 -1 -1", "line 1.*no setting"),
+        ("start: top right\n...\n..G", "line 1.*no setting"),
+        ("start, goal = (0,1), (1,2)\n...\n...", "line 1.*no setting"),
+        ("Lecture 3: noise 0.2\nS.G", "line 1.*no setting"),
+        ("start_row=0\n...\n..G", "line 1.*no setting"),
+        ('gym.make("FrozenLake-v1", desc=["SF", "HG"], is_slippery=flag)', "no setting"),
+        ("horizon 10\nS.G", "line 1.*no setting"),
+        ("success_rate = 0.8\nS.G", "no setting success_rate"),
+        ("+ W -\n  S  ", "unknown tile"),
+        ("0 0 G\nS -5 0", "what the goal pays"),
+    ],
+    ids=lambda each: repr(each)[:30],
+)
+def test_a_question_names_its_cause(opened, text, words):
+    with pytest.raises(tui_dp.LegendError, match=words):
+        opened(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "doubts"),
+    [
+        # Symbols that nothing explains.
+        ("SWG\n...", "W=wall"),
+        ("K++#\n+#+Z", "+=floor K=start Z=goal"),
+        ("c..#\n...G", "c=start"),
+        ("E = enemy\nSE#\n..G", "E=trap"),
+        ("0,,6\nS,0,-4\n0,0,0", "space=wall"),
+        ("S.P.\nA..G", "A=trap P=wall"),
+        ("P.P.P\n.#..G", "P=trap"),
+        ("S...\n..\n...G", "space=floor"),
+        # Symbols whose usual meaning something speaks against.
+        ("S..X", "X=goal"),
+        ("SCC#\n#CCG", "C=floor"),
+        ("# 0 = wall\n2 0 3\n0 0 1", "0=wall"),
+        ("S 0 2\n1 0 3", "2=start S=start"),
+        ("0 0 0\n1 1 0\n2 0 0", "2=goal"),
+        ("0000\n0000\n2221", "1=goal 2=trap"),
+        ("2 1 1 0 0\n0 0 1 0 0\n0 1 1 1 0\n0 1 0 1 3", "0=wall 1=floor"),
+        ("1 0 0\n1 1 0\n0 1 1", "0=wall 1=floor"),
+        ("1 1 1 3\n1 1 1 0\n1 1 1 0\n2 0 0 0", "0=wall 1=floor"),
+        ("%%%%%\n%PG.%\n%%%%%", "G=trap"),
+        # Numbers that may be codes.
+        ("0 0 0 0\n0 0 4 0\n2 4 0 3", "4=wall"),
+        ("0 0 0 9\n0 1 1 0\n0 0 0 0", "9=goal"),
+        ("0 0 1\nS 0 0", "1=goal"),
+        ("S 0 0 0 10\n0 -1 -1 -1 0\n0 -1 0 0 0", "-1=wall 10=goal"),
+        ("4 4 4 4\n4 2 0 4\n4 0 3 4\n4 4 4 4", "4=wall"),
+        ("-1 -1 -1 -1\n0 0 -1 9\n-1 0 0 -1", "-1=wall 0=floor:0"),
+        ("5 5 5\n5 5 9", "5=floor:5 9=floor:9"),
+        # Lines.
+        ("0,1,2\n-1,-1,9\n-1,-5,-1", "1"),
+        ("A,B\n-1,-5\n-1,10", "1"),
+        (",,5\nS,#,-3\n,,\n", "3"),
+        ("\n # G\nS   ", "1"),
+        ("S.#\n..G\n\nS#.\n...\n..G", "1 2"),
+        ("[[2,0],\n [1,3]]\n\n[[2,1],\n [0,0],\n [0,3]]", "1 2"),
+        ("-1\n-1\n10", ""),
+        ("0,-1,-1\n1,-1,-1\n2,-1,-1\n3,-1,9", ""),
+    ],
+    ids=lambda each: repr(each)[:30],
+)
+def test_a_grid_in_doubt_carries_the_best_guess_which_opens_it(opened, text, doubts):
     with pytest.raises(tui_dp.LegendError) as doubt:
-        opened("S?G\n.#.")
-    assert [symbol.text for symbol in doubt.value.legend.symbols if symbol.in_doubt].count("?") == 1
+        opened(text)
+    legend = doubt.value.legend
+    lines = [str(line.number) for line in legend.lines if line.kind == "doubt"]
+    assert lines + sorted(str(s) for s in legend.symbols if s.in_doubt) == doubts.split()
+    assert opened(text, **legend.settings()).grid
+
+
+def test_the_commands_print_one_line_to_edit(cli, tmp_path):
+    (tmp_path / "m.txt").write_text("My cave\nS?G\n...")
+    asked = cli("solve", "m.txt")
+    (line,) = [line for line in asked.err.splitlines() if "--set" in line]
+    assert asked.status == 2 and "in doubt: ? wall" in asked.err
+    edited = shlex.split(line.replace("?=wall", "?=floor:-0.5"))
+    assert cli("solve", "m.txt", *edited, "--json").json["start_value"] == -1.5
+
+
+@pytest.mark.parametrize("format", [name for name in WRITERS if "table" not in name])
+def test_the_legend_of_any_reading_repeats_it(opened, tmp_path, format):
+    for seed in range(4):
+        written = WRITERS[format](random.Random(seed))
+        legend = legend_of(tmp_path, text := "\n".join(written.lines))
+        assert (legend is None) == (format.startswith(("yaml", "transition")))
+        again = opened(text, **legend.settings() if legend else {})
+        assert again.mdp.to_table() == opened(text).mdp.to_table(), text
+
+
+@pytest.mark.parametrize("other", ["map:", "gamma = 0.5", "score: 2 * (steps + 1)", "[[1], [0]]"])
+def test_nothing_outside_the_lines_matters(opened, other):
+    assert start_value(opened(f"{other}\nS#G\n...\n{other}", lines="2-3")) == -4
+
+
+def test_where_another_symbol_is_the_start_an_s_is_asked_about(opened):
+    with pytest.raises(tui_dp.LegendError, match="unknown tile 'S'"):
+        opened("D.G\n.S.", start="D")
+
+
+def test_a_legend_says_what_the_missing_cells_of_short_rows_are(opened):
+    assert start_value(opened("S..\n.\n..G", legend="space=wall")) == -4
+
+
+def test_a_text_that_is_refused_as_a_model_still_has_a_legend(tmp_path):
+    assert legend_of(tmp_path, "map:\nS#G\n...").settings()["lines"] == "2-3"

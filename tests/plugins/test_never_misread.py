@@ -74,7 +74,8 @@ def values_by_advice(cli, path, *settings):
     result = cli("solve", path, *settings, "--json")
     if result.status == 0:
         return [result.json["start_value"] or 0]
-    pieces = re.findall(r"--set \S+(?: --set \S+)*", result.err)
+    pieces = re.findall(r"(?m)^  (--set .*?)(?:  |$)", result.err)
+    pieces += re.findall(r"--set (?:format=exits|columns=\S+)", result.err)
     assert pieces, result.err
     return [
         value
@@ -106,7 +107,7 @@ def ones_are_open(dice):
 
 def two_maps(dice):
     first, second = (solvable(dice, walled=True)[0] for _ in range(2))
-    return second._replace(head=(*first.lines, "and another"))
+    return second._replace(head=(*first.lines[:3], "and another"))
 
 
 def no_header(dice):
@@ -124,8 +125,8 @@ def exit_of_one(dice):
 
 
 DOUBTS = {
-    "unknown wall": lambda dice: solvable(dice, "W.SG")[0],
-    "unknown wall and floor": lambda dice: solvable(dice, "WLSG")[0],
+    "unknown wall": lambda dice: solvable(dice, "Q.SG")[0],
+    "unknown wall and floor": lambda dice: solvable(dice, "QLSG")[0],
     "unknown goal": lambda dice: solvable(dice, "#.S!")[0],
     "zeros around blanks": lambda dice: solvable(dice, "0 SG", walled=True)[0],
     "another digit for the goal": lambda dice: solvable(dice, "1029")[0]._replace(line=" ".join),

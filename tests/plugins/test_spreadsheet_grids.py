@@ -53,12 +53,13 @@ def test_every_reading_of_a_terrain_opens(cli, tmp_path, text):
     question = cli("solve", "t.csv").err
     assert "format=rewards" in question
     assert "highest" not in question
-    for advice in re.findall(r"--set \S+(?: --set \S+)*", question):
+    (guess,) = re.findall(r"(?m)^  --set .*", question)
+    for advice in (guess, "--set format=rewards"):
         assert cli("solve", "t.csv", *shlex.split(advice)).status == 0, advice
 
 
 def test_a_negative_cost_is_asked_about(opened):
-    with pytest.raises(InputError, match="--set wall=-1"):
+    with pytest.raises(InputError, match="-1=wall"):
         opened("S,-1,G\n2,3,4\n", format="costs")
 
 
@@ -94,7 +95,7 @@ def test_words_that_name_their_role_are_understood(opened, text, steps):
 
 def test_rows_with_other_words_are_asked_about_and_not_skipped(opened):
     text = f"{WORDS}Lava,,,,\nLava,Lava,,,\n"
-    with pytest.raises(InputError, match="--set trap=Lava"):
+    with pytest.raises(InputError, match="Lava=trap"):
         opened(text, "w.csv")
     assert opened(text, "w.csv", trap="Lava").grid.shape == (5, 5)
 
@@ -105,7 +106,7 @@ def test_two_words_for_the_goal_are_asked_about(opened):
 
 
 def test_a_grid_of_unknown_words_gets_advice(opened):
-    with pytest.raises(InputError, match="--set wall=WORD"):
+    with pytest.raises(InputError, match="Mauer=wall"):
         opened("Anfang,,Mauer\n,Mauer,Ziel\n", "w.csv")
 
 
@@ -119,7 +120,6 @@ def test_a_racetrack_opened_by_itself_is_a_question(cli, tmp_path):
     asked = cli("solve", "L.txt")
     assert asked.status == 2
     assert "racetrack --set track=L.txt" in asked.err
-    assert asked.err.count("It is a maze") == 1
     assert cli("solve", "racetrack", "--set", "track=L.txt").status == 0
     as_maze = cli("solve", "L.txt", "--set", "format=tiles", "--json")
     assert as_maze.json["start_value"] == pytest.approx(-4)

@@ -1,16 +1,16 @@
 """Which format a file is in. Where that is in doubt, the user is asked."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from ..base.errors import AmbiguousError, InputError, Reading, unknown
+from ..base.errors import InputError, Reading, unknown
 from .files import File
 from .guard import guarded
 from .hooks import Factory, LegendReader, Recogniser
-from .settings import docstring
+from .settings import Signature, docstring
 
-MAX_READINGS = 10  # that are worth listing at once
-MAX_TRIED_BYTES = 100_000  # Trying every reading of a larger file would delay the question.
+UNSET = (None, "", "none")
+GRID_SETTINGS = {"lines", "legend"}
 GENERAL_FORMATS = "A YAML map can hold any grid, and a table of transitions any model."
 
 
@@ -31,10 +31,13 @@ def format_of(file: File, formats: Mapping[str, Format], notes: list[str]) -> Fo
     Raises AmbiguousError if several of one priority do, or one is not sure; InputError if none
     does. What a recogniser prints, or how it fails, is added to `notes`.
     """
-    if (wanted := file.settings.get("format")) not in (None, "", "none"):
+    if (wanted := file.settings.get("format")) not in UNSET:
         if wanted not in formats:
             raise unknown("format", wanted, offered(formats))
         return formats[str(wanted)]
+    if given := {name for name in GRID_SETTINGS if file.settings.get(name) not in UNSET}:
+        # The user has said that this is a grid, whatever its other lines look like.
+        formats = {name: format for name, format in formats.items() if _takes(format, given)}
     complaints: list[InputError] = []
     for priority in sorted({format.priority for format in formats.values()}, reverse=True):
         answers = {
@@ -60,6 +63,11 @@ def offered(formats: Mapping[str, Format]) -> tuple[str, ...]:
     return tuple(name for name, format in formats.items() if not format.hidden)
 
 
+def _takes(format: Format, settings: set[str]) -> bool:
+    signature = Signature.of(format.read)
+    return not format.hidden and (signature.open_ended or settings <= signature.settings.keys())
+
+
 def _recognises(
     name: str, format: Format, file: File, complaints: list[InputError], notes: list[str]
 ) -> bool | str:
@@ -79,34 +87,3 @@ def _recognises(
 
 def _summary(format: Format) -> str:
     return docstring(format.read).partition("\n")[0]
-
-
-def narrowed(doubt: AmbiguousError, attempt: Callable[[Mapping[str, Any]], object]) -> InputError:
-    """The question with only those readings that lead to a model, or the error that all meet.
-
-    `attempt(settings)` reads the file with these further settings. A reading that meets another
-    question gives way to that one's readings, unless that would make the list too long.
-    """
-    question, errors = doubt.question, list[InputError]()
-
-    def objection(reading: Reading) -> InputError | None:
-        try:
-            attempt(reading.settings)
-        except InputError as error:
-            if not isinstance(error, AmbiguousError):
-                errors.append(error)
-            return error
-        return None
-
-    readings: list[Reading] = []
-    for place, reading in enumerate(doubt.readings):
-        further = objection(reading)
-        room = MAX_READINGS - len(readings) - len(doubt.readings[place + 1 :])
-        if isinstance(further, AmbiguousError) and len(further.readings) <= room:
-            joined = [reading.then(each) for each in further.readings]
-            readings += [each for each in joined if objection(each) not in errors]
-            if "format" in reading.settings:  # Its question names a place in the file.
-                question = further.question
-        elif further not in errors:
-            readings.append(reading)
-    return AmbiguousError(question, readings, doubt.otherwise) if readings else errors[0]

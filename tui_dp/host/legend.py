@@ -11,14 +11,15 @@ for a grid of costs, which YAML cannot hold, and ExistsError if a file is in the
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal
 
 from ..base.errors import AmbiguousError, InputError, Reading, unknown
 from ..base.text import parse_number
 
 ROLES = ("wall", "floor", "start", "goal", "trap", "cliff", "exit")
+MOST_LISTED = 100  # symbols in a question. The others are asked about next, if need be.
 LineKind = Literal["row", "note", "setting", "doubt"]
 
 
@@ -56,6 +57,8 @@ class FileLine:
 class Legend:
     """One reading of a grid. It has no symbols while its rows make no rectangle."""
 
+    ROLES: ClassVar = ROLES
+
     lines: tuple[FileLine, ...]
     symbols: tuple[Symbol, ...]  # the commonest first
     format: str | None = None  # whose rules hold, if not a maze's: a lake slips, for one
@@ -64,7 +67,7 @@ class Legend:
         """`lines` and `legend`, and `format` if there is one, which repeat this reading."""
         read = [line.number for line in self.lines if line.kind in ("row", "setting")]
         settings = {"format": self.format} if self.format else {}
-        return settings | {"lines": _spans(read), "legend": " ".join(map(str, self.symbols))}
+        return settings | {"lines": self.spans(read), "legend": " ".join(map(str, self.symbols))}
 
     @staticmethod
     def parse(text: str) -> dict[str, tuple[str, float | None]]:
@@ -87,23 +90,33 @@ class Legend:
                 raise InputError(f"legend: the reward in {entry!r} is not a number.") from None
         return meanings
 
+    @staticmethod
+    def spans(numbers: Iterable[int]) -> str:
+        """Line numbers as the setting `lines` takes them, such as `1,3-9`."""
+        spans: list[list[int]] = []
+        for number in numbers:
+            if spans and spans[-1][-1] == number - 1:
+                spans[-1][1:] = [number]
+            else:
+                spans.append([number])
+        return ",".join("-".join(map(str, span)) for span in spans)
+
 
 class LegendError(AmbiguousError):
     """A grid that does not open until its owner confirms or corrects `legend`, the best guess."""
 
     names_file = True
 
-    def __init__(self, question: str, legend: Legend, readings: Sequence[Reading]) -> None:
-        super().__init__(question, readings)
+    def __init__(self, question: str, legend: Legend, otherwise: str = "") -> None:
+        listed = replace(legend, symbols=legend.symbols[:MOST_LISTED])
+        reading = Reading(listed.settings())
+        super().__init__(question, [reading], otherwise)
         self.legend = legend
-
-
-def _spans(numbers: Iterable[int]) -> str:
-    """Such as `1,3-9`."""
-    spans: list[list[int]] = []
-    for number in numbers:
-        if spans and spans[-1][-1] == number - 1:
-            spans[-1][1:] = [number]
-        else:
-            spans.append([number])
-    return ",".join("-".join(map(str, span)) for span in spans)
+        doubts = [f"{symbol.name} {symbol.role}" for symbol in listed.symbols if symbol.in_doubt]
+        doubts[12:] = ["..."] if doubts[12:] else []
+        if lines := Legend.spans(line.number for line in legend.lines if line.kind == "doubt"):
+            doubts.insert(0, f"line {lines} left out")
+        guessed = f" (in doubt: {', '.join(doubts)})" if doubts else ""
+        request = f"Correct this best guess{guessed}, and add it to the command:"
+        roles = f"The roles are {', '.join(ROLES)}. Write 5=trap:-10 to give a reward too."
+        self.args = (f"{question}\n{request}\n  {reading.options}\n{roles}\n{otherwise}".rstrip(),)

@@ -16,12 +16,16 @@ from ..base.errors import AmbiguousError, InputError, suggest, unknown
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from .files import File, expanded, missing
-from .formats import MAX_TRIED_BYTES, Format, format_of, narrowed, offered
+from .formats import Format, format_of, offered
 from .guard import guarded
 from .hooks import Factory
-from .legend import Legend, LegendError
+from .legend import Legend
 from .plugin import BUILT_IN, KINDS, Plugin, importable, run_file
 from .settings import Setting, Signature, docstring
+
+# The words with which files give some settings. They work with --set and `vary` too.
+SYNONYMS = {"noise": "slip", "livingReward": "step_reward", "living_reward": "step_reward"}
+DISCOUNT = Setting("discount", (float, type(None)), None, "Gamma, in place of the file's.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +50,16 @@ class Source:
             return signature
         help = f"One of {', '.join(self.formats)}."
         format = Setting("format", (str, type(None)), None, help, usual=("none", *self.formats))
-        return replace(signature, settings=signature.settings | {"format": format})
+        own = signature.settings | {"format": format}
+        return replace(signature, settings=own | self._synonyms(own))
+
+    def _synonyms(self, own: Mapping[str, Setting]) -> dict[str, Setting]:
+        found = {
+            word: replace(own[name], name=word, help=f"Another word for {name}.")
+            for word, name in SYNONYMS.items()
+            if name in own
+        }
+        return {word: s for word, s in (found | {"discount": DISCOUNT}).items() if word not in own}
 
     @property
     def summary(self) -> str:
@@ -55,7 +68,8 @@ class Source:
     def build(self, given: Mapping[str, Any]) -> Environment:
         further = self._for_the_adapter(given)
         settings = self.signature.read({k: v for k, v in given.items() if k not in further})
-        arguments = {k: v for k, v in settings.items() if k != "format" or not self.formats}
+        arguments, form = dict(settings), dict(self.signature.settings)
+        discount = self._take_file_settings(arguments, form) if self.formats else None
         notes = list(self.notes)
         with guarded(self.name, notes), importable(self.folder):
             built = self.function(**arguments)
@@ -70,9 +84,28 @@ class Source:
             notes=(*notes, *env.notes),
             source=self.key,
             settings=settings | further,
-            form=self.signature.settings,
+            form=form,
+            gamma=env.gamma if discount is None else discount,
             path=self.file.path if self.file else None,
         )
+
+    def _take_file_settings(self, arguments: dict[str, Any], form: dict[str, Setting]) -> Any:
+        """Leave only the reader's own arguments, and a synonym in the form only if it is in use.
+
+        Gives the discount, if that is set.
+        """
+        arguments.pop("format", None)
+        discount = None
+        for word in self._synonyms(Signature.of(self.function).settings):
+            if (value := arguments.pop(word, None)) is None:
+                del form[word]
+            elif word == DISCOUNT.name:
+                discount = value
+            elif arguments.get(SYNONYMS[word]) is None:
+                arguments[SYNONYMS[word]] = value
+            else:
+                raise InputError(f"{word} is another word for {SYNONYMS[word]}. Give only one.")
+        return discount
 
     def _for_the_adapter(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The settings that a class does not take. They say how to model it, as `samples` does."""
@@ -159,7 +192,7 @@ class Registry:
 
     def load(self, what: object, settings: Mapping[str, Any]) -> Environment:
         if isinstance(what, str | os.PathLike):
-            return self._load_named(os.fspath(what), settings)
+            return self.find(os.fspath(what), settings).build(settings)
         if callable(what):
             return self._built(getattr(what, "__name__", "model"), what, settings)
         if not settings:
@@ -172,24 +205,6 @@ class Registry:
     def _built(self, name: str, function: Factory, settings: Mapping[str, Any]) -> Environment:
         """What a function gives. No name can load it again, so it has no source and no form."""
         return replace(Source(self, name, name, function).build(settings), source=None, form={})
-
-    def _load_named(self, name: str, settings: Mapping[str, Any]) -> Environment:
-        source = self.find(name, settings)
-        try:
-            return source.build(settings)
-        except AmbiguousError as doubt:
-            file = source.file
-            if not (file and source.formats) or len(file.data) > MAX_TRIED_BYTES:
-                raise
-
-            def attempt(further: Mapping[str, Any]) -> Environment:
-                chosen = {**settings, **further}
-                return self._from_file(name, file, chosen).build(chosen)
-
-            error = narrowed(doubt, attempt)
-            if isinstance(error, AmbiguousError) and (legend := self.legend_of(name, settings)):
-                error = LegendError(error.question, legend, error.readings)
-            raise error from None
 
     def adapted(self, candidate: object, complaint: str) -> Environment:
         if isinstance(candidate, MDP):
@@ -271,13 +286,22 @@ class Registry:
         if file.suffix == ".py":
             return None
         formats = self._formats()
+        general = next((format.legend for format in formats.values() if format.legend), None)
         try:
             legend = format_of(file, formats, []).legend
-        except InputError:  # No format is sure of it, so the most general one guesses.
-            guessers = [format for format in formats.values() if format.legend]
-            legend = min(guessers, key=lambda format: format.priority).legend if guessers else None
+        except InputError:  # No format is sure of it.
+            legend = general
         with guarded(file.name, []):
-            return legend(file) if legend else None
+            if legend or not general or file.suffix in (".yaml", ".yml"):
+                return legend(file) if legend else None
+            guess = general(file)
+        # It was taken for a model. If that fails, and each cell is one sign, it may be a grid.
+        if guess and guess.symbols and all(len(symbol.text) == 1 for symbol in guess.symbols):
+            try:
+                self._from_file(file.name, file, settings).build(settings)
+            except InputError:
+                return guess
+        return None
 
     def _formats(self) -> dict[str, Format]:
         plugins = self.load_all().plugins

@@ -1,1 +1,1 @@
-"""Writing maps to files. None of this is imported until a map is saved."""
+"""Writing maps to files."""
