@@ -1,4 +1,4 @@
-"""Storm builds a model from a PRISM file, and tui-dp gets the same matrix.
+"""Storm builds a model from a PRISM or JANI file, and tui-dp gets the same matrix.
 
 tui-dp maximises total reward, so a chance of reaching the goal becomes a reward of 1 for entering
 it, and a question that asks for a minimum has its rewards negated.
@@ -16,12 +16,7 @@ from scipy import sparse
 class Question(NamedTuple):
     file: str
     constants: str  # such as "K=2,N=20"; empty if the file leaves none open
-    formula: str  # such as 'Pmin=? [ F "done" ]'
-
-    @property
-    def sign(self) -> int:
-        """Turns tui-dp's value into the answer, and the model's rewards into tui-dp's."""
-        return -1 if "min=" in self.formula.replace(" ", "") else 1
+    formula: str  # such as 'Pmin=? [ F "done" ]', or the name of a JANI file's property
 
 
 @dataclass(frozen=True)
@@ -36,11 +31,20 @@ class Arrays:
 
 def build(folder: Path, question: Question) -> tuple[Any, Any]:
     """Storm's model and its parsed query."""
-    program = stormpy.parse_prism_program(str(folder / question.file))
-    queries = stormpy.parse_properties(question.formula, program)
+    path = folder / question.file
+    if path.suffix == ".jani":
+        program, queries = stormpy.parse_jani_model(path, property_filter=[question.formula])
+    else:
+        program = stormpy.parse_prism_program(str(path))
+        queries = stormpy.parse_properties(question.formula, program)
     if question.constants:
         program, queries = stormpy.instantiate_constants(program, question.constants, queries)
     return stormpy.build_model(program, queries), queries[0]
+
+
+def sign_of(query: Any) -> int:
+    """Turns tui-dp's value into the answer, and the model's rewards into tui-dp's."""
+    return -1 if "min=" in str(query.get_raw_formula()).replace(" ", "") else 1
 
 
 def as_arrays(model: Any, query: Any, sign: int) -> Arrays:
@@ -96,6 +100,8 @@ def _matrix(model: Any) -> sparse.csr_array:
 
 def _rewards(model: Any, choices: np.ndarray) -> np.ndarray:
     """The reward of each choice. Storm has built only the reward structure that was asked about."""
+    if not model.reward_models:  # The question counts steps.
+        return np.ones(model.nr_choices)
     (structure,) = model.reward_models.values()
     pay = np.zeros(model.nr_choices)
     if structure.has_state_rewards:

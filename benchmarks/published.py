@@ -3,8 +3,8 @@
 Both must prove the start's value to six digits, and they must agree. Storm gets the better of its
 two fastest sound methods. A time is the best in about half a second, and leaves out building.
 
-The models are the examples that ship with stormpy, or those in --folder. A folder holds PRISM files
-and a questions.json, which gives each question's file, constants and formula:
+The models are the examples that ship with stormpy, or those in --folder. A folder holds PRISM or
+JANI files, and a questions.json that gives each question's file, constants and formula:
 
     {"coin-steps": ["coin2.nm", "K=16", "R{\\"steps\\"}min=? [ F \\"finished\\" ]"]}
 
@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import stormpy
-from prism import Arrays, Question, as_arrays, build
+from prism import Arrays, Question, as_arrays, build, sign_of
 from stormpy.examples.files import testfile_dir
 from timing import best_of, seconds
 
@@ -131,9 +131,9 @@ def measure(folder: Path, question: Question, parent: Connection) -> None:
     """Sends a Result, or the reason why there is none."""
     try:
         model, query = build(folder, question)
-        arrays = as_arrays(model, query, question.sign)
+        arrays = as_arrays(model, query, sign_of(query))
         answer, storm = time_storm(model, query)
-        ours = time_ours(arrays, model.initial_states[0], question.sign * answer)
+        ours = time_ours(arrays, model.initial_states[0], sign_of(query) * answer)
         parent.send(Result(model.nr_states, ours, storm))
     except Exception as error:  # One failure must not hide the other questions' results.
         parent.send(f"{type(error).__name__}: {error}")
@@ -180,7 +180,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("names", nargs="*", help="the questions to ask, if not all")
-    parser.add_argument("--folder", type=Path, help="PRISM files and a questions.json")
+    parser.add_argument("--folder", type=Path, help="model files and a questions.json")
     parser.add_argument("--limit", type=float, default=90, help="seconds for one question, in all")
     args = parser.parse_args()
     questions = read_questions(args.folder) if args.folder else EXAMPLES

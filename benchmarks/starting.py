@@ -1,10 +1,18 @@
-"""How long the app and a small solve take to start."""
+"""The waits that a user meets first: the app, a small solve, a first large one, and a GIF."""
 
+import os
 import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
 
 import pexpect
 from timing import TUI_DP, compare, process, seconds, side_by_side
 
+FIRST_SOLVES = ("car-rental", "MountainCar-v0", "frozen-lake --set size=100")
+COMPILING_SECONDS = 20  # for which a first command's lesser loops may be compiled after it
 BARE = """
 from textual.app import App
 from textual.widgets import Static
@@ -27,6 +35,18 @@ def first_frame(*command):
     return took
 
 
+def first_solve(words):
+    """The seconds that a command takes with no loop compiled yet, and once they all are."""
+    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
+        first = process(TUI_DP, "solve", *words)[0]
+        time.sleep(COMPILING_SECONDS)
+        return first, min(process(TUI_DP, "solve", *words)[0] for _ in range(3))
+
+
+def export(path):
+    return process(TUI_DP, "export", "FrozenLake8x8-v1", "--out", path, "--force")[0]
+
+
 def main():
     ours, bare = side_by_side(
         lambda: first_frame(TUI_DP, "FrozenLake-v1"),
@@ -39,6 +59,14 @@ def main():
         lambda: process(TUI_DP, "solve", "FrozenLake-v1")[0], lambda: process(*make)[0], 21
     )
     compare("solve FrozenLake-v1", ours, "gymnasium.make alone", bare)
+    for job in FIRST_SOLVES:
+        first, later = first_solve(job.split())
+        compare(f"the first solve of {job}", first, "a later one", later)
+    with tempfile.TemporaryDirectory() as folder:
+        picture = partial(export, Path(folder, "run.png"))
+        for name in ("run.gif", "run.html"):
+            ours, theirs = side_by_side(partial(export, Path(folder, name)), picture, 3)
+            compare(f"{name} of FrozenLake8x8-v1", ours, "a PNG", theirs)
 
 
 if __name__ == "__main__":
