@@ -32,7 +32,7 @@ from .maze import (
 )
 from .options import Cell, MapOptions
 from .sheet import Sheet, drawn_in, halved, lines_of, rectangle, sheet_of
-from .spacing import BLANK, BLOCKS, FLOORS, MISSING, WALLS, Drawn
+from .spacing import BLANK, BLOCKS, FLOORS, WALLS, Drawn
 
 # Mazes of tiles
 
@@ -183,7 +183,9 @@ def _joins(is_open: NDArray[np.bool_], cells: list[Cell]) -> bool:
 
 
 def _walls(sheet: Sheet) -> list[str]:
-    return [symbol for symbol in sheet.counts if symbol in WALLS or symbol.lower() in MISSING]
+    return [
+        symbol for symbol in sheet.counts if symbol in WALLS or symbol.lower() in ("none", "null")
+    ]
 
 
 def _free_floors(sheet: Sheet, named: Roles) -> list[str]:

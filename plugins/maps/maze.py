@@ -23,7 +23,7 @@ from .ends import ENDS, Written, place_ends, written_ends
 from .options import Cell, MapOptions
 from .saving.cells import Replacement, cell_changes
 from .sheet import Sheet, sheet_of
-from .spacing import BLANK
+from .spacing import BLANK, MISSING
 
 Roles = dict[str, str]  # by symbol
 RULES = {
@@ -169,6 +169,8 @@ class Drawing:
         """A guess, which only starts a question and never makes a model."""
         sheet, number = self.sheet, self.sheet.numbers.get(symbol)
         if symbol in (sheet.frame, BLANK) and (self.has("floor") or symbol != BLANK):
+            return "wall"
+        if symbol.lower() in MISSING:
             return "wall"
         if number and symbol[0] in "+-" and sheet.counts[symbol] < 4 and "G" not in self.roles:
             return "exit"

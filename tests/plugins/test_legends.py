@@ -87,6 +87,7 @@ def test_a_question_names_its_cause(opened, text, words):
         # Symbols that nothing explains.
         ("SWG\n...", "W=wall"),
         ("K++#\n+#+Z", "+=floor K=start Z=goal"),
+        ("0,0,nan\nS,0,-4", "nan=wall"),
         ("c..#\n...G", "c=start"),
         ("E = enemy\nSE#\n..G", "E=trap"),
         ("0,,6\nS,0,-4\n0,0,0", "space=wall"),
