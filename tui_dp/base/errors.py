@@ -40,11 +40,6 @@ class Reading(NamedTuple):
         """The settings as one would type them into a shell."""
         return " ".join(f"--set {key}={shell_word(value)}" for key, value in self.settings.items())
 
-    def then(self, further: Reading) -> Reading:
-        """This reading, together with the answer to a question that it raises."""
-        words = " ".join(filter(None, (self.words, further.words)))
-        return Reading({**self.settings, **further.settings}, words)
-
 
 class AmbiguousError(InputError):
     """A file that cannot be read with certainty. The message lists the `readings`."""
