@@ -12,32 +12,22 @@ from tui_dp.cli import COMMANDS
 from tui_dp.session.preferences import Preferences
 from tui_dp.ui.keys import ACTIONS, shown
 
+DOCS = ROOT / "docs"
 PAGES = {
-    path.name: path.read_text("utf-8")
-    for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-}
+    path.relative_to(DOCS).as_posix(): path.read_text("utf-8") for path in DOCS.rglob("*.md")
+} | {"README.md": (ROOT / "README.md").read_text("utf-8")}
 BLOCK = re.compile(r"(?:<!-- (\w+): (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        "tour.md",
-        "commands.md",
-        "checking.md",
-        "plugins.md",
-        "own-code.md",
-        "python.md",
-        "control.md",
-        "environments.md",
-    ],
-)
-def test_the_examples_run(cli, page):
+def run_examples(cli, page):
+    """Run the Python and the commands in a page's text, in order, and count them.
+
+    A block after `<!-- save: NAME -->` is written to that file instead.
+    """
     ran = 0
-    for mark, name, language, text in BLOCK.findall(PAGES[page]):
+    for mark, name, language, text in BLOCK.findall(page):
         if mark == "save":
-            Path(name).write_text(text)
+            Path(name).write_text(text, "utf-8")
         elif language == "python":
             exec(text, {})
             ran += 1
@@ -47,7 +37,19 @@ def test_the_examples_run(cli, page):
                 # The app needs a terminal, and `solve` takes the same arguments.
                 assert cli(*["solve"] * (words[0] not in COMMANDS), *words).status == 0, line
                 ran += 1
-    assert ran
+    return ran
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        page
+        for page, text in sorted(PAGES.items())
+        if re.search("```(sh|python)", text) and not re.match("guide/|performance|maps", page)
+    ],
+)
+def test_the_examples_run(cli, page):
+    assert run_examples(cli, PAGES[page])
 
 
 def test_every_map_in_the_manual_opens(opened):
