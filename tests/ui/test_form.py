@@ -132,7 +132,7 @@ async def test_a_change_made_while_another_is_applied_is_not_lost():
 async def test_unsaved_edits_are_kept_unless_the_user_agrees():
     Path("m.txt").write_text("S.G\n...\n")
     async with using("m.txt") as user:
-        assert "unsaved edits" in await user.press("e l 2 s up up up 1 enter")
+        assert "unsaved edits" in await user.press("e l 2 s up up up up 1 enter")
         await user.press("n")
         assert row(user, "slip") == "1" and user.app.run_screen.driver.status.unsaved
         await user.press("enter y")
