@@ -10,6 +10,7 @@ import numpy as np
 
 from ..base.errors import InputError, ModelError
 from ..base.progress import report
+from ..base.text import counted
 from ..model import graph
 from ..model.environment import Environment, Simulator
 from ..model.table import MAX_FAULTS
@@ -25,6 +26,14 @@ Seen = dict[int, Counter[tuple[int, float, bool]]]
 class Audit:
     faults: list[str]
     notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        found = f"{counted(len(self.faults), 'fault')} found."
+        return "\n".join([*self.notes, *self.faults, found])
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """How a notebook shows an audit."""
+        return {"text/plain": str(self)}
 
 
 def audit(load: Callable[[], Environment]) -> Audit:

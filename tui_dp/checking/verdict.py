@@ -45,6 +45,10 @@ class Verdict:
     def __str__(self) -> str:
         return "\n".join(self.lines)
 
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """How a notebook shows a verdict."""
+        return {"text/plain": str(self)}
+
 
 def from_the_start(reference: Reference, earned: float) -> str:
     """Such as "earns 3 from the start", for an amount in rewards."""

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from ..base.columns import aligned
-from ..base.text import counted
 from .options import Request, as_json, registry, requesting, with_plugins
 from .output import say, say_json
 
@@ -78,9 +77,5 @@ def check(request: Request, as_json: bool) -> None:
     if as_json:
         say_json({"faults": result.faults, "notes": result.notes})
     else:
-        say(
-            "\n".join(
-                [*result.notes, *result.faults, f"{counted(len(result.faults), 'fault')} found."]
-            )
-        )
+        say(str(result))
     raise SystemExit(1 if result.faults else 0)

@@ -71,6 +71,15 @@ class Variation:
         note = self.approximation and f", approximation={self.approximation!r}"
         return f"Variation({self.name!r}, {counts}{note})"
 
+    def __str__(self) -> str:
+        from ...export.variation_words import variation_lines
+
+        return "\n".join(variation_lines(self))
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """How a notebook shows a variation."""
+        return {"text/plain": str(self)}
+
     @property
     def spacing(self) -> float | None:
         """The widest step between two rows. None if the values are only compared as listed."""
