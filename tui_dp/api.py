@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
+from .base.errors import InputError
 from .model.environment import Environment
 from .model.mdp import MDP
 from .results.running import as_environment, run_of, step_for_user
@@ -128,13 +129,24 @@ def show(
     algorithm: str | Callable[..., Any] | None = None,
     **options: Any,
 ) -> None:
-    """Open the app on anything that `load` takes, or on the picker."""
-    from .host.terminal import lacks_unicode
-    from .ui.app import prepared
-    from .ui.launch import require_terminal, run_until_closed
+    """Open the app on anything that `load` takes, or on the picker. A notebook gets the player."""
+    from .host.terminal import in_notebook, lacks_unicode
 
     method = Method.of(algorithm, **options, default="value-iteration", plugged=_plugged)
     method.check_gamma(gamma)
+    if in_notebook():
+        from .export.player import display_player
+
+        if env is None:
+            raise InputError('a notebook has no picker. Say what to show, as in show("labyrinth").')
+        model = as_environment(_model(env))
+        method = _with_policy_read(method, model)
+        display_player(model, run_of(model, method.problem(model, gamma), method))
+        return
+
+    from .ui.app import prepared
+    from .ui.launch import require_terminal, run_until_closed
+
     require_terminal()
     method_for = partial(_with_policy_read, method)
     app = prepared(_registry(), env, {}, gamma, method_for, lacks_unicode(sys.stdout))

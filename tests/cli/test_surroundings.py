@@ -67,7 +67,7 @@ def test_a_compile_cache_that_cannot_be_written_is_done_without(tmp_path):
     assert python(no_room + LARGE_JOB, NUMBA_CACHE_DIR=str(tmp_path)).stdout == "5\n"
 
 
-async def test_show_in_a_notebook_says_that_it_needs_a_terminal():
+async def test_show_in_a_pipe_says_that_it_needs_a_terminal():
     assert asyncio.get_running_loop()
     with pytest.raises(tui_dp.InputError, match="needs a terminal"):
         tui_dp.show("corner-grid")

@@ -40,7 +40,8 @@ def _with_method_options(command: Command) -> Command:
     "--out",
     type=click.Path(path_type=Path),
     required=True,
-    help="A .json, .npz, .csv, .md or .tex file, a figure as .png, .pdf or .svg, or a .gif.",
+    help="A .json, .npz, .csv, .md or .tex file, a figure as .png, .pdf or .svg, or the "
+    "whole run as a .gif or as an .html player.",
 )
 @click.option(
     "--figure",
@@ -78,6 +79,7 @@ def command(
       tui-dp export small-gridworld --policy uniform --figure sweeps --out sweeps.pdf
       tui-dp export FrozenLake-v1 --algorithm vi --algorithm pi --figure convergence --out error.pdf
       tui-dp export labyrinth --out run.gif
+      tui-dp export FrozenLake-v1 --out run.html
     """
     suffix = out.suffix.lower()
     if model + every_sweep + worked + bool(figure) > 1:

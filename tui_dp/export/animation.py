@@ -18,7 +18,7 @@ from ..scene.titles import criterion_words, figure_title, result_title
 from ..scene.words import total_words
 from ..session.history import History
 from ..solvers.run import Run
-from .runs import whole_run
+from .runs import thinned, whole_run
 
 RUN_FRAMES, ROLLOUT_FRAMES = 30, 40  # at most
 STEP_SECONDS, MOVE_SECONDS, PAUSE_SECONDS = 0.3, 0.25, 2.0
@@ -32,11 +32,7 @@ def write_animation(stream: IO[bytes], env: Environment, run: Run) -> Solution:
 
 
 def _frames(history: History, solution: Solution) -> Iterator[Frame]:
-    last = len(history) - 1
-    indices = list(range(min(last, RUN_FRAMES)))
-    if last >= RUN_FRAMES:  # Most happens early, so the later steps are thinned most.
-        curve = np.geomspace(1, last - RUN_FRAMES + 2, RUN_FRAMES - 1).astype(int) - 1
-        indices = (np.arange(RUN_FRAMES - 1) + curve).clip(max=last - 1).tolist()
+    indices = thinned(len(history), RUN_FRAMES)[:-1]
     final = Display.of(solution)
     for done, index in enumerate(indices):
         report("drawing the run", done / len(indices))

@@ -33,7 +33,7 @@ SEPARATORS = {".csv": ",", ".tsv": "\t"}
 PICTURES = (".png", ".pdf", ".svg")
 # The formats that show a whole run. Each writer takes a stream, an environment and a run, and gives
 # the run's result. They are named as `file.function`, so that only the one in use is imported.
-RUN_FORMATS = {".gif": "animation.write_animation"}
+RUN_FORMATS = {".gif": "animation.write_animation", ".html": "player.write_player"}
 # Each figure, with the algorithm that it shows if none is named. `figures.py` draws them.
 FIGURES = {
     "board": "auto",

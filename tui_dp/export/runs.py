@@ -6,6 +6,8 @@ from itertools import chain
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from ..base.errors import InputError
 from ..model.environment import Environment
 from ..results.running import reporting, run_of
@@ -68,6 +70,18 @@ def whole_run(run: Run, measured: bool = False) -> History:
         history.learn(run.target.truth().values)
     history.reach(sys.maxsize)
     return history
+
+
+def thinned(count: int, most: int) -> list[int]:
+    """At most so many of the numbers below `count`, with the first and the last.
+
+    Most happens early, so half of them follow one another, and then the gaps grow.
+    """
+    if count <= most:
+        return list(range(count))
+    whole = most // 2
+    skipped = np.geomspace(whole, whole + count - most, most - whole + 1)[1:] - whole
+    return [*range(whole), *(np.arange(whole, most) + skipped.round().astype(int)).tolist()]
 
 
 def steps_at(run: Run, at: str | Iterable[int | str] | None) -> list[Step]:

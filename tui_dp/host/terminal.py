@@ -14,3 +14,9 @@ def lacks_unicode(stream: TextIO) -> bool:
     return os.environ.get("TERM") == "dumb" or not all(
         each.lower().startswith("utf") for each in encodings
     )
+
+
+def in_notebook() -> bool:
+    """Whether this runs in a Jupyter kernel. IPython in a terminal has none."""
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")

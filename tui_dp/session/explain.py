@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +64,7 @@ class Backup:
         return chances
 
 
+@lru_cache(maxsize=1)  # The bars and the sum beneath them both ask.
 def look_ahead(scene: Scene, state: int) -> list[JudgedAction]:
     """The state's actions, judged as the board's arrows are, in the user's terms."""
     mdp, solution = scene.env.mdp, scene.solution

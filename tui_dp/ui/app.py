@@ -22,9 +22,9 @@ from ..base.errors import InputError
 from ..base.kernel import this_thread
 from ..base.signals import end_now, ending_in_order
 from ..base.text import printable
+from ..homework import judge_for
 from ..host.registry import Registry
 from ..model.environment import Environment
-from ..scene.findings import LiveJudge
 from ..session.carrying import for_another
 from ..session.preferences import THEMES, Preferences, default_path
 from ..session.session import Session
@@ -138,7 +138,7 @@ class DPApp(App[None]):
         else:
             method = self.method(env)
             method.check_gamma(gamma)
-        session = Session(env, gamma, method, self.preferences.history_mb * 2**20, _judge_for)
+        session = Session(env, gamma, method, self.preferences.history_mb * 2**20, judge_for)
         timeline = session.timeline()
         if env.path:
             self.preferences.opened(env.path)
@@ -235,12 +235,6 @@ class DPApp(App[None]):
         for action in keys.ACTIONS.values():
             key = keys.shown(action.id, self.preferences.keys).replace("[", r"\[")
             yield SystemCommand(action.help, key, partial(screen.run_action, action.call))
-
-
-def _judge_for(env: Environment, gamma: float, method: Method) -> LiveJudge:
-    from ..homework.judging.in_the_app import RunJudge
-
-    return RunJudge(env, gamma, method)
 
 
 def prepared(

@@ -15,8 +15,8 @@ def require_terminal() -> None:
     """Raises InputError where the app could be neither seen nor left."""
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout)):
         raise InputError(
-            "the app needs a terminal, which a notebook or a pipe is not. Use tui_dp.solve() or "
-            "tui_dp.steps() here, or run `tui-dp ENV` in a terminal."
+            "the app needs a terminal, or a Jupyter notebook. Use tui_dp.solve() or "
+            "tui_dp.steps() here, or write a player with `tui-dp export ENV --out run.html`."
         )
     if threading.current_thread() is not threading.main_thread():
         raise InputError(

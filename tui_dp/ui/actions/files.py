@@ -107,7 +107,7 @@ class FileActions:
         self.questions.text(
             "export this step",
             "The suffix picks the format: .json .npz .csv .md .tex for numbers, "
-            ".png .pdf .svg for a figure, or .gif for the whole run and a rollout.",
+            ".png .pdf .svg for a figure, or .gif .html for the whole run and a rollout.",
             value=f"{self._stem}-values.csv",
             then=self._export_as,
         )

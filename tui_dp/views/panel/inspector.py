@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -184,6 +185,7 @@ def _tags(
     return tags
 
 
+@lru_cache(maxsize=1024)  # A model has few different ones, and finding a fraction is slow.
 def chance(probability: float) -> str:
     """A probability as text: a fraction such as 1/3 if three decimals would not be exact."""
     near = Fraction(probability).limit_denominator(13)
