@@ -1,11 +1,14 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from conftest import COMMAND, DATA
 
+import tui_dp
 from tui_dp.cli import COMMANDS
 
 
@@ -142,9 +145,45 @@ def test_list_names_every_built_in_environment_and_its_settings(cli):
     assert "--set win_probability=0.4" in cli("list", "gambler").out
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "plugins new", "plugins list", "plugins check"])
-def test_help_has_an_example(cli, command):
-    assert "Example" in cli(*command.split(), "--help").out
+VALUE_ITERATION = """
+def value_iteration(P, gamma):
+    V = [0.0] * len(P)
+    for _ in range(3000):
+        V = [
+            max(sum(p * (r + gamma * V[t] * (not end)) for p, t, r, end in P[s][a]) for a in P[s])
+            for s in P
+        ]
+    return V
+"""
+
+
+@pytest.fixture
+def homework(cli, tmp_path):
+    """The files that the examples name."""
+    for folder in ("homework", "class"):
+        (tmp_path / folder).mkdir()
+    for name in ("mine.py", "class/ada.py"):
+        (tmp_path / name).write_text(VALUE_ITERATION)
+    (tmp_path / "my-maze.txt").write_text("S.#\n..G\n")
+    np.save("V.npy", tui_dp.solve("FrozenLake-v1", gamma=0.9).values)
+    np.save("homework/ada.npy", tui_dp.solve("small-gridworld", policy="uniform", sweeps=3).values)
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS, "plugins new", "plugins list", "plugins check"])
+def test_help_leads_with_examples_that_work(cli, command, homework):
+    summary, examples, *_ = cli(*command.split(), "--help").out.split("\n\n")
+    heading, *lines = examples.splitlines()
+    assert heading.startswith("Example") and lines and "\n" not in summary
+    for line in lines:
+        words = re.search(r"tui-dp ([^)]*)", line)[1].split()
+        # The app needs a terminal, and `solve` takes the same arguments.
+        assert cli(*["solve"] * (words[0] not in COMMANDS), *words).status == 0, line
+
+
+def test_help_lists_a_commands_own_options_first_and_the_rest_by_section(cli):
+    own, shared = cli("rollout", "-h").out.split("\nEnvironment:\n")
+    assert "--episodes" in own and "--seed" in own and "--gamma  " not in own
+    assert "--theta" in shared.split("When to stop:")[1].split("\n\n")[0]
 
 
 @pytest.mark.parametrize(

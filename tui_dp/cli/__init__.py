@@ -13,6 +13,7 @@ import click
 from ..base.errors import InputError, suggest
 from ..base.progress import left_running
 from ..base.signals import ending_as_on_ctrl_c
+from .help import ExampleFirstGroup
 from .output import say, showing_progress
 
 COMMANDS = (
@@ -31,7 +32,7 @@ SOLVING = ("solve", "rollout", "check", "vary", "export")  # They give an answer
 BROKEN_PIPE = 141  # what a shell reports for any other program whose reader has left
 
 
-class Commands(click.Group):
+class Commands(ExampleFirstGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -60,7 +61,7 @@ class Commands(click.Group):
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
-            _refuse_repeats(command, rest)
+            _refuse_repeats(ctx, command, rest)
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> None:
@@ -77,9 +78,9 @@ class Commands(click.Group):
         return [offer for offer in offers if offer.type == "plain"] or offers
 
 
-def _refuse_repeats(command: click.Command, args: list[str]) -> None:
+def _refuse_repeats(ctx: click.Context, command: click.Command, args: list[str]) -> None:
     """Of an option that takes one value, click would keep the last and drop the others."""
-    lenient = click.Context(command, resilient_parsing=True)  # Other slips are reported later.
+    lenient = click.Context(command, ctx, resilient_parsing=True)  # Other slips come up later.
     _, _, given = command.make_parser(lenient).parse_args(args.copy())
     for option, count in Counter(given).items():
         if (
@@ -98,13 +99,13 @@ def _refuse_repeats(command: click.Command, args: list[str]) -> None:
 def cli(context: click.Context) -> None:
     """Watch, debug and trust dynamic programming on Markov decision processes.
 
-    `tui-dp ENV` opens the app on ENV: a name from `tui-dp list`, a Gymnasium id, or a file.
-    With no ENV it opens the picker. Add --debug to any command to see tracebacks.
-
     \b
     Examples:
       tui-dp FrozenLake-v1
       tui-dp solve my-maze.txt --gamma 0.9
+
+    `tui-dp ENV` opens the app on ENV: a name from `tui-dp list`, a Gymnasium id, or a file.
+    With no ENV it opens the picker. Add --debug to any command to see tracebacks.
     """
     if context.invoked_subcommand in SOLVING:
         from ..base.compile_later import compiling_later

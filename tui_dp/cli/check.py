@@ -19,6 +19,7 @@ from ..export.tables import spreadsheet_text
 from ..host.files import expanded, writing
 from ..solvers.algorithms import BY_NAME, BY_SHORT_NAME
 from ..solvers.options import Learning
+from .help import ExampleFirst
 from .initial_values import read_initial_values
 from .options import METHOD, Command, Request, as_json, plugged, requesting
 from .output import say, say_json
@@ -34,14 +35,15 @@ def _with_method(command: Command) -> Command:
     return command
 
 
-@click.command("check")
+@click.command("check", cls=ExampleFirst)
 @requesting(method=False, required=False)
 @click.option("--values", type=ANSWER, help="A file with your values, or a folder of such files.")
-@click.option("--q-values", type=ANSWER, help="Likewise, with a Q-table.")
+@click.option("--q-values", type=ANSWER, help="A file with your Q-table, or a folder of them.")
 @click.option(
     "--policy",
     type=ANSWER,
-    help="Likewise, with a policy. Beside values, the policy that they should belong to.",
+    help="A file with your policy, or a folder of them. Beside --values, the policy that they "
+    "should belong to.",
 )
 @click.option(
     "--tolerance",
@@ -60,19 +62,18 @@ def _with_method(command: Command) -> Command:
 @click.option("--force", is_flag=True, help="Replace that file if it exists.")
 @as_json
 def command(request: Request, out: Path | None, force: bool, as_json: bool, **given: Any) -> None:
-    """Check your own values, Q-table, policy or function, and find why they are wrong.
-
-    Exits with 0 if they are right, 1 if not, and 2 if they cannot be read or run. With no ENV, a
-    function is run on tiny models, each made to reveal one mistake.
+    """Check your own answer or function, and find why it is wrong.
 
     \b
     Examples:
       tui-dp check FrozenLake-v1 --gamma 0.9 --values V.npy
       tui-dp check small-gridworld --policy uniform --sweeps 3 --values homework/
-      tui-dp check inventory --average --values relative.csv
       tui-dp check FrozenLake-v1 --algorithm mine.py
-      tui-dp check --algorithm mine.py:policy_iteration
+      tui-dp check --algorithm mine.py:value_iteration
       tui-dp check FrozenLake-v1 --algorithm class/ --out marks.csv
+
+    Exits with 0 if it is right, 1 if not, and 2 if it cannot be read or run. With no ENV, a
+    function is run on tiny models, each made to reveal one mistake.
     """
     if request.settings and not request.name:
         raise InputError("--set needs an environment.")

@@ -1,14 +1,15 @@
 import click
 from click.shell_completion import get_completion_class
 
+from .help import ExampleFirst
 from .output import write
 
 
-@click.command("completion")
+@click.command("completion", cls=ExampleFirst)
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def command(ctx: click.Context, shell: str) -> None:
-    """Print the script that makes Tab complete commands, options and environments.
+    """Print the script that sets up Tab completion in your shell.
 
     \b
     Example, for ~/.bashrc:

@@ -21,6 +21,7 @@ from ..model.environment import Environment
 from ..results.running import run_of
 from ..results.solution import Solution
 from ..solvers.run import Run
+from .help import ExampleFirst
 from .options import METHOD, Command, Request, finish, plugged, requesting
 from .output import say
 
@@ -33,7 +34,7 @@ def _with_method_options(command: Command) -> Command:
     return command
 
 
-@click.command("export")
+@click.command("export", cls=ExampleFirst)
 @requesting(method=False)
 @_with_method_options
 @click.option(
@@ -77,8 +78,8 @@ def command(
       tui-dp export four-by-three --out answer.tex
       tui-dp export four-by-three --sweeps 2 --worked --out key.tex
       tui-dp export small-gridworld --policy uniform --figure sweeps --out sweeps.pdf
-      tui-dp export FrozenLake-v1 --algorithm vi --algorithm pi --figure convergence --out error.pdf
-      tui-dp export labyrinth --out run.gif
+      tui-dp export gambler --algorithm vi --algorithm pi --figure convergence --out a.pdf
+      tui-dp export corner-grid --out run.gif
       tui-dp export FrozenLake-v1 --out run.html
     """
     suffix = out.suffix.lower()

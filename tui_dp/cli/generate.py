@@ -8,11 +8,12 @@ from ..base.errors import InputError
 from ..host.files import write_text
 from ..host.guard import guarded
 from ..host.settings import Signature
+from .help import ExampleFirst
 from .options import registry, settings_of, with_plugins
 from .output import write
 
 
-@click.command("generate")
+@click.command("generate", cls=ExampleFirst)
 @click.argument("kind")
 @click.option("--size", default="21x11", metavar="WxH", help="Columns and rows. Default: 21x11.")
 @click.option(

@@ -4,11 +4,12 @@ from ..base.columns import aligned
 from ..base.errors import InputError
 from ..host.registry import Source
 from ..host.settings import REQUIRED, spelt
+from .help import ExampleFirst
 from .options import as_json, complete_env, registry, with_plugins
 from .output import say, say_json
 
 
-@click.command("list")
+@click.command("list", cls=ExampleFirst)
 @click.argument("env", required=False, shell_complete=complete_env)
 @with_plugins
 @as_json

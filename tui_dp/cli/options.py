@@ -17,6 +17,7 @@ from ..solvers.criteria import ASKED_BY_NAME
 from ..solvers.criteria.criterion import Option
 from ..solvers.method import Method, plugged_names
 from ..solvers.options import EVALUATIONS, TIME_LIMIT, UPDATES, Learning
+from .help import SharedOption
 from .output import say
 
 Command = Callable[..., None]
@@ -34,7 +35,9 @@ with_plugins = click.option(
     expose_value=False,
     is_eager=True,  # so that --help can list what they add
     callback=_note_plugins,
-    help="Use this file's hooks, with no install. May be repeated.",
+    help="Load this file as a plugin, with no install. May be repeated.",
+    cls=SharedOption,
+    section="Environment",
 )
 
 
@@ -54,15 +57,15 @@ def plugged() -> dict[str, Callable[..., Any]]:
     return registry().algorithms()
 
 
-class AlgorithmOption(click.Option):
+class AlgorithmOption(SharedOption):
     """Plugins are imported to list their algorithms only when help or completion is asked for."""
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
         with ctx.scope(cleanup=False):
             names = dict.fromkeys([*BY_NAME, *map(printable, plugged_names(plugged))])
         self.help = (
-            f"{', '.join(names)}; or {', '.join(BY_SHORT_NAME)}; or your own function, as FILE.py "
-            "or FILE.py:FUNCTION."
+            f"One of {', '.join(names)}; or for short {', '.join(BY_SHORT_NAME)}; or your own "
+            "function, as FILE.py or FILE.py:FUNCTION."
         )
         return super().get_help_record(ctx)
 
@@ -150,13 +153,17 @@ ENVIRONMENT = [
         "pairs",
         multiple=True,
         metavar="KEY=VALUE",
-        help="A setting of the environment. May be repeated.",
+        help="A setting of the environment; `tui-dp list ENV` names them. May be repeated.",
+        cls=SharedOption,
+        section="Environment",
     ),
     click.option(
         "--gamma",
         type=float,
         metavar="G",
         help="The discount, from 0 to 1. Default: the environment's own.",
+        cls=SharedOption,
+        section="Environment",
     ),
     click.option(
         "--ascii",
@@ -167,65 +174,79 @@ ENVIRONMENT = [
     ),
     with_plugins,
 ]
-METHOD: dict[str, dict[str, Any]] = {
-    "algorithm": {"metavar": "NAME|FILE.py", "cls": AlgorithmOption},
-    "update": {
-        "metavar": "sync|in-place",
-        "help": "Which values a sweep reads. Default: sync.",
-        **_words(*UPDATES),
+SECTIONS: dict[str, dict[str, dict[str, Any]]] = {
+    "What to optimise": {
+        name: _as_click(each.option) for name, each in ASKED_BY_NAME.items() if each.option
     },
-    "evaluation": {
-        "metavar": "sweeps|exact|K",
-        "help": "Evaluate a policy by sweeps alone, by a linear solve, or for K sweeps.",
-        **_words(*EVALUATIONS),
+    "Algorithm": {
+        "algorithm": {"metavar": "NAME|FILE.py", "cls": AlgorithmOption},
+        "update": {
+            "metavar": "sync|in-place",
+            "help": "A sweep reads the last sweep's values (sync, the default), or the newest "
+            "ones (in-place).",
+            **_words(*UPDATES),
+        },
+        "evaluation": {
+            "metavar": "sweeps|exact|K",
+            "help": "Evaluate a policy by sweeps alone, by a linear solve, or for K sweeps.",
+            **_words(*EVALUATIONS),
+        },
+        "policy": {
+            "metavar": "uniform|ACTION|FILE",
+            "help": "The policy to evaluate, start from, or roll out.",
+        },
+        "initial_values": {
+            "metavar": "FILE|NUMBER",
+            "help": "Where sweeps start; with a horizon, what is paid at its end. Default: the "
+            "environment's own, or 0.",
+        },
     },
-    "policy": {
-        "metavar": "uniform|ACTION|FILE",
-        "help": "The policy to evaluate, start from, or roll out.",
+    "When to stop": {
+        "sweeps": {"type": int, "metavar": "K", "help": "Stop after K sweeps."},
+        "tolerance": {
+            "type": float,
+            "metavar": "T",
+            "help": "The largest error allowed in any value. Default: 1e-8.",
+        },
+        "theta": {
+            "type": float,
+            "metavar": "T",
+            "help": "Stop when a sweep changes no value by T or more.",
+        },
+        "time_limit": {
+            "type": float,
+            "metavar": "SECONDS",
+            "help": f"How long your own function may run. Default: {TIME_LIMIT:g}.",
+        },
     },
-    "sweeps": {"type": int, "metavar": "K", "help": "Stop after K sweeps."},
-    "tolerance": {
-        "type": float,
-        "metavar": "T",
-        "help": "The largest error allowed in any value. Default: 1e-8.",
+    "Learning from episodes": {
+        "training_episodes": {
+            "type": int,
+            "metavar": "N",
+            "help": f"How many episodes a learner plays. Default: {Learning().training_episodes}.",
+        },
+        "alpha": {
+            "type": float,
+            "metavar": "A",
+            "help": f"A learner's step size. Default: {Learning().alpha}.",
+        },
+        "epsilon": {
+            "type": float,
+            "metavar": "E",
+            "help": f"A learner's chance of a random action. Default: {Learning().epsilon}.",
+        },
+        "planning": {
+            "type": int,
+            "metavar": "N",
+            "help": "Make q-learning Dyna-Q, with N updates from memory after each move.",
+        },
+        "seed": {"type": int, "metavar": "S", "help": "A learner's random numbers. Default: 0."},
     },
-    "theta": {
-        "type": float,
-        "metavar": "T",
-        "help": "Stop when a sweep changes no value by T or more.",
-    },
-    **{name: _as_click(each.option) for name, each in ASKED_BY_NAME.items() if each.option},
-    "initial_values": {
-        "metavar": "FILE|NUMBER",
-        "help": "Where sweeps start; with a horizon, what is paid at its end. Default: the "
-        "environment's own, or 0.",
-    },
-    "time_limit": {
-        "type": float,
-        "metavar": "SECONDS",
-        "help": f"How long your own function may run. Default: {TIME_LIMIT:g}.",
-    },
-    "training_episodes": {
-        "type": int,
-        "metavar": "N",
-        "help": f"How many episodes a learner plays. Default: {Learning().training_episodes}.",
-    },
-    "alpha": {
-        "type": float,
-        "metavar": "A",
-        "help": f"A learner's step size. Default: {Learning().alpha}.",
-    },
-    "epsilon": {
-        "type": float,
-        "metavar": "E",
-        "help": f"A learner's chance of a random action. Default: {Learning().epsilon}.",
-    },
-    "planning": {
-        "type": int,
-        "metavar": "N",
-        "help": "Make q-learning Dyna-Q, with N updates from memory after each move.",
-    },
-    "seed": {"type": int, "metavar": "S", "help": "A learner's random numbers. Default: 0."},
+}
+METHOD = {
+    name: {"cls": SharedOption, "section": section, **how}
+    for section, options in SECTIONS.items()
+    for name, how in options.items()
 }
 as_json = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
 

@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 
 from ..base.columns import aligned
+from .help import ExampleFirstGroup
 from .options import Request, as_json, registry, requesting, with_plugins
 from .output import say, say_json
 
 
-@click.group("plugins")
+@click.group("plugins", cls=ExampleFirstGroup)
 def command() -> None:
     """List, start and check plugins.
 

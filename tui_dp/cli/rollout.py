@@ -12,6 +12,7 @@ from ..results.rollout import Ending, episodes_of
 from ..results.solution import solution_of
 from ..scene.words import approximation_note, percent, reward_words, total_words
 from ..views.rollouts import endings_by_name, endings_line, episode_line, move_line, odds_line
+from .help import ExampleFirst
 from .options import Request, as_json, finish, requesting
 from .output import say, say_json
 
@@ -24,14 +25,14 @@ EXACT_KEYS = (
 )
 
 
-@click.command("rollout")
+@click.command("rollout", cls=ExampleFirst)
 @requesting(own=("seed",))
 @click.option(
     "--episodes",
     type=click.IntRange(1, 1_000_000),
     default=1,
     metavar="N",
-    help="How many to run. Default: 1.",
+    help="How many episodes to play. Default: 1.",
 )
 @click.option(
     "--seed",
@@ -44,12 +45,12 @@ EXACT_KEYS = (
 def command(request: Request, episodes: int, seed: int, as_json: bool) -> None:
     """Solve, then play the policy, and give its exact odds.
 
-    An approximation has no exact odds. Its returns are measured in the real environment.
-
     \b
     Examples:
       tui-dp rollout Taxi-v4
       tui-dp rollout FrozenLake8x8-v1 --gamma 0.9 --episodes 1000
+
+    An approximation has no exact odds. Its returns are measured in the real environment.
     """
     env = request.environment()
     method, solution = request.method(env).judged().for_environment(env), None

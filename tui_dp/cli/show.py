@@ -5,11 +5,12 @@ import threading
 import click
 
 from ..base.errors import InputError
+from .help import ExampleFirst
 from .options import Request, registry, requesting
 from .output import hide_progress, plain_only
 
 
-@click.command("show")
+@click.command("show", cls=ExampleFirst)
 @requesting(required=False)
 def command(request: Request) -> None:
     """Open the app. The word `show` can be left out.

@@ -14,13 +14,14 @@ from ..views.palette import palette
 from ..views.printed import MOST_LISTED, draw_listing, long_run_lines, ranges_lines, schedule_lines
 from ..views.rollouts import odds_line
 from ..views.view import DrawSpec, view_for
+from .help import ExampleFirst
 from .options import Request, as_json, finish, requesting
 from .output import paint, say, say_json
 
 PIPED_WIDTH = 200
 
 
-@click.command("solve")
+@click.command("solve", cls=ExampleFirst)
 @requesting()
 @as_json
 def command(request: Request, as_json: bool) -> None:

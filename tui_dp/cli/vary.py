@@ -8,11 +8,12 @@ from ..model.environment import Environment
 from ..results.vary.setting import POINTS, typed_values, values_to_try, varied_setting
 from ..results.vary.variation import Variation, variation_of
 from ..solvers.method import Method
+from .help import ExampleFirst
 from .options import Request, as_json, registry, requesting
 from .output import say, say_json
 
 
-@click.command("vary")
+@click.command("vary", cls=ExampleFirst)
 @requesting()
 @click.argument("varying", metavar="NAME=LOW:HIGH|NAME=A,B,C")
 @click.option(
@@ -41,7 +42,7 @@ def command(
     out: Path | None,
     force: bool,
 ) -> None:
-    """Vary gamma, the horizon or a setting, and find where the policy switches.
+    """Vary gamma or a setting, and find where the policy changes.
 
     \b
     Examples:
