@@ -210,8 +210,17 @@ async def test_a_damaged_settings_file_is_reported_and_left_as_it_is(text):
     assert path.read_text() == text
 
 
+async def test_help_opens_on_a_dozen_keys_and_scrolls_to_the_last():
+    async with using("corner-grid", (80, 24)) as user:
+        screen = await user.press("question_mark")
+        shown = {action.id for action in ACTIONS.values() if action.help in screen}
+        assert len(shown) == 12 and {"step", "finish", "rollout", "quit"} <= shown
+        await user.press("end")
+        await user.until(ACTIONS["commands"].help)
+
+
 async def test_every_action_is_in_the_help_and_the_palette():
-    async with using("corner-grid", (160, 48)) as user:
+    async with using("corner-grid", (80, 110)) as user:
         assert len(list(user.app.get_system_commands(user.app.screen))) == len(ACTIONS)
         screen = await user.press("question_mark")
         assert all(action.help in screen for action in ACTIONS.values())

@@ -45,7 +45,7 @@ SCREENS = {
     "edit": ("many-ways", "e l 2", {}),
     "algorithms": ("corner-grid", "a", {}),
     "settings": ("frozen-lake", "s", {}),
-    "help": ("corner-grid", "question_mark", {"size": (130, 40)}),
+    "help": ("corner-grid", "question_mark", {}),
     "ascii": ("four-by-three", "space space", {"ascii": True}),
 }
 

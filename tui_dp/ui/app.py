@@ -219,9 +219,9 @@ class DPApp(App[None]):
             self.exit()
 
     def action_help(self) -> None:
-        from .dialogs import Help, help_page
+        from .help import Help
 
-        self.push_screen(Help(partial(help_page, self.preferences.keys)))
+        self.push_screen(Help(self.preferences.keys))
 
     def action_next_theme(self) -> None:
         if not self.no_color:

@@ -1,30 +1,19 @@
 """Small questions that are asked over the screen, and the help page."""
 
-import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import ClassVar, Literal, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
 
 from ..base.text import printable
-from ..views.canvas import Canvas
-from ..views.palette import ACCENT, BOLD, GOOD, MUTED
-from .keys import GROUPS, shown
-from .widgets import CanvasWidget
 
 Answer = TypeVar("Answer")
-LEGEND = (
-    "The legend under each picture explains the marks in use. Click to select, or drag along the "
-    "timeline. While editing, 1 to 9 pick a tile and paint it. "
-    "On a slider, left and right change the number, the timeline's two keys jump to the next "
-    "switch of the policy, enter keeps the value and escape undoes it."
-)
 
 
 def text(words: object) -> Content:
@@ -105,39 +94,3 @@ class Tell(Dialog[None]):
 
     def __init__(self, heading: str, words: str) -> None:
         super().__init__(heading, Static(text(words)))
-
-
-class Help(Dialog[None]):
-    """Scrolls a page, which `page` draws for a given width."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "answer(None)")]
-    hint = "↑ ↓ scroll · escape close"
-
-    def __init__(self, page: Callable[[int], Canvas]) -> None:
-        self.page, self.sheet = page, CanvasWidget(self._paint)
-        super().__init__("help", VerticalScroll(self.sheet))
-
-    def _paint(self, width: int, height: int) -> Canvas:
-        return self.page(width)
-
-    def on_resize(self) -> None:
-        self.sheet.styles.height = self.page(max(min(self.size.width, 124) - 8, 1)).height
-
-
-def help_page(keymap: dict[str, str], width: int) -> Canvas:
-    """Draw every action with its key, in as many columns as fit, above the legend."""
-    columns: list[list[tuple[str, str]]] = [[] for _ in range(max(1, min(3, width // 36)))]
-    for group, actions in GROUPS.items():
-        rows = [(shown(action.id, keymap), action.help) for action in actions]
-        min(columns, key=len).extend([("", group), *rows, ("", "")])
-    legend, height = textwrap.wrap(LEGEND, max(width, 1)), max(map(len, columns))
-    canvas, size = Canvas(width, height + len(legend)), width // len(columns)
-    for index, column in enumerate(columns):
-        part, indent = Canvas(size - 1, height), 1 + max(len(key) for key, _ in column)
-        for y, (key, words) in enumerate(column):
-            part.write(y, 0, key or words, ACCENT if key else GOOD, BOLD)
-            part.write(y, indent, words if key else "")
-        canvas.paste(0, index * size, part)
-    for y, line in enumerate(legend, height):
-        canvas.write(y, 0, line, MUTED)
-    return canvas
