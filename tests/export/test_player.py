@@ -94,7 +94,7 @@ def test_the_large_lake_is_small_needs_no_network_and_says_what_it_leaves_out(pa
     assert not re.search(r"https?:|fetch|import", page.html.split('type="module"')[1])
     sweeps = tui_dp.solve("FrozenLake8x8-v1", algorithm="value-iteration").sweeps
     assert f"It shows {len(page.run) - 1} of the run's {sweeps} steps." in page.text
-    assert [frame["where"] for frame in page.run[1:11]] == [f"sweep {n}" for n in range(1, 11)]
+    assert [frame["where"] for frame in page.run[1:10]] == [f"sweep {n}" for n in range(1, 10)]
     # Beside the goal, one slip in three reaches it.
     assert "0.333" in page.box(page.run[1], 62)
     assert "1/3 × (1, episode ends)" in page.words(page.run[1], "panel", 62)
@@ -152,6 +152,13 @@ def test_a_long_table_holds_the_rows_in_sight(page_of):
     assert "s5" in page.box(page.run[2], 5) and "1.500" in page.box(page.run[2], 5)
     assert "of the 300 states" in page.text
     assert "200 of the rollout's 299 moves" in page.text and len(page.rollout) == 201
+
+
+def test_a_table_holds_the_rows_around_its_start(page_of):
+    env = chain([f"s{n}" for n in range(300)], start="s290")
+    page = page_of(env, gamma=0.5, sweeps=1)
+    assert "s280" in page.box(page.run[1], 280)
+    assert "state s280" in page.words(page.run[1], "panel", 280)
 
 
 def test_the_first_wrong_backup_of_the_users_function_is_shown(page_of):

@@ -23,8 +23,8 @@ from ...views.view import Drawing, DrawSpec, view_for
 from ..runs import thinned
 from .page import BOARD_WIDTH, EITHER_THEME, HEIGHT, PANEL_WIDTH, Box, Frame, Recording, Shot
 
-BACKUPS = 1600  # about so many are written out, which sets the time that a player takes to make
-FEWEST_STEPS, MOST_STEPS, MOST_MOVES = 24, 200, 200
+BACKUPS = 1300  # about so many are written out, which sets the time that a player takes to make
+FEWEST_STEPS, MOST_STEPS, MOST_MOVES = 20, 200, 200
 MOST_STATES = 256  # whose backups are written out
 FEW_STATES = 32  # Each of so few gets a board of its own. With more, the page outlines the state.
 BOARD_COST = 2  # in backups
@@ -44,7 +44,9 @@ class Painter:
         self.view = view_for(last.env)
         self.start = self.view.first_selection
         self._boxes: dict[str, dict[int, Box]] = {}
-        in_sight = sorted(self.boxes(self.board(self.spec(last)).drawing))
+        self._viewport: object = None  # that has the start in sight, and that the others keep to
+        drawing = self.board(replace(self.spec(last), selection=self.start)).drawing
+        self._viewport, in_sight = drawing.viewport, sorted(self.boxes(drawing))
         mdp, self.first = last.env.mdp, last.env.first_state
         most = MOST_STATES // (1 + mdp.n_outcomes // mdp.n_states // OUTCOMES_A_BACKUP)
         places = np.linspace(0, len(in_sight) - 1, min(len(in_sight), max(most, FEW_STATES)))
@@ -57,13 +59,13 @@ class Painter:
         return max(FEWEST_STEPS, min(BACKUPS // cost, MOST_STEPS))
 
     def spec(self, scene: Scene) -> DrawSpec:
-        spec = DrawSpec(scene, EITHER_THEME, quantity=self.view.first_quantity)
-        spec = replace(spec, layer=self.start.layer)
+        quantity, layer = self.view.first_quantity, self.start.layer
+        spec = DrawSpec(scene, EITHER_THEME, quantity=quantity, layer=layer)
         error = scene.findings and scene.findings.error_here
         return with_error_marked(spec, error) if error else spec
 
     def board(self, spec: DrawSpec) -> Pane:
-        drawing = self.view.draw(spec, BOARD_WIDTH - 2, INSIDE)
+        drawing = self.view.draw(spec, BOARD_WIDTH - 2, INSIDE, previous=self._viewport)
         titles = title_of(spec), self.view.caption(spec)
         return Pane(drawing.canvas.framed(BOARD_WIDTH, HEIGHT, 1, *titles), drawing)
 
@@ -91,18 +93,25 @@ class Painter:
         return canvas.framed(PANEL_WIDTH, HEIGHT, 2, title, ""), read
 
     def step(self, scene: Scene) -> Frame:
-        spec, shots = self.spec(scene), {}
-        shared = self.board(spec) if self.shares_board else None
-        error = scene.findings and scene.findings.error_here
-        for state in [*self.states, error.state] if error else self.states:
-            panel, read = self.panel(scene, state)
-            marks = replace(spec, selection=self.view.select(state), successors=read)
-            board = shared or self.board(marks)
-            outlined = [state, *read] if shared else []
-            shots[state] = Shot(board.canvas, panel, self.boxes(board.drawing), outlined)
-        line = error_line(scene, error) if error else step_line(scene)
-        first = error.state if error else self.first
+        shared = self.board(self.spec(scene)) if self.shares_board else None
+        shots = {state: self.shot(scene, state, shared) for state in self.states}
+        line, first = step_line(scene), self.first
+        if error := scene.findings and scene.findings.error_here:
+            line, first = error_line(scene, error), error.state
+            shots[first] = self.shot(scene, first, None)  # It may be out of sight.
         return Frame(scene.where, line, _detail(scene), shots, first)
+
+    def shot(self, scene: Scene, state: int, shared: Pane | None) -> Shot:
+        """The state's backup, beside the `shared` board or else one on which it is selected."""
+        panel, read = self.panel(scene, state)
+        if shared:
+            return Shot(shared.canvas, panel, self.boxes(shared.drawing), [state, *read])
+        selection = self.view.select(state)
+        layer = (selection or self.start).layer
+        board = self.board(
+            replace(self.spec(scene), selection=selection, layer=layer, successors=read)
+        )
+        return Shot(board.canvas, panel, self.boxes(board.drawing), [])
 
     def move(self, scene: Scene, episode: Episode, moves: int) -> Shot:
         """The panel follows the agent, and at the end stays on its last move."""
@@ -140,7 +149,7 @@ def recording_of(session: Session) -> Recording:
     if not (last.findings and last.findings.fault):
         plan = session.plan()
         (episode,) = episodes_of(plan, count=1, seed=0, stop_loops=True)
-        odds = "" if env.approximation else odds_line(Odds(plan))
+        odds = "" if env.approximation else odds_line(Odds(plan), with_best=False)
         rollout = _rollout(session, painter, episode, plan.horizon, odds)
         if episode.steps > MOST_MOVES:
             notes.append(f"It shows {MOST_MOVES} of the rollout's {episode.steps:,} moves.")
