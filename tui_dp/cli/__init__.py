@@ -34,7 +34,7 @@ BROKEN_PIPE = 141  # what a shell reports for any other program whose reader has
 
 class Commands(ExampleFirstGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [*COMMANDS]  # Once `cli.list` is imported, it hides the built-in of that name.
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
