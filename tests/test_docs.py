@@ -1,6 +1,7 @@
 """The manual's commands, code and maps do what it says."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from conftest import ROOT
 import tui_dp
 from tui_dp.cli import COMMANDS
 from tui_dp.session.preferences import Preferences
-from tui_dp.ui.keys import ACTIONS, shown
+from tui_dp.ui.keys import ACTIONS
 
 DOCS = ROOT / "docs"
 PAGES = {
@@ -45,15 +46,26 @@ def run_examples(cli, page):
     [
         page
         for page, text in sorted(PAGES.items())
-        if re.search("```(sh|python)", text) and not re.match("guide/|performance|maps", page)
+        if re.search("```(sh|python)", text) and not re.match("guide/|reference/formats", page)
     ],
 )
 def test_the_examples_run(cli, page):
     assert run_examples(cli, PAGES[page])
 
 
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/examples/*.md")), ids=lambda p: p.stem)
+def test_the_further_examples_run(cli, path):
+    assert run_examples(cli, path.read_text("utf-8"))
+
+
+def test_the_reference_lists_what_the_code_does():
+    current = runpy.run_path(str(DOCS / "generate.py"))["current"]
+    stale = [name for name, page in PAGES.items() if current(page) != page]
+    assert stale == [], "Run `python docs/generate.py`."
+
+
 def test_every_map_in_the_manual_opens(opened):
-    for mark, steps, language, text in BLOCK.findall(PAGES["maps.md"])[1:]:
+    for mark, steps, language, text in BLOCK.findall(PAGES["reference/formats.md"])[1:]:
         if language == "console":
             continue
         solution = tui_dp.solve(opened(text))
@@ -61,18 +73,9 @@ def test_every_map_in_the_manual_opens(opened):
         assert mark != "steps" or solution.rollout()[0].steps == int(steps), text
 
 
-def test_the_keys_page_is_whole():
-    assert all(
-        f"| `{shown(id, {})}` | {action.help} | `{id}` |" in PAGES["keys.md"]
-        for id, action in ACTIONS.items()
-    )
-    Path("settings.yaml").write_text(BLOCK.findall(PAGES["keys.md"])[0][-1])
+def test_the_sample_settings_file_loads():
+    Path("settings.yaml").write_text(BLOCK.findall(PAGES["reference/keys.md"])[0][-1])
     assert Preferences.load(Path("settings.yaml"), ACTIONS).keys == {"step": "m,space"}
-
-
-def test_every_public_name_is_in_the_manual():
-    manual = PAGES["python.md"] + PAGES["plugins.md"]
-    assert [name for name in tui_dp.__all__ if name not in manual] == []
 
 
 def test_the_tours_lessons_hold():

@@ -239,7 +239,10 @@ def check_environment(env: object, /, **settings: Any) -> Audit:
 
 
 def to_gymnasium(env: object) -> gymnasium.Env[int, int]:
-    """Anything that `load` takes, as a Gymnasium environment with a `P` table."""
+    """Anything that `load` takes, as a Gymnasium environment with a `P` table.
+
+    An action that a state lacks acts as its first. `info["action_mask"]` says which it has.
+    """
     from .model.as_gymnasium import ModelEnv
 
     return ModelEnv(as_environment(_model(env)))

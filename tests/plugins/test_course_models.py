@@ -120,6 +120,6 @@ def test_a_bad_setting_is_named(name, settings, words):
 
 
 def test_the_manual_lists_every_built_in_problem(cli):
-    page = (ROOT / "docs" / "environments.md").read_text("utf-8")
+    page = (ROOT / "docs" / "reference" / "settings.md").read_text("utf-8")
     names = [line.split()[0] for line in cli("list").out.splitlines() if line[:1].strip()]
     assert [name for name in names if f"`{name}`" not in page] == []

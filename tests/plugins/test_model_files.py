@@ -253,7 +253,8 @@ def test_a_state_may_be_called_about(opened):
 
 @pytest.mark.parametrize("name", ["CliffWalking-v1", "FrozenLake-v1"])
 def test_the_manuals_recipe_for_json_works(name):
-    (recipe,) = re.findall(r"`(json\.dump.*?)`", (ROOT / "docs" / "maps.md").read_text("utf-8"))
+    page = (ROOT / "docs" / "reference" / "formats.md").read_text("utf-8")
+    (recipe,) = re.findall(r"`(json\.dump.*?)`", page)
     with Path("P.json").open("w") as file:
         exec(recipe, {"json": json, "env": gymnasium.make(name), "file": file})
     expected = tui_dp.solve(name, 0.9).values

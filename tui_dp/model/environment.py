@@ -23,7 +23,13 @@ from .tuple_grid import tuple_grid
 
 
 class Simulator(Protocol):
-    """The real thing that a model describes. States and actions are positions in the model."""
+    """The real thing that a model describes. States and actions are positions in the model.
+
+    It gives a cost as a negative reward. It may also have `states_of(observation)`,
+    `observation_of(state)` and `real_action(action)`, so that agents and `Solution.act` use its
+    observations and actions. An approximation's may have `neighbours()`: the positions of the
+    states around the real one, and their weights, by which rollouts interpolate the Q-values.
+    """
 
     def reset(self, seed: int) -> int:
         """Begin an episode, and give its first state."""
@@ -58,7 +64,11 @@ class Observing(Protocol):
 
 
 class Editor(Protocol):
-    """A map that can be painted on. It is immutable, so undoing is keeping the old one."""
+    """A map that can be painted on. It is immutable, so undoing is keeping the old one.
+
+    It may also have `original` (a `File`) and `patched()` (bytes or None), with which the app then
+    saves, `strokes_to(other)`, and `rules()`, the values in force by the names of their settings.
+    """
 
     @property
     def brushes(self) -> Sequence[str]:

@@ -19,7 +19,7 @@ VERSION = 2
 
 
 def pack(env: Environment, gamma: float | None = None) -> dict[str, Any]:
-    """Each entry is a NumPy array, except "about", which holds only what JSON can."""
+    """An environment as NumPy arrays by name, with plain JSON values under "about"."""
     mdp, grid = env.mdp, env.grid
     reward = mdp.table.reward if mdp.outcome_reward is None else mdp.outcome_reward
     arrays: dict[str, Any] = {

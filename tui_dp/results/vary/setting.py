@@ -24,8 +24,7 @@ GAMMA = Setting("gamma", (float,))
 HORIZON = Setting("horizon", (int,))
 NUMBERS_IN_A_FILE = (
     "To vary a number that is written in the file, make it a parameter of a Python function that "
-    "builds the model. The first example in the manual's page on plugins (docs/plugins.md) "
-    "shows how."
+    "builds the model. The manual's page on plugins (docs/reference/plugins.md) shows how."
 )
 POINTS = 101  # in a range, unless the user says otherwise; it cuts the range into hundredths
 MAX_POINTS = 10_000
