@@ -10,6 +10,7 @@ from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
+from user import using
 
 import tui_dp
 from tui_dp.export import player
@@ -227,3 +228,10 @@ def test_a_notebook_shows_verdicts_and_variations_in_words():
     assert shown(tui_dp.check("FrozenLake-v1", values=[0.5] * 16)).startswith("Wrong")
     assert shown(tui_dp.check_environment("student")).endswith("\n0 faults found.")
     assert "The optimal policy switches" in shown(tui_dp.vary("two-prizes", "gamma", [0.5, 0.9]))
+
+
+async def test_the_app_exports_a_player(tmp_path):
+    async with using("corner-grid") as user:
+        await user.press("x")
+        await user.type(str(tmp_path / "run.html"))
+    assert "converged" in Page((tmp_path / "run.html").read_text("utf-8")).run[-1]["where"]
