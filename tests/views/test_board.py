@@ -188,3 +188,9 @@ def test_a_flag_leaves_the_chance_in_its_cell_readable():
     flagged = replace(spec, flagged=np.arange(env.mdp.n_states) == 0)
     text = BoardView(env).draw(flagged, 72, 30).canvas.text()
     assert any("80%" in line and "✗" in line for line in text.split("\n"))
+
+
+def test_thin_walls_are_drawn_between_cells_and_not_along_one_edge():
+    view, spec = solved("Taxi-v4")
+    rows = view.draw_whole(spec, 80).text().splitlines()[::2]
+    assert [row.count("▐") for row in rows] == [1, 1, 0, 2, 2]  # as on Gymnasium's map

@@ -134,11 +134,12 @@ class Board:
 
     def _put_thin_walls(self, ax: Axes, cell: float) -> Key:
         key: Key = []
+        right, below = self.grid.inner_walls
         for walls, ends in (
-            (self.grid.wall_right, [(0.5, -0.5), (0.5, 0.5), (np.nan, np.nan)]),
-            (self.grid.wall_below, [(-0.5, 0.5), (0.5, 0.5), (np.nan, np.nan)]),
+            (right, [(0.5, -0.5), (0.5, 0.5), (np.nan, np.nan)]),
+            (below, [(-0.5, 0.5), (0.5, 0.5), (np.nan, np.nan)]),
         ):
-            if walls is not None and walls.any():
+            if walls.any():
                 points = (np.argwhere(walls)[:, None, ::-1] + np.array(ends)).reshape(-1, 2)
                 ax.plot(*points.T, color=style.INK, linewidth=min(cell / 7, 3))
                 key = [(Line2D([], [], color=style.INK, linewidth=2.5), "thin wall")]

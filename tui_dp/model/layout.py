@@ -113,6 +113,16 @@ class Grid:
         return cls(cells, drawn, tuple(legend), **options)
 
     @property
+    def inner_walls(self) -> tuple[Mask, Mask]:
+        """The thin walls right of and below each cell, less the map's edge, which is not drawn."""
+        right, below = (
+            np.zeros(self.shape, bool) if walls is None else walls.copy()
+            for walls in (self.wall_right, self.wall_below)
+        )
+        right[:, -1] = below[0 if self.upward else -1] = False
+        return right, below
+
+    @property
     def shape(self) -> tuple[int, int]:
         return self.cells.shape[1], self.cells.shape[2]
 

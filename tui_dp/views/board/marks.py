@@ -81,24 +81,24 @@ def put_edges(cells: BoardCells, papers: Indices) -> None:
         cells.chars[:, :, -1] = ord(" ")
         cells.paper[:, -1] = cells.paper[:, :, -1] = PAPER
         if cells.spec.shaded:  # With no colour to end a cell, a line does.
-            below, beside, corner = map(ord, "   " if cells.thin else "─│┼")
-            cells.chars[:, -1], cells.chars[:, :, -1] = below, beside
+            under, beside, corner = map(ord, "   " if cells.thin else "─│┼")
+            cells.chars[:, -1], cells.chars[:, :, -1] = under, beside
             cells.chars[:, -1, -1] = corner
             cells.ink[:, -1] = cells.ink[:, :, -1] = FAINT
-    if grid.wall_below is not None:
-        walled = in_view(grid, window, grid.wall_below).ravel()
-        cells.explain(walled, LegendEntry("━" if cells.gapped else "▁", TEXT, "wall"))
-        if cells.gapped:
-            cells.chars[walled, -1], cells.ink[walled, -1] = ord("━"), TEXT
-        else:
-            cells.flags[walled, -1] |= UNDERLINE
-            line = cells.chars[walled, -1]
-            cells.chars[walled, -1] = np.where(line == ord(" "), ord("▁"), line)
-    if grid.wall_right is not None:
-        walled = in_view(grid, window, grid.wall_right).ravel()
-        cells.chars[walled, :, -1] = ord("┃" if cells.gapped else "▐")
-        cells.ink[walled, :, -1], cells.flags[walled, :, -1] = TEXT, 0
-        cells.explain(walled, LegendEntry("┃" if cells.gapped else "▐", TEXT, "wall"))
+    if not cells.thin:
+        return
+    right, below = (in_view(grid, window, walls).ravel() for walls in grid.inner_walls)
+    upright, level = "┃━" if cells.gapped else "▐▁"
+    if cells.gapped:
+        cells.chars[below, -1], cells.ink[below, -1] = ord(level), TEXT
+    else:
+        cells.flags[below, -1] |= UNDERLINE
+        line = cells.chars[below, -1]
+        cells.chars[below, -1] = np.where(line == ord(" "), ord(level), line)
+    cells.chars[right, :, -1] = ord(upright)
+    cells.ink[right, :, -1], cells.flags[right, :, -1] = TEXT, 0
+    signs = upright * bool(right.any()) + level * bool(below.any())
+    cells.explain(right | below, LegendEntry(signs, TEXT, "wall"))
 
 
 def put_marks(cells: BoardCells) -> None:

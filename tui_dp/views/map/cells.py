@@ -190,14 +190,13 @@ class MapCells:
 
     def _put_thin_walls(self) -> None:
         canvas, (width, height, shrink) = self.canvas, self.window.size
-        if self.grid.wall_below is not None and not shrink:
-            walled = self.grid.wall_below[self.shown][:, self.column_at]
-            bottoms = canvas.chars[height - 1 :: height]
-            bottoms[walled & (bottoms == ord(" "))] = ord("▁")
-        if self.grid.wall_right is not None and not shrink:
-            walled = self.grid.wall_right[self.shown][self.row_at[::2]]
-            sides = canvas.chars[:, width - 1 :: width]
-            sides[walled & (sides == ord(" "))] = ord("▕")
+        if shrink or (self.grid.wall_right is None and self.grid.wall_below is None):
+            return
+        right, below = (walls[self.shown] for walls in self.grid.inner_walls)
+        bottoms = canvas.chars[height - 1 :: height]
+        bottoms[below[:, self.column_at] & (bottoms == ord(" "))] = ord("▁")
+        sides = canvas.chars[:, width - 1 :: width]
+        sides[right[self.row_at[::2]] & (sides == ord(" "))] = ord("▕")
 
     def _put_marks(self, states: Indices) -> None:
         """Lay the rollout, the badges and the selection over the cells."""
