@@ -194,3 +194,10 @@ def test_thin_walls_are_drawn_between_cells_and_not_along_one_edge():
     view, spec = solved("Taxi-v4")
     rows = view.draw_whole(spec, 80).text().splitlines()[::2]
     assert [row.count("▐") for row in rows] == [1, 1, 0, 2, 2]  # as on Gymnasium's map
+
+
+@pytest.mark.parametrize("width", range(100, 160, 7))
+def test_large_digits_have_large_arrows(width):
+    view, spec = solved("FrozenLake-v1")
+    text = view.draw(spec, width, 40).canvas.text()
+    assert ("0.542" in text) == ("←" in text)

@@ -27,9 +27,9 @@ LARGE = """
 #..# ..#. #... ...# ...# #..# #..# .#.. #..# ...# . ... ..#.. #... ....
 .##. .### #### ###. ...# .##. .##. .#.. .##. .##. # ... ..... .### .#..
 """
-UP = "...#... ..###.. .#####. #######"
-TURNS = {"↑": 0, "←": 1, "↓": 2, "→": 3}  # quarter turns from UP
-ARROW_ROWS, ARROW_COLUMNS = 2, 5  # the room that an arrow needs above a number, and beside it
+TURNS = {"↑": 0, "←": 1, "↓": 2, "→": 3}  # quarter turns from pointing up
+SHORTEST_ARROW, LONGEST_ARROW = 3, 4  # in pixels, from the tip to the base
+ARROW_ROWS = 2  # the room that either needs above a number
 WIDEST = "-0.000"  # A font is chosen for this, so that it does not change from step to step.
 
 
@@ -97,9 +97,10 @@ def fitted_number(font: Font, value: float, columns: int) -> list[str]:
 
 
 @lru_cache
-def large_arrow(glyph: str) -> list[str]:
-    """The lines of one of the arrows in `TURNS`."""
-    return _blocks(np.rot90(_pixels(UP.split()), TURNS[glyph]))
+def large_arrow(glyph: str, length: int) -> list[str]:
+    """The lines of one of the arrows in `TURNS`, as a triangle."""
+    up = np.abs(np.arange(1 - length, length)) <= np.arange(length)[:, None]
+    return _blocks(np.rot90(up, TURNS[glyph]))
 
 
 @lru_cache

@@ -10,7 +10,7 @@ from ...base.arrays import Indices, Mask
 from ...model.layout import Grid
 from ..canvas import Canvas, clipped
 from ..grid import Window, landings
-from ..large_type import ARROW_COLUMNS, ARROW_ROWS, Font, font_for
+from ..large_type import ARROW_ROWS, LONGEST_ARROW, SHORTEST_ARROW, Font, font_for
 from ..legend import LegendEntry
 from ..palette import BOLD, GOAL, REVERSE, TRAP, UNDERLINE
 from ..view import DrawSpec
@@ -53,7 +53,7 @@ class BoardCells:
         self.shows_q_values = wants_q and self.roomy and self.width >= 13
         self.font: Font | None = None
         if not self.shows_q_values:  # An arrow needs a row or two columns on each side.
-            self.font = font_for(self.height - 2, self.width - 4, half_blocks=not spec.shaded)
+            self.font = font_for(self.height - 2, self.width - 5, half_blocks=not spec.shaded)
         self._place_number()
         self.marks: list[LegendEntry] = []  # those that have been drawn, for the legend
         shape = (count, size.height, size.width)
@@ -64,12 +64,14 @@ class BoardCells:
         """Find the box that holds a roomy cell's number, and the rows of the arrows around it."""
         rows, columns = self.font.size if self.font else (1, min(9, self.width - 2))
         top, reach = self.middle - rows // 2, columns // 2
-        self.number_box = np.s_[top : top + rows, self.centre - reach : self.centre + reach + 1]
         rows_free = min(top, self.height - top - rows)
         apart = rows_free >= 2
         self.above, self.below = top - 1 - apart, top + rows + apart
-        fits = rows_free >= ARROW_ROWS and self.centre - reach >= ARROW_COLUMNS
-        self.large_arrows = bool(self.font) and fits
+        self.large_arrows = bool(self.font) and rows_free >= ARROW_ROWS
+        if self.large_arrows:  # A long number gives up a decimal for them, and a column between.
+            reach = min(reach, self.centre - SHORTEST_ARROW - 1)
+        self.arrow_length = min(self.centre - reach - 1, LONGEST_ARROW)
+        self.number_box = np.s_[top : top + rows, self.centre - reach : self.centre + reach + 1]
 
     def explain(self, which: Mask, mark: LegendEntry, first: bool = False) -> None:
         """Have the legend explain this mark, if `which` says that it was drawn anywhere."""

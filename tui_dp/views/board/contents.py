@@ -123,7 +123,7 @@ def _put_large_arrow(
 ) -> None:
     """Draw it beside the number, and a little apart if there is room."""
     (down, right), (rows, columns) = MOVES[glyph], cells.number_box
-    lines = large_arrow(glyph)
+    lines = large_arrow(glyph, cells.arrow_length)
     height, width = len(lines), len(lines[0])
     tops = {
         -1: max(rows.start - height - 1, 0),

@@ -67,10 +67,11 @@ def put_numbers(cells: BoardCells, which: Mask, numbers: Floats) -> None:
 
 
 def _put_large_numbers(cells: BoardCells, font: Font, which: Mask, numbers: Floats) -> None:
-    (rows, columns), (top, left) = font.size, (part.start for part in cells.number_box)
-    pictures = [large_number(font, value, columns) for value in numbers[which].tolist()]
-    for row in range(rows):
-        cells.put(which, top + row, left, [picture[row] for picture in pictures])
+    rows, columns = cells.number_box
+    width = columns.stop - columns.start
+    pictures = [large_number(font, value, width) for value in numbers[which].tolist()]
+    for row in range(font.size[0]):
+        cells.put(which, rows.start + row, columns.start, [picture[row] for picture in pictures])
 
 
 def put_edges(cells: BoardCells, papers: Indices) -> None:
