@@ -32,7 +32,7 @@ def test_labels_stay_apart_and_say_their_value(low, high, width):
 def test_two_points_are_joined():
     assert drawn([0, 1], [0, 0], 4, 1) == "⣀⣀⣀⣀"
     assert drawn([0, 0], [0, 1], 1, 2) == "⡇\n⡇"
-    assert drawn([0, 1], [0, 0], 7, 1, dashed=True) == "⣀⣀⣀ ⢀⣀⣀"
+    assert drawn([0, 1], [0, 0], 7, 1, dashed=True) == "⣀⣀  ⣀⣀"
 
 
 def test_a_nan_leaves_a_gap():

@@ -2,12 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 
 import tui_dp
 from tui_dp.session.session import Session
 from tui_dp.solvers.method import Method
-from tui_dp.views.panel.charts import draw_convergence, draw_spread
+from tui_dp.views.panel.charts import LogScale, draw_convergence, draw_spread
 
 DOTS = re.compile("[\u2801-\u28ff]")
 
@@ -26,7 +27,7 @@ def test_an_error_of_zero_is_drawn_at_zero():
     # The far corner is six moves from the goal, so the sixth sweep is exact.
     rows = draw_convergence(finished("corner-grid", gamma=1), 40, 14).text().splitlines()
     labelled = {row.split("┤")[0].strip(): row for row in rows if "┤" in row}
-    assert list(labelled) == ["10", "1", "0"]
+    assert list(labelled) == ["6", "4", "2", "0"]
     assert len(labelled["0"]) == 40 and DOTS.fullmatch(labelled["0"][-1])
     assert not any(DOTS.search(row[38:]) for row in rows if row is not labelled["0"])
     assert ["step", *"01234567"] in [row.split() for row in rows]
@@ -61,3 +62,9 @@ def test_charts_fit_any_room(width):
         assert draw_convergence(runs[:1], width, height).height == height
         assert draw_convergence(runs, width, height).height == height
         assert draw_spread([-3, -1, 0, 2.5, 7], width, height).height == height
+
+
+def test_a_narrow_range_of_errors_fills_the_plot():
+    scale = LogScale.of(np.array([20.0, 18.0, 17.0]), height=20)
+    assert scale.heights(np.array([17.0, 20.0])) == pytest.approx([0, 1], abs=1e-4)
+    assert (scale.labels()[0], scale.labels()[19]) == ("20.0", "17.0")

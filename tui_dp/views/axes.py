@@ -124,7 +124,7 @@ def draw_line(canvas: Canvas, across: Floats, up: Floats, ink: int, dashed: bool
     joined = np.append(known[1:], False)[known]  # to the next known point
     x, y = _dots_between(*_by_column(x, y, joined, dashed))
     if dashed:
-        inked = np.arange(len(x)) % 9 < 6  # Each gap spans a whole character, for ASCII.
+        inked = np.arange(len(x)) % 8 < 4  # Each gap spans a whole character, for ASCII.
         x, y = x[inked], y[inked]
     canvas.dots(x / right, y / top, ink)
 

@@ -31,33 +31,35 @@ class Series(NamedTuple):
 
 
 class LogScale(NamedTuple):
-    """Powers of ten over so many rows. A log scale has no 0, so 0 gets a row beneath them.
+    """From one power of ten to another, over so many rows.
 
-    Infinity gets a row above them.
+    A log scale has no 0, so that lies some rows beneath them. Infinity gets a row above them.
     """
 
-    low: int
-    high: int
+    low: float
+    high: float
     rows: int
-    has_zero: bool
-    has_infinity: bool = False
+    zero_rows: int
+    has_infinity: bool
 
     @classmethod
     def of(cls, numbers: Floats, height: int) -> "LogScale":
-        """The scale that holds these numbers, of which at least one is known, in `height` rows."""
+        """The scale that just holds these numbers in `height` rows. At least one is known."""
         positive = numbers[(numbers > 0) & (numbers < np.inf)]
-        has_zero, has_infinity = bool((numbers == 0).any()), bool((numbers == np.inf).any())
+        zero_rows = max(height // 5, 1) if (numbers == 0).any() else 0
+        has_infinity = bool((numbers == np.inf).any())
         powers = np.log10(positive) if len(positive) else np.zeros(1)
-        # The numbers are in single precision, where 0.1 is a little more than a tenth.
-        high = math.ceil(powers.max() - 1e-6)
-        low = min(math.floor(powers.min() + 1e-6), high - 1)
-        return cls(low, high, max(height - has_zero - has_infinity, 1), has_zero, has_infinity)
+        # In single precision 0.1 is a little more than a tenth, yet it should get that label.
+        low, high = float(powers.min()) - 1e-6, float(powers.max()) + 1e-6
+        if high - low < 1e-3:  # A level line goes in the middle.
+            low, high = low - 1, high + 1
+        return cls(low, high, max(height - zero_rows - has_infinity, 1), zero_rows, has_infinity)
 
     def heights(self, numbers: Floats) -> Floats:
         """Where the numbers lie, from 0 at the foot of the plot to 1 at its top."""
         with np.errstate(divide="ignore"):
             shares = (np.log10(numbers) - self.low) / (self.high - self.low)
-        zero_dots, log_dots = 4 * self.has_zero, 4 * self.rows - 1
+        zero_dots, log_dots = 4 * self.zero_rows, 4 * self.rows - 1
         dots = np.where(numbers > 0, zero_dots + shares * log_dots, 0)
         return np.minimum(dots / (zero_dots + log_dots + 4 * self.has_infinity), 1)
 
@@ -65,13 +67,23 @@ class LogScale(NamedTuple):
         """The label of each row that has one."""
         ticks = ticks_up(self.low, self.high, self.rows, whole=True)
         labels = {tick.cell: _power_of_ten(round(tick.value)) for tick in ticks}
-        if len(labels) < 2 <= self.rows:  # One label alone gives no scale.
-            labels = {0: _power_of_ten(self.high), self.rows - 1: _power_of_ten(self.low)}
-        if self.has_zero:
-            labels[self.rows] = "0"
+        if len(labels) < 2:  # One label alone gives no scale.
+            labels = self._labels_within_a_power()
+        if self.zero_rows:
+            labels[self.rows + self.zero_rows - 1] = "0"
         if self.has_infinity:
             return {0: "inf"} | {row + 1: label for row, label in labels.items()}
         return labels
+
+    def _labels_within_a_power(self) -> dict[int, str]:
+        """Round numbers, or if there is no room for two of those, the ends of the scale."""
+        labels = {}
+        for tick in ticks_up(10**self.low, 10**self.high, self.rows):
+            if tick.value > 0:  # A very small end is rounded to 0.
+                down = (self.high - math.log10(tick.value)) / (self.high - self.low)
+                labels[round(down * (4 * self.rows - 1)) // 4] = tick.label
+        ends = {self.rows - 1: number(10**self.low, 5), 0: number(10**self.high, 5)}
+        return labels if len(labels) > 1 else ends
 
 
 def draw_convergence(runs: Sequence[RunProgress], width: int, height: int) -> Canvas:
@@ -168,7 +180,8 @@ def _draw_plot(
 
     if (now := max(run.position for run in runs)) < last:
         plot.rule(column(now))
-    for line in series:
+    # A cell has one colour. Dashes go on top, since the other line shows through their gaps.
+    for line in sorted(series, key=lambda line: line.dashed):
         known = ~np.isnan(line.numbers)
         heights = scale.heights(line.numbers[known])
         draw_line(plot, line.steps[known] / last, heights, line.ink, line.dashed)
@@ -176,7 +189,7 @@ def _draw_plot(
         _name_rule(plot, column(now))
     canvas.paste(0, left, plot)
     for y in range(rows):
-        tick = "┤" if y in labels else "│"
+        tick = "┤" if y in labels else "┊" if y >= rows - scale.zero_rows else "│"
         canvas.line(y, 0, [(labels.get(y, "").rjust(left - 1), MUTED), (tick, FAINT)])
     canvas.write(rows, left - 1, "└" + "─" * plot.width, FAINT)
     ticks = ticks_across(0, last, plot.width, whole=True)
