@@ -40,7 +40,7 @@ def test_a_legend_takes_only_the_rows_that_it_needs_and_cuts_no_mark():
     assert draw_legend(spec, 80, marks=marks, rows=3).height == 1
     assert draw_legend(spec, 24, marks=marks, rows=3).text().endswith("\n a an apple   b a banana")
     assert draw_legend(spec, 22, marks=marks, needs_ramp=False).text() == " a an apple  b fruit"
-    assert draw_legend(spec, 32, marks=marks).text().endswith("a an apple")
+    assert draw_legend(spec, 32, marks=marks).text().endswith("a an apple…")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_legend_takes_only_the_rows_that_it_needs_and_cuts_no_mark():
         ({"agent": 4}, "agent"),
         ({"agent": 4, "trail": [0]}, "its path"),
         ({"agent": 10, "trail": [0]}, "a jump"),
-        ({"successors": {4: 1.0}}, "read by the backup"),
+        ({"successors": {4: 1.0}}, "chance of moving here"),
         ({"flagged": np.arange(16) == 2}, "your answer is wrong"),
     ],
 )
@@ -72,7 +72,8 @@ def test_the_taxis_thin_walls_are_explained():
 def test_one_narrow_row_of_legend_explains_the_large_lake():
     view, spec = solved("FrozenLake8x8-v1")
     text = legend(view, replace(spec, successors={8: 1.0}), 48, 17)
-    assert all(words in text for words in ("→ best", "S start", "◦ read", "selected"))
+    assert all(words in text for words in ("→ best action", "S start"))
+    assert text.endswith("…")  # The help has the rest.
 
 
 def test_a_heat_map_explains_its_colours():

@@ -20,16 +20,16 @@ class Mark(NamedTuple):
 
     sign: str
     meaning: str
-    brief: str = ""  # the meaning in a word, for a narrow legend
+    brief: str = ""  # the meaning in fewer words, for a narrow legend
 
 
 AGENT = Mark("●", "agent")
 VISITED = Mark("•", "visited")
 PATH = Mark("─", "its path", "path")
 SELECTED = Mark("+", "selected")
-READ = Mark("◦", "read by the backup")
-ALL_TIE = Mark("·", "all actions tie")
-DIFFERS = Mark("≠", "the runs act differently", "differ")
+READ = Mark("◦", "next state")  # that the selected state's backup read
+ALL_TIE = Mark("·", "all actions tie", "all tie")
+DIFFERS = Mark("≠", "the runs act differently", "runs differ")
 DEPARTS = Mark("!", "departs from the best action", "not best")
 
 Badge = tuple[Mark, Mask]  # a mark, and for each state of the model whether it has that mark

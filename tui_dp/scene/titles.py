@@ -8,6 +8,7 @@ from ..base.text import at_most, brief, counted, number, printable
 from ..model.environment import Environment
 from ..results.solution import APPROXIMATE_MODEL
 from ..solvers.criteria.criterion import Criterion
+from ..solvers.method import Method
 from ..solvers.step import SOLVED
 from .display import Display
 from .moves import episode_line, update_at, update_line
@@ -64,12 +65,18 @@ def _whose_actions(scene: Scene) -> str:
     return ""
 
 
+def method_title(method: Method, brief: bool = False, bare: bool = False) -> str:
+    """The algorithm and its main option. The usual, synchronous sweep goes without saying."""
+    usual = method.has_choice_of_update and not (method.in_place or method.criterion_label)
+    return method.title(brief=brief, bare=bare or usual)
+
+
 def compared_titles(scene: Scene, solves: int, name: str) -> tuple[str, str]:
     """Which run this is, and how much work it has done."""
     exact = f" + {solves} exact" if solves else ""
     gamma = f" · γ {scene.gamma:g}" if scene.criterion.has_gamma else ""
     return (
-        f"{name}: {scene.method}{gamma}{_whose_actions(scene)}",
+        f"{name}: {method_title(scene.method)}{gamma}{_whose_actions(scene)}",
         f"{scene.step.backups:,} backups{exact} · {scene.where}",
     )
 

@@ -20,7 +20,6 @@ class Nouns(NamedTuple):
     loss: str  # how much worse an action is than the best
     pays: str  # what an exit does
     plus: str  # the sign before an amount above 0, which a cost does without
-    paid: str  # what an exit's amount is
     amount: str  # a value in one word
     expected: str  # the mean of the total
     best: str  # of an action
@@ -39,7 +38,6 @@ REWARDS = Nouns(
     loss="loss",
     pays="pays",
     plus="+",
-    paid="paid",
     amount="value",
     expected="expected return",
     best="best",
@@ -57,7 +55,6 @@ COSTS = Nouns(
     loss="extra",
     pays="costs",
     plus="",
-    paid="cost",
     amount="cost",
     expected="expected cost",
     best="cheapest",

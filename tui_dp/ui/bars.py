@@ -11,6 +11,7 @@ from textual.message import Message
 
 from ..base.text import at_most, printable
 from ..scene.scene import Scene
+from ..scene.titles import method_title
 from ..scene.words import nouns
 from ..session.session import Timeline
 from ..views.canvas import Canvas, Span
@@ -215,7 +216,7 @@ def _ways_to_say_how(scene: Scene, with_gain: bool) -> list[str]:
     """The algorithm and the criterion, the longest way first."""
     method, gamma = scene.method, f"γ {scene.gamma:g}"
     bare = with_gain  # The gain beside it says what is sought.
-    titles = [method.title(bare=bare), method.title(brief=True, bare=bare)]
+    titles = [method_title(method, brief, bare) for brief in (False, True)]
     if not scene.criterion.has_gamma:
         return titles
     return [_joined(title, gamma) for title in filter(None, [*titles, method.criterion_label])]

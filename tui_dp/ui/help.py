@@ -1,4 +1,4 @@
-"""The help: the main keys, then the field's words, then the other keys by task."""
+"""The help: the main keys, then the words and the marks, then the other keys by task."""
 
 import textwrap
 from collections.abc import Iterable
@@ -31,6 +31,7 @@ WORDS = {
     "values, and an in-place one reads the newest",
     "next state": "Where the action in the panel's sum may lead",
     "policy": "An action for each state. The greedy one takes the best Q",
+    "loss": "How much worse an action's Q is than the best one",
     "true error": "The largest distance of a value from the exact answer",
     "episode": "One play from the start to an end. A rollout shows one",
     "return": "The sum of an episode's rewards",
@@ -39,6 +40,14 @@ WORDS = {
     "horizon": "The number of steps to plan for",
     "gain": "The average reward a step, in the long run. A relative value is how much more a state "
     "gets than the first state does",
+}
+MARKS = {  # A small legend has no room for them all.
+    "→": "A best action. Several arrows are a tie, and a faint one is as good, but not taken",
+    "·": "All the actions tie",
+    "bold": "A value that the last step changed. A changed action is highlighted",
+    "◦ 33%": "A next state of the selected one, and its chance. A small cell is underlined",
+    "┏ ┓": "The selected state. A small cell is inverted",
+    "goal +1": "An end of the episode, and its reward",
 }
 
 
@@ -59,7 +68,8 @@ class Help(Dialog[None]):
 
     def _draw(self, width: int) -> Canvas:
         main, *others = (self._keys(group, width) for group in GROUPS)
-        sections = [main, _section("Words on the screen", WORDS.items(), width), *others]
+        words = _section("Words on the screen", WORDS.items(), width)
+        sections = [main, words, _section("Marks on the board", MARKS.items(), width), *others]
         lines = [line for section in sections for line in (*section, [])]
         canvas = Canvas(width, len(lines) - 1)
         for y, line in enumerate(lines):

@@ -114,7 +114,10 @@ def rivals(now: Method, env: Environment, offered: Sequence[Method] = ()) -> lis
     ]
     if now.has_choice_of_update:
         other = other_update(now)
-        others.insert(1, MenuItem(f"{other.update} updates", "the same algorithm", other))
+        item = MenuItem("synchronous updates", "read only the last sweep's values", other)
+        if other.in_place:
+            item = MenuItem("in-place updates", "read each new value at once", other)
+        others.insert(1, item)
     if not now.kind.has_gamma:
         others.insert(2, MenuItem("a gamma", "the same algorithm, discounted", None))
     else:

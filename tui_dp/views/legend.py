@@ -26,7 +26,7 @@ class LegendEntry(NamedTuple):
     meaning: str
     paper: int = PAPER
     flags: int = 0
-    brief: str = ""  # the meaning in a word, for a narrow legend
+    brief: str = ""  # the meaning in fewer words, for a narrow legend
 
     @property
     def width(self) -> int:
@@ -67,7 +67,7 @@ def draw_legend(
 
     The marks run on over at most `rows` rows, and the canvas has only the rows that they need.
     For want of room they take their brief meanings, and then the ramp's place unless `needs_ramp`.
-    Give the most important first, since one that still finds no room is left out.
+    Give the most important first. An ellipsis stands for any that still find no room.
     """
     canvas = Canvas(width, rows)
     if not rows:
@@ -75,19 +75,27 @@ def draw_legend(
     start = _write_ramp(canvas, spec, STEPS[1::2] if marks and steps == STEPS else steps)
     short = [mark._replace(meaning=mark.brief or mark.meaning) for mark in marks]
     attempts = [(marks, start, 3), (marks, start, 2), (short, start, 2)]
-    attempts += [(short, start, 1)] if needs_ramp else [(short, 0, 2), (short, 0, 1)]
+    attempts += [] if needs_ramp else [(short, 0, 2)]
     for worded, start, gap in attempts:
         places, ends = _arranged(worded, [start] + [0] * (rows - 1), width, gap)
         if len(places) == len(marks):
             break
+    else:
+        places, ends = _arranged(short, [start] + [0] * (rows - 1), width - 1, gap)
+        places.append((LegendEntry("…", MUTED, ""), rows - 1, min(ends[-1] + 1, width - 1)))
+        ends[-1] = width
     if not start:
         canvas = Canvas(width, rows)
     for mark, y, x in places:
         mark.write(canvas, y, x)
-    used = Canvas(width, sum(end > 0 for end in ends))
+    height = sum(end > 0 for end in ends)
+    for y in range(max(height - 1, 0), min(height + 1, rows)):
+        if note and ends[y] + len(note) + 1 < width:
+            canvas.right(y, note, MUTED)
+            height = y + 1
+            break
+    used = Canvas(width, height)
     used.paste(0, 0, canvas)
-    if used.height and ends[used.height - 1] + len(note) + 1 < width:
-        used.right(used.height - 1, note, MUTED)
     return used
 
 

@@ -33,7 +33,8 @@ class BoardView(GridView):
 
     def __init__(self, env: Environment) -> None:
         super().__init__(env)
-        self.legend_note = f"{nouns(env).reward} on {'leaving' if env.leaving else 'entering'} "
+        when = "leaving" if env.leaving else "entering"
+        self.legend_note = f"{nouns(env).reward}s are paid on {when} a cell "
 
     def draw(
         self,

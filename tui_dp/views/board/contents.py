@@ -70,9 +70,9 @@ def put_arrows(cells: BoardCells, which: Mask, arrows: Arrows) -> None:
     else:
         dot = (cells.below, cells.centre) if cells.roomy else (cells.height - 1, last)
         cells.put(undecided, *dot, "·", BOLD)
-        cells.explain(undecided, entry(ALL_TIE._replace(brief="tie"), TEXT, flags=BOLD))
+        cells.explain(undecided, entry(ALL_TIE, TEXT, flags=BOLD))
     ink, style = (MARK, BOLD) if cells.large_arrows else (TEXT, BOLD | REVERSE)
-    cells.explain(changed, LegendEntry(arrow, ink, "action changed", flags=style, brief="new"))
+    cells.explain(changed, LegendEntry(arrow, ink, "action changed", flags=style, brief="changed"))
     cells.explain(
         passed_over, LegendEntry(arrow, TEXT, "as good, not taken", flags=DIM, brief="as good")
     )
@@ -96,9 +96,9 @@ def cell_signs(cells: BoardCells) -> list[str]:
 def _explain_actions(cells: BoardCells, arrow: str, signs: dict[int, str], shown: Mask) -> None:
     """Say what an arrow means, and name each action that is drawn as something else."""
     scene = cells.spec.scene
-    meaning, brief = "best action", "best"
+    meaning = brief = "best action"
     if scene.follows_policy:
-        meaning, brief = "the policy's action", "policy"
+        meaning, brief = "the policy's action", "policy's action"
     elif (shown.sum(axis=1) > 1).any():
         meaning = "best action (several: a tie)"
     if any(sign in MOVES for sign in signs.values()):
@@ -160,7 +160,7 @@ def put_q_values(cells: BoardCells, which: Mask, shown: Mask) -> None:
     best = "the policy's action" if scene.follows_policy else "best action"
     cells.explain(which, LegendEntry("→", TEXT, best, flags=BOLD))
     cells.explain(
-        which, LegendEntry("0.5", TEXT, "Q-value of the move to that side", brief="Q that way")
+        which, LegendEntry("0.5", TEXT, "Q-value of the move to that side", brief="Q of that move")
     )
 
 
@@ -196,8 +196,8 @@ def explain_pays(cells: BoardCells, pays: Floats) -> None:
     paying = cells.exits & ~np.isnan(pays)
     if paying.any():
         env = cells.spec.env
-        example, meaning = exit_amount(env, pays[paying].max()), f"what an exit {nouns(env).pays}"
-        cells.marks.append(LegendEntry(example, TEXT, meaning, flags=BOLD, brief=nouns(env).paid))
+        example, meaning = exit_amount(env, pays[paying].max()), f"{nouns(env).reward} at an end"
+        cells.marks.append(LegendEntry(example, TEXT, meaning, flags=BOLD))
 
 
 def _label_trapped(cells: BoardCells) -> None:

@@ -63,7 +63,7 @@ def put_numbers(cells: BoardCells, which: Mask, numbers: Floats) -> None:
         texts = [text.rjust(edge) for text in texts]
     each = [texts[place] for place in index.tolist()]
     cells.put(which, cells.middle, int(cells.height == 1), each, moved * BOLD)
-    cells.explain(moved, LegendEntry("bold", TEXT, "value changed", flags=BOLD, brief="moved"))
+    cells.explain(moved, LegendEntry("bold", TEXT, "value changed", flags=BOLD))
 
 
 def _put_large_numbers(cells: BoardCells, font: Font, which: Mask, numbers: Floats) -> None:
@@ -139,8 +139,8 @@ def _put_successors(cells: BoardCells, spare: bool, flagged: Mask) -> None:
         cells.put(read, cells.corner[0], _corner_column(cells, spare), sign, UNDERLINE)
     elif sign == " ":
         cells.flags[read] |= UNDERLINE
-    meaning = f"{READ.meaning}, at this chance" if sign == "%" else READ.meaning
-    cells.explain(read, LegendEntry(sign, TEXT, meaning, flags=UNDERLINE, brief="read"))
+    mark = Mark(sign, "chance of moving here") if sign == "%" else READ
+    cells.explain(read, entry(mark, TEXT, sign, flags=UNDERLINE))
 
 
 def selected(cells: BoardCells) -> Mask:
@@ -194,7 +194,7 @@ def _put_path(cells: BoardCells) -> None:
         cells.ink[passed, *cells.number_box] = spec.palette.ink_on[MARK]
     else:
         cells.ink[band] = spec.palette.ink_on[MARK]
-    cells.explain(dashed, LegendEntry("┄┄", MARK, "a jump", flags=BOLD, brief="jump"), first=True)
+    cells.explain(dashed, LegendEntry("┄┄", MARK, "a jump", flags=BOLD), first=True)
     cells.explain(band, swatch(spec, PATH, MARK, 2 * sign), first=True)
 
 
@@ -210,7 +210,7 @@ def _put_landings(cells: BoardCells) -> None:
         text = f"({sign})" if len(sign) + 2 <= cells.width else sign
         cells.badge(here, cells.height - 1, 0, cells.centred(text), MARK)
     glyph = "(→)" if cells.width >= 3 else "→"
-    mark = swatch(cells.spec, Mark(glyph, "the action taken where it landed", "taken"), MARK)
+    mark = swatch(cells.spec, Mark(glyph, "the action taken where it landed", "action taken"), MARK)
     cells.explain(landed, mark, first=True)
 
 

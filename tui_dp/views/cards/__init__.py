@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...model.environment import Environment
-from ...scene.display import AGENT, SELECTED, VISITED, Selection
+from ...scene.display import AGENT, READ, SELECTED, VISITED, Selection
 from ...scene.pictures import MOST_CARDS
 from ...scene.scene import Quantity
 from ..canvas import Canvas, clipped
@@ -162,7 +162,7 @@ def _scroll_marks(plan: PanePlan, top: int) -> list[LegendEntry]:
     arrows = "↑" if top else ""
     if top + plan.cards.height < plan.layout.height:
         arrows += "↓"
-    return [LegendEntry(arrows, ACCENT, "more cards", brief="more")] if arrows else []
+    return [LegendEntry(arrows, ACCENT, "more cards")] if arrows else []
 
 
 def _marks(faces: Faces) -> list[LegendEntry]:
@@ -170,14 +170,14 @@ def _marks(faces: Faces) -> list[LegendEntry]:
     whose = "policy's" if faces.spec.scene.follows_policy else "best"
     marks = {
         "●": entry(AGENT, MARK),
-        "steps": LegendEntry("• 1", MARK, "step made from here", brief="step"),
+        "steps": LegendEntry("• 1", MARK, "step made from here", brief="step number"),
         "•": entry(VISITED, MARK),
         **{mark.sign: entry(mark, BAD) for mark, _ in faces.badges},
-        "★": LegendEntry("★", GOOD, f"{whose} action", brief=whose),
+        "★": LegendEntry("★", GOOD, f"{whose} action"),
         "→": LegendEntry("→", MUTED, "leads to"),
-        "next": LegendEntry("◦", ACCENT, "next after the selected", brief="next"),
-        "=": LegendEntry("=", GOOD, "ties with another action", brief="tie"),
-        "changed": LegendEntry("action", GOOD, "just changed", flags=BOLD | REVERSE, brief="new"),
+        "next": entry(READ, ACCENT),
+        "=": LegendEntry("=", GOOD, "ties with another action", brief="tied"),
+        "changed": LegendEntry("action", GOOD, "just changed", flags=BOLD | REVERSE),
         "selected": entry(SELECTED, ACCENT, "┏┓"),
     }
     return [mark for sign, mark in marks.items() if sign in faces.used]

@@ -252,7 +252,8 @@ def _source(scene: Scene, backup: Backup, width: int) -> str:
         by = "the policy"
         if len(backup.used) == 1:
             by = f"action {scene.env.mdp.actions[backup.used[0].action]}"
-        return f"{backup.order}, by {by}"
+        order = "synchronous" if backup.order == "sync" else backup.order
+        return f"{order}, by {by}"
     if len(backup.used) != 1:
         return "by the policy's mix of actions" if width >= 30 else "by the policy's mix"
     name = scene.env.mdp.actions[backup.used[0].action]
@@ -260,7 +261,7 @@ def _source(scene: Scene, backup: Backup, width: int) -> str:
         return f"by the policy's action, {name}"
     if not backup.made:
         return f"by a best action, {name}"
-    return f"by action {name}, a best one then" if width >= 34 else f"by {name}, best then"
+    return f"by {name}, which was {nouns(scene.env).best}"
 
 
 def _draw_terms(scene: Scene, backup: Backup, width: int, height: int) -> Canvas:

@@ -329,6 +329,6 @@ def _signs_in_panels(spec: DrawSpec, curve: Curve, steps: PolicySteps) -> Iterat
     if len(steps.ties[0]):
         yield LegendEntry("⠢" if steps.lanes is None else "·", MUTED, "as good")
     if steps.undecided.any():
-        yield entry(ALL_TIE, GOOD, "no step:")
+        yield entry(ALL_TIE, GOOD, "gap in the line:")
     if curve.has_points and not curve.is_empty:
         yield LegendEntry("•", ACCENT, "a state")
