@@ -69,6 +69,12 @@ def test_a_policy_alone_earns_no_cause():
     assert (verdict.right, verdict.causes) == (False, [])
 
 
+def test_a_saved_policy_is_not_told_which_gamma_it_had():
+    env = load("FrozenLake8x8-v1")
+    verdict = tui_dp.check(env, gamma=0.99, policy=tui_dp.solve(env, gamma=0.5).policy)
+    assert "gamma is not 0.99, but another, such as" in str(verdict)
+
+
 def test_a_discount_of_its_own_is_not_taken_for_another_mistake():
     # Staying pays 7 and ends with a chance of 0.3, so a discount of 0.93 makes 7 / (1 - 0.651).
     table = [[[(0.7, 0, 7.0, False), (0.3, 1, 7.0, True)]], []]

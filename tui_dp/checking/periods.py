@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import log
 
 import numpy as np
 
@@ -18,12 +19,12 @@ from .causes import CauseFinder
 from .mistakes import Cause
 from .numbers import Numbers, correction, entry_name, too_few_digits
 from .policies import Actions, best_in_words
+from .proof import is_proof, log_odds_of_numbers, log_subsets
 from .reference import Reference, Result
 from .verdict import Verdict, cause_lines, left_out_lines, place_of
 
 Rows = list[Numbers | Actions]
 
-LEAST_WRONG = 2  # entries. One wrong action can match a mistake by chance.
 OF_PERIODS = ("final payment", "horizon", "negated", "worst action")  # kinds of cause
 NOUNS = {"values": "value", "q_values": "Q-value", "policy": "action"}
 
@@ -67,9 +68,20 @@ class Timetable:
     def right_rows(self) -> int:
         return sum(not each.any() for each in self.errors)
 
+    def _log_odds(self) -> float:
+        """How much likelier a mistake that gives every row makes them than random slips do."""
+        compared = sum(int(row.compared.sum()) for row in self.rows)
+        if self.kind == "policy":
+            others = max(self.reference.env.mdp.n_actions - 1, 1)
+            return log_subsets(compared, _count(self.errors)) + _count(self.errors) * log(others)
+        pairs = zip(self.rows, reversed(self.reference.periods), strict=False)
+        excess = np.concatenate([row.excess(to) for row, to in pairs if isinstance(row, Numbers)])
+        gaps = excess[excess > 1]
+        return log_odds_of_numbers(compared, gaps, np.ones(len(gaps)))
+
     def causes(self, finder: CauseFinder) -> list[Cause]:
         """The mistakes about the horizon or the sign that reproduce every row."""
-        if _count(self.errors) < LEAST_WRONG:
+        if not is_proof(self._log_odds()):
             return []
         return [
             each.cause

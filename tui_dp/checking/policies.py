@@ -173,13 +173,21 @@ def judge_policy(finder: CauseFinder, readings: list[Answer], name: str) -> Verd
     if found or actions.wrong(result.best)[worst]:
         where += f", where {best_in_words(mdp, result, worst)}"
     if FIRST_ON_A_TIE not in found:
-        found += finder.causes(actions)
+        found += [_as_one_of_many(cause, reference) for cause in finder.causes(actions)]
     fault = f"in {wrong.sum():,} of {counted(int(compared.sum()), 'state')}, {complaint}."
     details = [f"{where}.", *earning, *left_out, *cause_lines(found)]
     loss = float(losses[worst])
     return Verdict.failing(
         fault, details, wrong, largest_error=loss, state=worst, earns=earns, causes=found
     )
+
+
+def _as_one_of_many(cause: Cause, reference: Reference) -> Cause:
+    """A whole range of gammas has the same best actions, so a policy cannot tell which it was."""
+    if cause.kind != "gamma":
+        return cause
+    right = reference.problem.gamma
+    return cause._replace(words=f"gamma is not {right:g}, but another, such as {cause.detail:g}")
 
 
 def best_in_words(mdp: MDP, result: Result, state: int) -> str:
