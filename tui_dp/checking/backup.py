@@ -141,11 +141,15 @@ class Operator:
 BY_OUTCOME = [field.name for field in fields(Operator)[:6]]
 
 
-def best_of(q: Floats) -> Floats:
-    """Each state's largest Q-value, or 0 if it has no action."""
+def values_of(q: Floats, weights: Floats | None = None) -> Floats:
+    """Each state's Q-values weighed by a policy, or else their largest. With no action it is 0."""
+    if weights is not None:
+        return np.asarray((np.where(weights > 0, q, 0.0) * weights).sum(axis=1))
     best = q.max(axis=1)
     return np.where(best == -np.inf, 0.0, best)
 
 
-def average_of(q: Floats, weights: Floats) -> Floats:
-    return np.asarray((np.where(weights > 0, q, 0.0) * weights).sum(axis=1))
+def even_mix(q: Floats) -> Floats:
+    """The same weight for each action that a state has."""
+    known = q > -np.inf
+    return np.asarray(known / np.maximum(known.sum(axis=1, keepdims=True), 1))

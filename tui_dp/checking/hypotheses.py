@@ -16,7 +16,7 @@ from ..model.mdp import MDP
 from ..model.policy import Policy
 from ..solvers import kernels
 from ..solvers.bellman import sweep_with_change
-from .backup import Operator, average_of, best_of
+from .backup import Operator, values_of
 from .mistakes import COMMON_GAMMAS, RARE_GAMMAS, WORST, Cause, mistaken_backups
 from .reference import Reference, Result, same_choices
 
@@ -122,17 +122,11 @@ class Iterated(Hypothesis):
     def result(self) -> Result | None:
         backup, real = self.backup, self.reference.env.mdp
         assert backup and backup.store
-        weights = np.zeros((real.n_states, backup.width))
-        if backup.evaluates:
-            policy = self.reference.policy
-            chances = 1.0 if policy.chances is None else policy.chances
-            weights[real.owner[policy.choices], real.action[policy.choices]] = chances
+        weights = self.reference.policy.table(real) if backup.evaluates else None
         values = np.zeros(real.n_states)
         for _ in range(min(MAX_ITERATIONS, MAX_ITERATED_OUTCOMES // real.n_outcomes)):
             old, q = values, backup.q_table(values[backup.next])
-            values = backup.store(
-                q, average_of(q, weights) if backup.evaluates else best_of(q), old
-            )
+            values = backup.store(q, values_of(q, weights), old)
             if not (size := np.abs(values).max()) < 1e30:
                 break
             if np.abs(values - old).max() <= 1e-10 * size:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Indices
 from ..model.layout import MOVES, Grid
-from .backup import BY_OUTCOME, Operator, average_of, best_of
+from .backup import BY_OUTCOME, Operator, even_mix, values_of
 from .states import terminal_states
 
 Change = Callable[[Operator], Operator | None]  # None where the mistake cannot be made
@@ -270,11 +270,7 @@ def sum_of_actions(b: Operator) -> Operator:
 
 @mistake("mean of actions", "the actions' values are averaged, each at the same weight")
 def mean_of_actions(b: Operator) -> Operator:
-    def store(q: Floats, new: Floats, old: Floats) -> Floats:
-        known = q > -np.inf
-        return average_of(q, known / np.maximum(known.sum(axis=1, keepdims=True), 1))
-
-    return b.but(store=store)
+    return b.but(store=lambda q, new, old: values_of(q, even_mix(q)))
 
 
 @mistake("state left out", "the loop over the states leaves out the last one")
@@ -289,7 +285,7 @@ def first_state_left_out(b: Operator) -> Operator:
 
 @mistake(WORST.kind, WORST.words)
 def worst_action(b: Operator) -> Operator | None:
-    least = b.but(store=lambda q, new, old: -best_of(np.where(q == -np.inf, q, -q)))
+    least = b.but(store=lambda q, new, old: -values_of(np.where(q == -np.inf, q, -q)))
     return None if b.evaluates else least
 
 
@@ -311,7 +307,7 @@ def argmax(b: Operator) -> Operator | None:
 
 @mistake("best action", "the best action is taken, and not the policy's")
 def best_action(b: Operator) -> Operator | None:
-    return b.but(store=lambda q, new, old: best_of(q)) if b.evaluates else None
+    return b.but(store=lambda q, new, old: values_of(q)) if b.evaluates else None
 
 
 def _or_zero(q: Floats) -> Floats:

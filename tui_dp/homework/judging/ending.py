@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Floats, Mask
 from ...base.errors import InputError
 from ...checking.allowances import SINGLE_PRECISION
-from ...checking.backup import Operator, best_of
+from ...checking.backup import Operator, values_of
 from ...checking.verdict import can_end
 from ...model.policy import Policy
 from .task import Task
@@ -34,7 +34,7 @@ def look_ahead(task: Task, values: Floats, backup: Operator | None = None) -> Fl
 
 def worse_actions(task: Task, weights: Floats, q: Floats, slack: float) -> Mask:
     """Marks the states where the policy takes no action, or one that falls short by these Q."""
-    best = best_of(q)[:, None]
+    best = values_of(q)[:, None]
     with np.errstate(invalid="ignore"):
         short = (weights > 0) & ~(q >= best - slack - SINGLE_PRECISION * np.abs(best) - 1e-12)
     return np.asarray(task.deciding & (short.any(axis=1) | ~weights.any(axis=1)))

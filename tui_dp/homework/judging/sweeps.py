@@ -9,7 +9,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Mask
 from ...checking.allowances import SINGLE_PRECISION
-from ...checking.backup import Operator, average_of, best_of
+from ...checking.backup import Operator, even_mix, values_of
 from .task import Iterate, Task
 
 NOISE = 1e-12  # of the terms, and at least: what double precision or a linear solve can lose
@@ -22,7 +22,7 @@ ORDINARY_TERMS = 10  # Larger ones excuse no more, since they may cancel.
 Order = Literal["sync", "in-place", "reversed", "aliased", "solved", "any order", "some states"]
 # Whose actions are backed up: the best ones, or those of the policy that is to be evaluated, that
 # came with this step, or that came with the step before.
-Actions = Literal["best", "given", "current", "previous"]
+Whose = Literal["best", "given", "current", "previous"]
 SWEEPING: tuple[Order, ...] = ("sync", "in-place", "reversed", "aliased")
 EXACT: tuple[Order, ...] = (*SWEEPING, "solved")
 LOOSE: tuple[Order, ...] = ("any order", "some states")
@@ -38,7 +38,7 @@ class Scheme(NamedTuple):
     """How a right function may get from one step to the next."""
 
     order: Order
-    actions: Actions
+    actions: Whose
 
     @property
     def improves(self) -> bool:
@@ -52,10 +52,9 @@ class Scheme(NamedTuple):
 
 def schemes_for(task: Task, every: bool = False) -> list[Scheme]:
     """The likeliest first. With `every`, even those that the function's name speaks against."""
-    kinds: list[Actions] = ["given"] if task.policy else ["best"]
-    schemes = [Scheme(order, kinds[0]) for order in EXACT + LOOSE]
+    schemes = [Scheme(order, "given" if task.policy else "best") for order in EXACT + LOOSE]
     if (every or task.improves) and not task.policy:
-        kinds = ["current", "previous"]
+        kinds: list[Whose] = ["current", "previous"]
         orders: list[Order] = ["solved", "sync", "in-place", "reversed"]
         schemes += [Scheme(order, actions) for order in orders for actions in kinds]
     return schemes
@@ -108,8 +107,7 @@ def residual_of(
             return q, np.full(got.shape, np.nan)  # The mistake is one of choosing the best action.
         if by_action:
             return q, np.full(got.shape, np.nan) if backup.store else q
-        taken = weights_for(q)
-        new = best_of(q) if taken is None else average_of(q, taken)
+        new = values_of(q, weights_for(q))
         return q, (backup.store(q, new, old) if backup.store else new)[:, None]
 
     def weights_for(q: Floats) -> Floats | None:
@@ -139,9 +137,8 @@ def residual_of(
 
 def _nearest_policy(q: Floats, got: Floats) -> Floats:
     """In each state, the action or the even mix whose value comes nearest to the function's."""
-    known = q > -np.inf
-    even = known / known.sum(axis=1, keepdims=True)
-    options = np.column_stack([q, average_of(q, even)])
+    even = even_mix(q)
+    options = np.column_stack([q, values_of(q, even)])
     nearest = np.nan_to_num(np.abs(options - got), nan=np.inf).argmin(axis=1)[:, None]
     return np.asarray(np.where(nearest == q.shape[1], even, nearest == np.arange(q.shape[1])))
 
@@ -161,7 +158,7 @@ def _values_read(
         # In a Q-table, a state that leads to itself sees the new entries of its earlier actions.
         for action in range(1, after.q.shape[1]):
             mixed = np.hstack([after.q[:, :action], before.q[:, action:]])
-            own = best_of(mixed) if task.weights is None else average_of(mixed, task.weights)
+            own = values_of(mixed, task.weights)
             loops = (backup.next == backup.state) & (backup.action == action)
             read[loops] = own[backup.state[loops]]
     return read

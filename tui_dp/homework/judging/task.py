@@ -11,13 +11,13 @@ import numpy as np
 
 from ...base.arrays import Floats, Mask
 from ...checking.allowances import slack_of
-from ...checking.backup import Operator, average_of, best_of
+from ...checking.backup import Operator, values_of
 from ...checking.hypotheses import other_gammas
 from ...checking.mistakes import COMMON_GAMMAS, RARE_GAMMAS, Cause, mistaken_backups
 from ...checking.reference import Reference
 from ...model.environment import Environment
 from ...model.mdp import MDP
-from ...model.policy import Policy, as_policy, indifferent_states
+from ...model.policy import Policy, indifferent_states
 from ...solvers.criteria import Problem, for_gamma
 from ...solvers.method import Method
 
@@ -153,21 +153,17 @@ class Task:
 
     def weights_of(self, policy: Any) -> Floats:
         """From a Policy, an action's position for each state, or a table of chances."""
-        mdp, table = self.env.mdp, np.zeros(self.available.shape)
-        if isinstance(policy, Policy | str):
-            policy = as_policy(mdp, policy)
-            chances = 1.0 if policy.chances is None else policy.chances
-            table[mdp.owner[policy.choices], mdp.action[policy.choices]] = chances
-            return table
+        if isinstance(policy, Policy):
+            return policy.table(self.env.mdp)
         given = np.nan_to_num(np.asarray(policy, float))
         if given.ndim == 1:
-            given = given[:, None] == np.arange(len(table[0]))
-        table += given * self.available
+            given = given[:, None] == np.arange(self.available.shape[1])
+        table = given * self.available.astype(float)
         # In a Gymnasium table, an action that a state lacks does what its first action does.
         firsts = self.available.argmax(axis=1)
         table[np.arange(len(table)), firsts] += (given * ~self.available).sum(axis=1)
         totals = table.sum(axis=1, keepdims=True)
-        return table / np.where(totals > 0, totals, 1)
+        return np.asarray(table / np.where(totals > 0, totals, 1))
 
     def iterate_of(self, values: Any, policy: Any, q: Any) -> Iterate:
         weights = None if policy is None else self.weights_of(policy)
@@ -177,5 +173,4 @@ class Task:
             return Iterate(np.asarray(values, float), weights, q)
         if q is None:
             return Iterate(weights=weights)
-        values = best_of(q) if self.weights is None else average_of(q, self.weights)
-        return Iterate(values, weights, q, only_q=True)
+        return Iterate(values_of(q, self.weights), weights, q, only_q=True)

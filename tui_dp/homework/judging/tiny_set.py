@@ -121,17 +121,8 @@ def _wrong(
         lines.append(
             f"That is not shown to be the cause on {', '.join(others)}. Mend it, and check again."
         )
-    return SetVerdict(
-        right=False,
-        lines=lines,
-        wrong=verdict.wrong,
-        largest_error=verdict.largest_error,
-        state=verdict.state,
-        causes=causes,
-        difference=difference,
-        rows=tuple(rows),
-        model=model.name,
-    )
+    shown = replace(verdict, lines=lines, causes=causes, difference=difference)
+    return SetVerdict(**vars(shown), rows=tuple(rows), model=model.name)
 
 
 def _table(rows: list[TinyResult]) -> list[str]:
