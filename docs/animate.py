@@ -1,23 +1,61 @@
-"""Remake the README's animation and gallery from the real app: `python docs/animate.py`.
+"""Remake every picture of the README and the guide: `python docs/animate.py [NAME ...]`.
 
-It needs the DejaVu Sans Mono font.
+The screens are those of the real app in a terminal, and the figures are the ones that the guide's
+own examples write. It needs the `dev` extras, a POSIX system and the DejaVu Sans Mono font.
 """
 
-import asyncio
+import contextlib
 import os
+import re
+import shlex
+import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
+import pexpect
+import pyte
 from PIL import Image, ImageDraw, ImageFont
 
-from tui_dp.host.registry import Registry
-from tui_dp.solvers.method import Method
-from tui_dp.ui.app import prepared
-from tui_dp.ui.widgets import CanvasWidget
-from tui_dp.views.canvas import BRAILLE, Canvas
-from tui_dp.views.palette import BOLD, REVERSE, UNDERLINE, palette
+from tui_dp.views.canvas import BRAILLE
 
+DOCS = Path(__file__).resolve().parent
+PICTURES = DOCS / "pictures"
+GUIDE = "".join(page.read_text("utf-8") for page in sorted(DOCS.glob("guide/*.md")))
+COMMAND = str(Path(sys.executable).with_name("tui-dp"))
+
+# The app's arguments, and then keys to press, each with the words that show that they have worked.
+SCREENS = {
+    "why.png": ("FrozenLake-v1", [("g 1 2 enter", "sweep 12"), ("j j j l l", "0.479")]),
+    "learner.png": (
+        "FrozenLake-v1 --algorithm q-learning",
+        [("c enter", "B: value iteration"), ("enter", "0.542"), ("i", "")],
+    ),
+    "slider.png": ("four-by-three --set edition=3", [("V down enter", "◆"), ("<", "-0.04")]),
+    "legend.png": ("cave.csv", []),
+    "cards.png": ("machine.csv --gamma 0.9", [("enter", "converged"), ("l", "53.846")]),
+    "shop.png": ("shop.py:shop", [("enter", "converged"), ("s down down down", "The cost")]),
+    "policy-map.png": ("car-rental", [("enter", "converged")]),
+    "bug.png": ("FrozenLake-v1 --algorithm mine.py", [("enter", "Likely cause")]),
+}
+FIGURES = ["q.png", "sweeps.png", "switches.png", "race.png"]
+FIGURE_SIZE = (1000, 640)  # at most, in pixels
+# The keys before each frame of the animation, and the seconds for which it stays.
+ANIMATION = [
+    ("g 1 2 enter j j j l l", 2.5),
+    ("0", 0.8),
+    *[("space", 0.35)] * 12,
+    ("k k k h h enter", 1.8),
+    ("r p", 0.5),
+    *[("space", 0.2)] * 10,
+    ("enter", 2.5),
+]
+
+KEYS = {"enter": "\r", "space": " ", "down": "\x1b[B"}
+COLUMNS, ROWS = 104, 30
+PATIENCE = 60  # seconds
 WIDTH, HEIGHT = 10, 20  # of a character
 # Blocks are drawn as shapes, since no font makes them meet: left, top, width and height.
 BLOCKS: dict[str, tuple[float, float, float, float]] = {
@@ -28,91 +66,123 @@ BLOCKS: dict[str, tuple[float, float, float, float]] = {
 }
 BLOCKS |= {char: (0, 1 - n / 8, 1, n / 8) for n, char in enumerate("▁▂▃▄▅▆▇", 1)}
 BLOCKS |= {char: (0, 0, n / 8, 1) for n, char in enumerate("▏▎▍▌▋▊▉", 1)}
-SIZE = (104, 30)
-# The keys before each frame, and the seconds for which it stays.
-SCRIPT = [
-    ("space " * 12 + "j j j l l", 2.5),
-    ("0", 0.8),
-    *[("space", 0.35)] * 12,
-    ("k k k h h enter", 1.8),
-    ("r p", 0.5),
-    *[("space", 0.2)] * 10,
-    ("enter", 2.5),
-]
-SHAPES = Path(__file__).parents[1] / "tests" / "shapes.py"
-GALLERY = [f"{SHAPES}:student", f"{SHAPES}:backlog", f"{SHAPES}:pig", "car-rental"]
 FONTS = [ImageFont.truetype(f"DejaVuSansMono{weight}.ttf", 16) for weight in ("", "-Bold")]
 LINES = ImageFont.truetype("DejaVuSansMono.ttf", 18)  # A little large, so that they meet.
 
 
-def picture(canvas):
-    colours = palette("dark").colours
-    image = Image.new("RGB", (canvas.width * WIDTH, canvas.height * HEIGHT))
-    for y, x in np.ndindex(canvas.chars.shape):
-        code, ink, paper, flags = (int(plane[y, x]) for plane in canvas.planes)
-        ink, paper = (colours[each] for each in ((paper, ink) if flags & REVERSE else (ink, paper)))
-        cell, char = Image.new("RGB", (WIDTH, HEIGHT), paper), chr(code)
-        pen = ImageDraw.Draw(cell)
-        if char in BLOCKS:
-            left, top, width, height = np.multiply(BLOCKS[char], (WIDTH, HEIGHT) * 2)
-            pen.rectangle((left, top, left + width - 1, top + height - 1), ink)
-        elif code >> 8 == 0x28:
-            for row, column in np.argwhere(BRAILLE & (code - 0x2800)):
-                pen.rectangle((5 * column + 1, 5 * row + 1, 5 * column + 3, 5 * row + 3), ink)
-        else:
-            font = LINES if "\u2500" <= char <= "\u257f" else FONTS[flags & BOLD]
-            pen.text((WIDTH / 2, 15), char, ink, font, anchor="ms")
-        if flags & UNDERLINE:
-            pen.line((0, HEIGHT - 2, WIDTH, HEIGHT - 2), ink)
-        image.paste(cell, (x * WIDTH, y * HEIGHT))
+class Terminal:
+    """The app, running in a terminal of its own."""
+
+    def __init__(self, arguments):
+        self.screen = pyte.Screen(COLUMNS, ROWS)
+        self.stream = pyte.ByteStream(self.screen)
+        self.app = pexpect.spawn(COMMAND, shlex.split(arguments), dimensions=(ROWS, COLUMNS))
+        self.wait_for("quit")
+
+    def close(self):
+        self.app.close(force=True)
+
+    def press(self, keys, words=""):
+        for key in keys.split():
+            self.app.send(KEYS.get(key, key))
+            self.text_after(0.15)
+        self.wait_for(words)
+
+    def text_after(self, seconds):
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            with contextlib.suppress(pexpect.TIMEOUT):
+                self.stream.feed(self.app.read_nonblocking(2**16, 0.05))
+        return "\n".join(self.screen.display)
+
+    def wait_for(self, words):
+        """Wait until the screen has these words, and has stopped changing."""
+        before = None
+        for _ in range(PATIENCE):
+            text = self.text_after(1)
+            if text == before and words in text:
+                return
+            before = text
+        sys.exit(f"{text}\nThe screen did not come to rest with the words {words!r}.")
+
+    def picture(self):
+        image = Image.new("RGB", (COLUMNS * WIDTH, ROWS * HEIGHT))
+        for row, column in np.ndindex(ROWS, COLUMNS):
+            image.paste(drawn(self.screen.buffer[row][column]), (column * WIDTH, row * HEIGHT))
+        return image
+
+
+def drawn(cell):
+    ink = "white" if cell.fg == "default" else f"#{cell.fg}"
+    paper = "black" if cell.bg == "default" else f"#{cell.bg}"
+    if cell.reverse:
+        ink, paper = paper, ink
+    image, char = Image.new("RGB", (WIDTH, HEIGHT), paper), cell.data
+    pen = ImageDraw.Draw(image)
+    if char in BLOCKS:
+        left, top, width, height = np.multiply(BLOCKS[char], (WIDTH, HEIGHT) * 2)
+        pen.rectangle((left, top, left + width - 1, top + height - 1), ink)
+    elif "\u2800" <= char <= "\u28ff":
+        for row, column in np.argwhere(BRAILLE & (ord(char) - 0x2800)):
+            pen.rectangle((5 * column + 1, 5 * row + 1, 5 * column + 3, 5 * row + 3), ink)
+    else:
+        font = LINES if "\u2500" <= char <= "\u257f" else FONTS[cell.bold]
+        pen.text((WIDTH / 2, 15), char, ink, font, anchor="ms")
+    if cell.underscore:
+        pen.line((0, HEIGHT - 2, WIDTH, HEIGHT - 2), ink)
     return image
 
 
-async def frames(env, script):
-    """A picture of the app after each string of keys."""
-    app, images = prepared(Registry(), env, {}, None, lambda _: Method()), []
-    async with app.run_test(size=SIZE) as pilot:
-        for keys in script:
-            for key in keys.split():
-                await pilot.press(key)
-                await pilot.pause(0.06)
-                while app.screen.driver.jobs.busy or app.screen.driver.truth_jobs.busy:
-                    await pilot.pause(0.06)
-            whole = Canvas(*SIZE)
-            for view in app.screen.query(CanvasWidget):
-                whole.paste(view.region.y, view.region.x, view.canvas)
-            images.append(picture(whole))
-    return images
+def few_colours(image):
+    """The image with a palette, which makes its file a third of the size."""
+    return image.quantize(255, dither=Image.Dither.NONE)
 
 
-def make_gallery():
-    gap = 12
-    width, height = SIZE[0] * WIDTH + gap, SIZE[1] * HEIGHT + gap
-    sheet = Image.new("RGB", (2 * width - gap, 2 * height - gap), "grey")
-    for place, env in enumerate(GALLERY):
-        (image,) = asyncio.run(frames(env, ["enter"]))
-        row, column = divmod(place, 2)
-        sheet.paste(image, (column * width, row * height))
-    sheet.save(Path(__file__).with_name("gallery.png"), optimize=True)
+def make_screen(name):
+    arguments, script = SCREENS[name]
+    with contextlib.closing(Terminal(arguments)) as terminal:
+        for keys, words in script:
+            terminal.press(keys, words)
+        few_colours(terminal.picture()).save(PICTURES / name, optimize=True)
 
 
-def make_animation():
-    images = asyncio.run(frames("FrozenLake-v1", [keys for keys, _ in SCRIPT]))
+def make_figure(name):
+    """Run the command or the Python in the guide that writes this file."""
+    if command := re.search(rf"tui-dp (.* --out {name})", GUIDE):
+        subprocess.run([COMMAND, *shlex.split(command[1])], check=True, stdout=subprocess.DEVNULL)
+    else:
+        exec(re.search(rf'```python\n([^`]*"{name}"[^`]*)```', GUIDE)[1], {})
+    image = Image.open(name).convert("RGB")
+    image.thumbnail(FIGURE_SIZE, Image.Resampling.LANCZOS)
+    few_colours(image).save(PICTURES / name, optimize=True)
+
+
+def make_animation(name):
+    images = []
+    with contextlib.closing(Terminal("FrozenLake-v1")) as terminal:
+        for keys, _ in ANIMATION:
+            terminal.press(keys)
+            images.append(terminal.picture())
     # With one palette for all, each frame need hold only what has changed.
-    shared = Image.fromarray(np.vstack([images[0], images[3], images[-1]])).quantize(255)
+    shared = few_colours(Image.fromarray(np.vstack([images[0], images[3], images[-1]])))
     first, *rest = (image.quantize(palette=shared, dither=Image.Dither.NONE) for image in images)
-    durations = [1000 * seconds for _, seconds in SCRIPT]
-    first.save(
-        Path(__file__).with_name("demo.gif"),
-        append_images=rest,
-        save_all=True,
-        duration=durations,
-        loop=0,
-    )
+    durations = [1000 * seconds for _, seconds in ANIMATION]
+    first.save(PICTURES / name, append_images=rest, save_all=True, duration=durations, loop=0)
 
+
+MAKERS = {
+    **dict.fromkeys(SCREENS, make_screen),
+    **dict.fromkeys(FIGURES, make_figure),
+    "demo.gif": make_animation,
+}
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        os.environ.pop("NO_COLOR", None)
+        os.environ.update(TERM="xterm-256color", COLORTERM="truecolor")
         os.environ["TUI_DP_SETTINGS"] = str(Path(folder) / "settings.yaml")
-        make_animation()
-        make_gallery()
+        for name, text in re.findall(r"(?s)<!-- save: (\S+) -->\n```\w+\n(.*?)```", GUIDE):
+            Path(name).write_text(text, "utf-8")
+        for name in sys.argv[1:] or MAKERS:
+            MAKERS[name](name)
+            print(f"{name}: {(PICTURES / name).stat().st_size // 1000} KB")
