@@ -90,3 +90,22 @@ def test_the_tours_lessons_hold():
     swept = [tui_dp.solve("long-corridor", update=kind, sweeps=1) for kind in ("sync", "in-place")]
     assert [(each.values[:8] > 0).sum() for each in swept] == [1, 7]
     assert (first_move("two-prizes", 0.71), first_move("two-prizes", 0.73)) == ("left", "right")
+
+
+def anchors(page):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    others = [ROOT / name for name in ("README.md", "CHANGELOG.md", "benchmarks/README.md")]
+    for path in [*others, *DOCS.rglob("*.md")]:
+        prose = BLOCK.sub("", path.read_text("utf-8"))
+        for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose):
+            name, _, anchor = link.partition("#")
+            target = path.parent / name if name else path
+            if not target.exists() or (anchor and anchor not in anchors(target.read_text("utf-8"))):
+                broken.append(f"{path.relative_to(ROOT)}: {link}")
+    assert not broken, "\n".join(broken)
