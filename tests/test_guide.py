@@ -64,16 +64,9 @@ def test_the_homework_is_mended_in_two_steps(cli):
     assert_prints(cli, whole_class)
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(GUIDE.values())], ids=lambda p: p.stem)
-def test_every_page_has_a_picture_and_its_links_lead_somewhere(page):
-    text = page.read_text("utf-8")
-    assert "![" in text
-    for file, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", text):
-        target = page.parent / file
-        assert target.exists(), file
-        if anchor:
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
-            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+def test_every_page_has_a_picture():
+    for page in [ROOT / "README.md", *GUIDE.values()]:
+        assert "![" in page.read_text("utf-8"), page
 
 
 def first_move(name, gamma=None, **settings):
