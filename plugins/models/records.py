@@ -7,26 +7,42 @@ from typing import Any
 import tui_dp
 from tui_dp import Row
 
-from ..reading.margins import TELLING
+from ..reading.margins import setting_named
 from . import json_table
-from .text_table import TextTable, checked_table, columns_named, is_header
+from .text_table import TextTable, checked_table, is_header
 from .transitions import environment
 
 RULES = ("gamma", "horizon", "step_limit")
+# Keys that change nothing in the model: words about it, lists of its names, a solver's settings.
+HARMLESS = re.compile(
+    r"_.*|name|title|description|comments?|notes?|author|version|date|id|source"
+    r"|(n|num)?_?(states|actions)|sweeps|\w*iterations|epsilon|theta|tolerance",
+    re.IGNORECASE,
+)
+TERMINAL = re.compile(r"(terminal|absorbing)s?_?(states?)?", re.IGNORECASE)
+GRID = re.compile(
+    r"grid|map|maze|laby|desc|layout|board|field|terrain|tile|cell|world|level|lake|rows|matrix"
+    r"|data|reward|cost"
+)
 
 
 def _parsed(file: tui_dp.File) -> tuple[str, Any] | None:
-    """The language and the contents of a file that has keys, and is valid."""
-    try:
-        if file.text.lstrip().startswith(("{", "[")):
-            return ("JSON", json.loads(file.text, parse_float=str)) if "{" in file.text else None
-        is_yaml_list = file.suffix in (".yaml", ".yml") and re.search(r"(?m)^- ", file.text)
-        if is_yaml_list or re.search(r"(?m)^ {0,4}- +\{?\w\w+: ", file.text[:20_000]):
-            from ..reading.yaml_tree import document
+    """The language and the contents of a file that has keys. Raises InputError if it is broken."""
+    text = file.text
+    if text.lstrip().startswith(("{", "[")):
+        if re.match(r"\s*\{.*\}\s*\n\s*\{", text):  # JSON Lines has a record on each line.
+            text = "[" + re.sub(r"\}(?=\s*\n\s*\{)", "},", text) + "]"
+        try:
+            return ("JSON", json.loads(text, parse_float=str)) if "{" in text else None
+        except json.JSONDecodeError as error:
+            raise file.error(f"this is not JSON: {error.msg}.", error.lineno) from None
+        except (ValueError, RecursionError):
+            raise file.error("this JSON is nested too deeply, or has an enormous number.") from None
+    is_yaml_list = file.suffix in (".yaml", ".yml") and re.search(r"(?m)^- ", text)
+    if is_yaml_list or re.search(r"(?m)^ {0,4}- +\{?\w\w+: ", text[:20_000]):
+        from ..reading.yaml_tree import document
 
-            return "YAML", document(file).value
-    except (ValueError, RecursionError):
-        pass
+        return "YAML", document(file).value
     return None
 
 
@@ -43,13 +59,17 @@ def recognise(file: tui_dp.File) -> bool:
     """It has keys, and is no YAML model, no table of Gymnasium's, and no grid with its settings."""
     if json_table.recognise(file) or re.search(r"(?m)^(map:|states:\s*\n +[^-\s])", file.text):
         return False
-    if not (parsed := _parsed(file)):
-        return False
+    try:
+        if not (parsed := _parsed(file)):
+            return False
+    except tui_dp.InputError:  # It may be Python, or a map with a list among its notes.
+        return is_header(list(dict.fromkeys(re.findall(r"""(\w+)["']? *:""", file.text[:500]))))
     top = parsed[1] if isinstance(parsed[1], dict) else {"": parsed[1]}
     if any(map(_are_records, top.values())) or "" in top:
         return True
     is_flat = not any(isinstance(value, dict) for value in top.values())
-    is_grid = is_flat and sum(map(_are_rows, top.values())) == 1 and file.text.count("{") == 1
+    grids = [GRID.search(key.lower()) for key, value in top.items() if _are_rows(value)]
+    is_grid = is_flat and len(grids) == 1 and grids[0] and file.text.count("{") == 1
     is_model = isinstance(top.get("states"), dict) and '"to"' in file.text
     return parsed[0] == "JSON" and not (is_grid or is_model)
 
@@ -62,16 +82,29 @@ def read(file: tui_dp.File) -> tuple[tui_dp.Environment, str]:
     if len(lists) != 1:
         raise file.error(
             f"this is {language} of a shape that tui-dp does not know. It reads a list of records "
-            "with the keys state, action, next, probability and reward, or a YAML model."
+            "with the keys state, action, next, probability and reward, or a YAML model. If some "
+            "of its lines hold a grid, name them, as in --set lines=2-9."
         )
     records: list[dict[str, Any]] = top.pop(lists[0])
-    start = top.pop("start", None)
-    rules = {key: top.pop(key) for key in list(top) if columns_named([key])[0] in RULES}
-    for key in filter(lambda key: TELLING.search(key.lower()), top):
-        raise file.error(f"the key {key!r} seems to be a part of the model, but is not known.")
+    rules, terminal, skipped = dict[str, Any](), list[Any](), list[str]()
+    for key, value in top.items():
+        if (rule := setting_named(key) or key) in (*RULES, "start") and rule not in rules:
+            rules[rule] = value
+        elif TERMINAL.fullmatch(key):
+            terminal += value if isinstance(value, list) else [value]
+        elif HARMLESS.fullmatch(key):
+            skipped.append(key)
+        else:
+            raise file.error(
+                f"the key {key[:30]!r} may be a part of the model, but is not known. If it is only "
+                "a note, put _ before it."
+            )
+    start = rules.pop("start", None)
     keys = list(dict.fromkeys(key for record in records for key in record))
     rows = [[*map(record.get, keys), *rules.values()] for record in records]
     cells = [Row(0, ["" if cell is None else str(cell) for cell in row]) for row in rows]
     table: TextTable = checked_table(file, [*keys, *rules], cells, 0)
-    skipped = f"; skipped {', '.join(top)}" if top else ""
-    return environment(table, {}, start), f"{language} records of transitions{skipped}"
+    for state in set(map(str, terminal)) & set(table.without_actionless_rows().cells("state")):
+        raise file.error(f"the state {state[:30]!r} is called terminal, but has transitions.")
+    remark = f"; skipped {', '.join(skipped)}" if skipped else ""
+    return environment(table, {}, start), f"{language} records of transitions{remark}"

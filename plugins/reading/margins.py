@@ -160,7 +160,9 @@ def read_margins(file: tui_dp.File, lines: Iterable[tui_dp.Line]) -> Margins:
 def says_something(text: str) -> bool:
     """Whether the line begins with a setting or a legend, however much it looks like a row."""
     statement = STATEMENT.match(text.lstrip("{\"' "))
-    return bool(take_legend(text[:MAX_LINE].strip())[0] or (statement and _key_of(statement)))
+    return bool(
+        take_legend(text[:MAX_LINE].strip())[0] or (statement and setting_named(statement["key"]))
+    )
 
 
 def number_spans(text: str, key: str | None) -> list[tuple[int, int]]:
@@ -168,7 +170,9 @@ def number_spans(text: str, key: str | None) -> list[tuple[int, int]]:
     text = _without_notes(text)
     values = [(0, len(text))]
     if key:
-        values = [each.span("value") for each in STATEMENT.finditer(text) if _key_of(each) == key]
+        values = [
+            s.span("value") for s in STATEMENT.finditer(text) if setting_named(s["key"]) == key
+        ]
     number = re.compile(NUMBER)
     return [each.span() for begin, end in values for each in number.finditer(text, begin, end)]
 
@@ -227,9 +231,9 @@ def _words(key: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).lower())
 
 
-def _key_of(statement: re.Match[str]) -> str | None:
-    """The setting that a statement gives, if it is a known one. `Maze 3` is a title."""
-    words = _words(statement["key"])
+def setting_named(key: str) -> str | None:
+    """The setting that these words name, if it is a known one. `Maze 3` is a title."""
+    words = _words(key)
     telling = " ".join(word for word in words if word not in FILLERS)
     return MEANINGS.get(telling) if telling else "size" if words == ["n"] else None
 
@@ -238,7 +242,7 @@ def _take(margins: Margins, line: tui_dp.Line, statement: re.Match[str]) -> str:
     """Add a statement to the margins, and give what is left of it: all of it, if it is prose."""
     words, assigned = _words(statement["key"]), statement["sign"] in (":", "=")
     numbers = _numbers(margins.file, line, statement["value"])
-    if key := _key_of(statement):
+    if key := setting_named(statement["key"]):
         margins.statements.append((key, Stated(line.number, numbers)))
         return ""
     is_title = any(map(TITLES.fullmatch, words))

@@ -204,6 +204,7 @@ def test_an_exit_that_pays_is_no_trap(cli, tmp_path, text, words):
     ("name", "text"),
     [
         ("m.json", json.dumps({"discount": 0.9, "sweeps": 5, "rows": RECORDS}, indent=1)),
+        ("m.jsonl", "\n".join(json.dumps(record | {"gamma": 0.9}) for record in RECORDS)),
         ("m.txt", json.dumps([record | {"gamma": 0.9} for record in RECORDS])),
         ("m.yaml", yaml.safe_dump({"gamma": 0.9, "start": 0, "transitions": RECORDS})),
     ],
@@ -218,12 +219,22 @@ def test_records_of_transitions_are_a_table(opened, name, text):
         ("m.json", '{"states": ["SG", "AB"], "moves": {"a": 1}}', "JSON of a shape"),
         ("m.txt", '[{"x": 1}, {"x": 2}]', "JSON of a shape"),
         ("m.yaml", "- S.G\n- ...", "YAML of a shape"),
-        ("m.json", json.dumps({"terminal": [2], "rows": RECORDS}), "the key 'terminal'"),
+        ("m.json", '{"walls": [[0, 1], [1, 1], [0, 0]]}', "JSON of a shape"),
+        ("m.json", json.dumps({"terminal": [2], "rows": RECORDS}), "'2' is called terminal"),
+        ("m.json", json.dumps({"config": {"gamma": 0.5}, "rows": RECORDS}), "the key 'config'"),
+        ("m.json", json.dumps(RECORDS)[:-1], "not JSON"),
+        ("m.yaml", "- state: a\n  action: x\n  next: b\n reward: 2", "line 4.*not YAML"),
     ],
 )
 def test_a_structured_file_is_refused_as_what_it_is(opened, name, text, words):
     with pytest.raises(InputError, match=words):
         opened(text, name)
+
+
+def test_the_keys_beside_records_are_obeyed(opened):
+    moves = [{"from": a, "action": "go", "to": b, "reward": 2} for a, b in ("bc", "ab")]
+    rules = {"initial_state": "a", "discount_factor": 0.5, "terminal_states": ["c"]}
+    assert tui_dp.solve(opened(json.dumps(rules | {"moves": moves}))).start_value == 3
 
 
 def test_a_table_with_no_actions_is_a_markov_reward_process(opened):
