@@ -492,7 +492,7 @@ def _best_format(file: tui_dp.File, options: MapOptions) -> str:
         return "berkeley"
     if all(re.search(sign, text[:5000], re.M) for sign in (r"^\s*type \w+", r"^\s*height +\d")):
         return "movingai"
-    if hex_walls.recognise(file):
+    if options.legend.keys() <= {hex_walls.ROOM} and hex_walls.recognise(file):
         return "hex-walls"
     if not {"|", "-", "+"} & {*options.legend} and thin_walls.recognise(file):
         return "thin-walls"
@@ -546,7 +546,8 @@ def _format_of_amounts(sheet: Sheet, named: Roles, amounts: dict[str, float]) ->
 
 def legend_of(file: tui_dp.File) -> Legend:
     """The best guess at the file's grid, whether or not it opens."""
-    options = MapOptions.of(file.settings)
+    # The other settings are as typed, and are checked only when the file is opened.
+    options = replace(MapOptions.of(file.settings), rules={})
     with suppress(tui_dp.InputError):
         name = file.settings["format"] if is_named(file) else _best_format(file, options)
         return Drawing(FORMATS.get(name, TILES), file, options).legend()

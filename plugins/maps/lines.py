@@ -23,6 +23,8 @@ from .spacing import BLANK, MISSING, WALLS, Drawn, Spacing, floor_is_blank
 
 LETTERS = frozenset("SGEABDFHXOTCPWsgeabdfhxotcpw")  # all that some format takes for a tile
 SAMPLE = 200  # lines that are enough to tell a map's habits
+AS_EMOJI = "\ufe0f"  # follows some pictures, and is no tile of its own
+SIZE = re.compile(r"\d+ +\d+")
 RULE = re.compile(r"([-=~*#/])\1{2,}|```\w*")
 QUOTED = re.compile(r"""(?:(?:\s*\w+\s*[=:]\s*r?)?(?:"{3}|'{3})\\?)?(.*?)(?:"{3}|'{3})?""")
 LISTED = re.compile(
@@ -45,15 +47,17 @@ class MapLines:
 def classified(file: tui_dp.File, lines: Sequence[Line], options: MapOptions) -> MapLines:
     """Raises InputError if no line could be a row. Within `options.lines` none is in doubt."""
     letters, sure = LETTERS | options.letters, bool(options.lines)
-    filled = [line for line in (_bare(each, letters) for each in lines) if not _is_blank(line)]
+    spelt = {number for number, text in lines if options.spells(text)}
+    bare = (Drawn(*line) if line.number in spelt else _bare(line, letters) for line in lines)
+    filled = [line for line in bare if line.number in spelt or not _is_blank(line)]
     is_text = {n: is_comment(text, letters) or is_prose(text, letters) for n, text, _ in filled}
-    habits = _Habits(file, filled, is_text, sure)
+    habits = _Habits(file, filled, is_text, options)
     rows = [line for line in filled if habits.is_row(line)]
     if not rows:
         raise _no_map(file)
     taken = {row.number for row in rows}
     found = MapLines(rows, [], habits.spacing, [x for x in lines if x.number not in taken], [])
-    blanks = {number: Drawn(number, text) for number, text in lines if Line(number, text).blank}
+    blanks = {line.number: Drawn(*line) for line in found.others if line.blank}
     floor = habits.blank_rows(rows, blanks)
     found.rows = sorted([*rows, *floor])
     if not sure:
@@ -77,6 +81,7 @@ def _is_blank(line: Drawn) -> bool:
 
 def _bare(line: Line, letters: Set[str]) -> Drawn:
     """A row loses the remark beside it, and the quotes or brackets of the code around it."""
+    line = Line(line.number, line.text.replace(AS_EMOJI, ""))
     row, offset = without_remark(line.text), 0
     # A note such as `S (the start)` has a remark too, but is no row.
     if row != line.text and (len(row.strip()) < 2 or is_comment(row) or is_prose(row, letters)):
@@ -121,9 +126,14 @@ class _Habits:
     """The spacing, the width and the symbols of the lines that are plainly drawn."""
 
     def __init__(
-        self, file: tui_dp.File, lines: Sequence[Drawn], is_text: dict[int, bool], sure: bool
+        self,
+        file: tui_dp.File,
+        lines: Sequence[Drawn],
+        is_text: dict[int, bool],
+        options: MapOptions,
     ) -> None:
-        self.file, self.is_text, self.sure = file, is_text, sure
+        self.file, self.is_text, self.options = file, is_text, options
+        self.sure = bool(options.lines)
         plain, numbers, words, rules = (list[Drawn]() for _ in range(4))
         for line in [each for each in lines if not is_text[each.number]][:SAMPLE]:
             text = line.text.strip(" \t,;")
@@ -135,7 +145,9 @@ class _Habits:
         alike = _most_alike(sorted(words + prose))
         if len(alike) > 1 and _length(alike) >= max(_length(plain), _length(numbers)):
             plain = sorted(plain + alike)
-        body = plain or _most_alike(sorted(numbers + words) or rules or prose * sure)
+        # With nothing else to go by, even `S=G` is a row, if the user says so.
+        said = [line for line in lines[:SAMPLE] if self.sure or options.spells(line.text)]
+        body = plain or _most_alike(sorted(numbers + words) or rules or said)
         if not body:
             raise _no_map(file)
         self.body = {line.number for line in body}
@@ -143,7 +155,7 @@ class _Habits:
         walls = [line for line in rules if line.text.strip()[0] in "".join(x.text for x in body)]
         counts = {len(line.text.split()) for line in body}
         even = [line for line in numbers if {len(line.text.split())} == counts != {1}]
-        self.spacing = Spacing.of([line.text for line in sorted({*body, *walls, *even})])
+        self.spacing = Spacing.of([line.text for line in sorted({*body, *walls, *even})], options)
         self.cells = [self.spacing.cells(file, line) for line in body]
         self.width = usual_width([len(_trimmed(row)) for row in self.cells])
         if self.spacing.is_separated:
@@ -151,7 +163,7 @@ class _Habits:
             self.cells += [cells for cells in numeric_rows if len(cells) == self.width]
         self.symbols = {cell for row in self.cells for cell in set(_trimmed(row))}
         self.numeric = any(tui_dp.cell_number(cell) is not None for cell in self.symbols)
-        self.blank_floor = floor_is_blank(self.cells) or (
+        self.blank_floor = floor_is_blank(self.cells, options.floors) or (
             not self.spacing.is_separated and any(BLANK in "".join(r).strip() for r in self.cells)
         )
 
@@ -160,6 +172,10 @@ class _Habits:
         text = line.text.strip(" \t,;")
         if line.number in self.body:
             return True
+        if not self.spacing.is_separated and len(line.text.rstrip()) == self.width:
+            are_slashes = text.startswith("//") and not (BLANK in text or is_prose(text))
+            if are_slashes or (self.options.spells(line.text) and not SIZE.fullmatch(text)):
+                return True
         if text.startswith(("//", "```")) or (self.is_text[line.number] and says_something(text)):
             return False
         cells = _trimmed(self.spacing.cells(self.file, line))
@@ -299,7 +315,7 @@ def _take_heading(file: tui_dp.File, found: MapLines, sure: bool) -> None:
         return
     is_separated, first_column = found.spacing.is_separated, [row[0] for row in body if row]
     size = sorted(cell for cell in top if cell != BLANK) == sorted(map(str, (len(body), len(top))))
-    has_corner = top[0] == BLANK and len(body) > 1 and _counts_up(first_column)
+    has_corner = BLANK in top[:1] and len(body) > 1 and _counts_up(first_column)
     if has_corner and (_counts_up(top[1:]) or _are_names(top[1:], body)):
         found.labels = line.number
     elif is_separated and size and BLANK in top and not any(BLANK in row for row in body):

@@ -114,7 +114,8 @@ class Drawing:
         return self.sheet.margins.rules(defaults, self.options.rules, also=(*ENDS, "size"))
 
     def is_set(self, rule: str) -> bool:
-        return self.options.rules.get(rule) is not None or bool(self.sheet.margins.stated(rule))
+        given = (self.options.rules.get(rule), self.sheet.file.settings.get(rule))
+        return given != (None, None) or bool(self.sheet.margins.stated(rule))
 
     def has(self, role: str) -> bool:
         """Whether some symbol has this role, or a cell is given for it."""
@@ -144,9 +145,10 @@ class Drawing:
                 self.roles.pop(symbol, None)
                 self.roles |= {symbol: role} if (role := likelier[symbol]) else {}
         unknown = [symbol for symbol in sheet.counts if symbol not in self.roles]
-        # Of two lone symbols, the first is more likely the start.
+        # The commonest is likely the floor, and of two lone symbols the first the start.
         lone = [symbol for symbol in unknown[:20] if sheet.counts[symbol] == 1]
-        for symbol in [*sorted(lone, key=sheet.first_cell), *unknown]:
+        common = [symbol for symbol in unknown if sheet.counts[symbol] > 1]
+        for symbol in [*common, *sorted(lone, key=sheet.first_cell), *unknown]:
             self.roles.setdefault(
                 symbol, self._likeliest(symbol) if len(unknown) < 200 else "floor"
             )
@@ -231,6 +233,9 @@ def world_of(drawing: Drawing) -> tuple[World, str]:
     if drawing.line_doubts or drawing.questions:
         raise drawing.question()
     sheet, world = drawing.sheet, drawing.blank
+    for name, (role, _) in options.legend.items():
+        if role in ENDS and not drawing.has(role):
+            raise sheet.file.error(f"legend: the {role} is {name!r}, but no cell holds that.")
     names = [ground.name for ground in world.legend]
     trap = "hole" if "hole" in names else "trap"
     roles = {s: trap if role == "trap" else role for s, role in drawing.roles.items()}

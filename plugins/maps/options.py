@@ -49,6 +49,17 @@ class MapOptions:
         parts = [part for word in self.symbols.values() for part in word.split(",")]
         return frozenset("".join(part for part in (*parts, *self.legend) if part != "space"))
 
+    @property
+    def floors(self) -> frozenset[str]:
+        """The legend's plain floors, beside which a blank is spacing unless it is named too."""
+        plain = (name for name, meaning in self.legend.items() if meaning == ("floor", None))
+        return frozenset(() if "space" in self.legend else plain)
+
+    def spells(self, text: str) -> bool:
+        """Whether the line has one of the legend's symbols, and else only the commonest tiles."""
+        symbols = set(text) if self.legend else set()
+        return not symbols.isdisjoint(self.legend) and symbols <= {*self.legend, *"#.SG "}
+
     def names(self, role: str) -> bool:
         return role in self.symbols or role in self.cells
 

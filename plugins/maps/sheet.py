@@ -20,6 +20,8 @@ from .lines import classified, is_wall, usual_width
 from .options import MAX_LINES, Cell, MapOptions, line_numbers
 from .spacing import BLANK, WALLS, Drawn, Spacing, floor_is_blank
 
+Columns = tuple[int, int, list[int]]  # where the map begins and ends, and each row's length
+
 
 class Rooms(NamedTuple):
     """The thin walls between a sheet's cells."""
@@ -103,12 +105,14 @@ def lines_of(file: tui_dp.File) -> list[Line]:
         raise file.error(f"a map may have at most {MAX_LINES:,} lines.")
     lines, wanted = tui_dp.split_lines(file), line_numbers(file.settings.get("lines"))
     lines = lines if lines[-1].text else lines[:-1]
+    if wanted and min(wanted) > len(lines):
+        raise file.error(f"lines begins at {min(wanted)}, but the last line is {len(lines)}.")
     return [line for line in lines if line.number in wanted] if wanted else lines
 
 
 def sheet_of(file: tui_dp.File, options: MapOptions) -> Sheet:
     """The grid that is drawn or pasted in the file. Raises InputError if there is none."""
-    key = ("sheet", options.letters, options.lines)
+    key = ("sheet", options.letters, options.floors, options.lines)
     if key not in file.cache:
         try:
             file.cache[key] = _pasted(file, options) or drawn_in(file, lines_of(file), options)
@@ -126,6 +130,8 @@ class _BrokenListError(LineError):
 
 
 def _pasted(file: tui_dp.File, options: MapOptions) -> Sheet | None:
+    if "[" in options.legend:
+        return None
     lines, shown = lines_of(file), file
     if options.lines:  # The other lines turn to spaces, so that every cell keeps its place.
         texts = enumerate(file.text.split("\n"), 1)
@@ -150,7 +156,8 @@ def drawn_in(file: tui_dp.File, lines: Sequence[Line], options: MapOptions) -> S
     found = classified(file, lines, options)
     labels = 1 if found.labels else 0
     cells = [row[1:] for row in found.cells] if labels else found.cells
-    sheet = rectangle(file, found.rows, cells, found.others, is_typed=True)
+    columns = _typed_columns(cells, floor_is_blank(cells, options.floors))
+    sheet = rectangle(file, found.rows, cells, found.others, columns)
     sheet.margins.doubts[:0] = found.doubts
     if sheet.separated and sheet.codes.shape[1] == 1 and not options.lines:
         complaint = "this is a single column of numbers, which is seldom a map."
@@ -164,19 +171,12 @@ def rectangle(
     rows: Sequence[Drawn],
     cells: Sequence[Sequence[str]],
     others: Iterable[Line],
-    is_typed: bool = False,
+    columns: Columns | None = None,
 ) -> Sheet:
-    """A sheet of the cells of these rows, with the `others` as its margins.
-
-    If the map `is_typed`, the blanks at the ends of its rows may have been added or lost.
-    """
+    """A sheet of these rows' cells, or of their `columns`, with the `others` as its margins."""
     texts = [row for row in cells if isinstance(row, str)]
     separated, lengths = len(texts) < len(cells), [len(row) for row in cells]
-    begin, end = 0, max(lengths)
-    if is_typed and separated:
-        begin, end, lengths = _field_columns(cells, floor_is_blank(cells))
-    elif is_typed:
-        begin, end, lengths = _character_columns(texts, floor_is_blank(cells))
+    begin, end, lengths = columns or (0, max(lengths), lengths)
     if end <= begin:
         raise file.error("the rows of this map are empty.", rows[0].number)
     check_size(len(rows), end - begin)
@@ -205,8 +205,14 @@ def rectangle(
     return Sheet(margins, symbols, codes, rows, drawing, separated, uneven, begin)
 
 
-def _field_columns(rows: Sequence[Sequence[str]], blank_floor: bool) -> tuple[int, int, list[int]]:
-    """The map's columns, and each row's length. Spreadsheets pad a table with empty columns."""
+def _typed_columns(rows: Sequence[Sequence[str]], blank_floor: bool) -> Columns:
+    """The blanks at the ends of typed rows may have been added or lost."""
+    texts = [row for row in rows if isinstance(row, str)]
+    return _character_columns(texts, blank_floor) if texts else _field_columns(rows, blank_floor)
+
+
+def _field_columns(rows: Sequence[Sequence[str]], blank_floor: bool) -> Columns:
+    """Spreadsheets pad a table with empty columns."""
     lengths = [len(row) for row in rows]
     begin = min(map(_leading_blanks, rows))
     end = max(len(row) - _leading_blanks(row[::-1]) for row in rows)
@@ -219,8 +225,8 @@ def _leading_blanks(cells: Sequence[str]) -> int:
     return next((place for place, cell in enumerate(cells) if cell != BLANK), len(cells))
 
 
-def _character_columns(rows: Sequence[str], blank_floor: bool) -> tuple[int, int, list[int]]:
-    """Likewise. Editors trim trailing spaces, and people leave stray ones."""
+def _character_columns(rows: Sequence[str], blank_floor: bool) -> Columns:
+    """Editors trim trailing spaces, and people leave stray ones."""
     texts = [row.rstrip() for row in rows]
     lengths, end = [len(text) for text in texts], max(map(len, texts))
     indents = {len(text) - len(text.lstrip()) for text in texts}

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Literal, NamedTuple
 
 import tui_dp
 from tui_dp import Line
+
+from .options import MapOptions
 
 BLANK = " "
 BLOCKS = "█▓▒░■"
@@ -37,15 +39,16 @@ class Spacing(NamedTuple):
     indent: int = 0  # before every other character
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> Spacing:
-        """The spacing of these rows."""
-        if separator := tui_dp.find_separator([Line(0, text) for text in texts]):
+    def of(cls, texts: Sequence[str], options: MapOptions) -> Spacing:
+        """The spacing of these rows. What the legend names is a tile, and no separator."""
+        separator = tui_dp.find_separator([Line(0, text) for text in texts])
+        if separator and separator not in options.legend:
             return cls("field", separator)
-        if all(map(BARRED.fullmatch, texts)):
+        if "|" not in options.legend and all(map(BARRED.fullmatch, texts)):
             return cls("field", "|")
         if _are_words(texts):
             return cls("word")
-        blank_floor = floor_is_blank(texts)
+        blank_floor = floor_is_blank(texts, options.floors)
         spaced = SPACED_WITH_BLANKS if blank_floor else SPACED
         if 2 * sum(bool(spaced.fullmatch(text.strip())) for text in texts) <= len(texts):
             return cls()
@@ -120,13 +123,17 @@ def _are_words(texts: Sequence[str]) -> bool:
     return has_amounts or (3 * numeric > len(words) and regular)
 
 
-def floor_is_blank(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether no symbol in sight could be the floor."""
+def floor_is_blank(rows: Sequence[Sequence[str]], floors: Set[str]) -> bool:
+    """Whether no symbol in sight could be the floor, or is one of these `floors`."""
     symbols = {symbol for row in rows for symbol in set(row)}
     if "P" in symbols and sum(row.count(".") for row in rows) == 1:
         symbols.remove(".")  # That is Pacman's food.
     ice = sum(row.count(letter) for row in rows for letter in symbols & set("FfHh"))
-    if not symbols.isdisjoint(FLOORS) or ice > 2 or (ice and symbols <= set("SFHGsfhg ")):
+    if (
+        not symbols.isdisjoint({*FLOORS, *floors})
+        or ice > 2
+        or (ice and symbols <= set("SFHGsfhg "))
+    ):
         return False
     numbers = map(tui_dp.cell_number, symbols)
     if 3 * sum(row.count(BLANK) for row in rows) >= sum(map(len, rows)):

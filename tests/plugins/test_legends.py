@@ -23,6 +23,18 @@ def start_value(env):
         ("S+.G\n....", "+=floor:0.5", -1.5),
         ("S=:\n  G", "==wall :=cliff space=floor", -3),
         ("S 0 7", "S=start 0=floor 7=exit", 6),
+        # Beside the legend's floor, blanks only set the tiles apart.
+        ("K + Z", "K=start +=floor Z=goal", -2),
+        ("|K|+|+|\n|W|W|+|\n|Z|+|+|", "K=start +=floor W=wall Z=goal", -6),
+        # What the legend names is a tile, however much it looks like something else.
+        ("S=G", "==floor", -2),
+        ("S[[\n..G", "[=wall", -3),
+        ("S...\n[ab]\n...G", "[=floor ]=wall a=wall b=wall", -5),
+        ("S,,.\n,,,,\n.,,G", ",=floor", -5),
+        ("S...\nlava\n...G", "l=floor a=trap v=trap", -5),
+        ("D53\nD56", "D=wall 5=floor 3=start 6=goal", -1),
+        ("2 3\nK+W\n++Z", "K=start +=floor W=wall Z=goal", -3),
+        ("🐭⬛\ufe0f🧀\n⬜\ufe0f⬜\ufe0f⬜\ufe0f", "🐭=start ⬛=wall ⬜=floor 🧀=goal", -4),
     ],
 )
 def test_a_legend_gives_each_symbol_its_role_and_reward(opened, text, legend, value):
@@ -40,6 +52,17 @@ def test_a_misspelt_legend_is_refused(opened, legend, words):
         opened("SWG", legend=legend)
 
 
+def test_a_goal_that_the_map_lacks_is_not_made_up(opened):
+    with pytest.raises(InputError, match="the goal is 'Z', but no cell"):
+        opened("S..\n...", legend="Z=goal")
+
+
+def test_lines_may_begin_with_an_empty_row_but_not_beyond_the_file(opened):
+    assert start_value(opened("\nS#G\n # ", lines="1-3")) == -4
+    with pytest.raises(InputError, match="the last line is 1"):
+        opened("S.G", lines="4")
+
+
 def legend_of(tmp_path, text, **settings):
     (tmp_path / "m.txt").write_text(text)
     return Registry().legend_of(tmp_path / "m.txt", settings)
@@ -49,6 +72,11 @@ def test_the_legend_of_a_file_has_its_lines_and_symbols(tmp_path):
     legend = legend_of(tmp_path, "My maze\ngamma = 0.5\nS#G\n...")
     assert [line.kind for line in legend.lines] == ["note", "setting", "row", "row"]
     assert legend.settings() == {"lines": "2-4", "legend": ".=floor #=wall G=goal S=start"}
+
+
+@pytest.mark.parametrize("setting", ["noise", "discount", "success_rate", "misspelt"])
+def test_no_other_setting_hides_the_legend(tmp_path, setting):
+    assert len(legend_of(tmp_path, "SF\nHG", **{setting: "0.5"}).symbols) == 4
 
 
 def test_a_model_has_no_legend(tmp_path):
@@ -88,6 +116,8 @@ def test_a_question_names_its_cause(opened, text, words):
         ("SWG\n...", "W=wall"),
         ("K++#\n+#+Z", "+=floor K=start Z=goal"),
         ("0,0,nan\nS,0,-4", "nan=wall"),
+        ("S..\n//.\n..G", "/=wall"),
+        ("K+W\n++Z", "+=floor K=start W=goal Z=wall"),
         ("c..#\n...G", "c=start"),
         ("E = enemy\nSE#\n..G", "E=trap"),
         ("0,,6\nS,0,-4\n0,0,0", "space=wall"),
