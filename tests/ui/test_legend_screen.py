@@ -79,6 +79,22 @@ async def test_one_of_two_maps_is_picked_by_its_first_and_last_line():
         assert "start value -4.000" in await user.press("down right_square_bracket")
 
 
+async def test_every_line_of_a_long_file_can_be_reached(monkeypatch):
+    monkeypatch.setattr("tui_dp.ui.legend_screen.MOST_ROWS", 6)
+    Path("m.txt").write_text("S.\n" + "..\n" * 18 + ".G")
+    async with using("m.txt", SMALL) as user:
+        await user.press("f tab" + " down" * 9)
+        assert "start value -10.00" in await user.press("right_square_bracket")
+        assert "start value -20.00" in await user.press("ctrl+end right_square_bracket")
+
+
+async def test_how_cells_are_counted_is_asked_beside_the_legend():
+    Path("m.txt").write_text("4 4\n1 1\n2 2\n...#\n..##\n....\n....\n")
+    async with using("m.txt", SMALL) as user:
+        assert "ROW,COL from 1" in await user.press("r")
+        assert "start=0,0" in await user.press("down enter") and repeated(user) == -2
+
+
 @pytest.mark.parametrize("symbol", ["[", "=", "\\", " ", "'"])
 async def test_any_symbol_is_shown_as_text_and_quoted_in_the_command(symbol):
     Path("my [b]map.txt").write_text(f".S.\n.{symbol}.\n.G.\n")

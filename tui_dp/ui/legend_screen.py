@@ -38,7 +38,7 @@ from .widgets import CanvasWidget, hints
 
 Item = TypeVar("Item")
 
-MOST_ROWS = 400  # A longer table would be slow to fill, so it lists its two ends.
+MOST_ROWS = 400  # A longer table would be slow to fill, so it holds those around the cursor.
 MOST_COLUMNS = 120  # of a line
 COMMAND_ROWS = 4
 MEANINGS = {
@@ -64,24 +64,41 @@ class Rows(DataTable[Text], Generic[Item]):
         self.border_title, self.headings = text(title), columns
         self.show_header = any(columns)
         self.items: Sequence[Item] = ()
+        self.first = 0  # the place of the item in the table's first row
+        self.cells: Callable[[Item], Sequence[str]] = lambda _: ()
 
     @property
     def chosen(self) -> Item | None:
         """The item under the cursor."""
-        return self.items[self.cursor_row] if self.items else None
+        return self.items[self.first + self.cursor_row] if self.items else None
 
     def show(self, items: Sequence[Item], cells: Callable[[Item], Sequence[str]]) -> None:
         """A row whose first cell is a question mark is in doubt. The cursor keeps its place."""
-        if len(items) > MOST_ROWS:
-            items = [*items[: MOST_ROWS // 2], *items[-MOST_ROWS // 2 :]]
-        place, scrolled, self.items = self.cursor_row, self.scroll_y, items
+        self.items, self.cells = items, cells
+        self.go_to(self.first + self.cursor_row)
+
+    def go_to(self, place: int) -> None:
+        """Fill the table with the items around this one, and put the cursor on it."""
+        first = max(0, min(place - MOST_ROWS // 2, len(self.items) - MOST_ROWS))
+        scrolled, self.first = self.scroll_y + self.first - first, first
         doubtful = "bold" if self.app.no_color else f"bold {self.app.current_theme.accent}"
         self.clear(columns=True).add_columns(*self.headings)
-        for row in map(cells, items):
+        for row in map(self.cells, self.items[first : first + MOST_ROWS]):
             style = doubtful.replace("ansi_", "") if row[0] == "?" else ""
             self.add_row(*(Text(printable(cell), style) for cell in row))
         self.scroll_y = scrolled
-        self.move_cursor(row=place)
+        self.move_cursor(row=place - first)
+
+    def on_data_table_row_highlighted(self) -> None:
+        place = self.first + self.cursor_row
+        if self.cursor_row in (0, MOST_ROWS - 1) and 0 < place < len(self.items) - 1:
+            self.go_to(place)
+
+    def action_scroll_top(self) -> None:
+        self.go_to(0)
+
+    def action_scroll_bottom(self) -> None:
+        self.go_to(len(self.items) - 1)
 
 
 class Lines(Rows[FileLine]):
@@ -238,8 +255,6 @@ class LegendScreen(Screen[Opened | None]):
         self.question.display = bool(legend.lines or self.readings)
         had_symbols = bool(self.symbols.items)
         self.lines.show(legend.lines, _line_cells)
-        if len(legend.lines) > MOST_ROWS:
-            self.lines.border_subtitle = f"the first and last {MOST_ROWS // 2} lines"
         self.symbols.show(legend.symbols, self._symbol_cells)
         self.symbols.display = bool(legend.symbols)
         guesses = sum(symbol.in_doubt for symbol in legend.symbols)
@@ -255,8 +270,8 @@ class LegendScreen(Screen[Opened | None]):
         """The cursor starts on the first symbol in doubt, or else on the first such line."""
         symbols = [row for row, symbol in enumerate(self.symbols.items) if symbol.in_doubt]
         lines = [row for row, line in enumerate(self.lines.items) if line.kind == "doubt"]
-        self.symbols.move_cursor(row=min(symbols, default=0))
-        self.lines.move_cursor(row=min(lines, default=0))
+        self.symbols.go_to(min(symbols, default=0))
+        self.lines.go_to(min(lines, default=0))
         has_symbols = bool(symbols or (self.symbols.items and not lines))
         self.set_focus(self.symbols if has_symbols else self.lines)
 

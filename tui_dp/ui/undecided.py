@@ -10,11 +10,9 @@ from typing import Any
 
 from ..base.errors import AmbiguousError, InputError, Reading
 from ..base.text import shell_word
-from ..host.legend import ROLES, FileLine, Legend, LegendError, Symbol
+from ..host.legend import FileLine, Legend, LegendError, Symbol
 from ..host.registry import Registry
 from ..host.settings import spelt
-
-SAID_BY_A_LEGEND = {*ROLES, "hole", "lines", "legend"}
 
 
 def file_named(what: object, error: InputError) -> str | None:
@@ -59,11 +57,9 @@ class Undecided:
 
     @property
     def readings(self) -> list[Reading]:
-        """The answers to the file's question that a legend cannot give, such as a format."""
+        """The answers that a legend cannot give, such as how cells are counted."""
         readings = self.error.readings if isinstance(self.error, AmbiguousError) else []
-        if not self.legend:
-            return readings
-        return [each for each in readings if SAID_BY_A_LEGEND.isdisjoint(each.settings)]
+        return [each for each in readings if "legend" not in each.settings]
 
     @property
     def can_be_settled(self) -> bool:
