@@ -197,8 +197,9 @@ def test_thin_walls_are_drawn_between_cells_and_not_along_one_edge():
     assert [row.count("▐") for row in rows] == [1, 1, 0, 2, 2]  # as on Gymnasium's map
 
 
+@pytest.mark.parametrize("shaded", [False, True])
 @pytest.mark.parametrize("width", range(100, 160, 7))
-def test_large_digits_have_large_arrows(width):
+def test_large_digits_have_large_arrows(width, shaded):
     view, spec = solved("FrozenLake-v1")
-    text = view.draw(spec, width, 40).canvas.text()
+    text = view.draw(replace(spec, shaded=shaded), width, 40).canvas.text()
     assert ("0.542" in text) == ("←" in text)

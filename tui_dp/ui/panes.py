@@ -114,7 +114,8 @@ class ViewPane(CanvasWidget):
 
         def paint(width: int, height: int) -> Canvas:
             self.drawing = options.view.draw(
-                replace(spec, palette=self.palette),  # The theme may have changed since.
+                # The theme may have changed since.
+                replace(spec, palette=self.palette, half_blocks=not self.app.has_class("ascii")),
                 width,
                 height,
                 zoom=options.zoom,

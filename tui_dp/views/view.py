@@ -30,6 +30,7 @@ class DrawSpec(Display):
     palette: Palette
     _: KW_ONLY
     shaded: bool = False  # use shades of one ink, for want of colours or half blocks
+    half_blocks: bool = True  # whether large type may use them
 
     def tints(self, numbers: Floats) -> Indices:
         """The colour on the ramp for each of the numbers."""

@@ -53,7 +53,7 @@ class BoardCells:
         self.shows_q_values = wants_q and self.roomy and self.width >= 13
         self.font: Font | None = None
         if not self.shows_q_values:  # An arrow needs a row or two columns on each side.
-            self.font = font_for(self.height - 2, self.width - 5, half_blocks=not spec.shaded)
+            self.font = font_for(self.height - 2, self.width - 5, spec.half_blocks)
         self._place_number()
         self.marks: list[LegendEntry] = []  # those that have been drawn, for the legend
         shape = (count, size.height, size.width)

@@ -72,7 +72,11 @@ def put_arrows(cells: BoardCells, which: Mask, arrows: Arrows) -> None:
         cells.put(undecided, *dot, "·", BOLD)
         cells.explain(undecided, entry(ALL_TIE, TEXT, flags=BOLD))
     ink, style = (MARK, BOLD) if cells.large_arrows else (TEXT, BOLD | REVERSE)
-    cells.explain(changed, LegendEntry(arrow, ink, "action changed", flags=style, brief="changed"))
+    mark = LegendEntry(arrow, ink, "action changed", flags=style, brief="changed")
+    if cells.large_arrows and cells.spec.shaded:  # There is no colour to say it.
+        cells.put(changed, cells.height - 1, cells.width - len(mark.brief) - 1, mark.brief)
+    else:
+        cells.explain(changed, mark)
     cells.explain(
         passed_over, LegendEntry(arrow, TEXT, "as good, not taken", flags=DIM, brief="as good")
     )

@@ -134,7 +134,7 @@ class Faces:
             card.paper[rows, x : x + width] = self.tints[state]
             ink = int(spec.palette.ink_on[self.tints[state]])
         band, lines = rows.stop - rows.start, [text]
-        font = font_for(band - 1, width, half_blocks=not spec.shaded)
+        font = font_for(band - 1, width, spec.half_blocks)
         if font and np.isfinite(value) and self._all_fit(font, width - 2):
             lines = large_number(font, value, width - 2)
         for y, line in enumerate(lines, rows.start + (band - len(lines)) // 2):
