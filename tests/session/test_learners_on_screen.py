@@ -33,7 +33,9 @@ def test_a_move_is_written_out(name, costs):
     scene = session.timeline().scene
     assert (scene.where, scene.backed_up) == ("episode 2 · move 1", 0)
     assert scene.user_values.tolist() == [2.5, 4]
-    assert f"at 0 it chose on and reached 1, {'cost' if costs else 'reward'} 2" in step_line(scene)
+    assert f"in state 0 it chose on and reached 1, {'cost' if costs else 'reward'} 2" in step_line(
+        scene
+    )
     text = panel(scene, 0)
     assert "how move 1 got 2.500" in text
     assert "= 1.000 + 0.5 × (4.000 − 1.000)" in text and "= 2 + 0.5 × 4.000" in text

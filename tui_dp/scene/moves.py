@@ -83,7 +83,7 @@ def update_line(scene: Scene, update: Update) -> str:
     old, new = number(update.old), number(update.new)
     change = f"stayed {new}" if update.old == update.new else f"{old} → {new}"
     return (
-        f"at {state_name(env, update.state)} it {verb} {action} and {result}, {paid}: "
+        f"in state {state_name(env, update.state)} it {verb} {action} and {result}, {paid}: "
         f"{'V' if scene.learnt is None else 'Q'} {change}"
     )
 

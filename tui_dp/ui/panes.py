@@ -245,7 +245,10 @@ class Panes(Container):
             options = look_ahead(scene, backup.state)
             painter = partial(draw_state, view, scene, options, backup)
             run = f"{RUN_NAMES[0]}: " if len(contents.timeline.runs) > 1 else ""
-            self.inspector.show(painter, run + view.state_title(backup.state))
+            title = run + view.state_title(backup.state)
+            if self._arrangement.panel_width == PANEL_WIDTHS[-1]:
+                title = title.replace(", column ", ", col ")
+            self.inspector.show(painter, title)
         else:
             self.inspector.show(Canvas, "wall")
         returns, timeline = contents.overlay.returns, contents.timeline

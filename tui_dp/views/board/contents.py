@@ -78,7 +78,7 @@ def put_arrows(cells: BoardCells, which: Mask, arrows: Arrows) -> None:
     else:
         cells.explain(changed, mark)
     cells.explain(
-        passed_over, LegendEntry(arrow, TEXT, "as good, not taken", flags=DIM, brief="as good")
+        passed_over, LegendEntry(arrow, TEXT, "as good, not taken", flags=DIM, brief="just as good")
     )
 
 
@@ -201,7 +201,7 @@ def explain_pays(cells: BoardCells, pays: Floats) -> None:
     if paying.any():
         env = cells.spec.env
         example, meaning = exit_amount(env, pays[paying].max()), f"{nouns(env).reward} at an end"
-        cells.marks.append(LegendEntry(example, TEXT, meaning, flags=BOLD))
+        cells.marks.append(LegendEntry(example, TEXT, meaning, flags=BOLD, brief=nouns(env).reward))
 
 
 def _label_trapped(cells: BoardCells) -> None:

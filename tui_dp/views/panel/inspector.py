@@ -94,12 +94,12 @@ def _draw_actions(
         remark = "no episode acts here"
         if not scene.env.acting[state] and end + len(remark) < width:
             canvas.right(0, remark, MUTED)
-        elif above == 1 and end + len(loss) + 6 < width:
-            canvas.right(0, f"Q · {loss}", MUTED)
+        elif above == 1 and end + len(loss) + 7 < width:
+            canvas.right(0, f"Q ▆▆ {loss}", MUTED)
     if above > 1:
         canvas.write(above - 1, 0, _heading(scene, width - len(loss) - 1), MUTED)
         canvas.right(above - 1, loss, MUTED)
-    canvas.paste(above, 0, _draw_bars(view, scene, options, width, height - above))
+    canvas.paste(above, 0, _draw_bars(view, scene, options, width, height - above, above > 0))
     return canvas
 
 
@@ -118,9 +118,14 @@ def _heading(scene: Scene, width: int) -> str:
 
 
 def _draw_bars(
-    view: View[Any], scene: Scene, options: list[JudgedAction], width: int, height: int
+    view: View[Any],
+    scene: Scene,
+    options: list[JudgedAction],
+    width: int,
+    height: int,
+    headed: bool,
 ) -> Canvas:
-    """A row for each action, or for those that matter most."""
+    """A row for each action, or for those that matter most. Unless `headed`, it names its parts."""
     canvas, listed = Canvas(width, height), options
     if len(options) > height:
         ranked = sorted(
@@ -132,6 +137,9 @@ def _draw_bars(
     worst = max(filter(math.isfinite, losses), default=0.0) or 1.0
     tags = _tags(listed, losses, scene.follows_policy, roomy=width >= 36)
     texts = [number(option.q) for option in listed]
+    if not headed:
+        texts = [f"Q {text:>{max(map(len, texts))}}" for text in texts]
+        tags = [f"{nouns(scene.env).loss} {tag}" if tag[0].isdigit() else tag for tag in tags]
     labels = [view.action_label(option.action) for option in listed]
     numbers_width = max(map(len, texts)) + max(map(len, tags)) + 2
     label_width = _label_width(labels, width - numbers_width)
