@@ -72,10 +72,10 @@ def put_arrows(cells: BoardCells, which: Mask, arrows: Arrows) -> None:
         cells.put(undecided, *dot, "·", BOLD)
         cells.explain(undecided, entry(ALL_TIE, TEXT, flags=BOLD))
     ink, style = (MARK, BOLD) if cells.large_arrows else (TEXT, BOLD | REVERSE)
-    mark = LegendEntry(arrow, ink, "action changed", flags=style, brief="changed")
     if cells.large_arrows and cells.spec.shaded:  # There is no colour to say it.
-        cells.put(changed, cells.height - 1, cells.width - len(mark.brief) - 1, mark.brief)
+        cells.put(changed, cells.height - 1, cells.width - len("new arrow "), "new arrow")
     else:
+        mark = LegendEntry(arrow, ink, "action changed", flags=style, brief="changed")
         cells.explain(changed, mark)
     cells.explain(
         passed_over, LegendEntry(arrow, TEXT, "as good, not taken", flags=DIM, brief="just as good")
