@@ -1,6 +1,7 @@
 """A run and a rollout as one web page, for a file or a notebook.
 
-The app's own views draw every frame here, in Python. The page's script only puts them on show.
+The app's views draw the boards and word the backups, and all numbers are written here, in Python.
+The page holds once whatever repeats, and its script only puts each step's parts together.
 """
 
 import sys
