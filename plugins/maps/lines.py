@@ -147,10 +147,12 @@ class _Habits:
             plain = sorted(plain + alike)
         # With nothing else to go by, even `S=G` is a row, if the user says so.
         said = [line for line in lines[:SAMPLE] if self.sure or options.spells(line.text)]
-        body = plain or _most_alike(sorted(numbers + words) or rules or said)
+        roles = [x for x in prose if all(map(role_of, re.split("[,;\t]", x.text)))]
+        body = plain or _most_alike(sorted(numbers + words) or rules or said or roles)
         if not body:
             raise _no_map(file)
         self.body = {line.number for line in body}
+        self.lengths = {len(line.text) for line in body}
         self.inside = range(body[0].number, body[-1].number)
         walls = [line for line in rules if line.text.strip()[0] in "".join(x.text for x in body)]
         counts = {len(line.text.split()) for line in body}
@@ -184,7 +186,8 @@ class _Habits:
             if self.spacing.is_separated:
                 return fits
             is_drawn = set(text) <= self.symbols and (len(text) > 3 or self.blank_floor)
-            return is_drawn or (fits and set(text) <= {*self.symbols, *digits} - {"."})
+            has_odd_digits = set(text) <= {*self.symbols, *digits} - {"."}
+            return is_drawn or (fits and has_odd_digits and not SIZE.fullmatch(text))
         if RULE.fullmatch(text):
             beside = [self.is_text.get(line.number + step) for step in (-1, 1)]
             if text[0] in self.symbols or text[0] == "#":  # It is a wall, unless it frames a title.
@@ -221,6 +224,8 @@ class _Habits:
             at_an_end = self._is_usual(text[0]) or self._is_usual(text[-1])
             is_like = usual > 0 or text.isupper()
             return (fits and is_like) or (at_an_end and usual > 1 and 3 * usual >= self.width)
+        if len(line.text) in self.lengths and text.isupper() and set(tiles) <= LETTERS:
+            return True
         ends = self.symbols & {text[0], text[-1]}
         between_walls = bool(ends) and (text[-1] in WALLS or "  " in text)
         in_place = fits or line.number in self.inside

@@ -79,8 +79,21 @@ def test_no_other_setting_hides_the_legend(tmp_path, setting):
     assert len(legend_of(tmp_path, "SF\nHG", **{setting: "0.5"}).symbols) == 4
 
 
-def test_a_model_has_no_legend(tmp_path):
-    assert legend_of(tmp_path, "state,action,next,reward\na,go,b,1") is None
+@pytest.mark.parametrize("text", ["state,action,next,reward\na,go,b,1", '{"a":1}'])
+def test_a_model_has_no_legend(tmp_path, text):
+    assert legend_of(tmp_path, text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("    S X\nXC X  G", -3),
+        ("3 3\nS* \n * \n  G", -4),
+        ("Start,Floor,Goal", -2),
+    ],
+)
+def test_rows_and_other_lines_that_look_alike_are_told_apart(opened, text, value):
+    assert start_value(opened(text)) == value
 
 
 @pytest.mark.parametrize(

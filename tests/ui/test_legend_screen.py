@@ -123,6 +123,14 @@ async def test_saving_asks_before_it_replaces_a_file():
     assert tui_dp.solve("m.yaml").start_value == -2
 
 
+async def test_a_grid_that_is_named_like_yaml_is_saved_with_its_legend():
+    Path("m.yaml").write_text("S#G\n...\n")
+    async with using("m.yaml", SMALL) as user:
+        await user.press("f")
+        await give(user, "#", "f ctrl+s enter")
+    assert tui_dp.solve("m-2.yaml").start_value == -2
+
+
 async def test_a_bad_setting_is_shown_in_place_and_can_be_unset():
     Path("m.txt").write_text("S#G\n...\n")
     async with using("m.txt", settings={"slip": "x"}) as user:

@@ -296,7 +296,9 @@ class Registry:
                 return legend(file) if legend else None
             guess = general(file)
         # It was taken for a model. If that fails, and each cell is one sign, it may be a grid.
-        if guess and guess.symbols and all(len(symbol.text) == 1 for symbol in guess.symbols):
+        # Braces and quotes are the signs of JSON.
+        signs = {symbol.text for symbol in guess.symbols} if guess else set()
+        if signs and all(len(sign) == 1 for sign in signs) and signs.isdisjoint('{}"'):
             try:
                 self._from_file(file.name, file, settings).build(settings)
             except InputError:

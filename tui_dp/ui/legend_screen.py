@@ -451,7 +451,9 @@ class LegendScreen(Screen[Opened | None]):
             env = self._loaded(file)
             if not env.editor:
                 raise InputError("only mazes and lakes can be saved as a map.")
-            contents = env.editor.text(".yaml", env.gamma if file.gamma is None else file.gamma)
+            # Given the suffix of its own file, an editor would give that file's text.
+            suffix = next(each for each in YAML_SUFFIXES if each != Path(file.name).suffix.lower())
+            contents = env.editor.text(suffix, env.gamma if file.gamma is None else file.gamma)
             with WRITING:
                 files.write_text(Path(name), contents, overwrite)
 
