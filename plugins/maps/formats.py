@@ -135,7 +135,7 @@ def _against_digits(drawing: Drawing) -> Iterator[Objection]:
     yield from _lone_symbols(drawing)
     for symbol in sheet.numbers:
         if roles.get(symbol) in ENDS and (count := sheet.counts[symbol]) > 1:
-            guess = roles[symbol] if drawing.has("start") and drawing.has("goal") else "trap"
+            guess = roles[symbol] if all(map(drawing.has, ENDS)) else "trap"
             yield Objection(
                 f"{symbol} is the {roles[symbol]}, but {count} cells hold it.", {symbol: guess}
             )

@@ -53,8 +53,6 @@ def classified(file: tui_dp.File, lines: Sequence[Line], options: MapOptions) ->
     is_text = {n: is_comment(text, letters) or is_prose(text, letters) for n, text, _ in filled}
     habits = _Habits(file, filled, is_text, options)
     rows = [line for line in filled if habits.is_row(line)]
-    if not rows:
-        raise _no_map(file)
     taken = {row.number for row in rows}
     found = MapLines(rows, [], habits.spacing, [x for x in lines if x.number not in taken], [])
     blanks = {line.number: Drawn(*line) for line in found.others if line.blank}
@@ -68,13 +66,6 @@ def classified(file: tui_dp.File, lines: Sequence[Line], options: MapOptions) ->
     return found
 
 
-def _no_map(file: tui_dp.File) -> tui_dp.InputError:
-    return file.error(
-        "there is no map here, and no model. A YAML map can hold any grid, and a table of "
-        "transitions any model."
-    )
-
-
 def _is_blank(line: Drawn) -> bool:
     return Line(line.number, line.text).blank
 
@@ -84,12 +75,12 @@ def _bare(line: Line, letters: Set[str]) -> Drawn:
     line = Line(line.number, line.text.replace(AS_EMOJI, ""))
     row, offset = without_remark(line.text), 0
     # A note such as `S (the start)` has a remark too, but is no row.
-    if row != line.text and (len(row.strip()) < 2 or is_comment(row) or is_prose(row, letters)):
+    if row != line.text and (len(row.strip()) < 2 or is_prose(row, letters)):
         row = line.text
     has_quotes = '"""' in row or "'''" in row
     if inner := QUOTED.fullmatch(row) if has_quotes else LISTED.fullmatch(row):
         group = inner.lastindex or 0
-        if not says_something(row) or has_quotes:
+        if has_quotes or not says_something(row):
             row, offset = inner[group], inner.start(group)
     return Drawn(line.number, row, offset)
 
@@ -150,7 +141,10 @@ class _Habits:
         roles = [x for x in prose if all(map(role_of, re.split("[,;\t]", x.text)))]
         body = plain or _most_alike(sorted(numbers + words) or rules or said or roles)
         if not body:
-            raise _no_map(file)
+            raise file.error(
+                "there is no map here, and no model. If it is a grid, name its lines, as in "
+                "--set lines=2-9. A table of transitions can hold any model."
+            )
         self.body = {line.number for line in body}
         self.lengths = {len(line.text) for line in body}
         self.inside = range(body[0].number, body[-1].number)
@@ -190,7 +184,7 @@ class _Habits:
             return is_drawn or (fits and has_odd_digits and not SIZE.fullmatch(text))
         if RULE.fullmatch(text):
             beside = [self.is_text.get(line.number + step) for step in (-1, 1)]
-            if text[0] in self.symbols or text[0] == "#":  # It is a wall, unless it frames a title.
+            if text[0] in {*self.symbols, "#"}:  # It is a wall, unless it frames a title.
                 return False in beside or True not in beside or fits
             return fits and (self.sure or True not in beside)
         if not (self.is_text[line.number] or _is_a_word(line.text)):

@@ -252,6 +252,8 @@ def world_of(drawing: Drawing) -> tuple[World, str]:
         wall_below=sheet.rooms.wall_below if sheet.rooms else None,
     )
     placed = place_ends(world, sheet, options, drawing.written)
+    if "cliff" in roles.values() and (starts := world.cells("start").sum()) > 1:
+        raise sheet.file.error(f"a cliff returns to the start, but this map has {starts} starts.")
     world = replace(world, goals_are_wins=bool(world.cells("goal").any()))
     kind = format.kind.format(sheet.size)
     words = f"read as {kind}: {_in_words(sheet, roles)}{placed}{sheet.margins.remarks}"
