@@ -548,11 +548,13 @@ def legend_of(file: tui_dp.File) -> Legend:
     """The best guess at the file's grid, whether or not it opens."""
     # The other settings are as typed, and are checked only when the file is opened.
     options = replace(MapOptions.of(file.settings), rules={})
+    named = file.settings["format"] if is_named(file) else None
     with suppress(tui_dp.InputError):
-        name = file.settings["format"] if is_named(file) else _best_format(file, options)
+        name = named or _best_format(file, options)
         return Drawing(FORMATS.get(name, TILES), file, options).legend()
     with suppress(tui_dp.InputError):  # Whatever a stricter format refuses may still be tiles.
         plain = replace(file, settings={**file.settings, "format": "tiles"})
-        return Drawing(TILES, plain, replace(options, symbols={})).legend()
+        legend = Drawing(TILES, plain, replace(options, symbols={})).legend()
+        return replace(legend, format=named or "tiles")  # The user's choice stands, and says why.
     lines = tui_dp.split_lines(file)
     return Legend(tuple(FileLine(*line, "note" if line.blank else "doubt") for line in lines), ())

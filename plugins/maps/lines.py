@@ -16,7 +16,7 @@ from string import ascii_uppercase, digits
 import tui_dp
 from tui_dp import Line
 
-from ..reading.margins import BARE_NUMBERS, LineError, says_something
+from ..reading.margins import BARE_NUMBERS, CELL, LineError, says_something
 from ..reading.words import SHORT_TITLE, is_comment, is_prose, role_of, without_remark
 from .options import MapOptions
 from .spacing import BLANK, MISSING, WALLS, Drawn, Spacing, floor_is_blank
@@ -80,7 +80,8 @@ def _bare(line: Line, letters: Set[str]) -> Drawn:
     has_quotes = '"""' in row or "'''" in row
     if inner := QUOTED.fullmatch(row) if has_quotes else LISTED.fullmatch(row):
         group = inner.lastindex or 0
-        if has_quotes or not says_something(row):
+        names_a_cell = "=" in row and CELL.search(row) and not re.search(r"[\[{] *[\[{]", row)
+        if has_quotes or not (says_something(row) or names_a_cell):
             row, offset = inner[group], inner.start(group)
     return Drawn(line.number, row, offset)
 
@@ -142,8 +143,8 @@ class _Habits:
         body = plain or _most_alike(sorted(numbers + words) or rules or said or roles)
         if not body:
             raise file.error(
-                "there is no map here, and no model. If it is a grid, name its lines, as in "
-                "--set lines=2-9. A table of transitions can hold any model."
+                "there is no map here, and no model. A map is drawn row by row, such as S.#G, and "
+                "not listed as coordinates. If this is one, name its lines, as in --set lines=2-9."
             )
         self.body = {line.number for line in body}
         self.lengths = {len(line.text) for line in body}

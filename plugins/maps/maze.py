@@ -162,6 +162,10 @@ class Drawing:
             marks = [symbol for symbol in self.roles if self.roles[symbol] == role]
             if len({sheet.numbers.get(symbol, symbol.upper()) for symbol in marks}) > 1:
                 yield Objection(f"{marks[0]!r} is one of two marks.", dict.fromkeys(marks, role))
+        if "start" in (self.roles.get("P"), self.roles.get("p")):
+            for symbol in [each for each in "Cc" if self.roles.get(each) == "cliff"]:
+                complaint = f"beside a player, {symbol!r} is as likely a coin as a cliff."
+                yield Objection(complaint, {symbol: "floor"})
         guessed = {s for _, likelier in self.format.objections(self) for s in likelier}
         for symbol in sheet.counts:
             if symbol not in self.roles and symbol not in guessed:
@@ -172,7 +176,7 @@ class Drawing:
         sheet, number = self.sheet, self.sheet.numbers.get(symbol)
         if symbol in (sheet.frame, BLANK) and (self.has("floor") or symbol != BLANK):
             return "wall"
-        if symbol.lower() in MISSING:
+        if symbol.lower() in MISSING or (symbol in ("+", "-", "|") and "|" in sheet.counts):
             return "wall"
         if number and symbol[0] in "+-" and sheet.counts[symbol] < 4 and "G" not in self.roles:
             return "exit"

@@ -212,11 +212,12 @@ def _typed_columns(rows: Sequence[Sequence[str]], blank_floor: bool) -> Columns:
 
 
 def _field_columns(rows: Sequence[Sequence[str]], blank_floor: bool) -> Columns:
-    """Spreadsheets pad a table with empty columns."""
+    """Spreadsheets pad a table with empty columns, but blank floor ends only at an outer wall."""
     lengths = [len(row) for row in rows]
     begin = min(map(_leading_blanks, rows))
     end = max(len(row) - _leading_blanks(row[::-1]) for row in rows)
-    if blank_floor and not is_wall([[*row[begin:], BLANK][0] for row in rows]):
+    left_edge = [[*row[begin:], BLANK][0] for row in rows]
+    if blank_floor and not (is_wall(left_edge) and is_wall(rows[0][begin:end] or BLANK)):
         return 0, max(lengths), lengths
     return begin, end, [min(length, end) - begin for length in lengths]
 

@@ -134,7 +134,11 @@ def _lattice(file: tui_dp.File) -> WallPositions:
 
 def _sheet(file: tui_dp.File, options: MapOptions) -> Sheet:
     """The rooms' marks, with the walls between them."""
-    lines, _, pitch, drawing, others = _lattice(file)
+    try:
+        lines, _, pitch, drawing, others = _lattice(file)
+    except tui_dp.InputError as error:
+        error.args = (f"{error} To read each character as a tile, add --set format=tiles.",)
+        raise
     across, down = (
         drawing[::2, 1:].reshape(len(lines) // 2 + 1, -1, pitch)[..., :-1],
         drawing[1::2, ::pitch],

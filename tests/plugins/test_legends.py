@@ -52,6 +52,10 @@ def test_a_misspelt_legend_is_refused(opened, legend, words):
         opened("SWG", legend=legend)
 
 
+def test_a_format_that_the_user_names_is_not_replaced(tmp_path):
+    assert legend_of(tmp_path, "S.G", format="thin-walls").settings()["format"] == "thin-walls"
+
+
 def test_a_goal_that_the_map_lacks_is_not_made_up(opened):
     with pytest.raises(InputError, match="the goal is 'Z', but no cell"):
         opened("S..\n...", legend="Z=goal")

@@ -27,6 +27,7 @@ def short(value):
         ("2,3,\n2,1,3\n0,0,0", {}, -4),
         ("S  #\n\n## #\n\n G  ", {}, -5),
         ("\tS\t#\tG\n\t\t\t", {"lines": "1-2"}, -4),
+        (",#,,\n,S,#,\n,#,#,\n,#,#,\n,G,,", {}, -5),
         # Spacing.
         ("Start Wall Goal\nFloor Floor Floor", {}, -4),
         ("S|.\n.|G\n...", {"legend": "|=wall"}, -5),
@@ -50,6 +51,10 @@ def test_a_file_opens(opened, text, settings, value):
     ("text", "settings", "words"),
     [
         (OPEN_ONES, {}, "1s look like the paths"),
+        ("1111111\n1P0C0E1\n1111111", {}, "a coin"),
+        ("Width=5\nRobot={0,0}\nNoise=0.2", {}, "no map here"),
+        ("+--+--+\n|S  | |\n+--+--+", {}, "format=tiles"),
+        ("+--+\n|S |\n+  +\n# G|\n+--+", {}, r"\|=wall"),
         (HARSH_FRAME, {}, "code for a wall"),
         ("S..G\n....\n====\n....", {}, "unknown tile '='"),
         ("S..G\n....\nQRVZ", {}, "unknown tile"),

@@ -131,6 +131,13 @@ async def test_a_grid_that_is_named_like_yaml_is_saved_with_its_legend():
     assert tui_dp.solve("m-2.yaml").start_value == -2
 
 
+async def test_a_goal_that_no_symbol_marks_is_pointed_out():
+    Path("m.txt").write_text("S.W\n...\n")
+    async with using("m.txt") as user:
+        assert "no symbol is the goal" in await give(user, "W", "w")
+        assert "no symbol is the" not in await user.press("g")
+
+
 async def test_a_bad_setting_is_shown_in_place_and_can_be_unset():
     Path("m.txt").write_text("S#G\n...\n")
     async with using("m.txt", settings={"slip": "x"}) as user:

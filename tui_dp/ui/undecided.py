@@ -72,6 +72,14 @@ class Undecided:
         return bool(self.legend and not any(map(is_read, self.legend.lines)))
 
     @property
+    def unmarked(self) -> list[str]:
+        """Of the start and the goal, those that neither a symbol nor a setting gives."""
+        if not self.legend:
+            return []
+        given = {*self.given, *(each.role.replace("exit", "goal") for each in self.legend.symbols)}
+        return [end for end in ("start", "goal") if end not in given]
+
+    @property
     def settings(self) -> dict[str, Any]:
         """All that it takes to read the file in this way."""
         settings = {**self.given, **(self.legend.settings() if self.legend else {})}
