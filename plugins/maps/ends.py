@@ -75,7 +75,7 @@ def written_ends(sheet: Sheet, x_first: bool) -> Written:
 
 
 def _size_and_ends(numbers: list[float], rows: int, columns: int, line: int) -> Written | None:
-    if any(number % 1 or number < 0 for number in numbers) or len(numbers) not in (1, 2, 4, 5, 6):
+    if any(number % 1 for number in numbers) or len(numbers) not in (1, 2, 4, 5, 6):
         return None
     size, cells = (
         (numbers, []) if len(numbers) < 4 else (numbers[:-4], list(map(int, numbers[-4:])))

@@ -523,7 +523,7 @@ def _format_of_amounts(sheet: Sheet, named: Roles, amounts: dict[str, float]) ->
     negative = sheet.count(symbol for symbol, number in amounts.items() if number < 0)
     if mostly_numbers and not mostly_floor and 2 * negative > numeric:
         return "rewards"
-    are_digits = set(sheet.numbers.values()) <= DIGITS.keys() or set(amounts.values()) <= {1, 2, 3}
+    are_digits = set(amounts.values()) <= DIGITS.keys()
     if are_digits and not (walls or drawn_floor) and (floors or named or len(amounts) < 3):
         return None
     if floors and sheet.frame in amounts:

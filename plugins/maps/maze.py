@@ -162,10 +162,9 @@ class Drawing:
             marks = [symbol for symbol in self.roles if self.roles[symbol] == role]
             if len({sheet.numbers.get(symbol, symbol.upper()) for symbol in marks}) > 1:
                 yield Objection(f"{marks[0]!r} is one of two marks.", dict.fromkeys(marks, role))
-        if "start" in (self.roles.get("P"), self.roles.get("p")):
-            for symbol in [each for each in "Cc" if self.roles.get(each) == "cliff"]:
-                complaint = f"beside a player, {symbol!r} is as likely a coin as a cliff."
-                yield Objection(complaint, {symbol: "floor"})
+        if [self.roles.get(letter) for letter in "PEC"] == ["start", "goal", "cliff"]:
+            complaint = "beside a player P and an exit E, C is as likely a coin as a cliff."
+            yield Objection(complaint, {"C": "floor"})
         guessed = {s for _, likelier in self.format.objections(self) for s in likelier}
         for symbol in sheet.counts:
             if symbol not in self.roles and symbol not in guessed:
@@ -174,7 +173,7 @@ class Drawing:
     def _likeliest(self, symbol: str) -> str:
         """A guess, which only starts a question and never makes a model."""
         sheet, number = self.sheet, self.sheet.numbers.get(symbol)
-        if symbol in (sheet.frame, BLANK) and (self.has("floor") or symbol != BLANK):
+        if symbol == sheet.frame or (symbol == BLANK and self.has("floor")):
             return "wall"
         if symbol.lower() in MISSING or (symbol in ("+", "-", "|") and "|" in sheet.counts):
             return "wall"

@@ -92,7 +92,7 @@ def test_a_model_has_no_legend(tmp_path, text):
     ("text", "value"),
     [
         ("    S X\nXC X  G", -3),
-        ("3 3\nS* \n * \n  G", -4),
+        ("4 3\n**S\n   \nT G\n * ", -2),
         ("Start,Floor,Goal", -2),
     ],
 )
