@@ -98,9 +98,11 @@ async def test_a_faulty_file_is_shown_and_the_place_outlasts_it():
         await user.press("space space space")
         Path("mine.py").write_text(with_line("print('[b]', sweep); 1 / (sweep - 2)"))
         await user.until("mine.py, line 7: ZeroDivisionError")
+        await user.settle()  # The parts of the screen are not all drawn at once.
         assert "[b] 2" in user.screen and "step 1 of 1" in user.screen
         Path("mine.py").write_text(with_line("print('at', sweep)"))
         await user.until("step 3 of")
+        await user.settle()
         assert "at 3" in user.screen and "at 4" not in user.screen
 
 
