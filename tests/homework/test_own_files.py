@@ -87,7 +87,11 @@ def test_a_table_that_failed_to_fill_is_never_used(cli):
 
 @pytest.mark.parametrize(
     ("body", "said"),
-    [("while True: print(1)", "line 2: it was still"), ("sum(range(10**15))", "time limit")],
+    [
+        ("while True: print(1)", "line 2: it was still"),
+        ("import threading; threading.Event().wait()", "line 2: it was still"),
+        ("sum(range(10**15))", "time limit"),
+    ],
 )
 def test_the_time_limit_ends_any_loop(cli, monkeypatch, body, said):
     if "sum" in body:  # It never lets the child look at its own clock.

@@ -347,10 +347,6 @@ class Call:
     def _is_model(self, thing: Any) -> bool:
         return hasattr(thing, "nS") or isinstance(thing, BerkeleyModel | AimaModel)
 
-    @property
-    def is_overdue(self) -> bool:
-        return self.stopwatch.seconds > self.time_limit
-
     def out_of_time(self, thread: int | None) -> TimeLimitError:
         """The error for the time limit, at the line that this thread is running."""
         frame = sys._current_frames().get(thread or 0)

@@ -1,6 +1,7 @@
 """The process in which a file runs. It reads a `Job`, and writes pickled messages.
 
 A message is a `Report`, text that was printed, a `ProgramError`, or None at the end.
+Empty text only shows that the process is alive.
 """
 
 import io
@@ -11,7 +12,7 @@ import signal
 import sys
 import threading
 from pathlib import Path
-from time import sleep
+from time import process_time, sleep
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ from .script import Script
 from .source import SourceFile
 from .surroundings import work_in
 
-TICK = 0.05  # seconds between looks at the clock
+TICK = 0.1  # seconds between looks at the clock
+IDLE = 0.05  # the share of a processor below which code is waiting for something
 
 
 class Job(NamedTuple):
@@ -53,11 +55,12 @@ class Channel(io.TextIOBase):
             self._pipe.flush()
 
     def write(self, text: str) -> int:
-        self._line += text
-        if "\n" in text or len(self._line) > io.DEFAULT_BUFFER_SIZE:
-            line, self._line = self._line, ""
-            with self._call.stopwatch.pausing():
-                self.send(line)
+        with self._lock:
+            self._line += text
+            if "\n" in text or len(self._line) > io.DEFAULT_BUFFER_SIZE:
+                line, self._line = self._line, ""
+                with self._call.stopwatch.pausing():
+                    self.send(line)
         return len(text)
 
     def reconfigure(self, **options: object) -> None:
@@ -75,6 +78,7 @@ def main() -> None:
     source, arguments = job.source, pickle.loads(job.arguments)
     call = Call(arguments, job.outline, source.file, str(source.path), job.time_limit)
     sys.stdout = sys.stderr = channel = Channel(pipe, call)
+    channel.send("")
     threading.Thread(target=_keep_time, args=(call, channel), daemon=True).start()
     sys.dont_write_bytecode = True  # Nothing is left in the user's folder.
     work_in(Path(job.scratch), source.path.parent)
@@ -91,8 +95,15 @@ def main() -> None:
 
 
 def _keep_time(call: Call, channel: Channel) -> None:
-    while not call.is_overdue:
+    """Counts the processor's time, so that a busy machine changes no verdict."""
+    spent, clock, processor = 0.0, call.stopwatch.seconds, process_time()
+    while spent <= call.time_limit:
         sleep(TICK)
+        passed, worked = call.stopwatch.seconds - clock, process_time() - processor
+        clock, processor = clock + passed, processor + worked
+        # Code that waits for ever uses no processor, so it is held to the clock.
+        spent += passed if worked < IDLE * passed else min(passed, worked)
+        channel.send("")
     channel.send(call.out_of_time(threading.main_thread().ident))
     os._exit(0)
 

@@ -15,18 +15,19 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from queue import SimpleQueue
+from math import inf
+from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from ...base.capture import capturing
-from .call import Call, Stopwatch, out_of_time
+from .call import Call, out_of_time
 from .child import Job
 from .report import Place, ProgramError, Report
 from .rewriting import watched
 
 Message = Report | ProgramError | str | None  # Text was printed, and None is the end.
 TICK = 0.1  # seconds
-GRACE = 5.0  # seconds for a process to start, and to notice that its time is up
+GRACE = 5.0  # seconds that a process may be silent beyond its time limit
 AHEAD = 32  # messages that are read from a process before they are asked for
 ATTEMPTS = 20  # to end a thread, whose code may catch every exception
 START = f"import sys; sys.path[:] = sys.argv[1:]; import {Job.__module__} as child; child.main()"
@@ -35,7 +36,8 @@ START = f"import sys; sys.path[:] = sys.argv[1:]; import {Job.__module__} as chi
 class Process:
     def __init__(self, job: Job) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="tui-dp-", ignore_cleanup_errors=True)
-        self._job, self._waited = job._replace(scratch=self._scratch.name), Stopwatch()
+        self._job = job._replace(scratch=self._scratch.name)
+        self._silence = -inf  # seconds since its last message. Starting up does not count.
         self._messages: SimpleQueue[Message] = SimpleQueue()
         self._room = threading.Semaphore(AHEAD)
         self._ended = False
@@ -67,12 +69,14 @@ class Process:
 
     def receive(self) -> Message:
         # The child keeps its own time, but cannot while one long call holds its interpreter.
-        if self._waited.seconds > self._job.time_limit + GRACE:
+        if self._silence > self._job.time_limit + GRACE:
             return out_of_time(self._job.time_limit, Place(self._job.source.file))
-        self._waited.start()
-        message = self._messages.get(timeout=TICK)
-        if not isinstance(message, str):
-            self._waited.stop()
+        try:
+            message = self._messages.get(timeout=TICK)
+        except Empty:
+            self._silence += TICK
+            raise
+        self._silence = 0.0
         self._room.release()
         return message
 
@@ -111,7 +115,7 @@ class Thread:
                 self._messages.put(error)
 
     def receive(self) -> Message:
-        if self._call.is_overdue:
+        if self._call.stopwatch.seconds > self._call.time_limit:
             return self._call.out_of_time(self._thread.ident)
         if not self._asked:
             self._asked = True
