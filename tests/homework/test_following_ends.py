@@ -1,9 +1,10 @@
 """Policy iteration that ends too soon, or never."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
+from homework import policy_iteration
 
 import tui_dp
 from tui_dp.base.progress import watching
@@ -77,6 +78,17 @@ def test_zeros_alone_do_not_earn_the_cause():
     text = RIGHT.replace("yield policy, V", "pass").replace("return V", "return V // 1")
     verdict = tui_dp.check(load(LAKE), gamma=0.9, algorithm=saved(text))
     assert (verdict.right, verdict.causes) == (False, [])
+
+
+@pytest.mark.parametrize(
+    ("options", "kinds"),
+    [({"slip": "leak", "choosing": "leak"}, ["leak"]), ({"choosing": "never improved"}, [])],
+)
+def test_a_leak_is_told_from_a_policy_that_stays_although_both_end_alike(options, kinds):
+    # Either way it goes up for ever on the cliff, and every value is -10.
+    function = partial(policy_iteration, most=300, **options)
+    verdict = tui_dp.check(load(CLIFF), gamma=0.9, algorithm=function)
+    assert (verdict.right, [cause.kind for cause in verdict.causes]) == (False, kinds)
 
 
 def test_a_second_name_is_no_fault_if_the_policy_is_then_copied():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
@@ -57,11 +58,11 @@ def marked(
         report("checking the files", count / len(files))
         name = path.relative_to(folder).as_posix()
         try:
-            method = method_of(path)
+            yield from _rows(env, gamma, method_of(path), name)
         except InputError as error:
             yield Graded(name, None, str(error))
-        else:
-            yield from _rows(env, gamma, method, name)
+        except Exception as error:  # Even a fault of ours must not cost the rest of the class.
+            yield Graded(name, None, f"tui-dp itself failed on it, with {error!r:.200}")
 
 
 def _rows(
@@ -93,7 +94,17 @@ def _verdict_at(env: Environment | None, gamma: float | None, method: Method) ->
         return judge_on_tiny_models(method, gamma)
     gamma = env.gamma if gamma is None else checked_gamma(gamma)
     verdict = verdict_on_any_policy(env, gamma, method, None)
+    if verdict.lookalikes:
+        verdict = _settled_by_tiny_models(verdict, method)
     if verdict.leaves_doubt:
         verdict.lines.append(TINY_MODELS_TELL_MORE)
     verdict.lines.extend(approximation_lines(env))
+    return verdict
+
+
+def _settled_by_tiny_models(verdict: RunVerdict, method: Method) -> RunVerdict:
+    """A mistake that gives the values, as a poor policy would too, is named if it shows there."""
+    with suppress(InputError):
+        shown = {cause.kind for cause in judge_on_tiny_models(replace(method, policy=None)).causes}
+        return verdict.blaming([cause for cause in verdict.lookalikes if cause.kind in shown])
     return verdict

@@ -86,9 +86,9 @@ def in_backup(
     elif residual.weights is not None and residual.weights[state].any():
         weights = residual.weights[state]
     else:
-        weights = np.eye(residual.q.shape[1])[
-            np.abs(residual.q[state] - residual.expected[spot]).argmin()
-        ]
+        with np.errstate(invalid="ignore"):  # Its values may be infinite.
+            nearest = np.abs(residual.q[state] - residual.expected[spot]).argmin()
+        weights = np.eye(residual.q.shape[1])[nearest]
     return Difference(
         kind="backup",
         sweep=sweep,

@@ -19,7 +19,7 @@ def errors_of(task: Task, values: Floats) -> Floats:
         each = [
             np.where(task.judged, np.abs(values - r.values), 0) for r in task.reference.variants
         ]
-    return min((np.nan_to_num(errors, nan=np.inf) for errors in each), key=np.max)
+    return min((np.where(np.isnan(errors), np.inf, errors) for errors in each), key=np.max)
 
 
 def are_exact(task: Task, values: Floats) -> bool:

@@ -78,7 +78,12 @@ class Judge:
         fault = fault_of(trace)
         finders = {"values": _in_the_values, "Q-table": _in_the_table, "policy": _in_the_policy}
         self.difference = finders[fault](trace) if fault else None
-        return wrong_verdict(trace, self.difference) if fault else right_verdict(trace)
+        if not fault:
+            return right_verdict(trace)
+        verdict = wrong_verdict(trace, self.difference)
+        if fault == "values" and not verdict.causes:
+            return replace(verdict, lookalikes=list(final_mistakes(trace, trace.last)))
+        return verdict
 
 
 def _cannot_end_right(task: Task, causes: tuple[Cause, ...]) -> bool:

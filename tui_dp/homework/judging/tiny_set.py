@@ -11,7 +11,6 @@ import numpy as np
 from ...base.columns import aligned
 from ...base.errors import InputError
 from ...base.text import counted
-from ...checking.verdict import cause_lines
 from ...solvers.method import Method
 from ..running.algorithm import program_of
 from ..running.report import ProgramError, TimeLimitError
@@ -96,9 +95,7 @@ def _wrong(
 
     model, verdict = max(wrong, key=lambda pair: clarity(pair[1]))
     causes = [cause for cause in verdict.causes if cause.kind in leading]
-    difference = verdict.difference and replace(verdict.difference, causes=tuple(causes))
-    told = cause_lines(verdict.causes)
-    start = verdict.lines.index(told[0])
+    verdict = verdict.blaming(causes)
     lines = [
         *_table(rows),
         "",
@@ -106,9 +103,7 @@ def _wrong(
         f"This is '{model.name}', with gamma {gamma:g}:",
         *_described(model, costs),
         "",
-        *verdict.lines[:start],
-        *cause_lines(causes),
-        *verdict.lines[start + len(told) :],
+        *verdict.lines,
     ]
     others = [
         f"'{other.name}'"
@@ -121,8 +116,7 @@ def _wrong(
         lines.append(
             f"That is not shown to be the cause on {', '.join(others)}. Mend it, and check again."
         )
-    shown = replace(verdict, lines=lines, causes=causes, difference=difference)
-    return SetVerdict(**vars(shown), rows=tuple(rows), model=model.name)
+    return SetVerdict(**vars(replace(verdict, lines=lines)), rows=tuple(rows), model=model.name)
 
 
 def _table(rows: list[TinyResult]) -> list[str]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...base.errors import InputError
 from ...base.text import at_most
+from ...checking.mistakes import Cause
 from ...checking.verdict import Verdict, cause_lines, place_of
 from ..running.ending import falls_short
 from ..running.program import SAY_WHICH
@@ -35,6 +36,16 @@ class RunVerdict(Verdict):
         """Whether the tiny models may tell more than this one model has."""
         return self.right or len(self.causes) != 1
 
+    def blaming(self, causes: list[Cause]) -> RunVerdict:
+        """The same verdict, with these causes in place of its own."""
+        told = cause_lines(self.causes)
+        if told[0] not in self.lines:  # Only its stop is at fault.
+            return self
+        start = self.lines.index(told[0])
+        lines = [*self.lines[:start], *cause_lines(causes), *self.lines[start + len(told) :]]
+        difference = self.difference and replace(self.difference, causes=tuple(causes))
+        return replace(self, lines=lines, causes=causes, difference=difference)
+
 
 def _policy_lines(trace: RunTrace) -> list[str]:
     """What the policy is worth, if the function gave one."""
@@ -49,6 +60,21 @@ def _policy_lines(trace: RunTrace) -> list[str]:
     circles = ending.goes_in_circles(task, weights)
     why = ", because actions that tie for best go round in circles" if circles else ""
     return [f"Its policy {falls_short(task.env.mdp, float(losses.max()))} than the best{why}."]
+
+
+def _only_the_stop(trace: RunTrace, difference: Difference) -> str:
+    """What to say in place of a cause, if every sweep was right; or else nothing."""
+    fit = trace.whole_fit()
+    if difference.kind != "stop" or difference.causes or not fit:
+        return ""
+    task = trace.task
+    if task.theta and abs(difference.got - difference.expected) <= task.theta:
+        reason = f"a threshold of {task.theta:g} is too loose for this model"
+    elif fit.scheme.improves:  # It may be a round that is missing.
+        return ""
+    else:
+        reason = "there are too few for this model"
+    return f"Its sweeps are right, but {reason} at gamma {task.gamma:g}."
 
 
 def _stopping_lines(trace: RunTrace, difference: Difference) -> list[str]:
@@ -118,9 +144,10 @@ def wrong_verdict(trace: RunTrace, difference: Difference | None) -> RunVerdict:
         wrong[difference.state], worst = True, difference.state
         if difference.kind == "backup":
             said = "Wrong: its values are right, but its Q-table is not."
-    causes = list(difference.causes)
-    lines = [said, *difference.lines, *cause_lines(causes)]
+    causes, fault = list(difference.causes), _only_the_stop(trace, difference)
+    lines = [said, *difference.lines, *([fault] if fault else cause_lines(causes))]
     lines += _stopping_lines(trace, difference) + _table_lines(task)
+    error = float(errors[worst])
     return RunVerdict(
-        False, lines, wrong, float(errors[worst]), worst, causes=causes, difference=difference
+        False, lines, wrong, error, worst, causes=causes, fault=fault, difference=difference
     )
