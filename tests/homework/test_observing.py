@@ -278,3 +278,49 @@ def test_an_agent_runs_without_its_course():
 def test_a_failure_is_traced_to_its_own_cause(text, said):
     with pytest.raises(tui_dp.InputError, match=said):
         check(text)
+
+
+EVALUATING = """\
+gamma, V, fixed_policy = 0.9, np.zeros(len(P)), np.ones(len(P), int)
+for sweep in range(200):
+    V = np.array([q(P, V, s, gamma)[fixed_policy[s]] for s in P])
+"""
+
+
+def test_a_script_that_evaluates_its_own_policy_is_not_held_to_the_optimum():
+    verdict = check(TOP + EVALUATING)
+    assert verdict.right and "only evaluates `fixed_policy`" in str(verdict)
+    verdict = check(TOP + EVALUATING.replace("s, gamma)", "s, gamma / 2)"))
+    assert not verdict.right
+
+
+def test_a_script_with_one_action_built_in_is_asked_and_not_blamed():
+    with pytest.raises(tui_dp.InputError, match="values of a fixed policy"):
+        check(TOP + EVALUATING.replace("fixed_policy[s]", "1"))
+
+
+def test_a_script_that_never_stores_its_improved_policy_does_not_pass_as_an_evaluation():
+    *start, loop, sweep = EVALUATING.splitlines()
+    rounds = ["for round in range(5):", f"    {loop}", f"    {sweep}"]
+    rounds.append("    for s in P: best = np.argmax(q(P, V, s, gamma))")
+    with pytest.raises(tui_dp.InputError, match="not the optimal ones"):
+        check(TOP + "\n".join(start + rounds))
+
+
+def test_a_loose_threshold_is_told_that_its_sweeps_are_right():
+    stop = "if sweep and np.abs(V - old).max() < tol: break\n    old = V"
+    ending = "return V, [int(np.argmax(q(P, V, s, gamma))) for s in P]"
+    Path("mine.py").write_text(HEAD + function("solve(P, gamma, tol=0.01)", ending, inside=stop))
+    said = str(tui_dp.check(LAKE, gamma=0.99, algorithm="mine.py"))
+    assert "Its sweeps are right, but a threshold of 0.01 is too loose" in said
+    assert "No cause" not in said
+
+
+def test_a_demo_saves_nothing_in_or_above_the_users_folder():
+    Path("week/results").mkdir(parents=True)
+    Path("week/mine").mkdir()
+    saving = "for to in ('..', '../results', sys.path[0], os.path.dirname(sys.argv[0])):"
+    ending = f"{saving} np.save(to + '/V.npy', V)\nreturn V"
+    Path("week/mine/mine.py").write_text(f"import os, sys\n{HEAD}{function(end=ending)}")
+    assert tui_dp.check(LAKE, gamma=0.9, algorithm="week/mine/mine.py")
+    assert not list(Path("week").rglob("*.npy"))

@@ -16,20 +16,23 @@ from ...model.environment import Environment
 from ...model.policy import Policy, as_policy
 from ...solvers.method import Method
 from ..running.algorithm import program_of
+from ..running.ending import MAX_YIELDS
 from ..running.outline import SCRIPT
 from ..running.program import Program
 from ..running.report import MixedPolicyError, ProgramError, TimeLimitError
 from ..running.trials import AMOUNTS, EVALUATION
 from .ending import are_exact
 from .judge import Judge
+from .stops import missing_round
 from .task import Iterate, Task
+from .trace import RunTrace
 from .wording import RunVerdict
 
-MAX_YIELDS = 100_000
 SPARE_OUTCOMES = 1_000_000  # that a function may go on sweeping, once its verdict seems clear
 LEAST_PATIENCE, MOST_PATIENCE = 20, 10_000  # yields, likewise
 STILL = 1e-13  # A change this small beside the value is only rounding.
 HUGE = 1e100
+# Wrong value iteration can make the very sweeps of a poor policy's right evaluation.
 SWEEPS_ONLY = re.compile(r"(?i)val(ue)?s?_?it|^q|^vi$|^vi_|_vi$")
 
 
@@ -80,11 +83,10 @@ def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
             raise
         note = f"Later it was ended: {fault}"
     verdict = judge.finish()
-    is_even = any(cause.kind == "mean of actions" for cause in verdict.causes)
-    if is_even and program.name == SCRIPT and method.policy is None:
+    if program.name == SCRIPT and _may_be_an_evaluation(judge.trace, verdict):
         raise InputError(
-            "the script finds the values of the uniform policy, and not the optimal ones. If it is "
-            "meant to, check it with --policy uniform."
+            "the script finds the values of a fixed policy, and not the optimal ones. If it is "
+            "meant to, name that policy, as in --policy uniform, or keep it in a variable `policy`."
         )
     is_built_in = evaluates(program) and not program.takes_policy and not verdict.right
     if is_built_in and (not verdict.causes or program.trials.plain.earns(*AMOUNTS)):
@@ -95,9 +97,20 @@ def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
     notes = [note] if note else []
     if judge.trace.form:
         notes.append(f"It was given the model as {judge.trace.form}.")
+    if program.evaluates and (variable := program.outline.policy_variable):
+        notes.append(f"It only evaluates `{variable}`, which was set to this run's policy.")
     if program.policy_from:
         notes.append(f"Its policy was taken from `{program.policy_from}`.")
     return replace(verdict, lines=verdict.lines + notes)
+
+
+def _may_be_an_evaluation(trace: RunTrace, verdict: RunVerdict) -> bool:
+    """Whether code that was to optimise makes no policy, and ends at the values of a poor one."""
+    if verdict.right or trace.task.policy or trace.last.weights is not None:
+        return False
+    if verdict.causes:
+        return any(cause.kind == "mean of actions" for cause in verdict.causes)
+    return not trace.last.is_blank and missing_round(trace, trace.task.threshold) is not None
 
 
 def verdict_on_any_policy(env: Environment, gamma: float, method: Method, usual: Any) -> RunVerdict:

@@ -116,7 +116,7 @@ class Call:
         name = "<module>" if self.outline.name == SCRIPT else self.outline.short_name
         own = (each for each in list(watch.series.items()) if each[0].code.co_name == name)
         loops = any(len(series) > 1 or kind_of(key.variable) != "policy" for key, series in own)
-        lines = tuple(script.solving_lines if script else ())
+        lines = tuple(script.solving_lines.items() if script else ())
         return Conduct(frozenset(watch.calls), loops, watch.steps > 0, watch.has_discount, lines)
 
     def _reports(self, load: Callable[[], Any]) -> Iterator[Report]:

@@ -24,6 +24,7 @@ class Outline:
     returns: bool = True  # A generator may have no result to return.
     lines: tuple[int, int] | None = None  # of the top level, from the statement with the sweeps
     is_one_of_several: bool = False  # such parts
+    policy_variable: str = ""  # that stands for the parameter `policy` of such a part
     misfits: tuple[str, ...] = ()  # forms of the model that it runs on, but reads wrongly
 
     @property
@@ -61,6 +62,21 @@ def outline_of(function: Callable[..., Any], name: str = "") -> Outline:
         gamma=next((each for each in gammas if isinstance(each, float)), None),
         returns=not inspect.isgeneratorfunction(inner) or _has_a_result(inner.__code__),
     )
+
+
+def parts_of_script(starts: dict[int, str], text: str) -> list[Outline]:
+    """`starts` has the line of each statement with sweeps, and the variable of its policy."""
+    ends = [*(start - 1 for start in list(starts)[1:]), len(text.splitlines())]
+    return [
+        Outline(
+            SCRIPT,
+            parameters={"policy": True} if variable else {},
+            lines=(start, end),
+            is_one_of_several=len(starts) > 1,
+            policy_variable=variable,
+        )
+        for (start, variable), end in zip(starts.items(), ends, strict=False)
+    ]
 
 
 def _has_a_result(code: CodeType) -> bool:

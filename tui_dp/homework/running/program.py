@@ -23,7 +23,7 @@ from ...solvers.options import TIME_LIMIT
 from .arguments import Arguments
 from .call import Call, Stopwatch, out_of_time
 from .child import Job
-from .outline import SCRIPT, Outline, outline_of
+from .outline import SCRIPT, Outline, outline_of, parts_of_script
 from .printed import KEPT_LINES, Printed
 from .report import Place, ProgramError, Report, TimeLimitError
 from .source import SourceFile
@@ -85,15 +85,15 @@ class Program:
             self.fault, self.trials = fault, self._trials(Outline(named[2] or self.path.stem))
 
     def _solvers(self, names: list[str]) -> dict[str, Trials]:
-        outlines = [self._source.outline(name) for name in names if name != SCRIPT]
-        if SCRIPT in names:
-            survey = self._trials(Outline(SCRIPT)).plain
-            starts = survey.conduct.solving_lines
-            ends = [*(start - 1 for start in starts[1:]), len(self._source.text.splitlines())]
-            for lines in zip(starts, ends, strict=False):
-                outlines.append(Outline(SCRIPT, lines=lines, is_one_of_several=len(starts) > 1))
-            if not outlines or (not starts and isinstance(survey.fault, TimeLimitError)):
-                outlines.append(Outline(SCRIPT))
+        outlines = [self._source.outline(name) for name in names]
+        if outlines and outlines[-1].name == SCRIPT:
+            asked, survey = outlines.pop(), self._trials(Outline(SCRIPT)).plain
+            parts = parts_of_script(dict(survey.conduct.solving_lines), self._source.text)
+            if asked.lines:
+                parts = [each for each in parts if each.lines and each.lines[0] == asked.lines[0]]
+            outlines += parts
+            if not outlines or (not parts and isinstance(survey.fault, TimeLimitError)):
+                outlines.append(asked)
         found = {each.entry: self._trials(each) for each in outlines}
         return {name: found[name] for name in solvers_among(found)} if len(found) > 1 else found
 

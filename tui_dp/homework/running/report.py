@@ -14,7 +14,8 @@ class Conduct(NamedTuple):
     loops: bool = False  # A loop of its own has gone round an array of the model's size.
     played: bool = False  # It has taken steps in the environment.
     has_discount: bool = False  # One of its variables was given the run's gamma.
-    solving_lines: tuple[int, ...] = ()  # of the top level's statements that hold sweeps
+    # The top level's statements that hold sweeps, each with the variable of a policy it evaluates.
+    solving_lines: tuple[tuple[int, str], ...] = ()
 
 
 class Report(NamedTuple):

@@ -52,14 +52,16 @@ class Script:
     ) -> None:
         self.source, self.outline, self.arguments, self.watch = source, outline, arguments, watch
         self.needed: set[int] = set()  # the lines of statements that are never cut
-        self.solving_lines: list[int] = []
+        self.solving_lines: dict[int, str] = {}  # as in `Conduct`
         self.calls: dict[str, dict[str, Any]] = {}  # what the file's own first calls were given
         self.has_model = False
         path, folder = str(source.path), str(source.path.parent)
         linecache.cache[path] = (0, None, source.text.splitlines(keepends=True), path)
-        sys.path.insert(0, folder)
-        sys.path_importer_cache[folder] = FileFinder(folder, (_Neighbour, [".py"]))
-        sys.argv = [path]
+        # Wherever the file asks where it is, it is told of the temporary folder.
+        self._file = Path.cwd() / source.path.name
+        sys.path.insert(0, str(self._file.parent))
+        sys.path_importer_cache[sys.path[0]] = FileFinder(folder, (_Neighbour, [".py"]))
+        sys.argv = [str(self._file)]
         setattr(builtins, HOOK, watch)
         lend_environment(self._make)
 
@@ -70,7 +72,7 @@ class Script:
     def load(self) -> Any:
         """The solver. The top level is run up to it, whatever fails on the way."""
         sys.modules["__main__"] = module = types.ModuleType("__main__")
-        module.__file__ = str(Path.cwd() / self.source.path.name)
+        module.__file__ = str(self._file)
         self.names = vars(module)
         self._failures: dict[str, BaseException] = {}  # by a name that the statement left unset
         self._replaced: set[str] = set()
@@ -83,6 +85,8 @@ class Script:
         if self.outline.name == SCRIPT:
             while self.outline.lines and self._rest[0].lineno < self.outline.lines[0]:
                 self._run(self._rest.pop(0))
+            if self.outline.policy_variable:
+                return self._evaluate
             return self._solve if self.outline.lines else self._survey
         self.watch.on_entry = self._stop_at_solver
         try:
@@ -117,13 +121,27 @@ class Script:
             )
             is_slow = isinstance(error, Cut) and is_likely
             if is_slow or self._broke(line, keys, error) or any(map(self.watch.rests, keys)):
-                self.solving_lines.append(line.lineno)
+                self.solving_lines[line.lineno] = self._policy_evaluated_by(line, keys)
             errors += [error] if isinstance(error, Exception) else []
         if not self.solving_lines and max(lengths.values(), default=0) > 1:
-            self.solving_lines.append(max(lengths, key=lengths.__getitem__))
+            self.solving_lines[max(lengths, key=lengths.__getitem__)] = ""
         self._rest = []
         if errors and not self.watch.sweeps(None):
             raise errors[-1]
+
+    def _policy_evaluated_by(self, line: ast.stmt, keys: list[Key]) -> str:
+        """The variable of the one policy that the statement's sweeps read and never set, if any."""
+        reader, series = self.watch.reader, self.watch.series
+        assert reader
+        if not keys or max(keys, key=lambda key: len(series[key])).line != line.lineno:
+            return ""  # Sweeps in an inner loop are those of policy iteration.
+        named = (name for name in names_in(line) if kind_of(name) == "policy")
+        held = [name for name in named if reader.numbers_in(self.names.get(name)) is not None]
+        return held[0] if len(held) == 1 and held[0] not in _written_by(line) else ""
+
+    def _evaluate(self, policy: Any) -> None:
+        self.names[self.outline.policy_variable] = policy
+        self._solve()
 
     def _solve(self) -> None:
         """Run the statement that holds the sweeps."""

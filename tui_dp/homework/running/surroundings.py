@@ -110,9 +110,14 @@ def _use_threads() -> None:
 
 
 def work_in(scratch: Path, folder: Path) -> None:
-    """Make `scratch` stand for the file's folder. What it reads there is copied when it asks."""
-    guarded, scratch = (folder.resolve(), Path.cwd().resolve()), scratch.resolve()
-    os.chdir(scratch)
+    """Make `scratch` stand for the disk, so that even `../results` lies within it.
+
+    The code starts in the twin of its own folder. What it reads is copied there when it asks.
+    """
+    folder, scratch = folder.resolve(), scratch.resolve()
+    guarded, twin = (folder, Path.cwd().resolve()), scratch / folder.relative_to(folder.anchor)
+    twin.mkdir(parents=True, exist_ok=True)
+    os.chdir(twin)
 
     def audit(event: str, details: tuple[Any, ...]) -> None:
         if event != "open" and event not in CHANGES:
@@ -126,7 +131,7 @@ def work_in(scratch: Path, folder: Path) -> None:
                 if writes and any(map(path.is_relative_to, guarded)):
                     raise PermissionError(f"code that is being checked may not change {path}")
             elif event == "open" and not path.exists():
-                original = folder / path.relative_to(scratch)
+                original = folder.anchor / path.relative_to(scratch)
                 if original.parent.is_dir() and not path.parent.exists():
                     path.parent.mkdir(parents=True)
                 if not writes and original.is_file():
