@@ -331,9 +331,10 @@ class LegendScreen(Screen[Opened | None]):
         self.preview.show_scene(scene)
         start = f"start value {number(env.at_start(scene.user_values))}"
         warnings = env.remarks[len(env.notes) :]
-        hint = "".join(f" · no symbol is the {end} (= sets it)" for end in self.file.unmarked)
+        unmarked = " or ".join(self.file.unmarked)
+        hint = f" · no symbol is the {unmarked} (= sets it)" if unmarked else ""
         self.about.update(
-            Content.assemble((start, "bold"), hint, *((f" · {w}", "$error") for w in warnings))
+            Content.assemble((start, "bold"), *((f" · {w}", "$error") for w in warnings), hint)
         )
         self.rules = fallbacks(env)
         self.symbols.show(self.symbols.items, self._symbol_cells)
