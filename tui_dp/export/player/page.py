@@ -4,6 +4,7 @@ import gzip
 import json
 import math
 from base64 import b64encode
+from bisect import bisect_left
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from html import escape
@@ -191,11 +192,16 @@ def written(numbers: Floats, width: int, texts: Numbering) -> Indices:
     def text_of(value: float) -> str:
         return "" if math.isnan(value) else number(value, width)
 
-    while start < len(rising):
-        text, reach = text_of(rising[start]), 1
+    def end_of(start: int, text: str) -> int:
+        reach = 1
         while start + reach < len(rising) and text_of(rising[start + reach]) == text:
             reach *= 2
-        stop = start + reach // 2 + 1
+        low, high = start + reach // 2 + 1, min(start + reach, len(rising))
+        return bisect_left(rising, True, low, high, key=lambda value: text_of(value) != text)
+
+    while start < len(rising):
+        text = text_of(rising[start])
+        stop = end_of(start, text)
         places[start:stop], start = texts[text], stop
     return places[inverse]
 

@@ -35,6 +35,7 @@ class Painter:
         self.view = view_for(last.env)
         self.start, self.first = self.view.first_selection, last.env.first_state
         self._boxes: dict[str, tuple[tuple[int, Box], ...]] = {}
+        self._sheets: dict[tuple[int, int], Sheet] = {}  # of a rollout, by sweep and state
         self._viewport: object = None  # that has the start in sight, and that the others keep to
         self._anchor: Selection | None = self.start
         _, drawing = self.board(self.spec(last))
@@ -113,8 +114,10 @@ class Painter:
             self.spec(scene), selection=None, trail=trail, trail_actions=episode.actions[:moves]
         )
         board, _ = self.board(self.view.with_agent(spec, episode.states[moves], acting))
-        where, sheet = f"rollout · {counted(moves, 'step')}", Panels(self.view, [acting]).at(scene)
-        return Frame(where, line, odds, board, (), acting, sheet)
+        if (key := (scene.step.sweep, acting)) not in self._sheets:
+            self._sheets[key] = Panels(self.view, [acting]).at(scene)
+        where = f"rollout · {counted(moves, 'step')}"
+        return Frame(where, line, odds, board, (), acting, self._sheets[key])
 
 
 def _is_steady(scenes: list[Scene], sheets: list[Sheet]) -> bool:
