@@ -91,8 +91,19 @@ def test_a_row_has_the_figures_of_a_separate_solve(source, name, values, options
         (lambda x: 1 + 1e-8 - (x - 0.3456) ** 2, [0.3455, 0.3457]),
         (lambda x: 2 * (x > 0.777777), [0.777777]),
         (lambda x: 1 + min(x - 0.2, 0) + max(x - 0.654321, 0), [0.654321]),
+        (lambda x: 1 + x * (0.001 - x) * 100, [0.001]),
     ],
-    ids=["noise", "joins", "touches", "on a row", "slow", "and back", "jumps", "after a long tie"],
+    ids=[
+        "noise",
+        "joins",
+        "touches",
+        "on a row",
+        "slow",
+        "and back",
+        "jumps",
+        "after a long tie",
+        "from a tie",
+    ],
 )
 def test_a_rival_makes_a_switch_only_where_it_overtakes(rival, expected):
     found = tui_dp.vary(paying(lambda x: 1, rival), "x", (0, 1))

@@ -191,6 +191,8 @@ class SwitchSearch:
                 self._crossing(left, right, recent) if tries < SECANT_STEPS or tries % 2 else None
             )
             guess = middle if guess is None else guess
+        elif self._before is None and (past := self._past_the_tie(left, right)) < middle:
+            guess = past
         else:
             third = self._before or pending[-2:][0]
             if third is right:
@@ -203,6 +205,15 @@ class SwitchSearch:
             return None
         margin = min(0.9 * self._precision(left.value), middle - left.value)
         return min(max(guess, left.value + margin), right.value - margin)
+
+    def _past_the_tie(self, left: Point, right: Point) -> float:
+        """A value just past a tie that holds at `left` but not at `right`, or else infinity.
+
+        Where the walk begins at a tie, it has yet to see which of the tied choices leads first.
+        """
+        if (left.best & ~right.best & left.matters[left.mdp.owner]).any():
+            return float(left.value + SHORT_TIE * self._precision(left.value))
+        return math.inf
 
     def _crossing(self, left: Point, right: Point, recent: list[Any]) -> float | None:
         """The first value at which a choice seems to take the lead."""
