@@ -118,8 +118,9 @@ def test_a_command_leaves_a_brief_loop_for_another_process_to_compile(run, monke
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     Path("parts.py").write_text(PARTS)
     loop, given = importlib.import_module("loops").loop, sys.modules["parts"].GIVEN
-    with compiling_later():
+    with pytest.raises(SystemExit), compiling_later():  # as `check` ends
         assert loop(1000, given) == 112
+        raise SystemExit(1)
     assert not loop.compiled
     assert [process.wait() for process in started] == [0]
     with compiling_later():

@@ -29,6 +29,7 @@ COMMANDS = (
     "completion",
 )
 SOLVING = ("solve", "rollout", "check", "vary", "export")  # They give an answer, and end.
+PUT_OFF = "tui_dp.put_off"  # the key of the loops that are to be compiled after such a command
 BROKEN_PIPE = 141  # what a shell reports for any other program whose reader has left
 
 
@@ -68,6 +69,7 @@ class Commands(ExampleFirstGroup):
         try:
             super().invoke(ctx)
         except KeyboardInterrupt:
+            ctx.meta.get(PUT_OFF, {}).clear()  # The user wants all work to stop.
             ctx.exit(130)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
@@ -110,7 +112,7 @@ def cli(context: click.Context) -> None:
     if context.invoked_subcommand in SOLVING:
         from ..base.compile_later import compiling_later
 
-        context.with_resource(compiling_later())
+        context.meta[PUT_OFF] = context.with_resource(compiling_later())
 
 
 def main() -> None:
