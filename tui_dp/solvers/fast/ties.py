@@ -37,7 +37,7 @@ def decisive(env: Environment, problem: Problem, find_best: Callable[[], Mask]) 
     if problem.criterion.relative:
         return _on_average(env, problem)
     values = problem.optimum.values
-    is_any_end_good = problem.gamma == 1 and not env.defines_win
+    is_any_end_good = problem.gamma == 1 and problem.criterion.takes_maximum and not env.defines_win
     if is_any_end_good and (picks := prompt_policy(problem.mdp, values)) is not None:
         return picks
     return _soonest(env, problem, values, find_best())
