@@ -1,8 +1,8 @@
 """Loops that are written once, and run as plain Python or compiled by numba.
 
 Importing numba takes longer than a small job does, so a loop is compiled only when its job is
-large or the small jobs have added up. Both ways give the same bits, but for one SIMD sum on models
-that are too large to run plain.
+large or the small jobs have added up. Both ways give the same bits, but for one SIMD sum on large
+models with long rows, whose rounding every bound allows for.
 
 Time any change to a `@helper`: a slice or a second branch in one can leave numba counting
 references in the inner loop, at five times the cost.
@@ -56,7 +56,7 @@ def helper(function: Function) -> Function:
 
 
 def vector_helper(function: Function) -> Function:
-    """A helper whose sums may be reordered for SIMD. Use it only in jobs that are always large."""
+    """A helper whose sums may be reordered for SIMD. Use it only in large jobs."""
     reordering = {"reassoc", "contract"}
     _unregistered.append(_with_options(function, forceinline=True, fastmath=reordering))
     return function

@@ -24,7 +24,7 @@ LONG_ROW = 16  # outcomes from which SIMD pays
 
 
 def has_runs(mdp: MDP) -> bool:
-    """Whether rows may be long runs of adjacent successors, in a model too large to run plain."""
+    """Whether rows may be long runs of adjacent successors, in a large model."""
     return mdp.ascending and mdp.n_outcomes > max(LONG_ROW * mdp.n_choices, ALWAYS_LARGE / 10)
 
 
@@ -60,14 +60,18 @@ def fill_q_values(
 
 
 def choice_q_values(
-    mdp: MDP, values: Floats, gamma: float, choices: Indices | None = None
+    mdp: MDP, values: Floats, gamma: float, choices: Indices | None = None, in_runs: bool = False
 ) -> Floats:
-    """The Q-value of each of these choices, or else of all."""
+    """The Q-value of each of these choices, or else of all.
+
+    With `in_runs`, long rows are summed as the fast solver sums them, and not in order.
+    """
     choices = (
         np.arange(mdp.n_choices, dtype=np.uint32) if choices is None else choices.astype(np.uint32)
     )
     q, work = np.empty(len(choices)), mdp.n_outcomes * len(choices) // max(mdp.n_choices, 1)
-    fill_q_values(work, 0, len(q), mdp.table, False, gamma, padded(values), choices, q)
+    runs = in_runs and has_runs(mdp)
+    fill_q_values(work, 0, len(q), mdp.table, runs, gamma, padded(values), choices, q)
     return q
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats, Indices, Mask, frozen, padded
+from ...base.arrays import Floats, Indices, Mask, frozen
 from ...base.errors import InputError
 from ...model.environment import Environment
 from ...model.mdp import MDP
@@ -170,7 +170,8 @@ class Point:
                 values = evaluate_exactly(chain)
             else:
                 values = optimum(chain, self.ahead).values
-            self._evaluated[key] = Evaluation(values, _q_values(self.mdp, values, chain.gamma))
+            q = kernels.choice_q_values(self.mdp, values, chain.gamma, in_runs=True)
+            self._evaluated[key] = Evaluation(values, q)
         return self._evaluated[key]
 
     @property
@@ -183,7 +184,9 @@ class Point:
     @cached_property
     def q(self) -> Floats:
         """The Q-value of each choice."""
-        return _q_values(self._ranked_by, self.ahead, self.problem.gamma)
+        return kernels.choice_q_values(
+            self._ranked_by, self.ahead, self.problem.gamma, in_runs=True
+        )
 
     def q_under(self, picks: Indices) -> Floats:
         """The Q-values if this policy is followed after the first step."""
@@ -230,14 +233,6 @@ class Point:
 
 def _chain(mdp: MDP, picks: bytes) -> MDP:
     return Policy.picking(np.frombuffer(picks, np.int64)).chain(mdp)
-
-
-def _q_values(mdp: MDP, values: Floats, gamma: float) -> Floats:
-    """Those of all the choices. Long rows are summed as the fast solver sums them."""
-    q, choices = np.empty(mdp.n_choices), np.arange(mdp.n_choices, dtype=np.uint32)
-    model = mdp.table, kernels.has_runs(mdp), gamma
-    kernels.fill_q_values(mdp.n_outcomes, 0, len(q), *model, padded(values), choices, q)
-    return q
 
 
 def _as_start(values: Floats) -> Floats | None:

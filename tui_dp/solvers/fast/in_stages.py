@@ -47,6 +47,7 @@ def solve_in_stages(mdp: MDP, tolerance: float, start: Floats | None, solve: Sol
         end = number + 1 if number < apart_until else _end_of_stage(parts, number)
         states = parts.states[parts.first[number] : parts.first[end]]
         part, inherited = part_of(mdp, states, place, values, errors)
+        # Every stage but the last spans STAGE_STATES, so the shares add up to at most the whole.
         share = tolerance * max(len(states), STAGE_STATES) / (mdp.n_states + STAGE_STATES)
         try:
             estimate = solve(Stage(part, Total()), share, None if start is None else start[states])
@@ -92,9 +93,10 @@ def _settle_by_prizes(
                 if prize > best:
                     best, best_floor = prize, prize - error
                 ceiling = max(ceiling, prize + error)
-                if leaves or prize:
+                if leaves > 0 or prize != 0:  # Any other choice is a free move within.
                     worst, lowest_floor = min(worst, prize), min(lowest_floor, prize - error)
-            if end > first + 1 and not best - worst <= NOISE * abs(best) < np.inf:
+            all_same = abs(best) < np.inf and best - worst <= NOISE * abs(best)
+            if end > first + 1 and not all_same:
                 return number
         if worst == np.inf and best == -np.inf:  # It has no choice at all.
             continue

@@ -41,7 +41,7 @@ def most_steps(mdp: MDP, allowed: Mask, states: Indices, limit: float) -> float:
 def _sweep(
     table: Table, allowed: Mask, states: Indices, steps: Floats, ended: Floats
 ) -> tuple[float, int]:
-    """Gives the bound, which holds once the other result is 0: the states with no chance yet."""
+    """Gives the bound, and how many states have no chance to end yet. It holds if that is 0."""
     bound, stuck = 0.0, 0
     for state in states:
         most, least = 0.0, 1.0

@@ -33,8 +33,8 @@ def prompt_policy(mdp: MDP, values: Floats) -> Indices | None:
     if not len(states):
         return picks
     choices, _ = entries_of(mdp.table.first_choice, states)
-    ahead, place = padded(values), np.full(mdp.n_states + 1, -1, np.int32)
-    loops, _ = part_of(mdp, states, place, ahead, ahead)
+    place, no_errors = np.full(mdp.n_states + 1, -1, np.int32), np.zeros(mdp.n_states + 1)
+    loops, _ = part_of(mdp, states, place, padded(values), no_errors)
     exits = loops.choices_with(np.flatnonzero(loops.table.successor == loops.n_states))
     n_loops = np.count_nonzero(np.bincount(mdp.components.number[states]))
     limit = min(mdp.n_states, SHORTFALL / STRICTEST_TIE / n_loops)
@@ -45,7 +45,8 @@ def prompt_policy(mdp: MDP, values: Floats) -> Indices | None:
     if values[states[resting]].any() or loops.table.reward[is_first & resting[loops.owner]].any():
         return None
     # Where all rewards are gains, a state that is worth 0 has lost already, and need not hurry.
-    is_timed = (values[states] != 0) | (not mdp.table.reward.min() >= 0 < mdp.table.reward.max())
+    only_gains = mdp.table.reward.min() >= 0 and mdp.table.reward.max() > 0
+    is_timed = (values[states] != 0) | (not only_gains)
     for way, order in (graph.search_back(loops, exits, is_first), found):
         if len(order) < len(found[1]):
             continue
