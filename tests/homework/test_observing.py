@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import tui_dp
+from tui_dp.homework.running.trials import trial_model
 from tui_dp.solvers.method import Method
 
 LAKE, CLIFF = "FrozenLake-v1", "CliffWalking-v1"
@@ -324,3 +325,62 @@ def test_a_demo_saves_nothing_in_or_above_the_users_folder():
     Path("week/mine/mine.py").write_text(f"import os, sys\n{HEAD}{function(end=ending)}")
     assert tui_dp.check(LAKE, gamma=0.9, algorithm="week/mine/mine.py")
     assert not list(Path("week").rglob("*.npy"))
+
+
+ONE_SWEEP = """\
+class Agent:
+    def __init__(self, P, gamma):
+        self.P, self.gamma, self.V = P, gamma, np.zeros(len(P))
+    def value_iteration(self):
+        old = self.V.copy()
+        for s in self.P:
+            self.V[s] = max(q(self.P, old, s, self.gamma))
+        return self.V, np.abs(self.V - old).max()
+def train(agent):
+    changes = [1]
+    while changes[-1] > 1e-8:
+        changes.append(agent.value_iteration()[1])
+    return changes
+gamma = float(input())
+train(Agent(P, gamma))
+"""
+
+
+def test_one_sweep_is_a_part_of_the_loop_that_calls_it():
+    assert solvers_of(TOP + ONE_SWEEP) == ["train"]
+    verdict = check(TOP + ONE_SWEEP)
+    assert verdict.right and "its last sweep was judged" in str(verdict)
+
+
+def test_a_policy_may_be_given_twice_only_if_it_is_the_same():
+    ending = f"pi = np.array({GREEDY.format('argmax')})\nreturn V, np.eye(4)[pi], pi"
+    assert "Its policy is optimal." in check(function(end=ending)).lines
+    with pytest.raises(tui_dp.InputError, match="a policy twice"):
+        check(function(end=ending + " // 2"))
+
+
+def test_a_policy_is_not_asked_for_where_there_is_no_choice_and_a_failure_is_told():
+    choosing = "def policy_at(P, V, s, gamma):\n    assert s != 15\n"
+    assert not check(function() + choosing + "    return np.argmin(q(P, V, s, gamma))\n")
+    assert "`policy_at` raised NameError" in str(check(function() + choosing + "    return W\n"))
+
+
+def test_a_file_that_edits_the_model_is_not_blamed_for_solving_that():
+    with pytest.raises(tui_dp.InputError, match="changes the model's table"):
+        check(TOP + "P[0][0] = [(1.0, 0, 5.0, True)]\n" + function())
+
+
+def test_a_returned_q_table_is_no_further_sweep():
+    ending = "Q = np.array([q(P, V, s, gamma) for s in P])\nreturn V, Q"
+    found = check(function(end=ending).replace("200", "5")).difference
+    assert (found.kind, found.sweep) == ("stop", 6)
+
+
+def test_a_loop_that_goes_on_where_values_rise_has_no_aliased_copy():
+    stop = "if sweep and (V - old).max() < 1e-6: break\n    old = V"
+    assert [cause.kind for cause in check(function(inside=stop), CLIFF).causes] == ["no abs"]
+
+
+def test_the_trial_has_no_ties_for_undiscounted_policy_iteration_to_cycle_in():
+    solution = tui_dp.solve(trial_model(), gamma=1)
+    assert len(set(solution.q_values[0])) == 4

@@ -31,7 +31,7 @@ class FileVerdict(RunVerdict):
 
 
 def verdict_on_all(env: Environment | None, gamma: float | None, method: Method) -> RunVerdict:
-    """Raises InputError if there is one solver, and that fails or cannot be judged."""
+    """Raises InputError if every solver fails or cannot be judged."""
     program = program_of(method)
     if len(program.solvers) < 2 or not program.fault:
         return _verdict(env, gamma, method)
@@ -39,8 +39,10 @@ def verdict_on_all(env: Environment | None, gamma: float | None, method: Method)
     lines = []
     for name, _, message in rows:
         lines += [name, *(f"  {line}".rstrip() for line in message.split("\n")), ""]
+    if all(row.verdict is None for row in rows):
+        raise InputError("\n".join(["none of its solvers can be judged.", *lines[:-1]]))
     right = sum(bool(row.verdict) for row in rows)
-    lines.append(f"{right} of its {len(rows)} solvers are right.")
+    lines.append(f"{right} of its {len(rows)} solvers {'is' if right == 1 else 'are'} right.")
     wrong = (row.verdict for row in rows if isinstance(row.verdict, RunVerdict) and not row.verdict)
     first = next(wrong, RunVerdict(True, [], np.zeros(0, bool)))
     facts = {each.name: getattr(first, each.name) for each in fields(RunVerdict)}

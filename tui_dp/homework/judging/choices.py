@@ -81,6 +81,7 @@ def _wrong_action(
     expected = task.for_function(q[state, best])
     theirs, ours = apart(got, expected)
     takes = "no action" if chosen is None else f"action {name_of(task, chosen)}, worth {theirs}"
+    verb = "sometimes takes" if np.count_nonzero(weights[state]) > 1 else "takes"
     return Difference(
         kind="action",
         sweep=sweep,
@@ -88,7 +89,7 @@ def _wrong_action(
         got=got,
         expected=expected,
         place=f"{when}, {place_of(task.env, state)}",
-        finding=f"your policy takes {takes}, and action {name_of(task, best)} is worth {ours}.",
+        finding=f"your policy {verb} {takes}, and action {name_of(task, best)} is worth {ours}.",
         sum=arithmetic(task, state, np.eye(q.shape[1])[best], values[task.backup.next]),
         action=chosen,
     )

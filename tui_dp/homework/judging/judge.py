@@ -80,7 +80,7 @@ class Judge:
         self.difference = finders[fault](trace) if fault else None
         if not fault:
             return right_verdict(trace)
-        verdict = wrong_verdict(trace, self.difference)
+        verdict = wrong_verdict(trace, self.difference, values_pass=fault != "values")
         if fault == "values" and not verdict.causes:
             return replace(verdict, lookalikes=list(final_mistakes(trace, trace.last)))
         return verdict

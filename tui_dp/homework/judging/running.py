@@ -16,6 +16,7 @@ from ...model.environment import Environment
 from ...model.policy import Policy, as_policy
 from ...solvers.method import Method
 from ..running.algorithm import program_of
+from ..running.call import EDITS_MODEL
 from ..running.ending import MAX_YIELDS
 from ..running.outline import SCRIPT
 from ..running.program import Program
@@ -53,6 +54,7 @@ def task_of(env: Environment, gamma: float, method: Method) -> Task:
         theta=method.theta,
         tolerance=method.tolerance,
         allows_rough_policy=method.theta is not None,
+        ends_at_once=program.trials.ends_at_once,
         in_costs=program.takes_costs(env),
         is_guessed=env.costs and not program.outline.unit,
     )
@@ -83,6 +85,8 @@ def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
             raise
         note = f"Later it was ended: {fault}"
     verdict = judge.finish()
+    if not verdict.right and EDITS_MODEL in judge.trace.notes:
+        raise InputError(f"it cannot be held against this model. {EDITS_MODEL} Leave that out.")
     if program.name == SCRIPT and _may_be_an_evaluation(judge.trace, verdict):
         raise InputError(
             "the script finds the values of a fixed policy, and not the optimal ones. If it is "
@@ -94,13 +98,9 @@ def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
             f"{program.name} does not find the uniform policy's values, and it is not known which "
             "policy it means. Let it take that as a parameter called `policy`."
         )
-    notes = [note] if note else []
-    if judge.trace.form:
-        notes.append(f"It was given the model as {judge.trace.form}.")
+    notes = [*filter(None, [note]), *judge.trace.notes]
     if program.evaluates and (variable := program.outline.policy_variable):
         notes.append(f"It only evaluates `{variable}`, which was set to this run's policy.")
-    if program.policy_from:
-        notes.append(f"Its policy was taken from `{program.policy_from}`.")
     return replace(verdict, lines=verdict.lines + notes)
 
 

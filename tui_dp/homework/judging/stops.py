@@ -57,8 +57,9 @@ def stopping_mistakes(task: Task, iterates: list[Iterate], fit: Fit) -> list[Cau
     last = 0 if fit.scheme.order == "reversed" else -1
     judged = changes[:, task.judged]
     aliased = Fit(task, fit.backup, fit.scheme._replace(order="aliased"), fit.rounding)
+    is_at_once = len(changes) == 1 or (len(changes) == 2 and aliased.accounts_for(iterates))
     stops = {
-        ALIASED: len(changes) == 1 or (len(changes) == 2 and aliased.accounts_for(iterates)),
+        ALIASED: is_at_once and task.ends_at_once(),
         LAST_STATE: any(stops_there(np.abs(each[:, last])) for each in (changes, judged)),
         NO_ABS: stops_there(changes.max(axis=1)) or stops_there((-changes).max(axis=1)),
         SMALLEST: stops_there(np.abs(changes).min(axis=1)),

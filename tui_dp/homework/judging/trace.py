@@ -29,7 +29,7 @@ class RunTrace:
         self.inner: list[Iterate] = []  # the sweeps that were seen on the way to its last yield
         self.yields = 0
         self.rounding = 0.0  # the last decimal place of all its values, if they seem rounded
-        self.form = ""  # in which the model was given
+        self.notes: tuple[str, ...] = ()  # of its latest report
         self.gave_values = False  # If not, they were only seen on its way to a policy.
         self.is_inferred = False  # Its sweeps were not seen, and are ours that end alike.
         self._kept_numbers = 0
@@ -40,14 +40,15 @@ class RunTrace:
             self.task = self.task.knowing(theta=report.theta)
         if report.shares_policy != self.task.shares_policy:
             self.task = self.task.knowing(shares_policy=report.shares_policy)
-        self.form = report.form
+        self.notes = report.notes
         if report.inner or not report.returned:
             self.inner = [Iterate(values) for values in report.inner]
         new = self.task.iterate_of(report.values, report.policy, report.q)
         new = replace(new, position=self.yields)
         self.gave_values |= new.values is not None and (report.returned or not report.watched)
         self.yields += not report.returned
-        is_repeated = report.returned and replace(new, weights=None).same_as(self.last)
+        swept = new if new.only_q else replace(new, q=None)
+        is_repeated = report.returned and replace(swept, weights=None).same_as(self.last)
         # Values and a policy may come in different steps, and each stands until another comes.
         weights = self.last.weights if new.weights is None else new.weights
         numbers = self.last if new.values is None else new

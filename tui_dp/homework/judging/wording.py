@@ -119,7 +119,7 @@ def right_verdict(trace: RunTrace) -> RunVerdict:
     )
 
 
-def wrong_verdict(trace: RunTrace, difference: Difference | None) -> RunVerdict:
+def wrong_verdict(trace: RunTrace, difference: Difference | None, values_pass: bool) -> RunVerdict:
     """Raises InputError if the function may only have been given the table that it did not want."""
     task, values = trace.task, trace.last.values
     if task.is_guessed and difference and any(c.kind == "worst action" for c in difference.causes):
@@ -129,6 +129,8 @@ def wrong_verdict(trace: RunTrace, difference: Difference | None) -> RunVerdict:
         )
     errors = np.zeros(task.env.mdp.n_states) if values is None else ending.errors_of(task, values)
     wrong = errors > task.precision
+    if values_pass and not (difference and difference.kind == "stop"):
+        wrong[:] = False
     worst = int(np.where(wrong, errors, 0).argmax())
     said = "Wrong: its policy is not the best."
     if values is not None and wrong.any():

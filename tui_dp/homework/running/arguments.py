@@ -21,7 +21,7 @@ from .outline import named_in
 from .report import Unfit
 
 MAX_OUTCOMES = 5_000_000  # As tuples in lists, these take about a gigabyte.
-FILLED = "P, env, gamma, nS, nA and policy"
+FILLED = "P, R, env, gamma, nS, nA and policy"
 FINE_THETA, MANY_SWEEPS = 1e-10, 5000  # for parameters that nobody gives a value
 MIXED = (
     "it takes one action for each state, but the policy mixes actions. "

@@ -23,7 +23,7 @@ from .forms import POLICY_FORMS, AimaModel, BerkeleyModel, Form, other_forms
 from .names import kind_of, role_of
 from .outline import SCRIPT, Outline, named_in
 from .policies import extracted, worst_of
-from .reading import Reader
+from .reading import NoAnswer, Reader
 from .report import Conduct, MixedPolicyError, Place, ProgramError, Report, TimeLimitError, Unfit
 from .script import OWN_MODEL, Cut, Script
 from .source import PYTHON_2
@@ -35,6 +35,8 @@ INNER = 50  # sweeps between two yields, that are kept to show that they are rig
 MISFITS = (TypeError, AttributeError, LookupError, ValueError, AssertionError, Unfit)
 LONG_WAIT = 0.2  # seconds; the reader has then stopped reading, as the app does between steps
 LIBRARIES = (PACKAGE, sys.prefix, sys.base_prefix, "<frozen")
+UNREAD = "What it returns is neither values nor a policy, so its last sweep was judged."
+EDITS_MODEL = "Its top level changes the model's table before the solver runs."
 NO_FORM = "It fits no form of the model that is known. Let it read `P[state][action]`."
 
 
@@ -121,8 +123,11 @@ class Call:
 
     def _reports(self, load: Callable[[], Any]) -> Iterator[Report]:
         self._failed = None
+        model = {"P": self.arguments.P} if self.script else {}
+        as_given = Tables(model)
         with self.stopwatch:
             function = load()
+        edits = (EDITS_MODEL,) if as_given.changed(model) else ()
         if not callable(function):
             raise Unfit(f"{self.outline.name} is not a function.")
         code = getattr(inspect.unwrap(function), "__code__", None)
@@ -142,7 +147,7 @@ class Call:
             if form.given["policy"] in POLICY_FORMS[2:] and self.arguments.mixes:
                 raise MixedPolicyError(MIXED, self._place(self.path, self._line))
             for report in chain([first] if first else [], reports):
-                yield report._replace(form=form.words)
+                yield report._replace(form=form.words, problems=report.problems + edits)
             return
         if not misfits:
             raise Unfit(NO_FORM)
@@ -243,7 +248,13 @@ class Call:
             with self.stopwatch:
                 made = self._policies_made(result, owner, changed, values, form)
                 name, policy = worst_of(made, reader, values, watch.gamma)
-            report = report._replace(policy=policy, policy_from=name)
+            failures = tuple(
+                f"Its `{function}` raised {error!r:.200}, and so was not checked."
+                for function, error in made.items()
+                if isinstance(error, Exception) and policy is None
+            )
+            problems = report.problems + failures
+            report = report._replace(policy=policy, policy_from=name, problems=problems)
         yield report
 
     def _result(self, result: Any, reader: Reader, is_nothing: bool) -> Report:
@@ -253,6 +264,10 @@ class Call:
             last = self.watch.last_values()
             if last is not None and (is_nothing or np.isscalar(result)):
                 return _seen(last)._replace(returned=True)
+            if isinstance(unfit, NoAnswer) and self.watch.sweeps(None):
+                return _seen(self.watch.sweeps(None)[-1])._replace(
+                    returned=True, problems=(UNREAD,)
+                )
             numbers = reader.numbers_in(result)
             if last is None or numbers is None or np.array_equal(numbers, last):
                 raise

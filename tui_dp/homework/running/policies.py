@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats
+from ...solvers.kernels import choice_q_values
 from .names import kind_of, role_of
 from .outline import named_in
 from .reading import Reader
@@ -24,10 +25,8 @@ def worst_of(
     for name, thing in found.items():
         with suppress(Unfit):
             policies[name] = reader.policy_in(thing)
-    mdp, table = reader.mdp, reader.mdp.table
-    ahead = table.probability * np.append(np.nan_to_num(values), 0.0)[table.successor]
-    choices = np.repeat(np.arange(len(mdp.owner)), np.diff(table.first_outcome))
-    q = table.reward + gamma * np.bincount(choices, ahead, len(mdp.owner))
+    mdp = reader.mdp
+    q = choice_q_values(mdp, np.nan_to_num(values), gamma)
 
     def worth(name: str) -> float:
         policy = policies[name]
@@ -51,6 +50,7 @@ def extracted(
     """What each of the file's functions gives that turns the solver's values into a policy.
 
     One of the `things` holds the values as the code keeps them. `call` fills parameters by role.
+    For a function that raises, it gives the error.
     """
     held = ((thing, reader.numbers_in(thing)) for thing in things)
     tables = [thing for thing, array in held if array is not None and np.array_equal(array, values)]
@@ -73,14 +73,19 @@ def extracted(
         def policy(function: Any = function, by_state: bool = "state" in roles) -> Any:
             if not by_state:
                 return reader.policy_in(call(function, {"values": table}))
-            states = range(reader.shape[0])
-            actions = [call(function, {"values": table, "state": state}) for state in states]
+            actions = [0] * reader.shape[0]
+            for state in np.flatnonzero(reader.matters).tolist():
+                actions[state] = call(function, {"values": table, "state": state})
             return reader.policy_in(actions)
 
-        with suppress(Exception, SystemExit, Cut), _in_one_pass(watch):
-            first = policy()
-            if "values" in roles or _follows(table, policy, first):
-                yield name, first
+        try:
+            with suppress(Unfit, SystemExit, Cut), _in_one_pass(watch):
+                first = policy()
+                if "values" in roles or _follows(table, policy, first):
+                    yield name, first
+        except Exception as error:
+            if kind_of(short_name) == "policy":
+                yield name, error
 
 
 def _follows(table: Any, policy: Callable[[], Any], first: Any) -> bool:

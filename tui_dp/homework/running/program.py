@@ -53,7 +53,6 @@ class Program:
         self.solvers: dict[str, Trials] = {}  # all that its file holds, if none was named
         self.learns = False  # It has been seen to learn from samples.
         self.is_quiet = False  # What it prints is kept, but not shown.
-        self.policy_from = ""  # as in its latest report
         if callable(given):
             try:
                 self.trials = self._trials(outline_of(given))
@@ -217,7 +216,6 @@ class Program:
             with closing(self._run(limit, printed, notice, arguments, outline)) as reports:
                 for each in reports:
                     self.learns = self.learns or (each.sampled and self.trials.learns)
-                    self.policy_from = each.policy_from
                     each = each._replace(sampled=self.learns)
                     yield each.negated() if costs else each
         except TimeLimitError as late:

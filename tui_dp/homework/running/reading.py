@@ -17,6 +17,10 @@ MOST_THINGS = 9  # in one tuple
 HOW_TO_SAY = 'Call the variables V, policy and Q, or give a dict such as {"values": ...}.'
 
 
+class NoAnswer(Unfit):
+    """Nothing that was given has the shape of values, a policy or a Q-table."""
+
+
 class Part(NamedTuple):
     """One of the things that were given together."""
 
@@ -52,11 +56,12 @@ class Reader:
         parts: dict[int, Part] = {}
         for place, (thing, name) in enumerate(zip(things, names, strict=True)):
             name = name or _named_in(variables, thing)
-            if part := self._part(thing, name, self.known.get((len(things), place)), returned):
+            part = self._part(thing, name, self.known.get((len(things), place)), returned)
+            if part and not any(self._are_one_policy(part, other) for other in parts.values()):
                 parts[place] = part
         if not parts:
             verb = "returned" if returned else "yielded"
-            raise Unfit(
+            raise NoAnswer(
                 f"it {verb} {_described(given)}. Expected {self.shape[0]} values, an action for "
                 f"each state, a table of shape {self.shape}, or a tuple of these."
             )
@@ -86,6 +91,13 @@ class Reader:
                 first = next(iter(first.values())) if isinstance(first, dict) else first[0]
         array = None if isinstance(first, list | dict | tuple | str) else self._array(thing)
         return None if array is None or array.dtype == bool else np.array(array, float)
+
+    def _are_one_policy(self, *parts: Part) -> bool:
+        """Code may give its policy both as actions and as chances."""
+        if any(part.kinds != ("policy",) for part in parts):
+            return False
+        first, second = (self._policy(part.array)[self.matters] for part in parts)
+        return np.array_equal(first, second)
 
     def _split(self, given: Any) -> tuple[Sequence[Any], Sequence[Kind | None]]:
         if hasattr(given, "_asdict"):

@@ -32,7 +32,15 @@ class Report(NamedTuple):
     shares_policy: bool = False  # Two of its variables hold one array of actions.
     form: str = ""  # in which the model was given, unless that was Gymnasium's
     policy_from: str = ""  # the name under which the policy was found, if it was not given
+    problems: tuple[str, ...] = ()  # what could not be used, though that stopped nothing
     conduct: Conduct = Conduct()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a verdict says of how the code was run."""
+        form = self.form and f"It was given the model as {self.form}."
+        source = self.policy_from and f"Its policy was taken from `{self.policy_from}`."
+        return tuple(printable(each) for each in (form, source, *self.problems) if each)
 
     def negated(self) -> "Report":
         """With costs turned into rewards."""

@@ -98,7 +98,7 @@ class Script:
                 if isinstance(line, ast.FunctionDef) and line.name not in self.names:
                     self._run(line)
         self.watch.on_entry, self.calls = lambda name: None, self.watch.calls
-        self._share(unset=("P", "env", *self._failures))
+        self._share(unset=("P", "env"))
         if self._replaced:
             names = ", ".join(sorted(self._replaced))
             print(f"tui-dp: using this run's {names} in place of the file's.")
@@ -232,7 +232,7 @@ class Script:
 
     def _share(self, unset: tuple[str, ...] = ()) -> None:
         """The file's own variables for the model and the discount get this run's."""
-        for name in [*self.names, *unset]:
+        for name in [*self.names, *self._failures, *unset]:
             role, held = role_of(name), self.names.get(name)
             is_missing = held is None and name in self._failures
             if role == "gamma":

@@ -21,6 +21,7 @@ from .outline import SCRIPT, Outline
 from .report import Conduct, ProgramError, Report, TimeLimitError
 
 MOST_REPORTS = 2000
+FEW_REPORTS = 4  # a start, two sweeps and a return
 GAMMA = 0.625  # No homework has this discount of its own.
 BEFORE_DOORS, DOORS, END = 13, 14, 15
 AMOUNTS = (55.0, 35.0, 45.0, 72.0)  # that the four actions pay at the doors
@@ -36,7 +37,8 @@ def trial_model() -> Environment:
 
     def slope(state: int, action: int) -> list[tuple[float, int, float, bool]]:
         ahead = (min(state + 1 + action, BEFORE_DOORS), max(state - 1, 0))
-        return [(0.5, to, 0.0, False) for to in ahead]
+        # With no risk of falling, all actions would tie at gamma 1, and policies could cycle.
+        return [*((0.45, to, 0.0, False) for to in ahead), (0.1, END, 0.0, True)]
 
     table = [[slope(state, action) for action in range(4)] for state in range(BEFORE_DOORS)]
     table.append([[(1.0, DOORS, 0.0, False)]] * 4)
@@ -86,6 +88,11 @@ class Trial:
         if np.isnan(found) and self.door is not None:
             found = AMOUNTS[self.door]
         return bool(np.isclose(found, amounts, rtol=0.01).any())
+
+    @property
+    def optimises(self) -> bool:
+        """Whether it finds the best door from the far end too, which one sweep does not."""
+        return self.earns(MOST) and self.values[0] != 0
 
     @property
     def discount(self) -> float:
@@ -156,6 +163,10 @@ class Trials:
                 trial = self._call(replace(self.outline, misfits=misfits))
         return self._plain
 
+    def ends_at_once(self) -> bool:
+        """Whether it does so even where all values rise, and for many sweeps."""
+        return len(self.plain.reports) <= FEW_REPORTS
+
     @cached_property
     def evaluates(self) -> bool:
         """Whether it finds the values of a given policy, and not the optimal ones."""
@@ -214,11 +225,11 @@ def solvers_among(candidates: Mapping[str, Trials]) -> list[str]:
             return True
         if trial.door is not None and (trial.conduct.loops or all(c.door is None for c in called)):
             return False
-        return bool(called) and (not trial.conduct.loops or any(c.earns(MOST) for c in called))
+        return bool(called) and (not trial.conduct.loops or any(c.optimises for c in called))
 
     def is_part(trial: Trial, whole: Trial) -> bool:
         stands_alone = trial.outline.parameter("policy") or (
-            trial.earns(MOST) and whole.conduct.loops
+            trial.optimises and whole.conduct.loops
         )
         return trial.outline.needs("values") or not stands_alone
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import pickle
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sized
 from contextlib import contextmanager, suppress
 from types import CodeType, FrameType, FunctionType, ModuleType
@@ -20,6 +20,7 @@ from .reading import Reader
 
 KEPT_NUMBERS = 30_000_000  # in all the series together
 AT_REST = 0.01  # of the largest value; a run whose last change is more was only a demonstration
+IDLE_ROUNDS = 100  # after which a loop that only plays is looked at once in so many
 Series = list[Floats]  # what one variable held after each round of one loop
 
 
@@ -47,6 +48,9 @@ class Watch:
         self.calls: dict[str, dict[str, Any]] = {}  # what each function was first given
         self.rounds = 0  # of loops that repeat
         self.steps = 0  # taken in the environment
+        self._idle: Counter[int] = (
+            Counter()
+        )  # by a loop's line: rounds of play that changed nothing
 
     def enter(self, name: str, given: dict[str, Any]) -> None:
         self.calls[name] = dict(given)
@@ -88,7 +92,9 @@ class Watch:
 
     def look(self, line: int) -> None:
         self.rounds += 1
-        if self.reader:
+        self._idle[line] += self.steps > 0
+        idle = self._idle[line]
+        if self.reader and (idle < IDLE_ROUNDS or idle % IDLE_ROUNDS == 0):
             self._record(self.reader, sys._getframe(1), line)
         if self.limit:
             self.limit()
@@ -102,6 +108,7 @@ class Watch:
             if array.tobytes() == (series[-1] if series else np.zeros_like(array)).tobytes():
                 continue
             self._room -= array.size
+            self._idle[line] = 0
             if self._room < 0 and len(series) > 1:
                 series.pop()  # There is room only for the latest.
             series.append(array)
