@@ -30,6 +30,13 @@ QUOTED = re.compile(r"""(?:(?:\s*\w+\s*[=:]\s*r?)?(?:"{3}|'{3})\\?)?(.*?)(?:"{3}
 LISTED = re.compile(
     r"""(?:\w+ *=)? *[\[{]+ *(\w[^\[\]{}]*|-\d[^\[\]{}]*)[\]}]+[,;]? *| *"([^"]*)", *"""
 )
+NO_GRID = """\
+there is no map here: no drawn grid was found, and no model. If some lines draw one, name them, as \
+in --set lines=2-9. For coordinates, write a YAML map like this, with rewards as [row,column,reward]:
+  map: ["...E", ".#.E", "S..."]
+  legend: {E: {ends: true}}
+  rewards: [[0,3,1], [1,3,-1]]
+  slip: 0.2"""
 
 
 @dataclass
@@ -142,10 +149,7 @@ class _Habits:
         roles = [x for x in prose if all(map(role_of, re.split("[,;\t]", x.text)))]
         body = plain or _most_alike(sorted(numbers + words) or rules or said or roles)
         if not body:
-            raise file.error(
-                "there is no map here, and no model. A map is drawn row by row, such as S.#G, and "
-                "not listed as coordinates. If this is one, name its lines, as in --set lines=2-9."
-            )
+            raise file.error(NO_GRID)
         self.body = {line.number for line in body}
         self.lengths = {len(line.text) for line in body}
         self.inside = range(body[0].number, body[-1].number)

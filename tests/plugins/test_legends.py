@@ -2,6 +2,7 @@
 
 import random
 import shlex
+import textwrap
 
 import pytest
 from writers import WRITERS
@@ -216,3 +217,27 @@ def test_a_legend_says_what_the_missing_cells_of_short_rows_are(opened):
 
 def test_a_text_that_is_refused_as_a_model_still_has_a_legend(tmp_path):
     assert legend_of(tmp_path, "map:\nS#G\n...").settings()["lines"] == "2-3"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Width=5\nRobot={0,0}\nNoise=0.2",
+        "# One cell a line\n" + "-1\n" * 9 + "0\n1\n" + "-1\n-1\n\n" * 20,
+        "cell,E,W\n" + "".join(f'"({n}, 1)",0,1\n' for n in range(12)),
+    ],
+    ids=["coordinates", "scrap", "names"],
+)
+def test_what_is_no_grid_gets_no_guess_but_a_yaml_map_to_start_from(opened, tmp_path, text):
+    with pytest.raises(InputError, match="no drawn grid was found") as refusal:
+        opened(text)
+    assert "legend=" not in str(refusal.value) and not legend_of(tmp_path, text).symbols
+    assert legend_of(tmp_path, text, lines="2-3").symbols
+    example = str(refusal.value).partition("\n")[2]
+    # Five steps to the exit that pays 1, of which the first four cost 1.
+    assert start_value(opened(textwrap.dedent(example), "m.yaml", slip=0)) == -3
+
+
+def test_one_of_many_maps_is_still_guessed(opened):
+    with pytest.raises(tui_dp.LegendError, match="second map"):
+        opened("S..\n.#.\n..G\n\n" * 9)

@@ -207,3 +207,9 @@ async def test_a_grid_is_read_in_another_format():
         names = [str(option.prompt).split()[0] for option in options.options]
         options.highlighted = names.index("costs")
         assert "start value 3.000" in await user.press("enter") and repeated(user) == 3
+
+
+async def test_a_file_of_coordinates_shows_a_yaml_map_to_start_from():
+    Path("m.txt").write_text("Width=5\nRobot={0,0}\nNoise=0.2")
+    async with using("m.txt", SMALL) as user:
+        assert 'map: ["...E", ".#.E", "S..."]' in user.screen and "slip: 0.2" in user.screen

@@ -53,7 +53,8 @@ MEANINGS = {
 SYMBOL_HINTS = [*((role[0], role) for role in ROLES), ("p", "pays"), ("tab", "lines")]
 LINE_HINTS = [("space", "map or note"), ("[", "map begins"), ("]", "map ends"), ("tab", "symbols")]
 ADVICE = "Say what each symbol and line is. When the map is right, press enter."
-NO_ROWS = "No line is part of the map yet. Press [ on its first line, and ] on its last."
+NO_ROWS = "No line is part of the map yet."
+CHOOSE_ROWS = "If the file draws a map, press [ on its first line, and ] on its last."
 
 
 class Rows(DataTable[Text], Generic[Item]):
@@ -194,7 +195,7 @@ class LegendScreen(Screen[Opened | None]):
         self._show_file()
         if file.lacks_rows:
             self.jobs.cancel()
-            self._show_problem(NO_ROWS)
+            self._show_problem(self._first_question or NO_ROWS)
         elif file.stale:
             self._work("reading", partial(file.guessed, self.registry), self._change)
         else:
@@ -244,11 +245,15 @@ class LegendScreen(Screen[Opened | None]):
 
     # Drawing.
 
+    @property
+    def _first_question(self) -> str:
+        """Why the file did not open, until its owner changes the guess."""
+        return self.file.question if self.file.legend is self.first_guess else ""
+
     def _show_file(self) -> None:
         file, legend = self.file, self.file.legend or Legend((), ())
         self.set_class(not legend.lines, "no-grid")
-        is_first_guess = file.legend is self.first_guess
-        words = file.question if file.error and is_first_guess else ADVICE
+        words = CHOOSE_ROWS if file.lacks_rows else self._first_question or ADVICE
         self.question.update(
             text(f"{words} Press r for other readings." if self.readings else words)
         )
