@@ -31,8 +31,8 @@ LISTED = re.compile(
     r"""(?:\w+ *=)? *[\[{]+ *(\w[^\[\]{}]*|-\d[^\[\]{}]*)[\]}]+[,;]? *| *"([^"]*)", *"""
 )
 NO_GRID = """\
-there is no map here: no drawn grid was found, and no model. If some lines draw one, name them, as \
-in --set lines=2-9. For coordinates, write a YAML map like this, with rewards as [row,column,reward]:
+there is no map here: no drawn grid was found, and no model. If some lines draw one, name them, \
+as in --set lines=2-9. For coordinates, write a YAML map like this (a reward is row,column,amount):
   map: ["...E", ".#.E", "S..."]
   legend: {E: {ends: true}}
   rewards: [[0,3,1], [1,3,-1]]

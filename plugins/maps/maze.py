@@ -20,7 +20,6 @@ from ..reading.margins import LineError
 from ..reading.words import role_of
 from ..worlds.world import CLIFF, EXIT, FLOOR, GOAL, START, TRAP, WALL, Ground, World
 from .ends import ENDS, Written, place_ends, written_ends
-from .lines import NO_GRID
 from .options import Cell, MapOptions
 from .saving.cells import Replacement, cell_changes
 from .sheet import Sheet, sheet_of
@@ -110,16 +109,6 @@ class Drawing:
             self.blank = format.world(self)
         except LineError as doubt:
             self.line_doubts.append(doubt)
-        if not (options.lines or options.legend) and self._is_no_grid():
-            raise file.error(NO_GRID)
-
-    def _is_no_grid(self) -> bool:
-        """A scrap among lines that nothing explains, or a table of names, is not worth a guess."""
-        sheet = self.sheet
-        unexplained = {line for doubt in self.line_doubts for line in doubt.lines}
-        is_scrap = min(sheet.codes.shape) < 3 and len(unexplained) > 3 * len(sheet.rows)
-        names = self.questions.keys() - sheet.numbers.keys()
-        return is_scrap or len(names) > max(10, sheet.codes.size / 6)
 
     def rules(self, defaults: Mapping[str, Any]) -> dict[str, Any]:
         return self.sheet.margins.rules(defaults, self.options.rules, also=(*ENDS, "size"))

@@ -219,16 +219,8 @@ def test_a_text_that_is_refused_as_a_model_still_has_a_legend(tmp_path):
     assert legend_of(tmp_path, "map:\nS#G\n...").settings()["lines"] == "2-3"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Width=5\nRobot={0,0}\nNoise=0.2",
-        "# One cell a line\n" + "-1\n" * 9 + "0\n1\n" + "-1\n-1\n\n" * 20,
-        "cell,E,W\n" + "".join(f'"({n}, 1)",0,1\n' for n in range(12)),
-    ],
-    ids=["coordinates", "scrap", "names"],
-)
-def test_what_is_no_grid_gets_no_guess_but_a_yaml_map_to_start_from(opened, tmp_path, text):
+def test_coordinates_get_no_guess_but_a_yaml_map_to_start_from(opened, tmp_path):
+    text = "Width=5\nRobot={0,0}\nNoise=0.2"
     with pytest.raises(InputError, match="no drawn grid was found") as refusal:
         opened(text)
     assert "legend=" not in str(refusal.value) and not legend_of(tmp_path, text).symbols
