@@ -16,6 +16,12 @@ def test_the_table_has_rows_switches_and_how_finely_it_searched(cli):
     assert "at -0.731138  state 2,0: right" in out
 
 
+def test_a_learners_work_is_counted_in_episodes(cli):
+    learner = "--algorithm", "q-learning", "--training-episodes", 7
+    words = " ".join(cli("vary", "two-prizes", "gamma=0.5,0.9", *learner).out.split())
+    assert "episodes 0.5 " in words and " 7 0.9 " in words and "sweeps" not in words
+
+
 def test_json_has_a_row_for_a_refused_value(cli):
     data = cli(*WORLD, "--json").json
     assert [row["value"] for row in data["rows"]] == [-1, -0.5, 0, 0.5]

@@ -20,11 +20,11 @@ from .tables import spreadsheet_text
 from .variation_words import (
     change_words,
     has_odds,
-    has_sweeps,
     heading,
     outcomes,
     search_words,
     switch_words,
+    work,
 )
 
 VERSION = 1
@@ -164,8 +164,7 @@ def _figure(variation: Variation, kind: str) -> bytes:
     curves: dict[str, list[Any]] = dict([outcomes(variation)])
     if has_odds(variation):
         curves["chance of success"] = [row.success_probability for row in rows]
-    if has_sweeps(variation):
-        curves["sweeps"] = [row.sweeps for row in rows]
+    curves |= work(variation)
     labels = None
     places = [row.value for row in rows]
     lines = [switch.at for switch in switches if switch.located]

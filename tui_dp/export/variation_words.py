@@ -39,12 +39,13 @@ def has_odds(variation: Variation) -> bool:
     return variation.env.defines_win and not variation.approximation
 
 
-def has_sweeps(variation: Variation) -> bool:
-    """Sweeps that only repeat a varied horizon are not worth showing."""
-    swept = [row for row in variation.rows if row.sweeps is not None]
-    if variation.name == "horizon":
-        return any(row.sweeps != row.value for row in swept)
-    return bool(swept)
+def work(variation: Variation) -> dict[str, list[int | None]]:
+    """Each row's sweeps or episodes, under that name, unless they only repeat a varied horizon."""
+    counts = [row.sweeps for row in variation.rows]
+    is_horizon = variation.name == "horizon"
+    if all(r.sweeps is None or (is_horizon and r.sweeps == r.value) for r in variation.rows):
+        return {}
+    return {f"{variation.method.definition.unit}s": counts}
 
 
 def variation_lines(variation: Variation) -> list[str]:
@@ -63,8 +64,8 @@ def _table(variation: Variation) -> list[str]:
     ]
     if has_odds(variation):
         columns.append(["success", *(_chance(row.success_probability) for row in rows)])
-    if has_sweeps(variation):
-        columns.append(["sweeps", *("" if r.sweeps is None else f"{r.sweeps:,}" for r in rows)])
+    for unit, counts in work(variation).items():
+        columns.append([unit, *("" if count is None else f"{count:,}" for count in counts)])
     headings, *cells = zip(*columns, strict=True)
     notes = []
     if len(rows) > LONG_TABLE:
