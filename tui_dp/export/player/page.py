@@ -19,10 +19,10 @@ from ...base.arrays import Floats, Indices, Mask
 from ...base.text import number, printable
 from ...views.canvas import Canvas, spread
 from ...views.palette import ACCENT, FAINT, GOOD, MARK, MUTED, PAPER, TEXT, Palette, palette
+from ...views.panel.standing import TAGS
 
 WIDTH, HEIGHT = 80, 30  # of the board, in characters
 NUMBER_WIDTHS = {"old": 10, "new": 10, "read": 8, "q": 8, "loss": 6}  # as in the app's panel
-TAGS = "", "policy", "best", "better", "as good", "tiny"
 
 Place = tuple[str, int]  # of a number in a step: its column, and its position there
 Words = tuple[tuple[str | Place, ...], int, bool]  # texts and blanks, style, and if at the right
@@ -82,7 +82,7 @@ class Sheet(NamedTuple):
     sweep: int
     numbers: dict[str, Floats]  # NaN is written as nothing
     shown: Mask
-    bars: Indices
+    bars: Indices  # in hundredths
     tags: Indices
     sums: list[Sum]
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Floats, Indices, Mask, entries_of
+from ...base.arrays import Floats, Mask, entries_of
 from ...scene.scene import Scene
 from ...scene.words import nouns
 from ...views.own_code import draw_error
-from ...views.panel.inspector import SHORTEST_BAR, _heading
+from ...views.panel.standing import bar_lengths, q_heading, tags_of
 from ...views.view import View
-from .page import TAGS, Panel, Sheet, Sum
+from .page import Panel, Sheet, Sum
 from .sums import MOST_ROWS, WIDTH, Sums, lines_of
 
 ERROR_WIDTH = 44  # at which its sentences are wrapped
@@ -26,12 +26,11 @@ class Panels:
         self.layout = tuple(_panel(view, state) for state in states)
         self._choices, counts = entries_of(mdp.table.first_choice, self.states)
         self._owners = np.arange(len(states)).repeat(counts)
-        self._sums = Sums(self.states, acts=counts > 0)
+        self._sums = Sums(self.states, self._choices, acts=counts > 0)
 
     def at(self, scene: Scene) -> Sheet:
         """The steps must come in order."""
-        mdp, read = scene.env.mdp, self._sums.follow(scene)
-        sums = list(self._sums.sums)
+        mdp, (sums, read) = scene.env.mdp, self._sums.at(scene)
         error = scene.findings and scene.findings.error_here
         if error and error.state in self.states:
             canvas = draw_error(error, ERROR_WIDTH, MOST_ROWS)
@@ -45,9 +44,11 @@ class Panels:
         rewards = mdp.from_user(q)
         with np.errstate(invalid="ignore"):
             losses = np.where(best, 0.0, self._greatest(rewards) - rewards)
+        worst = self._greatest(np.where(np.isfinite(losses), losses, 0.0))
+        improvable = self._greatest((shown & ~best).astype(float)) > 0
         return Sheet(
             layout=self.layout,
-            headings=(_heading(scene, WIDTH), nouns(scene.env).loss),
+            headings=(q_heading(scene, WIDTH), nouns(scene.env).loss),
             sweep=scene.step.sweep,
             numbers={
                 "old": mdp.for_user(scene.previous[self.states]),
@@ -57,8 +58,8 @@ class Panels:
                 "loss": np.where(losses > 0, losses, np.nan),
             },
             shown=shown,
-            bars=self._bars(losses, scene.env.costs),
-            tags=self._tags(scene, shown, best, losses),
+            bars=bar_lengths(scene, 100, best, losses / np.where(worst > 0, worst, 1.0)),
+            tags=tags_of(scene, shown, best, improvable, losses),
             sums=sums,
         )
 
@@ -71,25 +72,6 @@ class Panels:
         greatest = np.full(len(self.states), -np.inf)
         np.maximum.at(greatest, self._owners, amounts)
         return greatest[self._owners]
-
-    def _bars(self, losses: Floats, costs: bool) -> Indices:
-        """In hundredths. A loss shortens a bar of reward, and lengthens one of cost."""
-        worst = self._greatest(np.where(np.isfinite(losses), losses, 0.0))
-        gaps = np.fmin(losses / np.where(worst > 0, worst, 1.0) * (1 - SHORTEST_BAR), 1.0)
-        lengths = SHORTEST_BAR + gaps if costs else 1 - gaps
-        return np.asarray(np.rint(100 * lengths.clip(0, 1)), np.uint8)
-
-    def _tags(self, scene: Scene, shown: Mask, best: Mask, losses: Floats) -> Indices:
-        """The word beside each choice, as its place in `TAGS`."""
-        improvable = self._greatest((shown & ~best).astype(float)) > 0
-        cases = {
-            "policy": shown & scene.follows_policy,
-            "best": shown,
-            "better": best & improvable,
-            "as good": best,
-            "tiny": ~(losses > 0),
-        }
-        return np.select(list(cases.values()), list(map(TAGS.index, cases)), TAGS.index(""))
 
 
 def _panel(view: View[Any], state: int) -> Panel:

@@ -13,14 +13,15 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...base.arrays import Floats, Indices, Mask, entries_of
+from ...base.arrays import Floats, Indices, Mask, entries_of, padded
 from ...model.policy import Policy
+from ...scene.moves import update_at
 from ...scene.scene import Scene
 from ...session.explain import Backup, explain
 from ...views.canvas import Canvas
 from ...views.palette import FAINT
 from ...views.panel.inspector import draw_sum
-from ...views.panel.update import UPDATE_ROWS
+from ...views.panel.update import UPDATE_ROWS, draw_update
 from .page import Lines, Numbering, Place, Sum
 
 WIDTH, MOST_ROWS = 120, 30  # The page closes up the spaces, so the width only keeps names whole.
@@ -28,6 +29,8 @@ SIGNS = [chr(code) for code in range(0xFDD0, 0xFDF0)]  # Unicode keeps these out
 ANY_SIGN = re.compile(f"([{''.join(SIGNS)}])")
 PADDING = re.compile(" {12,}$")
 ROUNDING = 1e-12  # relative
+# When a value is read: before the step, after it, or at the last logged backup of state 0, 1, 2...
+OLD, NEW, LOGGED = range(3)
 
 
 class Blank(float):
@@ -47,67 +50,92 @@ class Blank(float):
         return self.sign
 
 
-class Arithmetic(NamedTuple):
-    """A sum, with an entry for each of its outcomes."""
+class Wording(NamedTuple):
+    """A sum, and its arithmetic with an entry for each outcome, if it has blanks."""
 
-    chances: Floats
-    rewards: Floats
-    sources: Indices  # where each is read in `_readable`
+    sum: Sum
+    chances: Floats = np.zeros(0)
+    rewards: Floats = np.zeros(0)
+    sources: Indices = np.zeros(0, int)  # as `_read` takes them
 
 
-NOTHING = Arithmetic(np.zeros(0), np.zeros(0), np.zeros(0, int))
+UNWORDED = Wording(Sum())
 
 
 class Sums:
-    """The backups of some states, at the latest step that was followed."""
+    """Follows the backups of some states, which have these choices, through a run."""
 
-    def __init__(self, states: Indices, acts: Mask) -> None:
-        self.states, self._acts = states, acts
-        self.sums = [Sum()] * len(states)
-        self._arithmetic = [NOTHING] * len(states)
+    def __init__(self, states: Indices, choices: Indices, acts: Mask) -> None:
+        self.states, self._choices, self._acts = states, choices, acts
+        self._wordings: list[dict[bool, Wording]] = [{} for _ in states]  # by whether it was made
         self._sources = Numbering()  # of the values that the blanks stand for
         self._policy: Policy | None = None
         self._arrows: deque[Mask] = deque(maxlen=3)
 
-    def follow(self, scene: Scene) -> Floats:
-        """Bring `sums` to this step. Gives the values that their terms read."""
-        readable, worded = _readable(scene), dict[int | None, Sum]()
-        for place in np.flatnonzero(self._acts & self._stale(scene, readable)).tolist():
-            state = int(self.states[place])
-            # A learner says the same of all the states that it has not updated.
-            is_idle = scene.step.learner and not (
-                scene.step.moves and state in scene.updated_states
-            )
-            if (key := None if is_idle else state) not in worded:
-                worded[key], self._arithmetic[place] = self._worded(scene, place)
-            self.sums[place] = worded[key]
-        return readable[list(self._sources)]
+    def at(self, scene: Scene) -> tuple[list[Sum], Floats]:
+        """The sums at the next step, and the values that their terms read."""
+        if scene.step.learner:
+            return self._updates(scene), np.zeros(0)
+        for place in np.flatnonzero(self._outdated(scene)).tolist():
+            self._wordings[place].clear()
+        log = scene.step.log
+        made = np.isin(self.states, log.states) if log else np.ones(len(self.states), bool)
+        pairs = list(zip(self._wordings, made.tolist(), strict=True))
+        wordings = [kept.get(is_made, UNWORDED) for kept, is_made in pairs]
+        for place in np.flatnonzero(self._acts & ~self._holds(scene, wordings, made)).tolist():
+            kept, is_made = pairs[place]
+            wordings[place] = kept[is_made] = self._worded(scene, place)
+        return [each.sum for each in wordings], _read(scene, np.array(list(self._sources), int))
 
-    def _stale(self, scene: Scene, readable: Floats) -> Mask:
-        """Which of the sums must be asked for again."""
+    def _updates(self, scene: Scene) -> list[Sum]:
+        """A learner says the same of all the states that it has not updated."""
+        rows = {}
+        if scene.step.moves:
+            rows = {state: row for row, state in enumerate(scene.updated_states.tolist())}
+        idle = Sum(lines_of(draw_update(scene, None, WIDTH, UPDATE_ROWS)))
+        sums = [idle if acts else UNWORDED.sum for acts in self._acts.tolist()]
+        for place, state in enumerate(self.states.tolist()):
+            if state in rows:
+                update = update_at(scene, rows[state])
+                canvas = draw_update(scene, update, WIDTH, UPDATE_ROWS)
+                sums[place] = Sum(lines_of(canvas), (update.outcome.state,))
+        return sums
+
+    def _outdated(self, scene: Scene) -> Mask:
+        """The states whose wordings may be of another action than the app would now pick."""
         policy, self._policy = self._policy, scene.step.policy
         self._arrows.append(scene.arrows(self.states).shown)
         if not (_is_plain_sweep(scene) and scene.step.policy is policy):
             return np.ones(len(self.states), bool)
         # Among tied actions, the one that is written out depends on this board and the last.
-        changed = (np.array(self._arrows) != self._arrows[-1]).any(axis=(0, 2))
-        counts = np.array([len(each.chances) for each in self._arithmetic])
-        chances, rewards, sources = map(np.concatenate, zip(*self._arithmetic, strict=True))
+        return np.asarray((np.array(self._arrows) != self._arrows[-1]).any(axis=(0, 2)))
+
+    def _holds(self, scene: Scene, wordings: list[Wording], made: Mask) -> Mask:
+        """Which of them have blanks, and still give the state's value if it was backed up."""
+        counts = np.array([len(each.chances) for each in wordings])
+        _, *columns = zip(*wordings, strict=True)
+        chances, rewards, sources = map(np.concatenate, columns)
         values = scene.numbers("values", self.states)
         with np.errstate(all="ignore"):
-            terms = chances * (rewards + scene.gamma * readable[sources])
+            terms = chances * (rewards + scene.gamma * _read(scene, sources))
             totals = np.bincount(np.arange(len(counts)).repeat(counts), terms, len(counts))
-            holds = (totals == values) | (np.abs(totals / values - 1) <= ROUNDING)
-        return np.asarray(changed | ~holds | (counts == 0))
+            agrees = (totals == values) | (np.abs(totals / values - 1) <= ROUNDING)
+        return np.asarray((counts > 0) & (agrees | ~made))
 
-    def _worded(self, scene: Scene, place: int) -> tuple[Sum, Arithmetic]:
+    def _worded(self, scene: Scene, place: int) -> Wording:
         if not scene.criterion.takes_maximum:  # A sum over one action would not give the value.
-            return Sum(), NOTHING
+            return UNWORDED
         backup = explain(scene, int(self.states[place]))
-        read = tuple(backup.successors)
-        if not (_is_plain_sweep(scene) and backup.made and backup.stored is None):
-            return Sum(lines_of(_drawn(scene, backup)), read), NOTHING
-        places: dict[str, Place] = {SIGNS[0]: ("sweep", 0), SIGNS[1]: ("new", place)}
+        read, is_passed_over = tuple(backup.successors), scene.step.log and not scene.step.policy
+        if (
+            not (_is_plain_sweep(scene) and (backup.made or is_passed_over))
+            or backup.stored is not None
+        ):
+            return Wording(Sum(lines_of(_drawn(scene, backup)), read))
+        result = "new", place
+        if not backup.made:
+            result = "q", int(self._choices.searchsorted(backup.used[0].choice))
+        places: dict[str, Place] = {SIGNS[0]: ("sweep", 0), SIGNS[1]: result}
         terms = list(backup.terms)
         likeliest = sorted(range(len(terms)), key=lambda row: -terms[row].outcome.probability)
         sources = _sources(scene, backup, np.array([term.outcome.state for term in terms]))
@@ -117,37 +145,50 @@ class Sums:
                 terms[row] = terms[row]._replace(value=Blank(sign))
         any_sweep = replace(scene, step=replace(scene.step, sweep=cast(int, Blank(SIGNS[0]))))
         canvas = _drawn(any_sweep, replace(backup, result=Blank(SIGNS[1]), terms=terms))
-        return Sum(lines_of(canvas, places), read), _arithmetic(scene, backup)
+        return Wording(Sum(lines_of(canvas, places), read), *_arithmetic(scene, backup))
 
 
 def _is_plain_sweep(scene: Scene) -> bool:
     """Whether each new value is just a sum over the old values and the new ones."""
-    step, error = scene.step, scene.findings and scene.findings.error_here
-    return step.kind == "sweep" and not (step.log or scene.criterion.relative or error)
-
-
-def _readable(scene: Scene) -> Floats:
-    """The old values, the new ones, and a 0 for the end of the episode, in the user's terms."""
-    old = (scene.before or scene.step).next_input
-    return scene.env.mdp.for_user(np.concatenate([old, scene.values, [0.0]]))
+    error = scene.findings and scene.findings.error_here
+    return scene.step.kind == "sweep" and not (scene.criterion.relative or error)
 
 
 def _sources(scene: Scene, backup: Backup, others: Indices) -> Indices:
-    """Where in `_readable` the backup read each of these states."""
-    order = backup.order or ("in-place" if scene.method.in_place else "sync")
-    is_new = others < backup.state if order == "in-place" else others > backup.state
-    return np.where(is_new & (order != "sync"), others + scene.env.mdp.n_states, others)
+    """For each of these states, one number for it and for when the backup read it."""
+    when: Indices | int = LOGGED + backup.state if backup.made else NEW
+    if not scene.step.log:
+        order = backup.order or ("in-place" if scene.method.in_place else "sync")
+        is_new = others < backup.state if order == "in-place" else others > backup.state
+        when = np.where(is_new & (order != "sync"), NEW, OLD)
+    return when * (scene.env.mdp.n_states + 1) + others.astype(np.int64)
 
 
-def _arithmetic(scene: Scene, backup: Backup) -> Arithmetic:
+def _read(scene: Scene, sources: Indices) -> Floats:
+    """The values that `_sources` names, in the user's terms. The episode's end is worth 0."""
+    mdp, log = scene.env.mdp, scene.step.log
+    when, others = np.divmod(sources, mdp.n_states + 1)
+    old, new = padded((scene.before or scene.step).next_input), padded(scene.values)
+    read = np.where(when == NEW, new[others], old[others])
+    if log and (count := len(log.states)):
+        turns = np.zeros(LOGGED + mdp.n_states, np.int64)  # Nothing is written before turn 0.
+        turns[LOGGED + log.states] = np.arange(count)
+        writes = np.sort(log.states.astype(np.int64) * count + np.arange(count))
+        latest = writes.searchsorted(others * count + turns[when]) - 1
+        states, their_turns = np.divmod(writes[latest], count)
+        read = np.where((latest >= 0) & (states == others), log.values[their_turns], read)
+    return mdp.for_user(read)
+
+
+def _arithmetic(scene: Scene, backup: Backup) -> tuple[Floats, Floats, Indices]:
+    """The chance, the reward and the source of each outcome."""
     mdp, choices = scene.env.mdp, np.array([option.choice for option in backup.used])
     outcomes, counts = entries_of(mdp.table.first_outcome, choices)
     weights = np.repeat([option.chance or 1.0 for option in backup.used], counts)
-    ends = mdp.table.successor[outcomes] == mdp.n_states
-    return Arithmetic(
-        chances=weights * mdp.table.probability[outcomes],
-        rewards=mdp.for_user(mdp.rewards(outcomes)),
-        sources=np.where(ends, 2 * mdp.n_states, _sources(scene, backup, mdp.target[outcomes])),
+    return (
+        weights * mdp.table.probability[outcomes],
+        mdp.for_user(mdp.rewards(outcomes)),
+        _sources(scene, backup, mdp.table.successor[outcomes]),
     )
 
 
@@ -161,11 +202,11 @@ def lines_of(canvas: Canvas, places: Mapping[str, Place] | None = None) -> Lines
     places, lines = places or {}, []
     for row in canvas.runs():
         line, is_apart = [], False
-        for padded, style in row:
-            text = PADDING.sub("", padded)
+        for run, style in row:
+            text = PADDING.sub("", run)
             if text and style >> 16 != FAINT:
                 parts = tuple(places.get(part, part) for part in ANY_SIGN.split(text))
                 line.append((parts, style, is_apart))
-            is_apart = text != padded
+            is_apart = text != run
         lines.append(tuple(line))
     return tuple(filter(None, lines))

@@ -1,13 +1,13 @@
 """The panel on one state: its actions by the values on the board, and its backup as a sum."""
 
-import math
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ...base.text import brief, counted, number
+from ...base.arrays import Floats, Mask
+from ...base.text import brief, number
 from ...scene.actions import Term
 from ...scene.scene import Scene
 from ...scene.words import nouns, state_name
@@ -15,10 +15,10 @@ from ...session.explain import Backup, JudgedAction
 from ..canvas import Canvas, clipped, spread
 from ..palette import ACCENT, BOLD, FAINT, GOOD, MUTED, TEXT, UNDERLINE
 from ..view import View
+from .standing import TAGS, bar_lengths, q_heading, tags_of
 from .update import UPDATE_ROWS, draw_update
 
 MOST_BARS = 11
-SHORTEST_BAR = 0.2  # as a share of the longest
 SIDE_BY_SIDE = 68  # columns from which a low panel has the sum beside the bars
 
 
@@ -97,24 +97,10 @@ def _draw_actions(
         elif above == 1 and end + len(loss) + 7 < width:
             canvas.right(0, f"Q ▆▆ {loss}", MUTED)
     if above > 1:
-        canvas.write(above - 1, 0, _heading(scene, width - len(loss) - 1), MUTED)
+        canvas.write(above - 1, 0, q_heading(scene, width - len(loss) - 1), MUTED)
         canvas.right(above - 1, loss, MUTED)
     canvas.paste(above, 0, _draw_bars(view, scene, options, width, height - above, above > 0))
     return canvas
-
-
-def _heading(scene: Scene, width: int) -> str:
-    if not scene.stationary:
-        return f"Q with {counted(max(scene.step.sweep, 1), 'step')} left"
-    if scene.gain is not None:
-        return f"Q, less the {nouns(scene.env).gain}"
-    if scene.env.costs:
-        full = "Q as costs: the lowest is best"
-        return full if len(full) <= width else "Q: lowest is best"
-    if scene.learnt is not None:
-        return "Q, as it has learnt"
-    full = "Q, one step ahead of the board"
-    return full if len(full) <= width else "Q, one step ahead"
 
 
 def _draw_bars(
@@ -133,9 +119,10 @@ def _draw_bars(
         )
         listed = sorted(ranked[: max(height - 1, 1)])
         canvas.write(len(listed), 0, f"and {len(options) - len(listed):,} more", MUTED)
-    losses = [0.0 if option.best else option.loss for option in listed]
-    worst = max(filter(math.isfinite, losses), default=0.0) or 1.0
-    tags = _tags(listed, losses, scene.follows_policy, roomy=width >= 36)
+    best = np.array([option.best for option in listed])
+    losses = np.where(best, 0.0, [option.loss for option in listed])
+    worst = losses[np.isfinite(losses)].max(initial=0.0) or 1.0
+    tags = _tags(scene, listed, best, losses, roomy=width >= 36)
     texts = [number(option.q) for option in listed]
     if not headed:
         texts = [f"Q {text:>{max(map(len, texts))}}" for text in texts]
@@ -145,12 +132,12 @@ def _draw_bars(
     label_width = _label_width(labels, width - numbers_width)
     x = label_width + max(map(len, texts)) + 2
     room = width - label_width - numbers_width - 1
-    for y, option in enumerate(listed):
+    lengths = bar_lengths(scene, room, best, losses / worst).tolist()
+    for y, (option, length) in enumerate(zip(listed, lengths, strict=True)):
         look = (GOOD, BOLD) if option.shown else (TEXT, 0)
         canvas.write(y, 0, clipped(labels[y], label_width), *look)
         canvas.write(y, x - 1 - len(texts[y]), texts[y], *look)
         if room > 2:
-            length = _bar_length(room, option.best, losses[y] / worst, scene.env.costs)
             end = canvas.write(y, x, "▆" * length, GOOD if option.shown else MUTED)
             canvas.write(y, end, "·" * (room - length), FAINT)
         canvas.right(y, tags[y], GOOD if option.shown else TEXT)
@@ -166,30 +153,16 @@ def _label_width(labels: list[str], room: int) -> int:
     return width
 
 
-def _bar_length(room: int, best: bool, share_of_worst: float, costs: bool) -> int:
-    """A loss shortens a bar of reward, and lengthens one of cost. Even the least loss shows."""
-    if not math.isfinite(share_of_worst):
-        return room if costs else 0
-    gap = 0 if best else max(round(room * share_of_worst * (1 - SHORTEST_BAR)), 1)
-    return room - round(room * (1 - SHORTEST_BAR)) + gap if costs else room - gap
-
-
 def _tags(
-    listed: list[JudgedAction], losses: list[float], follows_policy: bool, roomy: bool
+    scene: Scene, listed: list[JudgedAction], best: Mask, losses: Floats, roomy: bool
 ) -> list[str]:
     """Each listed action's loss, or the word for what it is."""
-    improvable = any(option.shown and not option.best for option in listed)
-    tags = []
-    for option, loss in zip(listed, losses, strict=True):
-        amount = number(loss, 6) if loss > 0 else "tiny"
-        if option.shown and follows_policy:
-            tags.append(f"policy {amount}" if roomy and not option.best else "policy")
-        elif not option.best:
-            tags.append(amount)
-        elif option.shown:
-            tags.append("best")
-        else:
-            tags.append("better" if improvable else "as good")
+    shown, tags = np.array([option.shown for option in listed]), []
+    places = tags_of(scene, shown, best, (shown & ~best).any(keepdims=True), losses)
+    for option, place, loss in zip(listed, places, losses.tolist(), strict=True):
+        tag, amount = TAGS[place], number(loss, 6) if loss > 0 else "tiny"
+        with_loss = tag == "policy" and roomy and not option.best
+        tags.append(f"{tag} {amount}" if with_loss else tag or amount)
     return tags
 
 
