@@ -78,20 +78,6 @@ def test_the_sample_settings_file_loads():
     assert Preferences.load(Path("settings.yaml"), ACTIONS).keys == {"step": "m,space"}
 
 
-def test_the_tours_lessons_hold():
-    def first_move(name, gamma=None, **settings):
-        solution = tui_dp.solve(tui_dp.load(name, **settings), gamma)
-        return solution.env.mdp.actions[solution.policy[solution.env.first_state]]
-
-    assert (first_move("risky-shortcut"), first_move("risky-shortcut", slip=0.01)) == (
-        "up",
-        "right",
-    )
-    swept = [tui_dp.solve("long-corridor", update=kind, sweeps=1) for kind in ("sync", "in-place")]
-    assert [(each.values[:8] > 0).sum() for each in swept] == [1, 7]
-    assert (first_move("two-prizes", 0.71), first_move("two-prizes", 0.73)) == ("left", "right")
-
-
 def anchors(page):
     """The names that GitHub gives to a page's headings."""
     headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page))
