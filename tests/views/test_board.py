@@ -197,9 +197,16 @@ def test_thin_walls_are_drawn_between_cells_and_not_along_one_edge():
     assert [row.count("▐") for row in rows] == [1, 1, 0, 2, 2]  # as on Gymnasium's map
 
 
-@pytest.mark.parametrize("shaded", [False, True])
+@pytest.mark.parametrize("look", [{}, {"shaded": True}, {"half_blocks": False}], ids=str)
+@pytest.mark.parametrize("height", [36, 40, 48])
 @pytest.mark.parametrize("width", range(100, 160, 7))
-def test_large_digits_have_large_arrows(width, shaded):
+def test_large_digits_have_large_arrows(width, height, look):
     view, spec = solved("FrozenLake-v1")
-    text = view.draw(replace(spec, shaded=shaded), width, 40).canvas.text()
+    text = view.draw(replace(spec, **look), width, height).canvas.text()
     assert ("0.542" in text) == ("←" in text)
+
+
+def test_a_large_screen_has_large_digits_without_half_blocks_too():
+    view, spec = solved("FrozenLake-v1")
+    text = view.draw(replace(spec, half_blocks=False), 112, 41).canvas.text()
+    assert "0.542" not in text and "<<" in text and "//^" in text

@@ -28,8 +28,13 @@ LARGE = """
 .##. .### #### ###. ...# .##. .##. .#.. .##. .##. # ... ..... .### .#..
 """
 TURNS = {"↑": 0, "←": 1, "↓": 2, "→": 3}  # quarter turns from pointing up
+PLAIN_ARROWS = {  # for where there are no half blocks
+    "↑": [r"//^\\"],
+    "←": [" //", "<< ", r" \\"],
+    "↓": [r"\\v//"],
+    "→": [r"\\ ", " >>", "// "],
+}
 SHORTEST_ARROW, LONGEST_ARROW = 3, 4  # in pixels, from the tip to the base
-ARROW_ROWS = 2  # the room that either needs above a number
 WIDEST = "-0.000"  # A font is chosen for this, so that it does not change from step to step.
 
 

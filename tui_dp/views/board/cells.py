@@ -10,7 +10,7 @@ from ...base.arrays import Indices, Mask
 from ...model.layout import Grid
 from ..canvas import Canvas, clipped
 from ..grid import Window, landings
-from ..large_type import ARROW_ROWS, LONGEST_ARROW, SHORTEST_ARROW, Font, font_for
+from ..large_type import LONGEST_ARROW, SHORTEST_ARROW, Font, font_for
 from ..legend import LegendEntry
 from ..palette import BOLD, GOAL, REVERSE, TRAP, UNDERLINE
 from ..view import DrawSpec
@@ -64,11 +64,10 @@ class BoardCells:
         """Find the box that holds a roomy cell's number, and the rows of the arrows around it."""
         rows, columns = self.font.size if self.font else (1, min(9, self.width - 2))
         top, reach = self.middle - rows // 2, columns // 2
-        rows_free = min(top, self.height - top - rows)
-        apart = rows_free >= 2
+        self.rows_free = min(top, self.height - top - rows)
+        apart = self.rows_free >= 2
         self.above, self.below = top - 1 - apart, top + rows + apart
-        self.large_arrows = bool(self.font) and rows_free >= ARROW_ROWS
-        if self.large_arrows:  # A long number gives up a decimal for them, and a column between.
+        if self.font:  # A long number gives up a decimal for the arrows, and a column between.
             reach = min(reach, self.centre - SHORTEST_ARROW - 1)
         self.arrow_length = min(self.centre - reach - 1, LONGEST_ARROW)
         self.number_box = np.s_[top : top + rows, self.centre - reach : self.centre + reach + 1]

@@ -12,7 +12,7 @@ from ...scene.display import ALL_TIE, Mark
 from ...scene.scene import Arrows
 from ...scene.words import exit_amount, nouns
 from ..canvas import clipped, spread
-from ..large_type import TURNS, large_arrow, large_text
+from ..large_type import PLAIN_ARROWS, TURNS, large_arrow, large_text
 from ..legend import LegendEntry, entry, swatch
 from ..palette import BOLD, DIM, GOAL, MARK, REVERSE, TEXT, TRAP
 from .cells import BoardCells
@@ -49,7 +49,7 @@ def put_arrows(cells: BoardCells, which: Mask, arrows: Arrows) -> None:
     used = np.flatnonzero(shown.any(axis=0)).tolist()
     for action in used:
         here, sign, look = shown[:, action], signs[action], flags[:, action]
-        if cells.large_arrows and sign in TURNS:
+        if cells.font and sign in TURNS:
             _put_large_arrow(cells, here & ~changed, sign, look & DIM, ink=None)
             _put_large_arrow(cells, here & changed, sign, look & DIM, ink=MARK)
         elif cells.roomy and sign in MOVES:
@@ -63,7 +63,7 @@ def put_arrows(cells: BoardCells, which: Mask, arrows: Arrows) -> None:
                 cells.put(here & (slots[action] == slot), cells.height - 1, slot, sign, look)
     undecided = which & arrows.undecided
 
-    arrow = "▶" if cells.large_arrows else "→"
+    arrow = "▶" if cells.font else "→"
     _explain_actions(cells, arrow, {action: signs[action] for action in used}, shown)
     if cells.font:
         cells.put(undecided, cells.below, 0, cells.centred("all tie"))
@@ -71,8 +71,8 @@ def put_arrows(cells: BoardCells, which: Mask, arrows: Arrows) -> None:
         dot = (cells.below, cells.centre) if cells.roomy else (cells.height - 1, last)
         cells.put(undecided, *dot, "·", BOLD)
         cells.explain(undecided, entry(ALL_TIE, TEXT, flags=BOLD))
-    ink, style = (MARK, BOLD) if cells.large_arrows else (TEXT, BOLD | REVERSE)
-    if cells.large_arrows and cells.spec.shaded:  # There is no colour to say it.
+    ink, style = (MARK, BOLD) if cells.font else (TEXT, BOLD | REVERSE)
+    if cells.font and cells.spec.shaded:  # There is no colour to say it.
         cells.put(changed, cells.height - 1, cells.width - len("new arrow "), "new arrow")
     else:
         mark = LegendEntry(arrow, ink, "action changed", flags=style, brief="changed")
@@ -127,7 +127,8 @@ def _put_large_arrow(
 ) -> None:
     """Draw it beside the number, and a little apart if there is room."""
     (down, right), (rows, columns) = MOVES[glyph], cells.number_box
-    lines = large_arrow(glyph, cells.arrow_length)
+    length = min(cells.arrow_length, 2 * cells.rows_free) if down else cells.arrow_length
+    lines = large_arrow(glyph, length) if cells.spec.half_blocks else PLAIN_ARROWS[glyph]
     height, width = len(lines), len(lines[0])
     tops = {
         -1: max(rows.start - height - 1, 0),

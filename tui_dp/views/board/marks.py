@@ -190,7 +190,7 @@ def _put_path(cells: BoardCells) -> None:
     cells.paper[dashed] = PAPER  # A thin line would be lost on the brighter colours.
     cells.chars[dashed], cells.ink[dashed], cells.flags[dashed] = DASHES[jumps[dashed]], MARK, BOLD
     cells.paper[band], cells.flags[band] = MARK, 0
-    if cells.large_arrows:  # They lie only partly on the band, so they keep their colour.
+    if cells.font:  # Large arrows lie only partly on the band, so they keep their colour.
         cells.ink[passed, *cells.number_box] = spec.palette.ink_on[MARK]
     else:
         cells.ink[band] = spec.palette.ink_on[MARK]
