@@ -301,3 +301,8 @@ def test_a_new_plugin_installs_passes_its_test_and_solves(cli, tmp_path):
         [python, "-m", "tui_dp", "solve", "my-world"], capture_output=True, text=True
     )
     assert "start value -5.5555556" in solved.stdout
+
+
+def test_a_files_settings_are_explained(cli):
+    out = cli("list", DATA / "maps" / "hash-dot.txt").out
+    assert "--set slip=...  (a number; optional)\n      The chance that a move goes" in out

@@ -3,7 +3,7 @@ import click
 from ..base.columns import aligned
 from ..base.errors import InputError
 from ..host.registry import Source
-from ..host.settings import REQUIRED, spelt
+from ..host.settings import REQUIRED, Setting, spelt
 from .help import ExampleFirst
 from .options import as_json, complete_env, registry, with_plugins
 from .output import say, say_json
@@ -36,12 +36,19 @@ def command(env: str | None, as_json: bool) -> None:
     elif env and sources:
         say(f"{sources[0].name}: {sources[0].signature.description}")
         for name, setting in sources[0].signature.settings.items():
-            default = "..." if setting.default is REQUIRED else spelt(setting.default)
-            say(f"\n  --set {name}={default}  ({setting.expects})")
+            say(f"\n  --set {name}={_default_and_kind(setting)}")
             if setting.help:
                 say(f"      {setting.help}")
     else:
         say("\n".join(aligned((source.name, source.summary) for source in sources)))
+
+
+def _default_and_kind(setting: Setting) -> str:
+    if setting.default is REQUIRED:
+        return f"...  ({setting.expects}; required)"
+    if setting.default is None:
+        return f"...  ({setting.expects}; optional)"
+    return f"{spelt(setting.default)}  ({setting.expects})"
 
 
 def _described(source: Source) -> dict[str, object]:

@@ -159,7 +159,9 @@ class Signature:
     @classmethod
     def of(cls, function: Callable[..., Any]) -> Signature:
         """Help comes from docstring lines of the form `name: help`."""
-        inner = getattr(function, "func", function)
+        inner = function
+        while isinstance(inner, partial):  # One with a docstring of its own keeps its layers.
+            inner = inner.func
         parameters = list(inspect.signature(function).parameters.values())
         doc = docstring(inner)
         settings = {}
@@ -202,8 +204,6 @@ def docstring(function: Any) -> str:
 def _kinds(parameter: inspect.Parameter, function: Any) -> tuple[Any, ...]:
     kind, default = parameter.annotation, parameter.default
     if isinstance(kind, str):
-        while isinstance(function, partial):  # The names in a type are those of its own module.
-            function = function.func
         if isinstance(function, type):
             function = inspect.getattr_static(function, "__init__")
         try:
