@@ -306,3 +306,10 @@ def test_a_new_plugin_installs_passes_its_test_and_solves(cli, tmp_path):
 def test_a_files_settings_are_explained(cli):
     out = cli("list", DATA / "maps" / "hash-dot.txt").out
     assert "--set slip=...  (a number; optional)\n      The chance that a move goes" in out
+
+
+def test_a_bad_number_in_a_plugins_file_is_given_with_its_line():
+    file = tui_dp.File("roads.dat", b"1/4\nfar")
+    assert file.number("1/4", 1) == 0.25
+    with pytest.raises(tui_dp.InputError, match=r"roads\.dat, line 2: 'far' is not a number"):
+        file.number("far", 2)

@@ -26,7 +26,7 @@ def shell_word(text: str) -> str:
 
 
 def parse_number(text: str) -> float:
-    """A finite decimal, or a fraction such as 1/3. Raises ValueError."""
+    """A finite decimal, or a fraction such as 1/3. Raises ValueError; see `File.number`."""
     top, slash, bottom = text.replace("−", "-").partition("/")
     divisor = float(bottom) if slash else 1.0
     if not divisor or not math.isfinite(value := float(top) / divisor):

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..base.errors import AmbiguousError, InputError, Reading, suggest
+from ..base.text import parse_number
 
 MAX_BYTES = 256 * 2**20
 
@@ -79,6 +80,14 @@ class File:
         if "\r" not in text:  # One character is found far more quickly than two.
             return text
         return re.sub("\r+\n?", "\n", text) if "\r\n" in text else text.replace("\r", "\n")
+
+    def number(self, text: str, line: int, column: int | None = None) -> float:
+        """A decimal or a fraction from this line. Raises an InputError that says where if not."""
+        try:
+            return parse_number(text)
+        except ValueError:
+            complaint = f"{text!r:.80} is not a number, such as 0.5 or 1/2."
+            raise self.error(complaint, line, column) from None
 
     def error(
         self, complaint: str, line: int | None = None, column: int | None = None
