@@ -313,3 +313,10 @@ def test_a_bad_number_in_a_plugins_file_is_given_with_its_line():
     assert file.number("1/4", 1) == 0.25
     with pytest.raises(tui_dp.InputError, match=r"roads\.dat, line 2: 'far' is not a number"):
         file.number("far", 2)
+
+
+def test_a_note_names_its_environment_once(cli):
+    Path("loud.py").write_text(
+        "def loud():\n    print('hello')\n    import tui_dp\n    return tui_dp.MDP.from_table([[]])"
+    )
+    assert cli("solve", "loud.py:loud").err.startswith("loud printed: hello")

@@ -104,8 +104,8 @@ class Request:
 
     def environment(self, quietly: bool = False) -> Environment:
         env = registry().load(self.name, self.settings)
-        for note in [] if quietly else env.remarks:
-            say(f"{env.name}: {note}", aside=True)
+        if not quietly:
+            say_remarks(env)
         return env
 
     def method(self, env: Environment | None, default: str = "auto") -> Method:
@@ -123,6 +123,12 @@ class Request:
     def solution(self) -> Solution:
         env = self.environment()
         return solution_of(env, self.gamma, self.method(env).judged())
+
+
+def say_remarks(env: Environment) -> None:
+    """Each begins with the environment's name, once."""
+    for note in env.remarks:
+        say(note if note.startswith(f"{env.name} ") else f"{env.name}: {note}", aside=True)
 
 
 def finish(solution: Solution) -> None:

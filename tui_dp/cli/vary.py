@@ -9,7 +9,7 @@ from ..results.vary.setting import POINTS, typed_values, values_to_try, varied_s
 from ..results.vary.variation import Variation, variation_of
 from ..solvers.method import Method
 from .help import ExampleFirst
-from .options import Request, as_json, registry, requesting
+from .options import Request, as_json, registry, requesting, say_remarks
 from .output import say, say_json
 
 
@@ -73,8 +73,7 @@ def command(
         variation = export_variation(find, out, force)
     else:
         variation = find()
-    for note in variation.env.remarks:
-        say(f"{variation.env.name}: {note}", aside=True)
+    say_remarks(variation.env)
     if as_json:
         from ..export.variation import variation_record
 
