@@ -35,3 +35,20 @@ def test_tiles_take_the_same_coordinates_as_states():
 def test_a_coordinate_must_be_a_finite_number(column):
     with pytest.raises(tui_dp.ModelError, match="not a row and a column"):
         Grid.of(model_of(["here"]), lambda _: (0, column))
+
+
+def test_a_goal_hides_no_state_that_goes_on_and_a_tile_may_name_its_layer():
+    table = {
+        (0, 0, "empty"): {"go": [(1, (0, 1, "empty"), 0)]},
+        (0, 1, "empty"): {"go": [(1, (0, 0, "laden"), 0)]},
+        (0, 0, "laden"): {"go": [(1, (0, 1, "laden"), 1)]},
+        (0, 1, "laden"): {},
+    }
+    tiles = {(0, 1): Tile("door", "D", "goal"), (0, 0, "empty"): Tile("parcel", "P")}
+    grid = Grid.of(tui_dp.MDP.from_table(table), tiles=tiles)
+    assert [(grid.tile(state).name, grid.tile(state).kind) for state in range(4)] == [
+        ("parcel", "floor"),
+        ("door", "floor"),
+        ("", "floor"),
+        ("door", "goal"),
+    ]

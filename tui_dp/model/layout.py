@@ -76,6 +76,8 @@ class Grid:
         """Put each state on `cell(state)`: (row, column), (row, column, layer), or None.
 
         Whole numbers count from 0, or from the least if that is negative. Fractions go in order.
+        `tiles` are by cell too. One with no layer lies on all, but is a goal or a trap only where
+        the episode is over, if that differs between them.
         """
         layers: dict[Hashable, int] = {}
         wanted: dict[int, tuple[int, Any, Any]] = {}
@@ -91,6 +93,8 @@ class Grid:
         faults += [f"the tile at {at!r} is not on a cell." for at in tiles if not _is_cell(at)]
         if faults or not wanted:
             raise ModelError(faults[:50] or ["the layout gives no state a cell."])
+        if astray := [at for at in tiles if at[2:] and tuple(at[2:]) not in layers]:
+            raise ModelError([f"the tile at {at!r} is on no state's layer." for at in astray[:50]])
         used = [*(where[1:] for where in wanted.values()), *tiles]
         rows, columns = (_positions({where[side] for where in used}) for side in (0, 1))
         places: dict[tuple[int, int, int], int] = {}
@@ -106,8 +110,15 @@ class Grid:
         cells, drawn = np.full(shape, -1, np.int32), np.zeros(shape, np.int32)
         cells[tuple(np.array(list(places)).T)] = list(places.values())
         legend = {Tile(): 0}
-        for (row, column), tile in tiles.items():
-            drawn[:, rows[row], columns[column]] = legend.setdefault(tile, len(legend))
+        for at in sorted(tiles, key=len):  # One layer's own tile goes on top.
+            tile, row, column = tiles[at], rows[at[0]], columns[at[1]]
+            on = layers[tuple(at[2:])] if at[2:] else slice(None)
+            drawn[on, row, column] = legend.setdefault(tile, len(legend))
+            stack = cells[:, row, column]
+            over = (stack >= 0) & mdp.absorbing[stack]
+            if not at[2:] and over.any() and (live := (stack >= 0) & ~over).any():
+                plain = tile._replace(kind="floor")
+                drawn[live, row, column] = legend.setdefault(plain, len(legend))
         if len(layers) > 1:
             options.setdefault("layers", [", ".join(map(str, layer)) for layer in layers])  # type: ignore[call-overload]
         return cls(cells, drawn, tuple(legend), **options)
