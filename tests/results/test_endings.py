@@ -133,6 +133,11 @@ def test_the_chance_of_ending_counts_every_exit_within_the_step_limit():
     assert solution.success_probability == pytest.approx(0.3 + 0.5 * 0.3)
 
 
+def test_a_model_that_names_no_win_gives_the_odds_of_the_exit_that_pays_most(cli):
+    out = cli("rollout", saved(two_exits())).out
+    assert "exactly: ends 100% (60.0% with reward 10) ·" in out  # 0.3 / (0.3 + 0.2)
+
+
 def test_an_episode_that_starts_in_a_terminal_state_has_ended(cli):
     data = cli("solve", harbour("[reef, bay]"), "--json").json
     assert (data["ending_probability"], data["success_probability"]) == pytest.approx((1, 0.3))

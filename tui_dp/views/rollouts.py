@@ -160,7 +160,18 @@ def _chance_words(odds: Odds, limit: str, with_best: bool) -> str:
     words = f"{verb} {percent(chance)}{limit}"
     if env.defines_win and with_best and odds.best_is_quick and not math.isnan(odds.best_success):
         words += f" (best possible {percent(odds.best_success)})"
+    if (most := _best_last_reward(env)) is not None and not math.isnan(odds.success):
+        words += f" ({percent(odds.success)} with {reward_words(env, most)})"
     return words
+
+
+def _best_last_reward(env: Environment) -> float | None:
+    """Where no win is defined, the reward that sets the best endings apart, if there are others."""
+    if env.defines_win or env.is_continuous or not len(env.successes):
+        return None
+    best = env.mdp.rewards(env.successes)
+    has_worse = (env.mdp.rewards(env.endings) < best[0]).any()
+    return float(best[0]) if has_worse and (best == best[0]).all() else None
 
 
 def move_line(env: Environment, episode: Episode, count: int) -> str:
