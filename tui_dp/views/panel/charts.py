@@ -233,11 +233,10 @@ def draw_timeline(timeline: Timeline, width: int) -> Canvas:
         if column == knob and not findings.error_here:  # It must not hide the knob.
             column += 1 if error.position > timeline.position else -1
         canvas.write(0, 1 + column, "✗", WORDINGS[error.kind].ink, BOLD)
-    canvas.right(
-        0,
-        f"step {timeline.position:,} of {timeline.length:,}{'' if timeline.finished else '+'} ",
-        MUTED,
-    )
+    of_all = f" of {timeline.length:,}"
+    if not timeline.finished:
+        of_all = f"{of_all}+" if timeline.position < timeline.length else ""
+    canvas.right(0, f"step {timeline.position:,}{of_all} ", MUTED)
     return canvas
 
 
