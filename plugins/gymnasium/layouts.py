@@ -131,12 +131,10 @@ def _taxi(env: tui_dp.Environment, core: Any) -> tui_dp.Environment:
             tile = Tile(letter, letter)
             if stand == passenger == destination:
                 tile = Tile("destination", letter, "goal")
-            elif stand in (passenger, destination):
-                tile = (
-                    Tile(f"{letter} rider", letter + "@")
-                    if stand == passenger
-                    else Tile(f"{letter} exit", letter + "*")
-                )
+            elif stand == passenger:
+                tile = Tile("passenger", letter + "@")
+            elif stand == destination:
+                tile = Tile("destination", letter + "*")
             tiles[(layer, *core.locs[stand])] = legend.setdefault(tile, len(legend))
         where = "aboard" if passenger == 4 else f"at {'RGYB'[passenger]}"
         layers.append(f"passenger {where}, going to {'RGYB'[destination]}")
