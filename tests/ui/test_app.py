@@ -220,7 +220,7 @@ async def test_help_opens_on_a_dozen_keys_and_scrolls_to_the_last():
 
 
 async def test_every_action_is_in_the_help_and_the_palette():
-    async with using("corner-grid", (80, 110)) as user:
+    async with using("corner-grid", (80, 130)) as user:
         assert len(list(user.app.get_system_commands(user.app.screen))) == len(ACTIONS)
         screen = await user.press("question_mark")
         assert all(action.help in screen for action in ACTIONS.values())

@@ -23,6 +23,7 @@ async def test_policy_iteration_says_which_half_comes_next_and_whose_actions_are
         assert "press n to finish evaluating" in user.screen
         assert "greedy actions, not the policy's" in user.screen
         assert "press space to improve the policy" in await user.press("n")
+        assert "round 1 · exact solve" in user.screen  # It is a step, but no sweep.
         assert "the policy's own actions" in await user.press("space")
         assert "rollout of the evaluated policy" in await user.press("r")
 

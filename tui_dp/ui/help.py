@@ -29,6 +29,8 @@ WORDS = {
     "backup": "Working out one state's value from those of its next states",
     "sweep": "A backup of every state. A synchronous sweep, the default, reads the last sweep's "
     "values, and an in-place one reads the newest",
+    "step": "One press of space: a sweep, an episode, an improvement, or an exact solve, which "
+    "finds a policy's values from its equations. The timeline and the plot count steps",
     "next state": "Where the action in the panel's sum may lead",
     "policy": "An action for each state. The greedy one takes the best Q",
     "loss": "How much worse an action's Q is than the best one",
