@@ -73,7 +73,7 @@ def method_title(method: Method, brief: bool = False, bare: bool = False) -> str
 
 def compared_titles(scene: Scene, solves: int, name: str) -> tuple[str, str]:
     """Which run this is, and how much work it has done."""
-    exact = f" + {solves} exact" if solves else ""
+    exact = f" · {counted(solves, 'exact solve')}" if solves else ""
     gamma = f" · γ {scene.gamma:g}" if scene.criterion.has_gamma else ""
     return (
         f"{name}: {method_title(scene.method)}{gamma}{_whose_actions(scene)}",

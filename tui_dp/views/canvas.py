@@ -158,6 +158,8 @@ class Canvas:
         if min(width, height) >= 2:
             outer.chars[:, [0, -1]], outer.chars[[0, -1]], outer.ink[:] = ord("│"), ord("─"), FAINT
             outer.chars[[0, 0, -1, -1], [0, -1, 0, -1]] = list(map(ord, "╭╮╰╯"))
+            while len(spread(subtitle)) > width - 6 and " · " in subtitle:
+                subtitle = subtitle.rpartition(" · ")[0]  # Half a word would only puzzle.
             for y, text in ((0, title), (height - 1, subtitle)):
                 if text and width > 7:
                     outer.write(y, 2, f" {clipped(text, width - 6)} ", MUTED)
