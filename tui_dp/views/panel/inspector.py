@@ -69,10 +69,10 @@ def draw_state(
     return canvas
 
 
-def _write_value(canvas: Canvas, scene: Scene, state: int) -> int:
+def _write_value(canvas: Canvas, scene: Scene, state: int, with_old: bool = True) -> int:
     old, new = (number(value, 10) for value in scene.old_and_new(state))
     text = f"{new}, trapped" if scene.is_trapped(state) else new
-    change = [(old, TEXT), (" → ", MUTED)] if old != new else []
+    change = [(old, TEXT), (" → ", MUTED)] if with_old and old != new else []
     return canvas.line(0, 0, [("V  ", MUTED), *change, (text, ACCENT, BOLD)])
 
 
@@ -90,16 +90,17 @@ def _draw_actions(
     if height > 4:
         above = max(above, 2 if height > 6 else 1)
     if above:
-        end = _write_value(canvas, scene, state)
+        end = _write_value(canvas, scene, state, with_old=above > 1)
         remark = "no episode acts here"
         if not scene.env.acting[state] and end + len(remark) < width:
             canvas.right(0, remark, MUTED)
-        elif above == 1 and end + len(loss) + 7 < width:
-            canvas.right(0, f"Q ▆▆ {loss}", MUTED)
+        elif above == 1:  # Without the heading, it is a riddle why the best Q is not V.
+            room = width - end - 1
+            canvas.right(0, clipped(q_heading(scene, room), room), MUTED)
     if above > 1:
         canvas.write(above - 1, 0, q_heading(scene, width - len(loss) - 1), MUTED)
         canvas.right(above - 1, loss, MUTED)
-    canvas.paste(above, 0, _draw_bars(view, scene, options, width, height - above, above > 0))
+    canvas.paste(above, 0, _draw_bars(view, scene, options, width, height - above, above))
     return canvas
 
 
@@ -109,9 +110,9 @@ def _draw_bars(
     options: list[JudgedAction],
     width: int,
     height: int,
-    headed: bool,
+    rows_above: int,
 ) -> Canvas:
-    """A row for each action, or for those that matter most. Unless `headed`, it names its parts."""
+    """A row for each action, or for those that matter most. It names what no row above does."""
     canvas, listed = Canvas(width, height), options
     if len(options) > height:
         ranked = sorted(
@@ -124,8 +125,9 @@ def _draw_bars(
     worst = losses[np.isfinite(losses)].max(initial=0.0) or 1.0
     tags = _tags(scene, listed, best, losses, roomy=width >= 36)
     texts = [number(option.q) for option in listed]
-    if not headed:
+    if not rows_above:
         texts = [f"Q {text:>{max(map(len, texts))}}" for text in texts]
+    if rows_above < 2:
         tags = [f"{nouns(scene.env).loss} {tag}" if tag[0].isdigit() else tag for tag in tags]
     labels = [view.action_label(option.action) for option in listed]
     numbers_width = max(map(len, texts)) + max(map(len, tags)) + 2
