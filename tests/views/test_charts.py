@@ -27,7 +27,7 @@ def test_an_error_of_zero_is_drawn_at_zero():
     # The far corner is six moves from the goal, so the sixth sweep is exact.
     rows = draw_convergence(finished("corner-grid", gamma=1), 40, 14).text().splitlines()
     labelled = {row.split("┤")[0].strip(): row for row in rows if "┤" in row}
-    assert list(labelled) == ["6", "4", "2", "0"]
+    assert list(labelled) == ["5", "2", "1", "0"]
     assert len(labelled["0"]) == 40 and DOTS.fullmatch(labelled["0"][-1])
     assert not any(DOTS.search(row[38:]) for row in rows if row is not labelled["0"])
     assert ["step", *"01234567"] in [row.split() for row in rows]
@@ -68,3 +68,8 @@ def test_a_narrow_range_of_errors_fills_the_plot():
     scale = LogScale.of(np.array([20.0, 18.0, 17.0]), height=20)
     assert scale.heights(np.array([17.0, 20.0])) == pytest.approx([0, 1], abs=1e-4)
     assert (scale.labels()[0], scale.labels()[19]) == ("20.0", "17.0")
+
+
+def test_a_log_scale_of_about_one_power_is_labelled_all_the_way_down():
+    labels = LogScale.of(np.array([0.863, 0.047]), height=9).labels()
+    assert [labels[row] for row in sorted(labels)] == ["0.5", "0.2", "0.1", "0.05"]

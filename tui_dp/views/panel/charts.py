@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -77,12 +77,17 @@ class LogScale(NamedTuple):
 
     def _labels_within_a_power(self) -> dict[int, str]:
         """Round numbers, or if there is no room for two of those, the ends of the scale."""
+        least, most = 10**self.low, 10**self.high
+        ticks = {tick.value: tick.label for tick in ticks_up(least, most, self.rows)}
+        if 5 * least < most < 100 * least:  # Even steps would crowd at the top.
+            rounds = takewhile(lambda value: value <= most, round_spacings(least))
+            ticks = {value: f"{value:g}" for value in rounds}
         labels = {}
-        for tick in ticks_up(10**self.low, 10**self.high, self.rows):
-            if tick.value > 0:  # A very small end is rounded to 0.
-                down = (self.high - math.log10(tick.value)) / (self.high - self.low)
-                labels[round(down * (4 * self.rows - 1)) // 4] = tick.label
-        ends = {self.rows - 1: number(10**self.low, 5), 0: number(10**self.high, 5)}
+        for value, label in ticks.items():
+            if value > 0:  # A very small end is rounded to 0.
+                down = (self.high - math.log10(value)) / (self.high - self.low)
+                labels[round(down * (4 * self.rows - 1)) // 4] = label
+        ends = {self.rows - 1: number(least, 5), 0: number(most, 5)}
         return labels if len(labels) > 1 else ends
 
 
