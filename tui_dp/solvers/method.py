@@ -64,14 +64,13 @@ class Method(Options):
         and of the criteria. `plugged` is asked only for a name that a plugin may take. Raises
         InputError for an unknown name, a bad value, or an option that the algorithm cannot take.
         """
-        criteria = {name: given for name, given in others.items() if name not in Learning._fields}
-        learning = {name: others[name] for name in Learning._fields if others.get(name) is not None}
+        learning, asked = _sorted_options(others)
         check_threshold("tolerance", tolerance)
         check_threshold("theta", theta)
         check_threshold("the time limit", time_limit)
         check_update(update)
         check_count("sweeps", sweeps, least=0)
-        asked, no_horizon = _asked(criteria), isinstance(criteria.get(Horizon.name), str)
+        no_horizon = isinstance(others.get(Horizon.name), str)
         evaluation = checked_evaluation(evaluation)
         given = {
             "update": update,
@@ -105,7 +104,8 @@ class Method(Options):
         chosen = _choose(str(algorithm or ""), default, named)
         if chosen.solve_at_once and initial_values is not None:
             chosen = VALUE_ITERATION  # Only sweeps start from values.
-        _check_learning(chosen, learning, given | {"tolerance": tolerance})
+        if learning or chosen.learning:
+            _check_learning(chosen, learning, given | {"tolerance": tolerance})
         _check_fit(chosen, given, asked)
         counts_sweeps = sweeps is not None or theta or Horizon.name in asked
         if chosen.takes_policy and not evaluation and counts_sweeps:
@@ -121,7 +121,7 @@ class Method(Options):
             asked=asked,
             no_horizon=no_horizon,
             initial_values=initial_values,
-            learning=Learning.of(**learning),
+            learning=Learning.of(**learning) if learning else Options.learning,
         )
 
     @property
@@ -308,18 +308,21 @@ def _choose(name: str | None, default: str, given: set[str]) -> Algorithm:
     return named
 
 
-def _asked(criteria: Mapping[str, Any]) -> dict[str, Any]:
-    """The one option, if any, that asks for a criterion."""
-    asked = {}
-    for name, given in criteria.items():
-        if name not in ASKED_BY_NAME:
+def _sorted_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The learners' options that were given, and the one, if any, that asks for a criterion."""
+    learning, asked = {}, {}
+    for name, given in options.items():
+        if name in Learning._fields:
+            if given is not None:
+                learning[name] = given
+        elif name not in ASKED_BY_NAME:
             raise TypeError(f"there is no option {name!r}.")
-        if given is not None and (checked := ASKED_BY_NAME[name].checked(given)) is not None:
+        elif given is not None and (checked := ASKED_BY_NAME[name].checked(given)) is not None:
             asked[name] = checked
     if len(asked) > 1:
         names = " and ".join(f"--{name}" for name in sorted(asked))
         raise InputError(f"{names} each say how rewards add up. Leave one of them out.")
-    return asked
+    return learning, asked
 
 
 def _check_learning(
