@@ -56,11 +56,14 @@ def number(value: float, width: int = 8, decimals: int = 3) -> str:
     if not math.isfinite(value):
         return str(value)
     for places in range(decimals, -1, -1):
-        text = f"{value:.{places}f}"
-        if len(text) <= width and abs(value) >= 10.0**-places:
+        if abs(value) < 10.0**-places:
+            break
+        if len(text := f"{value:.{places}f}") <= width:
             return text
-    forms = [re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{places}e}") for places in (1, 0)]
-    return forms[0].replace(".0e", "e") if len(forms[0]) <= width else forms[1]
+    digits, power = f"{value:.1e}".split("e")
+    if len(f"{digits}e{int(power)}") > width:
+        digits, power = f"{value:.0e}".split("e")
+    return f"{digits.removesuffix('.0')}e{int(power)}"
 
 
 def brief(value: float) -> str:
