@@ -164,6 +164,7 @@ def in_place(P, gamma):
         ("FrozenLake-v1", "value-iteration", {"horizon": 12}),
         ("FrozenLake-v1", "prioritized-sweeping", {"sweeps": 8}),
         ("FrozenLake-v1", "sarsa", {"training_episodes": 12}),
+        ("four-by-three", "q-learning", {"training_episodes": 8, "planning": 2}),
         ("FrozenLake-v1", in_place, {}),
         ("four-by-three", "policy-iteration", {"gamma": 0.5}),
         ("corner-grid", "policy-evaluation", {"policy": "uniform", "sweeps": 12}),

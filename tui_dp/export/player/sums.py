@@ -9,23 +9,25 @@ import re
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from ...base.arrays import Floats, Indices, Mask, entries_of, padded
+from ...base.text import number
 from ...model.policy import Policy
-from ...scene.moves import update_at
+from ...scene.moves import Update, update_at
 from ...scene.scene import Scene
 from ...session.explain import Backup, explain
 from ...views.canvas import Canvas
 from ...views.palette import FAINT
 from ...views.panel.inspector import draw_sum
 from ...views.panel.update import UPDATE_ROWS, draw_update
-from .page import Lines, Numbering, Place, Sum
+from .page import NUMBER_WIDTHS, Lines, Numbering, Place, Sum, Words
 
 WIDTH, MOST_ROWS = 120, 30  # The page closes up the spaces, so the width only keeps names whole.
 SIGNS = [chr(code) for code in range(0xFDD0, 0xFDF0)]  # Unicode keeps these out of all text.
+MOVE, BEFORE, NEGATED, AHEAD, TARGET, AFTER = SIGNS[:6]  # in a learner's update
 ANY_SIGN = re.compile(f"([{''.join(SIGNS)}])")
 PADDING = re.compile(" {12,}$")
 ROUNDING = 1e-12  # relative
@@ -38,10 +40,13 @@ class Blank(float):
 
     sign: str
 
-    def __new__(cls, sign: str) -> "Blank":
-        blank = super().__new__(cls, math.nan)
+    def __new__(cls, sign: str, is_negative: bool = False) -> "Blank":
+        blank = super().__new__(cls, -math.inf if is_negative else math.nan)
         blank.sign = sign
         return blank
+
+    def __neg__(self) -> "Blank":
+        return Blank(NEGATED)
 
     def __format__(self, _: str) -> str:
         return self.sign
@@ -71,6 +76,7 @@ class Sums:
         self._sources = Numbering()  # of the values that the blanks stand for
         self._policy: Policy | None = None
         self._arrows: deque[Mask] = deque(maxlen=3)
+        self._update_wordings: dict[object, Lines] = {}
 
     def at(self, scene: Scene) -> tuple[list[Sum], Floats]:
         """The sums at the next step, and the values that their terms read."""
@@ -96,10 +102,33 @@ class Sums:
         sums = [idle if acts else UNWORDED.sum for acts in self._acts.tolist()]
         for place, state in enumerate(self.states.tolist()):
             if state in rows:
-                update = update_at(scene, rows[state])
-                canvas = draw_update(scene, update, WIDTH, UPDATE_ROWS)
-                sums[place] = Sum(lines_of(canvas), (update.outcome.state,))
+                sums[place] = self._update(scene, update_at(scene, rows[state]))
         return sums
+
+    def _update(self, scene: Scene, update: Update) -> Sum:
+        """Updates from the same move differ only in their numbers."""
+        is_negative = update.old < 0  # It is then added, where another is taken away.
+        key = update.state, update.action, update.outcome, update.following, update.planned
+        if (key, is_negative) not in self._update_wordings:
+            blanks = update._replace(
+                move=cast(int, Blank(MOVE)),
+                old=Blank(BEFORE, is_negative),
+                ahead=Blank(AHEAD),
+                target=Blank(TARGET),
+                new=Blank(AFTER),
+            )
+            canvas = draw_update(scene, blanks, WIDTH, UPDATE_ROWS)
+            self._update_wordings[key, is_negative] = lines_of(canvas)
+        texts = {
+            MOVE: f"{update.move:,}",
+            BEFORE: number(update.old),
+            NEGATED: number(-update.old),
+            AHEAD: number(update.ahead),
+            TARGET: number(update.target),
+            AFTER: number(update.new, NUMBER_WIDTHS["new"]),
+        }
+        lines = _filled(self._update_wordings[key, is_negative], texts)
+        return Sum(lines, (update.outcome.state,))
 
     def _outdated(self, scene: Scene) -> Mask:
         """The states whose wordings may be of another action than the app would now pick."""
@@ -210,3 +239,13 @@ def lines_of(canvas: Canvas, places: Mapping[str, Place] | None = None) -> Lines
             is_apart = text != run
         lines.append(tuple(line))
     return tuple(filter(None, lines))
+
+
+def _filled(lines: Lines, texts: Mapping[Any, str]) -> Lines:
+    """The lines with these texts for their signs."""
+
+    def filled(words: Words) -> Words:
+        parts, style, is_apart = words
+        return tuple([texts.get(part, part) for part in parts]), style, is_apart
+
+    return tuple(tuple(map(filled, line)) for line in lines)
