@@ -305,6 +305,8 @@ def test_too_long_a_run_is_refused_and_writes_nothing(page_of, monkeypatch, tmp_
     monkeypatch.setattr(player, "MAX_STEPS", 3)
     with pytest.raises(tui_dp.InputError, match="over 3 steps"):
         page_of("FrozenLake-v1", sweeps=4)
+    with pytest.raises(tui_dp.InputError, match="with --training-episodes"):
+        page_of("FrozenLake-v1", "sarsa")
     assert not list(tmp_path.glob("*run.html*"))
     assert len(page_of("FrozenLake-v1", sweeps=3).run) == 4
 

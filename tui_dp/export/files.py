@@ -99,7 +99,8 @@ def every_step(env: Environment, run: Run) -> Iterator[Solution]:
     for count, step in enumerate(reporting(run, run.steps()), 2):
         if count * env.mdp.n_states > MAX_NUMBERS:
             raise InputError(
-                f"every sweep comes to over {MAX_NUMBERS:,} values. Limit them with --sweeps."
+                f"every {run.algorithm.unit} comes to over {MAX_NUMBERS:,} values. "
+                f"Limit them with {run.algorithm.length_option}."
             )
         yield Solution.at(env, run, step)
 

@@ -110,6 +110,11 @@ class Algorithm:
         """What `Step.sweep` counts."""
         return "episode" if self.learning else "sweep"
 
+    @property
+    def length_option(self) -> str:
+        """The option that says how many of those a run has."""
+        return "--training-episodes" if self.learning else "--sweeps"
+
     def tape(
         self, env: Environment, problem: Problem, options: Options, start: Step
     ) -> Playback | None:

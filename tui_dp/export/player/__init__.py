@@ -55,7 +55,7 @@ def player_of(env: Environment, run: Run) -> tuple[str, Solution]:
         if not history.finished:
             raise InputError(
                 f"this run has over {most:,} steps, the most that a player takes for this model. "
-                "Shorten it, with --sweeps for example."
+                f"Shorten it, with {run.algorithm.length_option} for example."
             )
         page = page_of(recording_of(session))
         session.go(len(history))
