@@ -33,6 +33,7 @@ MAX_OTHERS = 2  # actions that are no moves, in the middle of a cell
 SMALLEST_TEXT = 4  # points
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 MAX_MAPS = 12
+DOTS_APART = 5  # points, at least
 MAX_WRITTEN = 40, 16  # the rows and columns of a table with numbers
 MAX_SAMPLED = 1000  # rows or columns. Beyond it they are sampled.
 
@@ -150,9 +151,11 @@ class QBoard(Board):
             if best.any() and name:
                 key += _put_outlines(panel.ax, shapes[best], display.scene)
             elif best.any():
-                beside = (0, 0.14 if spot[1] < -0.1 else -0.14) if size >= SMALLEST_TEXT else 0
+                beside, length = (0, 0.14 if spot[1] < -0.1 else -0.14), cell * room / 2.5
+                if size < SMALLEST_TEXT:  # The arrow has the number's place.
+                    beside, length = (0, 0), cell * room
                 x, y = (centres[best] + spot + beside).T
-                put_arrows(panel.ax, glyphs[action], x, y, inks[best], cell * room / 2.5)
+                put_arrows(panel.ax, glyphs[action], x, y, inks[best], length)
                 key.append((arrow_sign(), action_words(display.scene).key))
         borders = list(centres[:, None] + SQUARE / 2)
         panel.ax.add_collection(PolyCollection(borders, fc="none", ec="white", lw=cell / 30))
@@ -198,11 +201,12 @@ class ActionMap:
         colours[states], key = _colours(scene.env, q[:, self.action], bar)
         key += [(swatch(gap), meaning)] if (cells < 0).any() else []
         for panel in coloured_panels(ax, display, self.grid, colours):
-            if (side := min(panel.cell_size(self.grid))) >= 3:
-                is_best = np.isin(self.grid.cells[panel.layer], states[marked[:, self.action]])
-                rows, columns = np.nonzero(is_best)
-                panel.ax.plot(columns, rows, ".", color=style.INK, ms=min(side / 2, 6), mew=0)
-                key.append((style.sign("."), action_words(scene).key))
+            sides = np.array(panel.cell_size(self.grid))
+            across, down = np.ceil(DOTS_APART / sides).astype(int)  # Small cells are sampled.
+            sampled = self.grid.cells[panel.layer, ::down, ::across]
+            rows, columns = np.nonzero(np.isin(sampled, states[marked[:, self.action]]))
+            panel.ax.plot(columns * across, rows * down, ".", color=style.AGENT, ms=5, mew=0)
+        key.append((style.sign(".", style.AGENT), action_words(scene).key))  # Walls are dark.
         return Caption(key, bar=bar)
 
 
