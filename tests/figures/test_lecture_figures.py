@@ -34,6 +34,11 @@ def test_the_end_stands_for_sweeps_that_the_run_does_not_reach():
     assert [ax.get_title() for ax in panels] == ["sweep 2", "sweep 7 · converged"]
 
 
+def test_panels_with_ties_and_without_have_one_key_to_their_arrows():
+    figure = tui_dp.plot("four-by-three", figure="sweeps", at="2,9")
+    assert [each for each in words(figure) if "greedy" in each] == ["greedy action, with ties"]
+
+
 def test_each_move_has_its_q_value_on_its_own_side_of_the_cell():
     (ax,) = tui_dp.plot("corner-grid", figure="q").axes
     texts = written(ax)  # This cell is above the goal, at the right edge.
@@ -52,6 +57,13 @@ def test_a_model_of_costs_with_no_grid_gets_a_table_of_costs():
 def test_a_grid_with_axes_gets_a_map_for_each_action():
     _, *panels = tui_dp.plot("Blackjack-v1", figure="q").axes
     assert [ax.get_title() for ax in panels] == ["action stick", "action hit"]
+
+
+def test_the_maps_of_a_large_grid_show_where_each_action_is_best():
+    Path("m.txt").write_text("\n".join(["S" + "." * 99, *["." * 100] * 98, "." * 99 + "G"]))
+    _, *panels = tui_dp.plot("m.txt", figure="q").axes
+    dotted = [ax.get_title() for ax in panels if len(ax.lines[0].get_xdata())]
+    assert dotted == ["action down", "action right"]
 
 
 def test_several_algorithms_are_plotted_against_their_backups():

@@ -184,7 +184,8 @@ class Board:
             key.append((sign(""), "no arrow: all actions tie"))
         if not arrows:
             return key
-        ties = ", with ties" if scene.actions.tied[self.grid.cells[self.floor]].any() else ""
+        floor, scenes = self.grid.cells[self.floor], (scene, *display.peers)  # They share a key.
+        ties = ", with ties" if any(each.actions.tied[floor].any() for each in scenes) else ""
         return [(arrow_sign(), action_words(scene).key + ties), *key]
 
     def _put_tiles(self, panel: Panel, colours: Floats, cell: float) -> None:
