@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import sys
@@ -15,6 +16,8 @@ from tui_dp.solvers.algorithms import BY_NAME
 DATA = Path(__file__).parent / "data"
 ROOT = Path(__file__).parents[1]
 COMMAND = str(Path(sys.executable).with_name("tui-dp"))
+
+gc.set_threshold(50_000)  # By default, a tenth of the tests' time goes on collecting garbage.
 
 
 def optimisers():

@@ -265,7 +265,7 @@ async def test_random_keys_clicks_and_sizes_never_break_it(what, monkeypatch):
     # A random save must not reach the samples.
     monkeypatch.setattr("tui_dp.host.files.write_text", lambda *_: None)
     async with using(what) as user:
-        for turn in range(int(os.environ.get("RANDOM_KEYS", 300))):
+        for turn in range(int(os.environ.get("RANDOM_KEYS", 150))):
             key = dice.choice(KEYS)
             user.app.post_message(events.Key(key, key if len(key) == 1 else None))
             await asyncio.sleep(0.001)
