@@ -60,3 +60,11 @@ async def test_a_long_run_to_the_end_is_offered_auto(monkeypatch):
 async def test_a_rollout_that_lasts_to_the_horizon_says_so():
     async with using("recycling-robot", horizon=3) as user:
         assert "reached the horizon · 3 steps" in await user.press("enter r enter")
+
+
+async def test_odds_from_a_selected_state_say_so():
+    async with using("FrozenLake-v1", (104, 30)) as user:
+        await user.press("enter r enter")
+        await user.until("\n wins 74.0%")
+        await user.press("escape slash 1 4 enter r")
+        await user.until("from state 14, wins 92.3%")

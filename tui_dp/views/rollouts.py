@@ -147,6 +147,8 @@ def odds_line(odds: Odds, with_best: bool = True) -> str:
     if not parts:
         return f"the odds{limit} would take too long to work out"
     where = f"in {APPROXIMATE_MODEL}, " if env.approximation else ""
+    if odds.start is not None:
+        where += f"from state {state_name(env, odds.start)}, "
     return where + " · ".join(parts)
 
 
