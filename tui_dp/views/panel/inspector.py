@@ -12,7 +12,7 @@ from ...scene.actions import Term
 from ...scene.scene import Scene
 from ...scene.words import nouns, state_name
 from ...session.explain import Backup, JudgedAction
-from ..canvas import Canvas, clipped, spread
+from ..canvas import Canvas, Span, clipped, spread
 from ..palette import ACCENT, BOLD, FAINT, GOOD, MUTED, TEXT, UNDERLINE
 from ..view import View
 from .standing import TAGS, bar_lengths, q_heading, tags_of
@@ -49,7 +49,7 @@ def draw_state(
     """Draw a state's value, a bar for each of its `options`, and the written-out `backup`."""
     canvas = Canvas(width, height)
     if not options:
-        _write_value(canvas, scene, backup.state)
+        canvas.line(0, 0, _value_line(scene, backup.state, width))
         canvas.write(2, 0, "The episode is over here.", MUTED)
         return canvas
     if not scene.criterion.takes_maximum:  # A sum over one action would not give its value.
@@ -69,11 +69,13 @@ def draw_state(
     return canvas
 
 
-def _write_value(canvas: Canvas, scene: Scene, state: int, with_old: bool = True) -> int:
+def _value_line(scene: Scene, state: int, width: int) -> list[Span]:
+    """The state's value, after its old one if that differs and both fit."""
     old, new = (number(value, 10) for value in scene.old_and_new(state))
     text = f"{new}, trapped" if scene.is_trapped(state) else new
-    change = [(old, TEXT), (" → ", MUTED)] if with_old and old != new else []
-    return canvas.line(0, 0, [("V  ", MUTED), *change, (text, ACCENT, BOLD)])
+    with_old = old != new and len(f"V  {old} → {text}") <= width
+    change = [(old, TEXT), (" → ", MUTED)] if with_old else []
+    return [("V  ", MUTED), *change, (text, ACCENT, BOLD)]
 
 
 def _draw_actions(
@@ -90,7 +92,8 @@ def _draw_actions(
     if height > 4:
         above = max(above, 2 if height > 6 else 1)
     if above:
-        end = _write_value(canvas, scene, state, with_old=above > 1)
+        beside = len(q_heading(scene, 0)) + 1 if above == 1 else 0
+        end = canvas.line(0, 0, _value_line(scene, state, width - beside))
         remark = "no episode acts here"
         if not scene.env.acting[state] and end + len(remark) < width:
             canvas.right(0, remark, MUTED)

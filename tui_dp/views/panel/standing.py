@@ -22,8 +22,8 @@ def q_heading(scene: Scene, width: int) -> str:
         return full if len(full) <= width else "Q: lowest is best"
     if scene.learnt is not None:
         return "Q, as it has learnt"
-    full = "Q, one step ahead of the board"
-    return full if len(full) <= width else "Q, one step ahead"
+    longer = ("Q, one step ahead of the board", "Q, one step ahead")
+    return next((words for words in longer if len(words) <= width), "Q, look-ahead")
 
 
 def bar_lengths(scene: Scene, room: int, best: Mask, share_of_worst: Floats) -> Indices:
