@@ -87,7 +87,8 @@ class LogScale(NamedTuple):
             if value > 0:  # A very small end is rounded to 0.
                 down = (self.high - math.log10(value)) / (self.high - self.low)
                 labels[round(down * (4 * self.rows - 1)) // 4] = label
-        ends = {self.rows - 1: number(least, 5), 0: number(most, 5)}
+        bottom, top = (brief(float(number(end, 5))) for end in (least, most))
+        ends = {self.rows - 1: bottom, 0: top}
         return labels if len(labels) > 1 else ends
 
 
