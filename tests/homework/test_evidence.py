@@ -124,7 +124,7 @@ def test_a_second_mistake_is_not_hidden_behind_the_first():
             V = np.array([max(0, best_value(P[s], V, gamma, "leak")) for s in P])
         return V
 
-    assert "not shown to be the cause on 'toll road'" in str(on_tiny_models(value_iteration))
+    assert "second mistake may show on 'toll road'" in str(on_tiny_models(value_iteration))
 
 
 def test_sweeps_that_were_never_seen_earn_no_mistake_in_the_loop():

@@ -269,8 +269,8 @@ def test_an_agent_runs_without_its_course():
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        (AGENT.replace("options[a] +=", "option.a +="), "Berkeley.*'option' is not defined"),
-        (AGENT.replace("self.values[t]", "self.value[t]"), "Berkeley.*no attribute 'value'"),
+        (AGENT.replace("options[a] +=", "option.a +="), "getStates.*'option' is not defined"),
+        (AGENT.replace("self.values[t]", "self.value[t]"), "getStates.*no attribute 'value'"),
         ("import gone\nN = gone.size\n" + function(inside="N"), "No module named 'gone'"),
         (function(inside="raise ValueError('two\\nlines')"), "ValueError: two lines"),
     ],

@@ -96,7 +96,7 @@ def test_a_script_is_judged_whatever_its_demo_does_and_leaves_nothing_behind():
 
 
 def test_a_script_with_a_model_of_its_own_is_told_what_to_change():
-    with pytest.raises(tui_dp.InputError, match=r"model of its own.*gym\.make"):
+    with pytest.raises(tui_dp.InputError, match=r"model of its own.*gym\.make.*--values"):
         check("V = [0.0] * 16\nfor sweep in range(50):\n    V = [1 + v / 2 for v in V]\n")
 
 
@@ -166,8 +166,8 @@ def solve(P, gamma):
     [
         (METHOD, "Right"),
         (ARRAYS, "shape (A, S, S)"),
-        (BERKELEY, "Berkeley"),
-        (AIMA, "aima"),
+        (BERKELEY, "`getStates`"),
+        (AIMA, "`T` and `R`"),
         (POOL, "Right"),
     ],
     ids=["method", "arrays", "berkeley", "aima", "pool"],

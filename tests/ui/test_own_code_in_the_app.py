@@ -80,7 +80,7 @@ async def test_it_stops_at_the_first_wrong_backup_and_a_save_mends_it_in_place(c
         assert re.search(r"✗ +10 ", await user.press("T"))
         assert "textbook gets 0.433 instead" in await user.press("T down")
         assert "first wrong backup: step 2, state 10" in await user.press("space")
-        assert "Sweep 2 (sync), state 10" in await user.press("C")
+        assert "Sweep 2, state 10" in await user.press("C")
         await user.press("escape")
 
         Path("mine.py").write_text(RIGHT)

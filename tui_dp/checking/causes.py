@@ -62,7 +62,7 @@ class Sweep(NamedTuple):
     result: Result | None = None
 
     def __str__(self) -> str:
-        return counted(self.number, f"{self.update} sweep")
+        return counted(self.number, "sweep") + (" in place" if self.update == "in-place" else "")
 
 
 class CauseFinder:

@@ -13,7 +13,7 @@ from ..model.mdp import MDP
 from .hypotheses import EARLY_STOPS
 from .mistakes import Cause
 from .reference import Reference
-from .states import left_out
+from .states import left_out, terminal_states
 
 HARMLESS_LEAK = (
     "Ignoring `done` is harmless where each terminal state loops on itself for nothing, as on "
@@ -70,8 +70,10 @@ def place_of(env: Environment, state: int) -> str:
 def left_out_lines(reference: Reference, compared: Mask) -> list[str]:
     """How many states were not compared, and why."""
     unvisited = left_out(reference.env)
+    terminal = unvisited & terminal_states(reference.env)
     reasons = {
-        "terminal or never stood on": unvisited,
+        "terminal": terminal,
+        "where the agent cannot stay": unvisited & ~terminal,
         "trapped": ~reference.judged & ~unvisited,
         "with nothing to compare": reference.judged & ~compared,
     }

@@ -14,6 +14,7 @@ from ...checking.causes import CauseFinder, once_each
 from ...checking.mistakes import Cause
 from ...checking.numbers import Numbers
 from ...checking.proof import is_proof, log_odds_of_numbers
+from ...scene.findings import ORDERS
 from .difference import Difference, at_the_end, first_wrong, in_backup
 from .sweeps import EXACT, FURTHER, LOOSE, NOISE, SWEEPING, Fit, Order, Residual, bellman_residual
 from .task import Iterate
@@ -136,9 +137,8 @@ def parting(fit: Fit, iterates: list[Iterate], from_zeros: bool | None = None) -
         return None
     sweep = 1 if from_zeros and not place else fit.number_of(place)
     when = f"Round {sweep:,}" if fit.scheme.order == "solved" else f"Sweep {sweep:,}"
-    order = fit.scheme.order if fit.scheme.order in ("sync", "in-place", "reversed") else None
-    if order:
-        when += f" ({order})"
+    order = next((each for each in ORDERS if each == fit.scheme.order), None)
+    when += {"in-place": " (in place)", "reversed": " (in place, backwards)"}.get(order or "", "")
     found = in_backup(task, misfit, first_wrong(misfit, backwards), sweep, when)
     return replace(found, report=iterates[place].position, order=order)
 

@@ -11,8 +11,8 @@ from ...base.arrays import Floats
 from ...base.text import printable
 from ...checking.mistakes import Cause
 from ...checking.verdict import apart, place_of
-from ...scene.findings import Arithmetic, Term
-from .sweeps import Order, Residual, bellman_residual
+from ...scene.findings import Arithmetic, Order, Term
+from .sweeps import Residual, bellman_residual
 from .task import Iterate, Task
 
 MOST_TERMS = 8  # that are written out

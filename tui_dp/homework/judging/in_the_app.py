@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...base.text import shell_word
 from ...checking.verdict import apart
 from ...model.environment import Environment
-from ...scene.findings import ORDERS, FirstError, Judgement
+from ...scene.findings import FirstError, Judgement
 from ...solvers.method import Method
 from .difference import Difference
 from .judge import Judge
@@ -58,7 +58,7 @@ def _first_error(difference: Difference) -> FirstError:
     return FirstError(
         kind="result" if is_backup and not difference.sweep else difference.kind,
         position=position,
-        order=next((each for each in ORDERS if each == difference.order), None),
+        order=difference.order,
         state=difference.state,
         got=got,
         expected=expected,

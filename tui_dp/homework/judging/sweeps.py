@@ -27,7 +27,7 @@ SWEEPING: tuple[Order, ...] = ("sync", "in-place", "reversed", "aliased")
 EXACT: tuple[Order, ...] = (*SWEEPING, "solved")
 LOOSE: tuple[Order, ...] = ("any order", "some states")
 NAMES = {
-    "sync": "sync sweeps",
+    "sync": "sweeps, each from the values of the one before",
     "in-place": "sweeps in place",
     "aliased": "sweeps, in place from the second on",
     "reversed": "sweeps in place, from the last state to the first",

@@ -104,7 +104,7 @@ TINY_MODELS = (
     ),
     TinyModel(
         "roundabout",
-        "an aliased copy, or a state left out",
+        "a missing copy, or a state left out",
         [
             [[(0.6, 2, 17, False), (0.4, 1, 17, True)], end(1, 3)],
             [],

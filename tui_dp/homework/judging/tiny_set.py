@@ -114,7 +114,7 @@ def _wrong(
         lines.append('If it is meant to minimise costs, say so in its `def` line: `P: "costs"`.')
     if others:
         lines.append(
-            f"That is not shown to be the cause on {', '.join(others)}. Mend it, and check again."
+            f"A second mistake may show on {', '.join(others)}. Mend this one, and check again."
         )
     return SetVerdict(**vars(replace(verdict, lines=lines)), rows=tuple(rows), model=model.name)
 

@@ -132,9 +132,9 @@ def other_forms(table: Any, mdp: MDP, gamma: float, roles: set[Any]) -> Iterator
         # Berkeley's agents have no threshold. It is for their caller to ask for enough sweeps.
         count = math.log(ENOUGH) / math.log(gamma) if 0 < gamma < 1 else MANY_SWEEPS
         given = {"env": berkeley, "P": berkeley, "count": min(math.ceil(count), MANY_SWEEPS)}
-        yield Form("an object with the Berkeley course's methods", given, dense.spare)
+        yield Form("an object with `getStates` and `getReward`", given, dense.spare)
         yield Form(
-            "an object with aima-python's methods", {"env": aima, "P": aima}, dense.spare + 1
+            "an object with `states`, `T` and `R`", {"env": aima, "P": aima}, dense.spare + 1
         )
         if "env" in roles:
             yield Form("a table", {"env": table})
