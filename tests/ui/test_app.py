@@ -163,6 +163,9 @@ async def test_export_copy_and_check():
         assert "-1.900" in user.app.clipboard
         await user.press("C enter")
         assert "Right for the step on screen, sweep 2" in await user.type("v.csv")
+        Path("slip.csv").write_text(Path("v.csv").read_text().replace("-1.9", "-1.8", 1))
+        await user.press("escape C enter")
+        assert "Wrong: 1 of" in await user.type("slip.csv")
         await user.press("escape space C enter")
         assert "stopped after 2" in await user.type("v.csv")
         assert "✗" in await user.press("escape")

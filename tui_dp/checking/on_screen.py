@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..base.text import counted
 from ..session.session import Session
 from ..solvers.criteria import with_end_value
 from ..solvers.method import Method
@@ -43,8 +44,12 @@ def check_on_screen(session: Session, kind: Kind, path: Path) -> Verdict:
     if on_screen.right and not verdict.right:
         lines = [f"Right for {where}.", "That is not yet the final answer. Against that:"]
         return replace(on_screen, lines=[*lines, verdict.lines[0], *approximation_lines(env)])
-    if not on_screen.right and not verdict.right and not shown.converged:
-        verdict.lines.insert(
-            1, f"It differs from {where}, too, in {on_screen.wrong.sum():,} states."
-        )
+    if on_screen.right or verdict.right or shown.converged:
+        return verdict
+    # The answer is taken to be meant for the one that it is nearer to.
+    if on_screen.wrong.sum() < verdict.wrong.sum() and not verdict.causes:
+        lines = [f"Against {where}:", *on_screen.lines, "It is not the final answer, either."]
+        return replace(on_screen, lines=lines)
+    states = counted(int(on_screen.wrong.sum()), "state")
+    verdict.lines.insert(1, f"It differs from {where}, too, in {states}.")
     return verdict
