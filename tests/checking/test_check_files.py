@@ -224,4 +224,4 @@ def test_a_folder_gives_a_row_for_each_file(cli):
         marks = [(row["file"], row["right"]) for row in csv.DictReader(stream)]
     assert marks == [("'=ann.npy", "true"), ("cy.npy", ""), ("late/bo.txt", "false")]
     again = cli(*CHECK, "--values", "class", "--out", "class/marks.csv", "--force")
-    assert again.status == 1 and "3 files: 1 right, 1 wrong, 1 unreadable" in again.out
+    assert again.status == 1 and "3 files: 1 right, 1 wrong, 1 not judged" in again.out

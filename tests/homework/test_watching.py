@@ -263,6 +263,7 @@ def test_helpers_and_demos_are_no_solvers():
 def test_a_broken_solver_beside_a_right_one_is_not_passed_over():
     verdict = check(sweeps() + "def policy_iteration(P):\n    while True:\n        P[99]\n")
     assert not verdict.right and "KeyError: 99" in str(verdict)
+    assert verdict.lines[-1] == "2 solvers: 1 right, 0 wrong, 1 not judged"
 
 
 TWO_AT_THE_TOP = """

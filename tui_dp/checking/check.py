@@ -1,6 +1,6 @@
 """Judging answers to one question: a file, a folder of them, or a function."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral
@@ -11,6 +11,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.progress import report
+from ..base.text import counted
 from ..model.environment import Environment
 from ..model.policy import Policy, as_policy
 from ..solvers.method import Method, Plugged
@@ -174,6 +175,16 @@ class Graded(NamedTuple):
     file: str  # its path within the folder
     verdict: Verdict | None  # None if it cannot be read
     message: str
+
+    @property
+    def word(self) -> str:
+        return "not judged" if self.verdict is None else "right" if self.verdict else "wrong"
+
+
+def tally(rows: Sequence[Graded], noun: str) -> str:
+    words = [row.word for row in rows]
+    counts = (f"{words.count(word):,} {word}" for word in ("right", "wrong", "not judged"))
+    return f"{counted(len(rows), noun)}: {', '.join(counts)}"
 
 
 def files_in(folder: Path, skip: Path | None = None) -> list[Path]:

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..base.columns import aligned
 from ..base.errors import InputError
-from ..base.text import counted, printable
-from ..checking.check import Graded, ProgramChecker, checker_for, graded
+from ..base.text import printable
+from ..checking.check import Graded, ProgramChecker, checker_for, graded, tally
 from ..checking.verdict import Verdict, approximation_lines
 from ..export.record import finite
 from ..export.tables import spreadsheet_text
@@ -172,10 +172,6 @@ def _run_record(verdict: Any) -> dict[str, Any]:
     return record
 
 
-def _word(row: Graded) -> str:
-    return "unreadable" if row.verdict is None else "right" if row.verdict.right else "wrong"
-
-
 def _remark(row: Graded) -> str:
     verdict = row.verdict
     if verdict is None:
@@ -188,10 +184,8 @@ def _remark(row: Graded) -> str:
 
 
 def _as_table(rows: list[Graded], noun: str) -> str:
-    lines = aligned((printable(row.file), _word(row), printable(_remark(row))) for row in rows)
-    words = [_word(row) for row in rows]
-    tally = ", ".join(f"{words.count(word):,} {word}" for word in ("right", "wrong", "unreadable"))
-    return "\n".join([*lines, f"{counted(len(rows), noun)}: {tally}"])
+    lines = aligned((printable(row.file), row.word, printable(_remark(row))) for row in rows)
+    return "\n".join([*lines, tally(rows, noun)])
 
 
 def _as_csv(rows: list[Graded]) -> str:

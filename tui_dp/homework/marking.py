@@ -11,7 +11,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.progress import report
-from ..checking.check import Graded, files_in
+from ..checking.check import Graded, files_in, tally
 from ..checking.verdict import approximation_lines
 from ..model.environment import Environment, checked_gamma
 from ..solvers.method import Method
@@ -41,12 +41,13 @@ def verdict_on_all(env: Environment | None, gamma: float | None, method: Method)
         lines += [name, *(f"  {line}".rstrip() for line in message.split("\n")), ""]
     if all(row.verdict is None for row in rows):
         raise InputError("\n".join(["none of its solvers can be judged.", *lines[:-1]]))
-    right = sum(bool(row.verdict) for row in rows)
-    lines.append(f"{right} of its {len(rows)} solvers {'is' if right == 1 else 'are'} right.")
+    lines.append(tally(rows, "solver"))
     wrong = (row.verdict for row in rows if isinstance(row.verdict, RunVerdict) and not row.verdict)
     first = next(wrong, RunVerdict(True, [], np.zeros(0, bool)))
     facts = {each.name: getattr(first, each.name) for each in fields(RunVerdict)}
-    return replace(FileVerdict(**facts, solvers=rows), right=right == len(rows), lines=lines)
+    return replace(
+        FileVerdict(**facts, solvers=rows), right=all(row.verdict for row in rows), lines=lines
+    )
 
 
 def marked(
