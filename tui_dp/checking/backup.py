@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -10,10 +11,13 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Floats, Indices, Mask
+from ..base.text import printable
 from ..model.environment import Environment
 from ..model.mdp import MDP
 from ..model.table import Outcomes
+from ..scene.findings import Arithmetic, Term
 
+MOST_TERMS = 8  # that are written out
 # From the Q-values, the right new values and the old ones, to the values that are stored.
 Store = Callable[[Floats, Floats, Floats], Floats]
 
@@ -101,6 +105,21 @@ class Operator:
         """How large the terms of each sum are, which says how far rounding can go."""
         terms = np.abs(self.reward) + np.abs(np.where(self.ends, 0.0, read))
         return self._added_up(np.where(np.isfinite(terms), terms, 0), 0.0)
+
+    def written(
+        self, state: int, weights: Floats, read: Floats, signed: Callable[[float], float]
+    ) -> Arithmetic:
+        """The sum for these actions of a state. `signed` turns a reward into what is shown."""
+        terms: dict[tuple[float, float | None], float] = defaultdict(float)
+        for outcome in np.flatnonzero((self.state == state) & (weights[self.action] > 0)):
+            ahead = None if self.ends[outcome] else signed(read[outcome])
+            chance = self.chance[outcome] * weights[self.action[outcome]]
+            terms[signed(self.reward[outcome]), ahead] += chance
+        listed = [Term(chance, paid, self.gamma, value) for (paid, value), chance in terms.items()]
+        total = sum(t.chance * (t.reward + self.gamma * (t.value or 0.0)) for t in listed)
+        names = [printable(self.env.mdp.actions[each]) for each in np.flatnonzero(weights).tolist()]
+        whose = f"action {names[0]}" if len(names) == 1 else "the policy"
+        return Arithmetic(whose, tuple(listed[:MOST_TERMS]), len(listed[MOST_TERMS:]), total)
 
     def _added_up(self, terms: Floats, blank: float) -> Floats:
         places, size = self.state * self.width + self.action, len(self.held) * self.width

@@ -17,6 +17,7 @@ from .allowances import COARSEST, SINGLE_PRECISION, sizes_of, slack_of
 from .answers.answer import Answer
 from .answers.digits import numbers_of
 from .answers.keys import plain_key
+from .backup import Operator
 from .causes import CauseFinder, other_orders, turned_back
 from .mistakes import Cause
 from .proof import log_odds_of_numbers
@@ -227,6 +228,7 @@ def judge_numbers(
     lines = [
         f"The largest error is {errors[worst]:.4g}, at {entry_name(numbers, worst)}: "
         f"{correction(numbers, result, worst)}.",
+        *_sum_lines(numbers, result, worst),
         *numbers.remarks(),
     ]
     earns = None
@@ -261,6 +263,26 @@ def correction(numbers: Numbers, result: Result, entry: int) -> str:
     for_user = numbers.reference.env.mdp.for_user
     got, expected = apart(for_user(numbers.given[entry]), for_user(numbers.expected(result)[entry]))
     return f"{got} should be {expected}"
+
+
+def _sum_lines(numbers: Numbers, result: Result, entry: int) -> list[str]:
+    """How the last sweep gets an entry, for those who work it by hand."""
+    reference, mdp = numbers.reference, numbers.reference.env.mdp
+    if result.before is None:
+        return []
+    backup, state = Operator.of(reference.env, result.gamma), int(numbers.owner[entry])
+    is_fresh = (backup.next < state) & reference.method.in_place
+    read = np.where(is_fresh, result.values[backup.next], result.before[backup.next])
+    if numbers.by_action:
+        read, weights = result.ahead[backup.next], np.eye(backup.width)[mdp.action[entry]]
+    elif reference.evaluates:
+        weights = reference.policy.table(mdp)[state]
+    else:
+        weights = np.eye(backup.width)[backup.q_table(read)[state].argmax()]
+    written = backup.written(state, weights, read, mdp.for_user)
+    # A step of another algorithm, such as policy iteration, is no such sum.
+    is_its_sum = np.isclose(written.total, mdp.for_user(numbers.expected(result)[entry]), atol=0)
+    return [f"  {written}"] if is_its_sum else []
 
 
 def _lookalikes(finder: CauseFinder, numbers: Numbers, result: Result) -> list[Cause]:

@@ -38,6 +38,7 @@ class Result:
     ahead: Floats  # what the Q-values read: the same, or those of one sweep less
     sign: int = 1  # -1 if someone would write these numbers with the opposite sign
     gain: float = 0.0  # under average reward, where the values are relative
+    before: Floats | None = None  # the values of one step less, in a run that stops early
 
     @cached_property
     def q_values(self) -> Floats:
@@ -215,7 +216,7 @@ class Reference:
         has_our_choices = same_choices(problem.mdp, real)
         if not has_our_choices and method.definition.takes_policy:
             raise InputError("the policy does not fit this model.")
-        mdp, gain = problem.mdp if has_our_choices else real, 0.0
+        mdp, gain, before = problem.mdp if has_our_choices else real, 0.0, None
         if self.is_a_fixed_point:
             found = optimum(problem.under(self.policy) if self.evaluates else problem)
             values = ahead = found.values
@@ -223,7 +224,7 @@ class Reference:
         else:
             values, before = self._last_values(problem, method)
             ahead = values if self.stationary else before
-        return Result(mdp, problem.gamma, values, ahead, gain=gain)
+        return Result(mdp, problem.gamma, values, ahead, gain=gain, before=before)
 
     @cached_property
     def periods(self) -> list[Result]:

@@ -11,7 +11,7 @@ from ...base.arrays import Floats
 from ...checking.causes import once_each
 from ...checking.mistakes import WORST, Cause
 from ...checking.verdict import apart, place_of
-from .difference import Difference, arithmetic, name_of
+from .difference import Difference, name_of
 from .ending import look_ahead, worse_actions
 from .sweeps import Fit
 from .task import Iterate, Task
@@ -90,7 +90,9 @@ def _wrong_action(
         expected=expected,
         place=f"{when}, {place_of(task.env, state)}",
         finding=f"your policy {verb} {takes}, and action {name_of(task, best)} is worth {ours}.",
-        sum=arithmetic(task, state, np.eye(q.shape[1])[best], values[task.backup.next]),
+        sum=task.backup.written(
+            state, np.eye(q.shape[1])[best], values[task.backup.next], task.for_function
+        ),
         action=chosen,
     )
 

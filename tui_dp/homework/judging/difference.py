@@ -7,15 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from ...base.arrays import Floats
 from ...base.text import printable
 from ...checking.mistakes import Cause
 from ...checking.verdict import apart, place_of
-from ...scene.findings import Arithmetic, Order, Term
+from ...scene.findings import Arithmetic, Order
 from .sweeps import Residual, bellman_residual
 from .task import Iterate, Task
 
-MOST_TERMS = 8  # that are written out
 Kind = Literal["backup", "action", "stop"]
 
 
@@ -97,7 +95,7 @@ def in_backup(
         expected=expected,
         place=f"{when}, {where}",
         finding=f"your function has {theirs}, and the backup gives {ours}.",
-        sum=arithmetic(task, state, weights, residual.read),
+        sum=task.backup.written(state, weights, residual.read, task.for_function),
         action=action,
     )
 
@@ -112,18 +110,3 @@ def at_the_end(
     state, column = np.unravel_index(residual.gaps.argmax(), residual.gaps.shape)
     found = in_backup(task, residual, (int(state), int(column)), None, when)
     return replace(found, report=last.position)
-
-
-def arithmetic(task: Task, state: int, weights: Floats, read: Floats) -> Arithmetic:
-    """The sum for these actions of a state, given the value that is read at each outcome."""
-    b = task.backup
-    terms: dict[tuple[float, float | None], float] = {}
-    for outcome in np.flatnonzero((b.state == state) & (weights[b.action] > 0)):
-        ahead = None if b.ends[outcome] else task.for_function(read[outcome])
-        key = (task.for_function(b.reward[outcome]), ahead)
-        terms[key] = terms.get(key, 0.0) + b.chance[outcome] * weights[b.action[outcome]]
-    listed = [Term(chance, reward, b.gamma, value) for (reward, value), chance in terms.items()]
-    total = sum(each.chance * (each.reward + b.gamma * (each.value or 0.0)) for each in listed)
-    actions = np.flatnonzero(weights)
-    label = f"action {name_of(task, int(actions[0]))}" if len(actions) == 1 else "the policy"
-    return Arithmetic(label, tuple(listed[:MOST_TERMS]), len(listed[MOST_TERMS:]), total)

@@ -26,8 +26,8 @@ DEMO_SECONDS = 1.0  # of work, for the loops of one statement that is not the so
 DEMO_STEPS = 1000  # in the environment, likewise
 OWN_MODEL = (
     "it has a model of its own, so it cannot be held against this one. Let it take the model as a "
-    "parameter, as in `def value_iteration(P, gamma):`, or from `gym.make`. Or save its values, and "
-    "check those on the same model with --values FILE."
+    "parameter, as in `def value_iteration(P, gamma):`, or from `gym.make`. Or save its values, "
+    "and check those on the same model with --values FILE."
 )
 
 
