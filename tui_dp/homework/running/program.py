@@ -152,7 +152,7 @@ class Program:
         if not env.costs or self.outline.unit or self.evaluates:
             return env.costs and self.outline.unit != "rewards"
         trial = self.trials.plain
-        if trial.earns(LEAST, MOST):
+        if trial.earns(LEAST, MOST) or trial.diverges:  # That would show with either table.
             return trial.earns(LEAST)
         raise trial.fault or ProgramError(
             f"this is a model of costs, and it is not plain whether {self.name} minimises "

@@ -150,7 +150,8 @@ class Tape:
                 state = int(faulty.argmax())
                 when = "at its end" if report.returned else f"in sweep {before.sweep + 1:,}"
                 value = -values[state] if self.program.takes_costs(self.env) else values[state]
-                raise self._error(f"{when}, it gave state {state} the value {value:g}.")
+                why = "" if np.isnan(value) else " Its values grow without bound."
+                raise self._error(f"{when}, it gave state {state} the value {value:g}.{why}")
         return values
 
     def _error(self, problem: str) -> ProgramError:

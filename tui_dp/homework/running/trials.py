@@ -90,6 +90,12 @@ class Trial:
         return bool(np.isclose(found, amounts, rtol=0.01).any())
 
     @property
+    def diverges(self) -> bool:
+        """Whether it came to values far beyond all that the model pays."""
+        seen = (each.values for each in self.reports if each.values is not None)
+        return any((np.abs(values[np.isfinite(values)]) > 1e3 * MOST).any() for values in seen)
+
+    @property
     def optimises(self) -> bool:
         """Whether it finds the best door from the far end too, which one sweep does not."""
         return self.earns(MOST) and self.values[0] != 0

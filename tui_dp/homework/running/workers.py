@@ -19,6 +19,8 @@ from math import inf
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
+import numpy as np
+
 from ...base.capture import capturing
 from .call import Call, out_of_time
 from .child import Job
@@ -107,7 +109,8 @@ class Thread:
         self._thread.start()
 
     def _work(self, reports: Iterator[Report], output: Any) -> None:
-        with suppress(_Ended), capturing(output):
+        # Values that overflow are reported once, in words, and a trial's are nobody's concern.
+        with suppress(_Ended), capturing(output), np.errstate(over="ignore", invalid="ignore"):
             try:
                 while self._go_on.get():
                     self._messages.put(next(reports, None))
