@@ -125,7 +125,8 @@ class Reader:
             return None
         if callable(thing):
             thing, name = [thing(state) for state in range(self.shape[0])], "policy"
-        array = self._array(thing)
+        array = self._tied_actions(thing) if name == "policy" else None
+        array = self._array(thing) if array is None else array
         if array is None:
             if name and isinstance(thing, np.ndarray) and thing.ndim == 1:
                 raise Unfit(
@@ -148,6 +149,19 @@ class Reader:
         if name == "policy" or before == "policy" or array.ndim == 2 or (is_whole and array.any()):
             return Part(array, ("policy",), named=name == "policy")
         return Part(array, ("policy", plain) if is_whole else (plain, "policy"), named=False)
+
+    def _tied_actions(self, policy: Any) -> Floats | None:
+        """Even chances, for a policy that lists several actions in a state, or marks them by 1."""
+        marks, (states, actions) = self._array(policy), self.shape
+        if marks is None or not np.isin(marks, (0, 1)).all():
+            try:
+                lists = [list(policy[state]) for state in range(states)]
+                marks = np.array([[a in each for a in range(actions)] for each in lists])
+            except (TypeError, LookupError, ValueError):
+                return None
+            if marks.sum() != sum(map(len, lists)) or isinstance(policy[0], Mapping):
+                return None
+        return marks / np.maximum(marks.sum(axis=1, keepdims=True), 1) if marks.ndim == 2 else None
 
     def _array(self, thing: Any) -> Any:
         """As an array of shape (S) or (S, A), or None."""
