@@ -151,3 +151,58 @@ def test_a_leak_is_told_where_it_is_harmless():
         verdict_on(Report(values, returned=True), env=cliff),
     ):
         assert str(verdict).count("Ignoring `done` is harmless where") == 1
+
+
+def test_a_sweep_that_changes_nothing_is_a_wrong_backup_and_no_early_stop():
+    def in_integers(P, gamma):
+        V, change = np.zeros(len(P), int), 1
+        while change:
+            old = V.copy()
+            for s in P:
+                V[s] = best_value(P[s], old, gamma)
+            change = np.abs(V - old).max()
+        return V
+
+    found = tui_dp.check(load("CliffWalking-v1"), gamma=GAMMA, algorithm=in_integers).difference
+    assert (found.kind, found.sweep, found.got, found.expected) == ("backup", 2, -1, -1.9)
+    assert found.causes[0].kind == "integers"
+
+
+def test_values_that_pass_are_not_blamed_for_a_slightly_worse_action():
+    # The second action pays 0.0015 more, and the values are 0.0001 short of 10.015.
+    env = tui_dp.Environment(tui_dp.MDP.from_table([[[(1, 0, 1.0)], [(1, 0, 1.0015)]]]))
+    verdict = verdict_on(Report(np.array([10.0149]), np.zeros(1, int), returned=True), env=env)
+    assert (verdict.lines[0], verdict.difference.kind) == (
+        "Wrong: its policy is not the best.",
+        "action",
+    )
+
+
+@pytest.mark.parametrize(
+    "form", [np.flatnonzero, lambda marks: 1.0 * marks], ids=["lists", "marks"]
+)
+@pytest.mark.parametrize("pick", [max, min])
+def test_a_policy_may_list_or_mark_all_its_best_actions(form, pick):
+    def solve(P, gamma):
+        V = on_the_lake(gamma)[0]
+        Q = np.array([[q_value(P[s][a], V, gamma) for a in P[s]] for s in P])
+        return {"values": V, "policy": [form(row == pick(row)) for row in Q]}
+
+    verdict = tui_dp.check(load("FrozenLake-v1"), gamma=GAMMA, algorithm=solve)
+    assert (verdict.right, "Its policy is optimal." in verdict.lines) == (pick is max,) * 2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("costs", [False, True])
+def test_values_that_grow_without_bound_are_told_just_that(costs):
+    def diverging(P, gamma):
+        V = np.zeros(len(P))
+        while True:
+            for _ in range(3):
+                V = -1e9 * V + [best_value(P[s], V, gamma) for s in P]
+            yield V
+
+    env = tui_dp.Environment(tui_dp.MDP.from_table([[[(1, 0, 1.0)]]]), costs=costs)
+    assert "out of all bounds" in str(tui_dp.check(env, gamma=GAMMA, algorithm=diverging))
+    with pytest.raises(tui_dp.InputError, match="gave state 0 the value"):
+        tui_dp.solve(env, GAMMA, diverging)

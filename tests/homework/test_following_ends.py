@@ -1,5 +1,6 @@
 """Policy iteration that ends too soon, or never."""
 
+import runpy
 from functools import cache, partial
 from pathlib import Path
 
@@ -49,6 +50,13 @@ def saved(text):
     return "mine.py:policy_iteration"
 
 
+def function_in(text):
+    """It is quicker to run than a file."""
+    path = Path(f"homework_{abs(hash(text))}.py").absolute()
+    path.write_text(text)
+    return runpy.run_path(str(path))["policy_iteration"]
+
+
 def session_of(text, name, gamma):
     return Session(load(name), gamma, Method.of(saved(text)), judge_for=RunJudge)
 
@@ -77,12 +85,16 @@ def test_zeros_alone_do_not_earn_the_cause():
     # In integers it has zeros too, although its loop goes on until the policy stays.
     text = RIGHT.replace("yield policy, V", "pass").replace("return V", "return V // 1")
     verdict = tui_dp.check(load(LAKE), gamma=0.9, algorithm=saved(text))
-    assert (verdict.right, verdict.causes) == (False, [])
+    assert [cause.kind for cause in verdict.causes] == ["integers"]
+    assert "too soon" not in str(verdict)
 
 
 @pytest.mark.parametrize(
     ("options", "kinds"),
-    [({"slip": "leak", "choosing": "leak"}, ["leak"]), ({"choosing": "never improved"}, [])],
+    [
+        ({"slip": "leak", "choosing": "leak"}, ["leak"]),
+        ({"choosing": "never improved"}, ["never improved"]),
+    ],
 )
 def test_a_leak_is_told_from_a_policy_that_stays_although_both_end_alike(options, kinds):
     # Either way it goes up for ever on the cliff, and every value is -10.
@@ -132,3 +144,29 @@ def test_cancelling_at_gamma_1_names_it():
     findings = session.timeline().scene.findings
     assert "--gamma 0.95" in notes(findings, 500, 10)[0][0]
     assert "--gamma 0.95" in whole_account(findings)
+
+
+UNSEEN = RIGHT.replace("yield policy, V", "pass")
+LAST_STATE_DECIDES = UNSEEN.replace(
+    "np.array_equal(old_policy, policy)", "old_policy[s] == policy[s]"
+)
+
+
+@pytest.mark.parametrize("name", [LAKE, CLIFF, None])
+def test_a_test_of_the_last_state_alone_is_no_wrong_backup(name):
+    function = function_in(LAST_STATE_DECIDES)
+    verdict = tui_dp.check(name and load(name), gamma=0.9, algorithm=function)
+    assert [cause.kind for cause in verdict.causes] == ["left early"]
+    assert "policy is optimal" not in str(verdict) and "second mistake" not in str(verdict)
+
+
+def test_a_policy_that_was_chosen_rightly_before_its_evaluation_earns_no_cause():
+    text = LAST_STATE_DECIDES.replace("policy, V\n", "policy, evaluate(P, policy, gamma)\n")
+    verdict = tui_dp.check(load(LAKE), gamma=0.9, algorithm=function_in(text))
+    assert (verdict.right, verdict.causes) == (False, [])
+
+
+def test_zeros_from_a_lost_reward_are_not_blamed_on_the_policy():
+    text = UNSEEN.replace("V[t] * (not d))", "V[t]) * (not d)")
+    verdict = tui_dp.check(load(LAKE), gamma=0.9, algorithm=function_in(text))
+    assert [cause.kind for cause in verdict.causes] == ["last reward lost"]

@@ -74,6 +74,8 @@ class TotalMeasure:
         """The kind and the words of the cause, for an answer with another gamma."""
         if gamma == 1:
             return "gamma", f"gamma is left out, or is 1 and not {right:g}"
+        if gamma == 0:
+            return "gamma", "the next state's value never counts, as if gamma were 0"
         return "gamma", f"gamma is {gamma:g}, not {right:g}"
 
 

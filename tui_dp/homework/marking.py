@@ -106,8 +106,9 @@ def _verdict_at(env: Environment | None, gamma: float | None, method: Method) ->
 
 
 def _settled_by_tiny_models(verdict: RunVerdict, method: Method) -> RunVerdict:
-    """A mistake that gives the values, as a poor policy would too, is named if it shows there."""
+    """Of the mistakes that one model cannot tell apart, those are named that show there too."""
     with suppress(InputError):
         shown = {cause.kind for cause in judge_on_tiny_models(replace(method, policy=None)).causes}
-        return verdict.blaming([cause for cause in verdict.lookalikes if cause.kind in shown])
+        if causes := [cause for cause in verdict.lookalikes if cause.kind in shown]:
+            return verdict.blaming(causes)
     return verdict

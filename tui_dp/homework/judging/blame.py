@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -61,17 +61,21 @@ def _causes(trace: RunTrace, suspects: list[Suspect]) -> tuple[Cause, ...]:
     return tuple(causes) if len(causes) <= MOST_CAUSES and values[judged].any() else ()
 
 
-def final_mistakes(trace: RunTrace, last: Iterate) -> tuple[Cause, ...]:
-    """The mistakes under which the last values are their own backups."""
+def final_suspects(trace: RunTrace, last: Iterate) -> list[Suspect]:
+    """The mistakes under which the last values are their own backups, if only by chance."""
     task = trace.task
     slack = trace.rounding + task.threshold
     right = bellman_residual(task, task.backup, last, slack)
-    suspects = [
+    return [
         Suspect(cause, backup, [residual], [right])
         for cause, backup in task.mistakes
         if (residual := bellman_residual(task, backup, last, slack)).is_small
     ]
-    return _causes(trace, suspects)
+
+
+def final_mistakes(trace: RunTrace, last: Iterate) -> tuple[Cause, ...]:
+    """Those of them that are proven."""
+    return _causes(trace, final_suspects(trace, last))
 
 
 def wrong_backup(trace: RunTrace, orders: tuple[Order, ...] = EXACT + LOOSE) -> Difference | None:
@@ -82,6 +86,8 @@ def wrong_backup(trace: RunTrace, orders: tuple[Order, ...] = EXACT + LOOSE) -> 
     # Policy iteration that keeps its policy to itself is only known to back up some action.
     tells_actions = not furthest.scheme.improves or iterates[0].weights is not None
     if not furthest.misfit and furthest.from_zeros and tells_actions:
+        return None
+    if any(_evaluates_what_it_holds(fit, iterates) for fit in trace.fits(EXACT)):
         return None
     shown = iterates[: (furthest.length if furthest.misfit else 0) + FURTHER]
     # The loose orders leave so much room that many mistakes would fit their steps.
@@ -96,6 +102,19 @@ def wrong_backup(trace: RunTrace, orders: tuple[Order, ...] = EXACT + LOOSE) -> 
     if any(fit.accounts_for(iterates) for fit in fits):
         return None
     return parting(furthest, iterates)
+
+
+def _evaluates_what_it_holds(fit: Fit, iterates: list[Iterate]) -> bool:
+    """Whether each step is the right backup of a policy that the code was seen to hold then."""
+    task = fit.task
+
+    def fits(before: Iterate, after: Iterate) -> bool:
+        policies = map(task.weights_of, (*after.held, *before.held))
+        steps = ((replace(before, weights=w), replace(after, weights=w)) for w in policies)
+        return any(fit.residual(*step).is_small for step in steps)
+
+    first_steps = pairwise([task.zeros, *iterates[:FURTHER]])
+    return fit.scheme.improves and not fit.misfit and all(starmap(fits, first_steps))
 
 
 def _by_a_mistake(trace: RunTrace, shown: list[Iterate], fits: list[Fit]) -> Difference | None:

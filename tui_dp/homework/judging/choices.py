@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.arrays import Floats
+from ...checking.backup import values_of
 from ...checking.causes import once_each
 from ...checking.mistakes import WORST, Cause
 from ...checking.verdict import apart, place_of
@@ -60,8 +61,19 @@ def wrong_final_policy(trace: RunTrace, values: Floats, slack: float) -> Differe
     found = _wrong_action(task, weights, values, slack + 2 * trace.rounding, sweep, when)
     # A mistake may lie in values that were never seen, and a policy alone says too little of it.
     is_seen = found and trace.last.values is not None
-    causes = _choosing_mistakes(task, weights, values, trace.policies) if is_seen else ()
+    is_clear = is_seen and not _may_be_stale(trace, weights, values)
+    causes = _choosing_mistakes(task, weights, values, trace.policies) if is_clear else ()
     return found and replace(found, causes=causes, report=trace.last.position)
+
+
+def _may_be_stale(trace: RunTrace, weights: Floats, values: Floats) -> bool:
+    """Whether the policy may have been rightly chosen by earlier values, and then evaluated."""
+    task = trace.task
+    own = values_of(look_ahead(task, values), weights)
+    if (np.abs(own - values) > task.threshold)[task.judged].any():
+        return False
+    earlier = (np.asarray(each.values) for each in (task.zeros, *trace.iterates))
+    return any(not worse_actions(task, weights, look_ahead(task, v), 0).any() for v in earlier)
 
 
 def _wrong_action(

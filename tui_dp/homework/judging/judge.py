@@ -7,15 +7,16 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.errors import InputError
+from ...checking.causes import once_each
 from ...checking.mistakes import Cause
 from ..running.report import Report
-from .blame import final_mistakes, known_mistakes, parting, wrong_backup
+from .blame import final_mistakes, final_suspects, known_mistakes, parting, wrong_backup
 from .choices import FIRST_ACTION, wrong_final_policy, wrong_improvement
 from .difference import Difference, at_the_end
-from .ending import are_exact
+from .ending import are_exact, errors_of
 from .reproducing import as_if_watched
 from .ruling import fault_of
-from .stops import last_stop, missing_round, missing_sweep
+from .stops import LEFT_EARLY, last_stop, missing_round, missing_sweep
 from .sweeps import EXACT, SWEEPING, bellman_residual
 from .task import Iterate, Task
 from .trace import RunTrace
@@ -80,10 +81,24 @@ class Judge:
         self.difference = finders[fault](trace) if fault else None
         if not fault:
             return right_verdict(trace)
-        verdict = wrong_verdict(trace, self.difference, values_pass=fault != "values")
+        verdict = wrong_verdict(trace, self.difference, fault)
         if fault == "values" and not verdict.causes:
-            return replace(verdict, lookalikes=list(final_mistakes(trace, trace.last)))
-        return verdict
+            return replace(verdict, lookalikes=_lookalikes(trace))
+        is_a_stop = self.difference and self.difference.kind == "stop"
+        # A count of sweeps is all that a mistake of stopping predicts, and several may agree on it.
+        return (
+            replace(verdict, lookalikes=verdict.causes)
+            if is_a_stop and verdict.causes[1:]
+            else verdict
+        )
+
+
+def _lookalikes(trace: RunTrace) -> list[Cause]:
+    """The mistakes that would end as it does, and that only other models can tell apart."""
+    found = [suspect.cause for suspect in final_suspects(trace, trace.last)]
+    if missing_round(trace, trace.rounding + trace.task.threshold):
+        found += [LEFT_EARLY, FIRST_ACTION]
+    return once_each(found)
 
 
 def _cannot_end_right(task: Task, causes: tuple[Cause, ...]) -> bool:
@@ -100,6 +115,9 @@ def _in_the_values(trace: RunTrace) -> Difference | None:
     if len(iterates) > 2 and are_exact(task, np.asarray(iterates[-2].values)):
         return end and replace(end, causes=(NOT_KEPT,) if trace.last.is_blank else ())
     found = _in_policy_iteration(trace) or _in_the_steps(trace) or end
+    if found and trace.last.is_blank and not task.shares_policy and not trace.policies:
+        # Zeros come of a wrong backup, a poor policy and an early stop alike.
+        return found if found.kind == "backup" else end
     if found and found.kind == "backup" and not found.sweep and not found.causes:
         return replace(found, causes=known_mistakes(trace))
     return found
@@ -108,6 +126,10 @@ def _in_the_values(trace: RunTrace) -> Difference | None:
 def _in_policy_iteration(trace: RunTrace) -> Difference | None:
     """What is wrong with a run that is seen to evaluate its policies rightly."""
     task, values, fit = trace.task, np.asarray(trace.last.values), trace.evaluating_fit()
+    whole = trace.whole_fit()
+    is_value_iteration = whole and whole.scheme.order in SWEEPING and not whole.scheme.improves
+    if is_value_iteration and not (task.shares_policy or trace.last.is_blank or trace.policies):
+        return None
     choice = wrong_final_policy(trace, values, 2 * task.threshold)
     stop = None if choice else missing_round(trace, trace.rounding + task.threshold)
     if stop and task.shares_policy:
@@ -157,5 +179,6 @@ def _in_the_policy(trace: RunTrace) -> Difference | None:
     if values is None or are_exact(task, values):
         return wrong_final_policy(trace, task.truth if values is None else values, 0.0)
     # The actions may have been chosen during the last sweep, or changed only for a clear gain.
-    found = wrong_final_policy(trace, values, 2 * task.threshold)
+    error = errors_of(task, values).max()
+    found = wrong_final_policy(trace, values, 2 * min(task.threshold, 2 * error))
     return found or last_stop(trace, ROUGH) or wrong_final_policy(trace, values, 0.0)

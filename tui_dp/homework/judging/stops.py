@@ -28,7 +28,8 @@ ALIASED = Cause(
 )
 LEFT_EARLY = Cause(
     "left early",
-    "the loop ends while the policy still changes, as when the old and the new are one array",
+    "the loop ends while the policy still changes, as when `stable = True` is inside the loop over "
+    "the states, or the old policy and the new are one array",
 )
 IMPROVABLE = (
     "It stopped too soon, at the values of a policy that can be improved. In one more sweep"

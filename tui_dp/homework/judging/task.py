@@ -33,6 +33,7 @@ class Iterate:
     weights: Floats | None = None  # the policy, as the chance of each action
     q: Floats | None = None
     only_q: bool = False  # It gave no values, so these are the Q-table's.
+    held: tuple[Floats, ...] = ()  # the policies that were seen beside it, as the code keeps them
     position: int = 0  # among all that the function gave
 
     @property

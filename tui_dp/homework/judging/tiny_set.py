@@ -11,6 +11,7 @@ import numpy as np
 from ...base.columns import aligned
 from ...base.errors import InputError
 from ...base.text import counted
+from ...checking.mistakes import Cause
 from ...solvers.method import Method
 from ..running.algorithm import program_of
 from ..running.report import ProgramError, TimeLimitError
@@ -106,9 +107,7 @@ def _wrong(
         *verdict.lines,
     ]
     others = [
-        f"'{other.name}'"
-        for other, its in wrong
-        if causes and causes[0].kind not in {cause.kind for cause in its.causes}
+        f"'{other.name}'" for other, its in wrong if causes and _shows_another(its, causes[0])
     ]
     if not costs and any(cause.kind == "worst action" for cause in causes):
         lines.append('If it is meant to minimise costs, say so in its `def` line: `P: "costs"`.')
@@ -117,6 +116,13 @@ def _wrong(
             f"A second mistake may show on {', '.join(others)}. Mend this one, and check again."
         )
     return SetVerdict(**vars(replace(verdict, lines=lines)), rows=tuple(rows), model=model.name)
+
+
+def _shows_another(verdict: RunVerdict, cause: Cause) -> bool:
+    """Only a wrong backup tells that much, since one mistake can stop or choose in many ways."""
+    is_backup = verdict.difference is not None and verdict.difference.kind == "backup"
+    kinds = {each.kind for each in verdict.causes}
+    return is_backup and bool(kinds) and cause.kind not in kinds
 
 
 def _table(rows: list[TinyResult]) -> list[str]:

@@ -44,7 +44,7 @@ class RunTrace:
         if report.inner or not report.returned:
             self.inner = [Iterate(values) for values in report.inner]
         new = self.task.iterate_of(report.values, report.policy, report.q)
-        new = replace(new, position=self.yields)
+        new = replace(new, position=self.yields, held=report.held)
         self.gave_values |= new.values is not None and (report.returned or not report.watched)
         self.yields += not report.returned
         swept = new if new.only_q else replace(new, q=None)
@@ -55,6 +55,7 @@ class RunTrace:
         self.last = replace(numbers, weights=weights, position=new.position)
         if not self.is_cut and not is_repeated:
             self._keep(new, report.returned)
+            self.iterates += [new] * report.repeated
 
     def _keep(self, new: Iterate, returned: bool) -> None:
         parts = (new.values, new.weights, new.q)

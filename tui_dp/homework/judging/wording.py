@@ -9,11 +9,12 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.text import at_most
 from ...checking.mistakes import Cause
-from ...checking.verdict import Verdict, cause_lines, place_of
+from ...checking.verdict import Verdict, apart, cause_lines, place_of
 from ..running.ending import falls_short
 from ..running.program import SAY_WHICH
 from . import ending
 from .difference import Difference
+from .ruling import Fault
 from .task import Task
 from .trace import RunTrace
 
@@ -21,7 +22,10 @@ TINY_MODELS_TELL_MORE = (
     "One model can hide a mistake. The tiny models tell more: check the function with no "
     "environment."
 )
-NO_POLICY = "It gave no policy, so only its values were checked."
+NO_POLICY = (
+    "No policy could be read, so only its values were checked. To have one checked, return an "
+    "action's number for each state."
+)
 TOO_SOON = "Let it run further. To accept a rougher end, give --theta or --tolerance."
 UNSEEN = "It may have stopped too soon, or its backup may be slightly off."
 
@@ -47,14 +51,14 @@ class RunVerdict(Verdict):
         return replace(self, lines=lines, causes=causes, difference=difference)
 
 
-def _policy_lines(trace: RunTrace) -> list[str]:
+def _policy_lines(trace: RunTrace, is_right: bool = False) -> list[str]:
     """What the policy is worth, if the function gave one."""
     task, weights = trace.task, trace.last.weights
     if weights is None or task.policy:
         return []
     losses = ending.losses_of(task, weights)
     if (losses <= task.precision).all():
-        return ["Its policy is optimal."]
+        return ["Its policy is optimal." if is_right else "On this model, only its values suffer."]
     if not np.isfinite(losses).all():
         return ["From some states its policy never reaches an end."]
     circles = ending.goes_in_circles(task, weights)
@@ -93,7 +97,7 @@ def _table_lines(task: Task) -> list[str]:
         return []
     if task.in_costs:
         return ["It was given the costs in place of rewards, and its values are read as costs."]
-    return ["It is written for rewards, so it was given each cost as a negative reward."]
+    return ["It was given each cost as a negative reward."]
 
 
 def right_verdict(trace: RunTrace) -> RunVerdict:
@@ -112,14 +116,14 @@ def right_verdict(trace: RunTrace) -> RunVerdict:
         elif trace.yields > 1:
             lines.append("It takes another path than the textbook's sweeps, which is no fault.")
     lacks_a_policy = trace.last.weights is None and not task.policy
-    lines += [NO_POLICY] if lacks_a_policy else _policy_lines(trace)
+    lines += [NO_POLICY] if lacks_a_policy else _policy_lines(trace, is_right=True)
     nowhere = np.zeros(task.env.mdp.n_states, bool)
     return RunVerdict(
         True, lines + _table_lines(task), nowhere, error, lacks_a_policy=lacks_a_policy
     )
 
 
-def wrong_verdict(trace: RunTrace, difference: Difference | None, values_pass: bool) -> RunVerdict:
+def wrong_verdict(trace: RunTrace, difference: Difference | None, part: Fault) -> RunVerdict:
     """Raises InputError if the function may only have been given the table that it did not want."""
     task, values = trace.task, trace.last.values
     if task.is_guessed and difference and any(c.kind == "worst action" for c in difference.causes):
@@ -128,28 +132,30 @@ def wrong_verdict(trace: RunTrace, difference: Difference | None, values_pass: b
             f"it was given, which held {'costs' if task.in_costs else 'rewards'}. {SAY_WHICH}"
         )
     errors = np.zeros(task.env.mdp.n_states) if values is None else ending.errors_of(task, values)
-    wrong = errors > task.precision
-    if values_pass and not (difference and difference.kind == "stop"):
-        wrong[:] = False
+    if part == "values" and trace.gave_only_a_policy:
+        part = "policy"  # It was free to leave its values rough.
+    wrong = (errors > task.precision) & (part == "values")
     worst = int(np.where(wrong, errors, 0).argmax())
-    said = "Wrong: its policy is not the best."
     if values is not None and wrong.any():
         got, true = task.for_function(values[worst]), task.for_function(task.truth[worst])
-        said = (
-            f"Wrong: it comes to {got:.6g} at {place_of(task.env, worst)}, "
-            f"whose true value is {true:.6g}."
-        )
-    if not difference:
-        lines = [said, *_policy_lines(trace), *cause_lines([]), *_table_lines(task)]
-        return RunVerdict(False, lines, wrong, float(errors[worst]), worst)
-    if not wrong.any():
-        wrong[difference.state], worst = True, difference.state
-        if difference.kind == "backup":
-            said = "Wrong: its values are right, but its Q-table is not."
-    causes, fault = list(difference.causes), _only_the_stop(trace, difference)
-    lines = [said, *difference.lines, *([fault] if fault else cause_lines(causes))]
-    lines += _stopping_lines(trace, difference) + _table_lines(task)
-    error = float(errors[worst])
+        theirs, ours = apart(got, true)
+        said = f"it comes to {theirs} at {place_of(task.env, worst)}, whose true value is {ours}."
+    elif part == "Q-table":
+        said = "its values are right, but its Q-table is not."
+    else:
+        said = "its policy is not the best."
+    causes, fault = [], ""
+    if difference:
+        if not wrong.any():
+            wrong[worst := difference.state] = True
+        causes, fault = list(difference.causes), _only_the_stop(trace, difference)
+        lines = [*difference.lines, *([fault] if fault else cause_lines(causes))]
+        lines += _stopping_lines(trace, difference)
+    else:
+        weights = trace.last.weights
+        is_explained = weights is not None and ending.goes_in_circles(task, weights)
+        lines = _policy_lines(trace) + ([] if is_explained else cause_lines([]))
+    lines, error = [f"Wrong: {said}", *lines, *_table_lines(task)], float(errors[worst])
     return RunVerdict(
         False, lines, wrong, error, worst, causes=causes, fault=fault, difference=difference
     )

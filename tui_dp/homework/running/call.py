@@ -300,8 +300,11 @@ class Call:
             return left | dict(script.policies_after(result, set(changed)))
 
     def _watched(self, result: Any) -> Iterator[Report]:
-        for array in self.watch.sweeps(result):
-            yield _seen(array)._replace(sampled=self.watch.steps > 0)
+        watch, sweeps = self.watch, self.watch.sweeps(result)
+        for array in sweeps:
+            repeated = array is sweeps[-1] and watch.repeated[id(array)]
+            held = watch.held[id(array)]
+            yield _seen(array)._replace(sampled=watch.steps > 0, held=held, repeated=repeated)
 
     def _yielded(self, generator: Iterator[Any], reader: Reader) -> Iterator[Report]:
         yielded, outermost = False, getattr(generator, "gi_frame", None)

@@ -58,6 +58,7 @@ def role_of(parameter: str) -> Role | None:
     return next((role for role, pattern in ROLES.items() if re.fullmatch(pattern, plain)), None)
 
 
+@cache
 def kind_of(variable: str) -> Kind | None:
     """What a variable of this name holds, such as `new_V`, `optimalPolicy` or `Q_pi`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", variable).lower()

@@ -27,6 +27,8 @@ class Report(NamedTuple):
     returned: bool = False
     theta: float | None = None  # the threshold that it was called with, if it has such a parameter
     watched: bool = False  # It was seen in a variable, and not given by the code.
+    held: tuple[Floats, ...] = ()  # the policies that were seen beside it
+    repeated: bool = False  # It was the last sweep but one, and the last changed nothing.
     inner: tuple[Floats, ...] = ()  # the sweeps that were seen since the last yield, if several
     sampled: bool = False  # The code has learnt from steps in the environment.
     shares_policy: bool = False  # Two of its variables hold one array of actions.

@@ -48,9 +48,11 @@ class Watch:
         self.calls: dict[str, dict[str, Any]] = {}  # what each function was first given
         self.rounds = 0  # of loops that repeat
         self.steps = 0  # taken in the environment
-        self._idle: Counter[int] = (
-            Counter()
-        )  # by a loop's line: rounds of play that changed nothing
+        self._idle: Counter[int] = Counter()  # by a loop's line: rounds of play with no change
+        self.held: dict[int, tuple[Floats, ...]] = {}  # by an array's id: the policies beside it
+        self.repeated: dict[int, bool] = {}  # likewise: a further sweep left it as it was
+        self._loops = 0  # that have begun, which measures work
+        self._work: dict[int, tuple[int, int]] = {}  # by a loop's line: up to and in its last round
 
     def enter(self, name: str, given: dict[str, Any]) -> None:
         self.calls[name] = dict(given)
@@ -77,6 +79,7 @@ class Watch:
 
     def begin(self, line: int, is_used: bool, items: Any) -> Any:
         """A loop over states, actions or outcomes is within a sweep, and is left to run freely."""
+        self._loops += 1
         counted = getattr(items, "iterable", items)  # as in a progress bar
         if type(counted) is range:
             self.repeats[line] = not (is_used and len(counted) in self.sizes)
@@ -100,18 +103,33 @@ class Watch:
             self.limit()
 
     def _record(self, reader: Reader, frame: FrameType, line: int) -> None:
-        for name, thing in variables_of(frame).items():
-            array = reader.numbers_in(thing)
-            if array is None:
-                continue
-            series = self.series[Key(frame.f_code, line, name, array.ndim)]
-            if array.tobytes() == (series[-1] if series else np.zeros_like(array)).tobytes():
-                continue
-            self._room -= array.size
-            self._idle[line] = 0
-            if self._room < 0 and len(series) > 1:
-                series.pop()  # There is room only for the latest.
-            series.append(array)
+        arrays = {
+            Key(frame.f_code, line, name, array.ndim): array
+            for name, thing in variables_of(frame).items()
+            if (array := reader.numbers_in(thing)) is not None
+        }
+        held = tuple(array for key, array in arrays.items() if kind_of(key.variable) == "policy")
+        new = {key: array for key, array in arrays.items() if self._is_new(key, array)}
+        # A round that only tests whether to stop does far less work than a sweep.
+        total, before = self._work.get(line, (0, 0))
+        has_swept = 0 < before <= 2 * (self._loops - total)
+        self._work[line] = (self._loops, self._loops - total)
+        for key, array in arrays.items():
+            series = self.series[key]
+            if key in new:
+                self._room -= array.size
+                self._idle[line] = 0
+                if self._room < 0 and len(series) > 1:
+                    self.held.pop(id(series.pop()))  # There is room only for the latest.
+                series.append(array)
+                self.held[id(array)], self.repeated[id(array)] = held, False
+            elif series and has_swept:  # But its result may be in another array, and not kept.
+                others = (each for each in new.values() if each.ndim == array.ndim)
+                self.repeated[id(series[-1])] = all(np.array_equal(o, array) for o in others)
+
+    def _is_new(self, key: Key, array: Floats) -> bool:
+        series = self.series[key]
+        return array.tobytes() != (series[-1] if series else np.zeros_like(array)).tobytes()
 
     @contextmanager
     def looking_away(self) -> Iterator[Reader]:
@@ -125,7 +143,8 @@ class Watch:
             self.reader, self.calls, self.steps = reader, calls, steps
 
     def forget(self) -> None:
-        self.series.clear()
+        for seen in (self.series, self.held, self.repeated):
+            seen.clear()
         self._room = KEPT_NUMBERS
 
     def rests(self, key: Key) -> bool:
