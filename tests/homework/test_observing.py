@@ -89,6 +89,12 @@ def test_an_evaluation_is_known_by_any_name():
 FIXED = function("evaluate()").replace("max(q(P, V, s, gamma))", "q(P, V, s, gamma)[policy[s]]")
 
 
+def test_policy_iteration_that_fails_within_its_evaluation_keeps_its_row():
+    text = FIXED.replace("evaluate()", "evaluate(P, policy, gamma)")
+    text += "def policy_iteration(P, gamma):\n    while True:\n        evaluate(P, [], gamma)\n"
+    assert solvers_of(text) == ["evaluate", "policy_iteration"]
+
+
 def test_an_evaluation_of_a_policy_of_its_own_is_never_blamed():
     text = TOP + "gamma, policy = 0.9, [1] * 16\n" + FIXED
     with pytest.raises(tui_dp.InputError, match="parameter called `policy`"):

@@ -41,6 +41,11 @@ class Outline:
         """Whether it is no method."""
         return "." not in self.name
 
+    @property
+    def may_misread(self) -> bool:
+        """Whether it takes a model that courses give in several forms of one shape."""
+        return self.needs("R") or "mdp" in self.parameters
+
     def parameter(self, role: Role) -> str | None:
         """The name of the parameter with this role, if there is one."""
         return next((name for name in self.parameters if role_of(name) == role), None)

@@ -158,10 +158,10 @@ class Trials:
 
     @property
     def plain(self) -> Trial:
-        """Arrays in a wrong order may run too, so they are tried until the result is right."""
+        """A wrong form of the model may run too, so forms are tried until the result is right."""
         if "_plain" not in vars(self):  # A cached property would let only one thread run.
             self._plain = trial = self._call(self.outline)
-            while self.outline.needs("R") and trial.reports and trial.reports[0].form:
+            while self.outline.may_misread and trial.reports and trial.reports[0].form:
                 if trial.earns(*AMOUNTS) and 0 < trial.discount <= 1:
                     self._plain = trial
                     break
@@ -229,6 +229,10 @@ def solvers_among(candidates: Mapping[str, Trials]) -> list[str]:
         trial, called = found[name], callees(name)
         if any(each.is_whole for each in called):
             return True
+        only_evaluate = all(each.outline.parameter("policy") for each in called)
+        is_meant_to_solve = SOLVER.search(name) or trial.outline.parameter("gamma")
+        if trial.fault and only_evaluate and is_meant_to_solve:
+            return False  # It broke before it could show what it adds to an evaluation.
         if trial.door is not None and (trial.conduct.loops or all(c.door is None for c in called)):
             return False
         return bool(called) and (not trial.conduct.loops or any(c.optimises for c in called))
