@@ -38,9 +38,12 @@ def verdict_on_all(env: Environment | None, gamma: float | None, method: Method)
     rows = tuple(_rows(env, gamma, method, ""))
     lines = []
     for name, _, message in rows:
-        lines += [name, *(f"  {line}".rstrip() for line in message.split("\n")), ""]
+        said = (line for line in message.split("\n") if line != TINY_MODELS_TELL_MORE)
+        lines += [name, *(f"  {line}".rstrip() for line in said), ""]
     if all(row.verdict is None for row in rows):
         raise InputError("\n".join(["none of its solvers can be judged.", *lines[:-1]]))
+    if any(TINY_MODELS_TELL_MORE in row.message for row in rows):
+        lines.append(TINY_MODELS_TELL_MORE)
     lines.append(tally(rows, "solver"))
     wrong = (row.verdict for row in rows if isinstance(row.verdict, RunVerdict) and not row.verdict)
     first = next(wrong, RunVerdict(True, [], np.zeros(0, bool)))
