@@ -147,6 +147,18 @@ def solve(mdp):
         U = {s: mdp.R(s) + mdp.gamma * best[s] for s in U}
     return U
 """
+ON_ENTERING = AIMA.replace("p * U[t]", "p * (mdp.R(t) + mdp.gamma * U[t])").replace(
+    "mdp.R(s) + mdp.gamma * best[s]", "best[s]"
+)
+COURSE = """
+def solve(env):
+    V = dict.fromkeys(env.states, 0.0)
+    for _ in range(40):
+        for s in [s for s in V if not env.is_terminal(s)]:
+            ahead = [env.transitions(s, a) for a in range(env.n_actions)]
+            V[s] = max(sum(p * (r + env.gamma * V[t]) for p, t, r in each) for each in ahead)
+    return V
+"""
 POOL = """
 from multiprocessing import Pool
 def best(job):
@@ -167,14 +179,21 @@ def solve(P, gamma):
         (METHOD, "Right"),
         (ARRAYS, "shape (A, S, S)"),
         (BERKELEY, "`getStates`"),
-        (AIMA, "`T` and `R`"),
+        (AIMA, "`R(S)`"),
+        (ON_ENTERING, "`R(S')`"),
+        (COURSE, "(probability, next state, reward)"),
         (POOL, "Right"),
     ],
-    ids=["method", "arrays", "berkeley", "aima", "pool"],
+    ids=["method", "arrays", "berkeley", "aima", "entering", "course", "pool"],
 )
 def test_code_gets_the_model_in_its_own_form(text, said):
     verdict = check(text, CLIFF)
     assert verdict.right and said in str(verdict)
+
+
+def test_outcomes_that_are_wanted_in_another_order_earn_no_verdict():
+    with pytest.raises(tui_dp.InputError, match=r"\(probability, next state, reward\)"):
+        check(COURSE.replace("for p, t, r", "for t, p, r"), CLIFF)
 
 
 def test_a_notebook_counts_as_a_file():

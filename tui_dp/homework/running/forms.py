@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...model.mdp import MDP
 from .arguments import MANY_SWEEPS
+from .names import role_of
 
 POLICY_FORMS = ("chances", "dicts", "actions", "function")
 MAX_CELLS = 50_000_000  # of an array of chances
@@ -39,6 +41,9 @@ class Dense:
         while self.n_actions in (self.size, self.size + 2):
             self.size += 1  # A square array would fit in the wrong order too.
         self.spare = self.size - len(table)
+
+    def is_terminal(self, state: int) -> bool:
+        return state in self.final or state not in self.table
 
     def outcomes(self, state: int, action: int) -> list[tuple[float, int, float]]:
         if state >= len(self.table):
@@ -83,7 +88,7 @@ class BerkeleyModel:
         return 0
 
     def isTerminal(self, state: int) -> bool:  # noqa: N802
-        return state in self._dense.final or state not in self._dense.table
+        return self._dense.is_terminal(state)
 
     def getPossibleActions(self, state: int) -> list[int]:  # noqa: N802
         return [] if self.isTerminal(state) else list(range(self._dense.n_actions))
@@ -105,8 +110,8 @@ class AimaModel:
     So one more state is worth 1, and each action weighs that by what the action pays.
     """
 
-    def __init__(self, dense: Dense, gamma: float) -> None:
-        self._dense, self._paying = dense, dense.size
+    def __init__(self, dense: Dense, gamma: float, weight: float) -> None:
+        self._dense, self._paying, self._weight = dense, dense.size, weight
         self.gamma, self.states = gamma, list(range(dense.size + 1))
         self.terminals, self.actlist = [self._paying], list(range(dense.n_actions))
 
@@ -118,26 +123,64 @@ class AimaModel:
             return [(0.0, state)]
         outcomes = self._dense.outcomes(state, action)
         paid = sum(chance * reward for chance, _, reward in outcomes)
-        return [*((chance, to) for chance, to, _ in outcomes), (paid / self.gamma, self._paying)]
+        return [*((chance, to) for chance, to, _ in outcomes), (paid * self._weight, self._paying)]
 
     def R(self, state: int) -> float:  # noqa: N802
         return float(state == self._paying)
+
+
+class _Amount(float):
+    """It is no key, so code that wants an outcome in another order fails, and is not misjudged."""
+
+    __hash__ = None  # type: ignore[assignment]
+
+
+class _Triples(dict[int, dict[int, list[Any]]]):
+    """(chance, next state, reward) by state and action, in brackets or in a call."""
+
+    def __call__(self, state: int, action: int) -> list[Any]:
+        return self[state][action]
+
+
+class CourseModel:
+    """A course's own environment. Its attributes are filled by their names, as parameters are."""
+
+    def __init__(self, dense: Dense, gamma: float) -> None:
+        states, actions = list(range(dense.size)), list(range(dense.n_actions))
+
+        def triples(state: int, action: int) -> list[Any]:
+            return [(_Amount(p), to, _Amount(r)) for p, to, r in dense.outcomes(state, action)]
+
+        table = _Triples({s: {a: triples(s, a) for a in actions} for s in states})
+        self._by_role: dict[str | None, Any] = {"P": table, "env": table, "gamma": gamma}
+        self._by_role |= {"S": states, "A": actions, "nS": len(states), "nA": len(actions)}
+        self.observation_space = SimpleNamespace(n=len(states))
+        self.action_space = SimpleNamespace(n=len(actions))
+        self.is_terminal = dense.is_terminal
+
+    def __getattr__(self, name: str) -> Any:
+        if (role := role_of(name)) and role in self._by_role:
+            return self._by_role[role]
+        raise AttributeError(name, name=name, obj=self)
 
 
 def other_forms(table: Any, mdp: MDP, gamma: float, roles: set[Any]) -> Iterator[Form]:
     """Those to try after Gymnasium's, for code whose parameters have these roles."""
     dense = Dense(table, mdp)
     if "R" not in roles:
-        berkeley, aima = BerkeleyModel(dense), AimaModel(dense, gamma)
+        berkeley, course = BerkeleyModel(dense), CourseModel(dense, gamma)
         # Berkeley's agents have no threshold. It is for their caller to ask for enough sweeps.
         count = math.log(ENOUGH) / math.log(gamma) if 0 < gamma < 1 else MANY_SWEEPS
         given = {"env": berkeley, "P": berkeley, "count": min(math.ceil(count), MANY_SWEEPS)}
         yield Form("an object with `getStates` and `getReward`", given, dense.spare)
-        yield Form(
-            "an object with `states`, `T` and `R`", {"env": aima, "P": aima}, dense.spare + 1
-        )
+        for state, weight in _paying_states(gamma):
+            aima = AimaModel(dense, gamma, weight)
+            words = f"an object with `states`, `T` and `R({state})`"
+            yield Form(words, {"env": aima, "P": aima}, dense.spare + 1)
         if "env" in roles:
             yield Form("a table", {"env": table})
+        given = {"env": course, "P": course.P, "nS": dense.size}
+        yield Form("outcomes of the form (probability, next state, reward)", given, dense.spare)
     elif dense.size**2 * dense.n_actions <= MAX_CELLS:
         for kind, wrap in (("of shape", np.copy), ("as a function of", _as_function)):
             for order, chances, shape, rewards in _arrays(dense, gamma):
@@ -158,10 +201,15 @@ def _arrays(dense: Dense, gamma: float) -> Iterator[tuple[str, Floats, str, Floa
             ("A, S", expected.T),
         ):
             yield order, chances.transpose(axes), shape, paid
-    for shape, weight in (("S", 1 / (gamma or 1)), ("S'", 1.0)):
+    for shape, weight in _paying_states(gamma):
         chances, paid = dense.paying_by_state(weight)
         for order, axes in AXES.items():
             yield order, chances.transpose(axes), shape, paid
+
+
+def _paying_states(gamma: float) -> tuple[tuple[str, float], ...]:
+    """A state may pay when it is left, which is a step later than when it is entered."""
+    return ("S", 1 / (gamma or 1)), ("S'", 1.0)
 
 
 def _as_function(array: Floats) -> Callable[..., float]:

@@ -208,7 +208,7 @@ class Program:
             None if self.path or self.title else real_output(sys.stdout),
             self.is_quiet,
         )
-        outline = self.trials.plain.outline if self.outline.needs("R") else self.outline
+        outline = self.trials.plain.outline if self.outline.may_misread else self.outline
         notice = (
             f"{self.name} is still running, and has up to {limit:g} s. {self.why_endless(gamma)}"
         )
