@@ -55,6 +55,7 @@ def policy_iteration(P, gamma{parameter}):
         if (old == policy).all():
             return V, policy
 """
+MIXING = "sum(c * q(P, V, s, a, gamma) for a, c in enumerate(actions[s]))"
 RIGHT_TERM = "r + gamma * V[t] * (not done)"
 
 
@@ -169,6 +170,16 @@ def test_an_unseen_q_table_passes_if_it_is_swept_in_place():
         return Q
 
     assert tui_dp.check(load(LAKE), gamma=0.9, algorithm=q_iteration)
+
+
+def test_rough_policy_iteration_passes_from_a_policy_of_random_chances():
+    source = written(POLICY_ITERATION, first="np.random.default_rng(0).dirichlet([1] * 4, len(P))")
+    source = source.replace("max(q(P, V, s, a, gamma) for a in actions(s))", MIXING)
+    source = source.replace("lambda s: [policy[s]]", "policy")
+    assert passes(
+        source.replace("policy, greedy(P, V, gamma)", "policy, np.eye(4)[greedy(P, V, gamma)]"),
+        0.99,
+    )
 
 
 def test_an_ordinary_threshold_passes_where_it_cannot_see_a_slight_loss():

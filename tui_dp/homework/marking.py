@@ -20,6 +20,7 @@ from .judging.tiny_set import judge_on_tiny_models
 from .judging.wording import TINY_MODELS_TELL_MORE, RunVerdict
 from .running.algorithm import program_of, with_program
 
+SETTLING_SECONDS = 2.0  # on each tiny model, where the verdict is known and only a cause is sought
 OWN_DISCOUNT = "It keeps a discount of its own, {:g}, and is judged at that."
 
 
@@ -111,7 +112,8 @@ def _verdict_at(env: Environment | None, gamma: float | None, method: Method) ->
 def _settled_by_tiny_models(verdict: RunVerdict, method: Method) -> RunVerdict:
     """Of the mistakes that one model cannot tell apart, those are named that show there too."""
     with suppress(InputError):
-        shown = {cause.kind for cause in judge_on_tiny_models(replace(method, policy=None)).causes}
+        briefly = replace(method, policy=None, time_limit=SETTLING_SECONDS)
+        shown = {cause.kind for cause in judge_on_tiny_models(briefly).causes}
         if causes := [cause for cause in verdict.lookalikes if cause.kind in shown]:
             return verdict.blaming(causes)
     return verdict

@@ -87,7 +87,10 @@ def wrong_backup(trace: RunTrace, orders: tuple[Order, ...] = EXACT + LOOSE) -> 
     tells_actions = not furthest.scheme.improves or iterates[0].weights is not None
     if not furthest.misfit and furthest.from_zeros and tells_actions:
         return None
-    if any(_evaluates_what_it_holds(fit, iterates) for fit in trace.fits(EXACT)):
+    # Right sweeps of a poor policy can match a mistake too, such as a minimum or a mean.
+    steps = list(pairwise([trace.task.zeros, *iterates[:FURTHER]]))
+    evaluating = (fit for fit in trace.fits(EXACT) if fit.scheme.improves and not fit.misfit)
+    if any(all(starmap(fit.of_a_held_policy, steps)) for fit in evaluating):
         return None
     shown = iterates[: (furthest.length if furthest.misfit else 0) + FURTHER]
     # The loose orders leave so much room that many mistakes would fit their steps.
@@ -102,19 +105,6 @@ def wrong_backup(trace: RunTrace, orders: tuple[Order, ...] = EXACT + LOOSE) -> 
     if any(fit.accounts_for(iterates) for fit in fits):
         return None
     return parting(furthest, iterates)
-
-
-def _evaluates_what_it_holds(fit: Fit, iterates: list[Iterate]) -> bool:
-    """Whether each step is the right backup of a policy that the code was seen to hold then."""
-    task = fit.task
-
-    def fits(before: Iterate, after: Iterate) -> bool:
-        policies = map(task.weights_of, (*after.held, *before.held))
-        steps = ((replace(before, weights=w), replace(after, weights=w)) for w in policies)
-        return any(fit.residual(*step).is_small for step in steps)
-
-    first_steps = pairwise([task.zeros, *iterates[:FURTHER]])
-    return fit.scheme.improves and not fit.misfit and all(starmap(fits, first_steps))
 
 
 def _by_a_mistake(trace: RunTrace, shown: list[Iterate], fits: list[Fit]) -> Difference | None:

@@ -198,15 +198,31 @@ class Fit:
         return self
 
     def residual(self, before: Iterate, after: Iterate) -> Residual:
-        task, scheme = self.task, self.scheme
-        slack = self.rounding + (task.threshold if scheme.order == "solved" else 0)
+        task, scheme, slack = self.task, self.scheme, self._slack
         residual = residual_of(task, self.backup, scheme, before, after, slack)
         if residual.is_small or not scheme.improves:
             return residual
         # Policy iteration may evaluate each policy from zeros.
         zeros = replace(task.zeros, weights=before.weights)
         afresh = residual_of(task, self.backup, scheme, zeros, after, slack)
-        return afresh if afresh.is_small else residual
+        if afresh.is_small:
+            return afresh
+        return self.of_a_held_policy(before, after) or residual
+
+    def of_a_held_policy(self, before: Iterate, after: Iterate) -> Residual | None:
+        """The step, if it is the backup of a policy that the code was seen to hold then."""
+        task = self.task
+        for weights in map(task.weights_of, (*after.held, *before.held)):
+            for start in (before, task.zeros):
+                old, new = (replace(each, weights=weights) for each in (start, after))
+                found = residual_of(task, self.backup, self.scheme, old, new, self._slack)
+                if found.is_small:
+                    return found
+        return None
+
+    @property
+    def _slack(self) -> float:
+        return self.rounding + (self.task.threshold if self.scheme.order == "solved" else 0)
 
     def _begin(self, first: Iterate) -> None:
         assert first.values is not None
