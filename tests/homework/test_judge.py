@@ -172,6 +172,21 @@ def test_an_unseen_q_table_passes_if_it_is_swept_in_place():
     assert tui_dp.check(load(LAKE), gamma=0.9, algorithm=q_iteration)
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [{"start": "np.random.default_rng(0).random(len(P))"}, {"states": "np.random.permutation(16)"}],
+    ids=["start", "order"],
+)
+@pytest.mark.parametrize("term", [RIGHT_TERM, f"{RIGHT_TERM} + 2e-5"])
+def test_rough_evaluations_may_start_anywhere_and_take_any_order(changes, term):
+    source = written(POLICY_ITERATION, term=term, **changes).replace(
+        "lambda s: [policy[s]]", "policy"
+    )
+    assert passes(source.replace("in actions(s)", "in [actions[s]]"), 0.99).right == (
+        term == RIGHT_TERM
+    )
+
+
 def test_rough_policy_iteration_passes_from_a_policy_of_random_chances():
     source = written(POLICY_ITERATION, first="np.random.default_rng(0).dirichlet([1] * 4, len(P))")
     source = source.replace("max(q(P, V, s, a, gamma) for a in actions(s))", MIXING)

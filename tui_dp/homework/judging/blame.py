@@ -16,7 +16,18 @@ from ...checking.numbers import Numbers
 from ...checking.proof import is_proof, log_odds_of_numbers
 from ...scene.findings import ORDERS
 from .difference import Difference, at_the_end, first_wrong, in_backup
-from .sweeps import EXACT, FURTHER, LOOSE, NOISE, SWEEPING, Fit, Order, Residual, bellman_residual
+from .sweeps import (
+    EXACT,
+    FURTHER,
+    LOOSE,
+    NOISE,
+    SWEEPING,
+    Fit,
+    Order,
+    Residual,
+    bellman_residual,
+    ends_in_right_sweeps,
+)
 from .task import Iterate
 from .trace import RunTrace
 
@@ -103,6 +114,8 @@ def wrong_backup(trace: RunTrace, orders: tuple[Order, ...] = EXACT + LOOSE) -> 
         found = at_the_end(trace.task, iterates[-1], trace.rounding)
         return found and replace(found, causes=causes)
     if any(fit.accounts_for(iterates) for fit in fits):
+        return None
+    if iterates[-1].held and ends_in_right_sweeps(trace.task, iterates, trace.rounding):
         return None
     return parting(furthest, iterates)
 

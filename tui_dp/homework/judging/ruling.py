@@ -18,7 +18,7 @@ from . import ending
 from .blame import known_mistakes
 from .reproducing import leads_to_the_truth
 from .stops import stopping_mistakes
-from .sweeps import SWEEPING, Fit, bellman_residual, schemes_for
+from .sweeps import SWEEPING, Fit, bellman_residual, ends_in_right_sweeps, schemes_for
 from .task import USUAL_THETA, Iterate, Task
 from .trace import RunTrace
 
@@ -69,8 +69,10 @@ def _are_only_rough(trace: RunTrace, values: Floats) -> bool:
     fits.sort(key=lambda fit: fit.scheme.order not in SWEEPING)
     swept = (fit for fit in fits if fit.scheme.order != "solved")
     fit = next((fit for fit in swept if fit.accounts_for(sweeps)), None)
-    if not fit or trace.is_cut:
+    if trace.is_cut:
         return False
+    if not fit:
+        return ends_in_right_sweeps(task, sweeps, rounding) and not known_mistakes(trace)
     if fit.scheme.order in SWEEPING:
         return not (task.theta and stopping_mistakes(task, sweeps, fit))
     return (fit.from_zeros or fit.has_start) and not known_mistakes(trace)

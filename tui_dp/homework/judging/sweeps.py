@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import pairwise, starmap
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from .task import Iterate, Task
 
 NOISE = 1e-12  # of the terms, and at least: what double precision or a linear solve can lose
 FURTHER = 40  # steps that are enough to show a pattern
+LAST_STEPS = 5  # that are enough to show that a run ends with right backups
 ORDINARY_TERMS = 10  # Larger ones excuse no more, since they may cancel.
 
 # "solved" values are their own backups. In "any order", each value that a backup reads is either
@@ -256,3 +258,15 @@ class Fit:
         # Almost any run fits if states may be skipped, so each step must change just one.
         changes = np.diff(np.array([iterate.values for iterate in iterates[:FURTHER]]), axis=0)
         return len(changes) > 1 and bool((np.count_nonzero(changes, axis=1) <= 1).all())
+
+
+def ends_in_right_sweeps(task: Task, iterates: list[Iterate], rounding: float) -> bool:
+    """For a run that no one scheme accounts for, as when each evaluation starts at random."""
+    steps = list(pairwise(iterates[-LAST_STEPS - 1 :]))
+    schemes = (each for each in schemes_for(task, every=True) if each.order in SWEEPING)
+    fits = [Fit(task, task.backup, scheme, rounding) for scheme in schemes]
+    if len(steps) == LAST_STEPS and all(any(f.residual(*s).is_small for f in fits) for s in steps):
+        return True
+    # A free order leaves so much room near the end that the whole run must fit.
+    shuffled = Fit(task, task.backup, Scheme("any order", "current"), rounding)
+    return bool(steps) and all(starmap(shuffled.of_a_held_policy, pairwise(iterates)))
