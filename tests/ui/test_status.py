@@ -67,4 +67,4 @@ async def test_odds_from_a_selected_state_say_so():
         await user.press("enter r enter")
         await user.until("\n wins 74.0%")
         await user.press("escape slash 1 4 enter r")
-        await user.until("from state 14, wins 92.3%")
+        await user.until("from state 14, wins 92.3% within 100 steps · expected return 0.923")

@@ -132,8 +132,8 @@ def episodes_line(env: Environment, endings: Counter[Ending], returns: list[floa
 def odds_line(odds: Odds, with_best: bool = True) -> str:
     """The chance of winning or ending, and the expected return, in one line.
 
-    `with_best` adds the best chance that any policy has. A figure that cannot be had quickly is
-    left out.
+    `with_best` adds the best chance that any policy has, if that fits. A figure that cannot be had
+    quickly is left out.
     """
     limit = f" within {counted(odds.step_limit, 'step')}" if odds.step_limit else ""
     env, parts = odds.plan.env, []
@@ -149,7 +149,8 @@ def odds_line(odds: Odds, with_best: bool = True) -> str:
     where = f"in {APPROXIMATE_MODEL}, " if env.approximation else ""
     if odds.start is not None:
         where += f"from state {state_name(env, odds.start)}, "
-    return where + " · ".join(parts)
+    line = where + " · ".join(parts)
+    return odds_line(odds, with_best=False) if with_best and len(line) > LINE_WIDTH else line
 
 
 def _chance_words(odds: Odds, limit: str, with_best: bool) -> str:
