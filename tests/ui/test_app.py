@@ -106,6 +106,7 @@ async def test_compared_runs_mark_where_they_disagree():
         await user.press("c down down enter")
         await user.type("0.5")
         assert "≠" in await user.press("enter") and user.screen.count("backups") == 2
+        assert "─ B: γ 0.5 ─" in user.screen
         assert "backups" not in await user.press("c")
 
 

@@ -71,12 +71,15 @@ def method_title(method: Method, brief: bool = False, bare: bool = False) -> str
     return method.title(brief=brief, bare=bare or usual)
 
 
-def compared_titles(scene: Scene, solves: int, name: str) -> tuple[str, str]:
-    """Which run this is, and how much work it has done."""
+def compared_titles(scene: Scene, rival: Scene, solves: int, name: str) -> tuple[str, str]:
+    """What sets this run apart from its rival, and how much work it has done."""
+    title = method_title(scene.method)
+    if scene.gamma != rival.gamma:
+        is_same = title == method_title(rival.method)
+        title = f"γ {scene.gamma:g}" if is_same else f"γ {scene.gamma:g} · {title}"
     exact = f" · {counted(solves, 'exact solve')}" if solves else ""
-    gamma = f" · γ {scene.gamma:g}" if scene.criterion.has_gamma else ""
     return (
-        f"{name}: {method_title(scene.method)}{gamma}{_whose_actions(scene)}",
+        f"{name}: {title}{_whose_actions(scene)}",
         f"{scene.step.backups:,} backups{exact} · {scene.where}",
     )
 

@@ -229,10 +229,12 @@ class Panes(Container):
         self.main.update(
             options,
             replace(spec, rival=second.scene),
-            *compared_titles(first.scene, first.solves, RUN_NAMES[0]),
+            *compared_titles(first.scene, second.scene, first.solves, RUN_NAMES[0]),
         )
         self.rival.update(
-            options, second_spec, *compared_titles(second.scene, second.solves, RUN_NAMES[1])
+            options,
+            second_spec,
+            *compared_titles(second.scene, first.scene, second.solves, RUN_NAMES[1]),
         )
 
     def _show_panels(
