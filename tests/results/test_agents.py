@@ -159,3 +159,36 @@ def test_exploring_starts_from_the_entries_or_the_rows_of_an_array():
 
     assert tui_dp.MDP.explore(np.arange(2), "a", stay).states == (0, 1)
     assert tui_dp.MDP.explore(np.eye(2, dtype=int), "a", stay).states == ((1, 0), (0, 1))
+
+
+class Guessing(gymnasium.Env):
+    """One guess at whether y is above x. Its observation's keys are not in alphabetical order."""
+
+    action_space = gymnasium.spaces.Discrete(2)
+
+    def __init__(self, height):
+        self.height = height
+        self.observation_space = gymnasium.spaces.Dict(
+            y=gymnasium.spaces.Discrete(height), x=gymnasium.spaces.Discrete(2)
+        )
+
+    def reset(self, seed=None, options=None):
+        super().reset(seed=seed)
+        self.y, self.x = int(self.np_random.integers(self.height)), int(self.np_random.integers(2))
+        return {"y": self.y, "x": self.x}, {}
+
+    def step(self, action):
+        return {"y": self.y, "x": self.x}, float(action == (self.y > self.x)), True, False, {}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_table_for_a_dict_observation_may_have_its_parts_in_either_order(order):
+    above = {(y, x)[::order]: 1 for y in range(3) for x in range(2) if y > x}
+    table = defaultdict(int, above)
+    assert tui_dp.solve(Guessing(3), policy=table).start_value == pytest.approx(1)
+
+
+def test_a_table_that_fits_a_dict_observation_in_both_orders_is_refused():
+    table = {(y, x): int(y > x) for y in range(2) for x in range(2)}
+    with pytest.raises(tui_dp.InputError, match=r"table\[obs\['y'\], obs\['x'\]\]"):
+        tui_dp.solve(Guessing(2), policy=table)

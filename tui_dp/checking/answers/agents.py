@@ -5,7 +5,7 @@ It is asked about each state, and replies with an action or with a number for ea
 """
 
 import inspect
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -146,9 +146,9 @@ def _asked(env: Environment, function: Callable[[Any], Any]) -> Replies:
 def _looked_up(env: Environment, entries: Mapping[Any, Any]) -> Replies:
     """None at all unless most keys are observations, or pairs of one and an action."""
     world, states = observing(env), range(env.mdp.n_states)
-    keys = [as_key(world.observation_of(state)) for state in states]
-    known, default = set(keys), _default(entries)
     given = {as_key(key): entry for key, entry in entries.items()}
+    keys = _keys_of_states(env, given)
+    known, default = set(keys), _default(entries)
     pairs = [key for key in given if isinstance(key, tuple) and len(key) == 2]
     if given and known.isdisjoint(given) and len(pairs) == len(given):
         if default is not None:
@@ -167,6 +167,28 @@ def _looked_up(env: Environment, entries: Mapping[Any, Any]) -> Replies:
         if (reply := given.get(key, default)) is not None:
             replies[state] = reply
     return replies
+
+
+def _keys_of_states(env: Environment, given: Collection[Hashable]) -> list[Hashable]:
+    """Each state's observation. A dict cannot be a key, so a table has a tuple of its values.
+
+    Raises InputError if the `given` keys do not show in which order those stand.
+    """
+    seen = list(map(observing(env).observation_of, range(env.mdp.n_states)))
+    plain = list(map(as_key, seen))
+    if not all(isinstance(each, Mapping) for each in seen):
+        return plain
+    used = {*given, *(key[0] for key in given if isinstance(key, tuple) and len(key) == 2)}
+    as_observed = [as_key(list(each.values())) for each in seen]
+    as_named = list(map(as_key, env.mdp.states))
+    fits = [len(used.intersection(keys)) for keys in (plain, as_observed, as_named)]
+    if fits[1] == fits[2] > 0 and as_observed != as_named:
+        key = ", ".join(f"obs[{part!r}]" for part in seen[0])
+        raise InputError(
+            "the policy's keys could hold the observation's parts in more than one order. "
+            f"Give a function that says which, such as lambda obs: table[{key}]."
+        )
+    return (plain, as_observed, as_named)[fits.index(max(fits))]
 
 
 def _default(entries: Mapping[Any, Any]) -> Any:
