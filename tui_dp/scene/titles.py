@@ -107,7 +107,7 @@ def step_line(scene: Scene) -> str:
             return f"solved exactly: the policy's {gain}{_note(scene)}"
         if scene.env.approximation:
             return f"solved exactly: the policy's values in {APPROXIMATE_MODEL}"
-        return "solved exactly: these are the policy's true values"
+        return "solved exactly: these are this policy's own values"
     return _sweep_line(scene)
 
 

@@ -18,6 +18,7 @@ from ...base.capture import real_output
 from ...base.errors import InputError
 from ...base.progress import OwnCodeTask, report
 from ...base.text import printable
+from ...host.settings import docstring
 from ...model.environment import Environment
 from ...solvers.options import TIME_LIMIT
 from .arguments import Arguments
@@ -129,7 +130,7 @@ class Program:
         """A few words for the menu."""
         if self.fault and self.solvers:
             return "your file, whose solvers follow"
-        described = self.title and (self.given.__doc__ or "").strip().partition("\n")[0]
+        described = self.title and docstring(self.given).partition("\n")[0]
         return printable(described or "your own function").rstrip(".")
 
     @property
