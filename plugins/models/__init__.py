@@ -30,16 +30,9 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _opened(module: str, file: tui_dp.File, *settings: Any) -> tui_dp.Environment:
-    """What the module's `read` finds, with a note on it. Every error names the file."""
-    try:
-        with _collector_paused():
-            env, kind = import_module(f"{__name__}.{module}").read(file, *settings)
-    except tui_dp.InputError as error:
-        if error.names_file:
-            raise
-        if isinstance(error, tui_dp.ModelError):
-            raise tui_dp.ModelError([f"{file.name}: {each}" for each in error.faults]) from None
-        raise file.error(str(error)) from None
+    """What the module's `read` finds, with a note on it."""
+    with _collector_paused():
+        env, kind = import_module(f"{__name__}.{module}").read(file, *settings)
     size = f"{env.mdp.n_states:,} states and {env.mdp.n_actions:,} actions"
     return replace(env, notes=[f"read as {kind}, with {size}"])  # type: ignore[no-any-return]
 

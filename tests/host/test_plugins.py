@@ -88,6 +88,30 @@ def test_each_type_of_setting():
         tui_dp.load(model)
 
 
+def test_a_tuple_of_fixed_length_takes_that_many_values():
+    def model(prize: tuple[str, float] = ("gold", 1)):
+        return MDP.from_table({prize[0]: {"take": [(1, prize[0], prize[1], True)]}})
+
+    assert tui_dp.solve(tui_dp.load(model, prize="tin,2.5")).value_of("tin") == 2.5
+    with pytest.raises(tui_dp.InputError, match="prize must be 2 values with commas"):
+        tui_dp.load(model, prize="tin")
+
+
+def test_a_fault_in_a_plugins_format_names_the_file(cli):
+    Path("roads.py").write_text(
+        "import tui_dp\n@tui_dp.hookimpl\ndef register_formats(register):\n"
+        "    table = [{'go': [(0.5, 0, 1, True)]}]\n"
+        "    register('roads', lambda file: tui_dp.MDP.from_table(table), ['.roads'])\n"
+    )
+    Path("my.roads").write_text("A B")
+    assert "my.roads: state 0" in cli("solve", "my.roads", "--plugin", "roads.py").err
+
+
+def test_a_new_plugin_cannot_take_a_name_that_would_hide_it(cli):
+    assert "already" in cli("plugins", "new", "river-swim").err
+    assert not Path("river-swim").exists()
+
+
 @pytest.mark.parametrize(
     ("source", "cause"),
     [

@@ -56,7 +56,7 @@ def new(folder: Path) -> None:
     """
     from ..host.scaffold import scaffold
 
-    module = scaffold(folder)
+    module = scaffold(folder, [source.name for source in registry().sources()])
     python = Path(sys.executable)
     say(f"Wrote {folder}. Try it:\n  tui-dp {module}\nor install and test it:")
     say(f"  {python} -m pip install -e {folder.resolve()} pytest\n  {python} -m pytest {folder}")

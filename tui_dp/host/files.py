@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from ..base.errors import AmbiguousError, InputError, Reading, suggest
+from ..base.errors import AmbiguousError, InputError, ModelError, Reading, suggest
 from ..base.text import parse_number
 
 MAX_BYTES = 256 * 2**20
@@ -97,6 +97,18 @@ class File:
         error = InputError(f"{', '.join(part for part in place if part)}: {complaint}")
         error.names_file = True
         return error
+
+    @contextmanager
+    def naming_errors(self) -> Iterator[None]:
+        """Put the file's name before any error in reading it that lacks that."""
+        try:
+            yield
+        except InputError as error:
+            if error.names_file or isinstance(error, AmbiguousError):
+                raise
+            if isinstance(error, ModelError):
+                raise ModelError([f"{self.name}: {each}" for each in error.faults]) from None
+            raise self.error(str(error)) from None
 
     def doubt(
         self,

@@ -6,6 +6,7 @@ import os
 import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from importlib import metadata
@@ -72,7 +73,8 @@ class Source:
         discount = self._take_file_settings(arguments, form) if self.formats else None
         notes = list(self.notes)
         with guarded(self.name, notes), importable(self.folder):
-            built = self.function(**arguments)
+            with self.file.naming_errors() if self.file and self.formats else nullcontext():
+                built = self.function(**arguments)
             if further:
                 built = self._with_further(built, further)
             env = self.registry.adapted(built, f"{self.name} returned")

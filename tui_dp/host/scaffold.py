@@ -3,6 +3,7 @@
 import importlib.util
 import keyword
 import re
+from collections.abc import Container
 from pathlib import Path
 from string import Template
 
@@ -82,12 +83,14 @@ run `pip install -e .` where tui-dp is installed. Test it with `pytest`.
 }
 
 
-def scaffold(folder: Path) -> Path:
-    """Gives the path of the plugin's module."""
+def scaffold(folder: Path, taken: Container[str]) -> Path:
+    """Gives the path of the plugin's module. Its environment needs a name that is not `taken`."""
     folder = expanded(folder)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists, and is not an empty folder.")
     name = "-".join(re.findall("[a-z0-9]+", folder.resolve().name.lower())) or "world"
+    if name in taken:
+        raise InputError(f"there is already an environment called {name!r}. Choose another name.")
     module = name.replace("-", "_")
     if not module.isidentifier() or keyword.iskeyword(module) or importlib.util.find_spec(module):
         module = f"env_{module}"

@@ -74,7 +74,7 @@ class Setting:
         if self.choices:
             return " or ".join(self.choices)
         kinds = (kind for kind in self.kinds if kind is not types.NoneType)
-        return " or ".join(dict.fromkeys(WORDS.get(kind, "a value such as 1,2") for kind in kinds))
+        return " or ".join(dict.fromkeys(map(_in_words, kinds)))
 
     def read(self, given: Any) -> Any:
         """The value for what was typed, or passed from Python."""
@@ -102,6 +102,13 @@ class Setting:
         return value
 
 
+def _in_words(kind: Any) -> str:
+    parts = typing.get_args(kind)
+    if typing.get_origin(kind) is tuple and ... not in parts:
+        return f"{len(parts)} values with commas between them"
+    return WORDS.get(kind, "a value such as 1,2")
+
+
 def _converted(given: Any, kind: Any) -> Any:
     text = isinstance(given, str)
     if kind is int and (text or isinstance(given, Integral)):
@@ -122,8 +129,10 @@ def _converted(given: Any, kind: Any) -> Any:
     container = typing.get_origin(kind) or kind
     if text and container in (list, tuple):
         items = value if isinstance(value, list | tuple) else given.split(",")
-        inner = set(typing.get_args(kind)) - {...}
-        return container(_converted(item, *inner) if len(inner) == 1 else item for item in items)
+        inner = typing.get_args(kind) or (Any, ...)
+        if container is list or ... in inner:
+            inner = inner[:1] * len(items)
+        return container(_converted(*each) for each in zip(items, inner, strict=True))
     return value
 
 
