@@ -141,6 +141,15 @@ def test_a_policy_that_is_never_improved_is_caught_beside_the_goal():
     assert (found.got, found.expected) == pytest.approx((0, 1 / 3))
 
 
+def test_a_wrong_improvement_is_caught_in_its_own_round():
+    found = check("four-by-three", policy_iteration, choosing="worst action").difference
+    assert (found.kind, found.sweep, found.causes[0].kind) == ("action", 1, "worst action")
+
+
+def test_a_policy_that_stays_because_it_is_the_worst_is_told_that():
+    assert check(LAKE, policy_iteration, choosing="worst action").causes[0].kind == "worst action"
+
+
 def test_right_sweeps_of_one_policy_are_a_stop_although_a_leak_ends_alike():
     found = check(CLIFF, policy_iteration, choosing="one round", shows="sweeps").difference
     assert (found.kind, found.state) == ("stop", 35)
@@ -221,7 +230,7 @@ def test_a_run_that_leaves_the_path_is_blamed_only_once_it_cannot_end_right():
     shuffled = follow(order="random")
     assert shuffled.parting
     assert shuffled.difference is None
-    assert follow(slip="gamma").difference.mistake == "gamma is 0.5, not 0.9"
+    assert follow(slip="gamma").difference.causes[0].words == "gamma is 0.5, not 0.9"
 
 
 def test_the_command_prints_the_first_difference_as_json(cli):

@@ -115,9 +115,9 @@ def _in_the_values(trace: RunTrace) -> Difference | None:
     if len(iterates) > 2 and are_exact(task, np.asarray(iterates[-2].values)):
         return end and replace(end, causes=(NOT_KEPT,) if trace.last.is_blank else ())
     found = _in_policy_iteration(trace) or _in_the_steps(trace) or end
-    if found and trace.last.is_blank and not task.shares_policy and not trace.policies:
+    if found and trace.last.is_blank and not task.shares_policy:
         # Zeros come of a wrong backup, a poor policy and an early stop alike.
-        return found if found.kind == "backup" else end
+        return replace(found, causes=()) if found.kind == "backup" or trace.policies else end
     if found and found.kind == "backup" and not found.sweep and not found.causes:
         return replace(found, causes=known_mistakes(trace))
     return found
