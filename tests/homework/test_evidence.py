@@ -139,7 +139,7 @@ def test_the_sum_that_is_shown_is_that_of_the_policy_which_the_run_seems_to_foll
         values = np.array([np.mean([q_value(P[s][a], values, 0.5) for a in P[s]]) for s in P])
         reports.append(Report(values, watched=True))
     found = verdict_on(*reports).difference
-    assert found.mistake == "gamma is 0.5, not 0.9"
+    assert found.causes[0].words == "gamma is 0.5, not 0.9"
     assert found.sum.total == pytest.approx(found.expected)
 
 

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 import tui_dp
-from tui_dp.homework.running.program import Program, ProgramError
+from tui_dp.homework.running.program import Program
+from tui_dp.homework.running.report import ProgramError
 from tui_dp.results.running import run_of
 from tui_dp.solvers.method import Method
 

@@ -1,6 +1,6 @@
 """Judging answers to one question: a file, a folder of them, or a function."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral
@@ -204,16 +204,26 @@ def graded(checker: Checker, folder: Path, skip: Path | None = None) -> Iterator
     if not (files := files_in(folder, skip)):
         raise InputError(f"{folder} holds no files.")
     _ = checker.reference.variants  # A fault of the problem is not that of each file.
+
+    def row(path: Path, name: str) -> list[Graded]:
+        if not path.is_file():  # Reading a pipe would wait for ever.
+            raise InputError(f"{path.name} is not a regular file.")
+        verdict = checker.verdict(path)
+        return [Graded(name, verdict, str(verdict))]
+
+    yield from each_graded(folder, files, row)
+
+
+def each_graded(
+    folder: Path, files: list[Path], rows_of: Callable[[Path, str], Iterable[Graded]]
+) -> Iterator[Graded]:
+    """Whatever one file does, and even if the fault is ours, the others still get their rows."""
     for count, path in enumerate(files):
         report("checking the files", count / len(files))
         name = path.relative_to(folder).as_posix()
         try:
-            if not path.is_file():  # Reading a pipe would wait for ever.
-                raise InputError(f"{path.name} is not a regular file.")
-            verdict = checker.verdict(path)
+            yield from rows_of(path, name)
         except InputError as error:
             yield Graded(name, None, str(error))
-        except Exception as error:  # Whatever one file does, the others are still wanted.
+        except Exception as error:
             yield Graded(name, None, f"{path.name} cannot be checked: {error!r:.200}")
-        else:
-            yield Graded(name, verdict, str(verdict))

@@ -10,8 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.progress import report
-from ..checking.check import Graded, files_in, tally
+from ..checking.check import Graded, each_graded, files_in, tally
 from ..checking.verdict import approximation_lines
 from ..model.environment import Environment, checked_gamma
 from ..solvers.method import Method
@@ -57,19 +56,11 @@ def verdict_on_all(env: Environment | None, gamma: float | None, method: Method)
 def marked(
     env: Environment | None, gamma: float | None, folder: Path, method_of: Callable[[Path], Method]
 ) -> Iterator[Graded]:
-    """A row for each solver in each file of code. Whatever one does, the others are still run."""
+    """A row for each solver in each file of code."""
     files = [path for path in files_in(folder) if path.suffix.lower() in (".py", ".ipynb")]
     if not files:
         raise InputError(f"{folder} holds no .py or .ipynb files.")
-    for count, path in enumerate(files):
-        report("checking the files", count / len(files))
-        name = path.relative_to(folder).as_posix()
-        try:
-            yield from _rows(env, gamma, method_of(path), name)
-        except InputError as error:
-            yield Graded(name, None, str(error))
-        except Exception as error:  # Even a fault of ours must not cost the rest of the class.
-            yield Graded(name, None, f"tui-dp itself failed on it, with {error!r:.200}")
+    return each_graded(folder, files, lambda path, name: _rows(env, gamma, method_of(path), name))
 
 
 def _rows(

@@ -47,10 +47,6 @@ class Difference:
         return f"{self.place}: {self.finding}"
 
     @property
-    def mistake(self) -> str | None:
-        return self.causes[0].words if self.causes else None
-
-    @property
     def lines(self) -> list[str]:
         return [self.headline, f"  {self.arithmetic}"]
 

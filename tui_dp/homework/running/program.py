@@ -31,8 +31,6 @@ from .source import SourceFile
 from .trials import LEAST, MOST, Trials, solvers_among
 from .workers import Process, Thread
 
-__all__ = ["Program", "ProgramError", "Report"]
-
 TRIAL_SECONDS = 10.0
 QUIET_SECONDS = 5.0  # of waiting for the function, after which a line says so
 SAY_WHICH = 'Say which in its `def` line, as `P: "costs"` or `P: "rewards"`.'
