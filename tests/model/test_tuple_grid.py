@@ -64,3 +64,17 @@ def test_a_few_stray_states_get_no_cell():
 )
 def test_states_that_would_make_no_map_get_no_grid(states):
     assert tuple_grid(model_of(states)) is None
+
+
+@pytest.mark.parametrize("up", [(-1, 0), (1, 0), (0, 1), (0, -1)])
+def test_an_action_called_up_leads_up_the_grid(up):
+    cells = list(product(range(3), repeat=2))
+
+    def outcomes(cell, action):
+        ahead = (cell[0] + up[0], cell[1] + up[1])
+        yield 1, ahead if ahead in cells else cell, 0
+
+    mdp = tui_dp.MDP.explore(cells, ["up"], outcomes)
+    grid = tuple_grid(mdp)
+    top_row = names_on(grid, mdp)[-1 if grid.upward else 0]
+    assert top_row[1] == (1 + up[0], 1 + up[1])

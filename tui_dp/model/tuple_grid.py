@@ -1,6 +1,6 @@
 """A grid for a model with no layout, whose states are tuples of numbers."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
 from math import prod
@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..base.arrays import Floats, Indices
-from .layout import MAX_CELLS, Axis, Grid, spaced
+from ..base.arrays import Floats, Indices, entries_of
+from .layout import ARROWS, MAX_CELLS, Axis, Grid, spaced
 from .mdp import MDP
 
 MAX_OTHER_STATES = 3  # states that are not such tuples, such as "end". They get no cell.
@@ -34,6 +34,7 @@ class Parts(NamedTuple):
     states: Indices
     axes: list[Axis]  # for each part, its name and its numbers in order
     positions: list[Indices]  # for each part, where each of the states lies on its axis
+    rises: list[float]  # for each part, how far the actions called up move along it, in all
 
 
 # Reading a million names takes a while, and every new view of the model needs them.
@@ -42,16 +43,18 @@ _grids: WeakKeyDictionary[MDP, dict[tuple[int, int], TupleGrid | None]] = WeakKe
 
 
 def tuple_grid(mdp: MDP, parts: tuple[int, int] | None = None) -> TupleGrid | None:
-    """A grid whose rows, from the bottom up, and columns are these two parts of the states.
+    """A grid whose rows and columns are these two parts of the states.
 
-    By default they are the two with the most values. Gives None if the states are not tuples of
-    numbers, or if the grid would be too large or too empty.
+    By default they are the two with the most values. An action called up leads up the grid. Gives
+    None if the states are not tuples of numbers, or if the grid would be too large or too empty.
     """
     if not (found := _parts_of(mdp)):
         return None
     if parts is None:
         by_size = sorted(range(len(found.axes)), key=lambda part: -len(found.axes[part].labels))
-        parts = min(by_size[:2]), max(by_size[:2])
+        first, second = sorted(by_size[:2])
+        is_turned = abs(found.rises[second]) > abs(found.rises[first])
+        parts = (second, first) if is_turned else (first, second)
     grids = _grids.setdefault(mdp, {})
     if parts not in grids:
         grids[parts] = _grid(found, *parts) if max(parts) < len(found.axes) else None
@@ -70,11 +73,12 @@ def turned_grid(mdp: MDP, grid: TupleGrid) -> TupleGrid:
 def _parts_of(mdp: MDP) -> Parts | None:
     """The parts of the states, or None unless nearly all are tuples of two or more numbers."""
     if mdp not in _parts:
-        _parts[mdp] = _find_parts(mdp.states)
+        _parts[mdp] = _find_parts(mdp)
     return _parts[mdp]
 
 
-def _find_parts(names: Sequence[Hashable]) -> Parts | None:
+def _find_parts(mdp: MDP) -> Parts | None:
+    names = mdp.states
     first_few = [names[state] for state in range(min(len(names), MAX_OTHER_STATES + 1))]
     samples = [name for name in first_few if isinstance(name, tuple) and _all_numbers(name)]
     if not samples or not 2 <= len(sample := samples[-1]) <= MAX_PARTS:
@@ -93,7 +97,20 @@ def _find_parts(names: Sequence[Hashable]) -> Parts | None:
         spacing = spaced(column)
         axes.append(Axis(title, _labels(spacing.marks, example)))
         positions.append(spacing.positions)
-    return Parts(states, axes, positions)
+    return Parts(states, axes, positions, _rises(mdp, states, positions))
+
+
+def _rises(mdp: MDP, states: Indices, positions: list[Indices]) -> list[float]:
+    is_up = np.array([ARROWS.get(str(action).lower()) == "↑" for action in mdp.actions], bool)
+    outcomes, counts = entries_of(mdp.table.first_outcome, np.flatnonzero(is_up[mdp.action]))
+    here, there = np.repeat(mdp.owner[is_up[mdp.action]], counts), mdp.table.successor[outcomes]
+    places, rises = np.full(mdp.n_states + 1, np.nan), []
+    for along in positions:
+        places[states] = along
+        moves = places[there] - places[here]
+        is_step = np.abs(moves) == 1  # A longer move may be a jump back to the start.
+        rises.append(float(moves[is_step] @ mdp.table.probability[outcomes][is_step]))
+    return rises
 
 
 def _all_numbers(name: tuple[Any, ...]) -> bool:
@@ -142,7 +159,7 @@ def _grid(parts: Parts, up: int, across: int) -> TupleGrid | None:
         cells,
         layers=_layer_names(sliders, settings),
         axes=(parts.axes[up], parts.axes[across]),
-        upward=True,
+        upward=parts.rises[up] >= 0,
         parts=(up, across),
         sliders=sliders,
         settings=settings,

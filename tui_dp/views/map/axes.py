@@ -41,7 +41,8 @@ class MapAxes:
         self.grid = grid
         self.up, self.across = grid.axes
         self.up_width, self.across_width = (_widest(axis.labels) for axis in grid.axes)
-        self.up_title, self.across_title = f"↑ {self.up.title}", f"{self.across.title} →"
+        self.up_title = f"{'↑' if grid.upward else '↓'} {self.up.title}"
+        self.across_title = f"{self.across.title} →"
         self.sliders = _sliders(grid)
 
     def margins(self, tight: bool) -> MapMargins:
