@@ -23,6 +23,7 @@ RULES: Readers = {
     "description": Node.text,
     "gamma": Node.chance,
     "step_reward": Node.number,
+    "bump_reward": Node.number,
     "slip": Node.chance,
     "slip_rule": lambda node: node.choice(("sideways", "no-reverse")),
     "pay": lambda node: node.choice(("entering", "leaving")),
@@ -36,6 +37,7 @@ TRAITS: Readers = {
     "reward": Node.number,
     "slip": Node.chance,
     "teleport": Node.text,
+    "jump": Node.text,
     "wind": lambda node: node.choice(DIRECTIONS),
     "strength": lambda node: node.whole(least=0),
     "one_way": lambda node: node.choice(STRAIGHT),
@@ -111,8 +113,9 @@ def _legend(own: dict[str, Node]) -> dict[str, Ground]:
         base = legend[symbol] if symbol in "SG#" and "name" not in traits else Ground(symbol, "")
         legend[symbol] = base._replace(**traits)
     for symbol, node in own.items():
-        if (exit := legend[symbol].teleport) is not None and exit not in legend:
-            raise node.error(f"{symbol!r} teleports to {exit!r}, which is not in the legend.")
+        for exit in legend[symbol].teleport, legend[symbol].jump:
+            if exit is not None and exit not in legend:
+                raise node.error(f"{symbol!r} leads to {exit!r}, which is not in the legend.")
     # The editor needs these two, even if their usual symbols mean something else here.
     for needed in MAZE_LEGEND[0], MAZE_LEGEND[2]:
         if not any(ground.name == needed.name for ground in legend.values()):
@@ -158,7 +161,7 @@ def _judged(
 def _name(ground: Ground) -> str:
     if ground.ends:
         return "goal" if ground.goal else "exit" if (ground.reward or 0) > 0 else "trap"
-    for trait in ("wall", "start", "teleport", "wind", "one_way", "slip"):
+    for trait in ("wall", "start", "teleport", "jump", "wind", "one_way", "slip"):
         if getattr(ground, trait):
             return {"slip": "ice", "one_way": "one-way"}.get(trait, trait)
     return f"tile {ground.symbol}" if ground.reward is None else f"{ground.reward:+g}"

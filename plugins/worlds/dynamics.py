@@ -126,15 +126,25 @@ def _outcomes(world: World, numbers: Array) -> tui_dp.Outcomes:
     stepped = np.stack([_neighbours(world, numbers, way) for way in actions], axis=1)
     entered = _blown(world, numbers, stepped)[acts]
     moved = entered != acts[:, None]
-    landed = _teleported(world, numbers, entered, moved)
+    landed, jumps = entered, list(_links(world, numbers, "jump"))
+    for is_tile, target in _links(world, numbers, "teleport"):
+        landed = np.where(moved & is_tile[entered], target, landed)
+    for is_tile, target in jumps:
+        landed = np.where(is_tile[acts, None], target, landed)
     if world.pay == "entering":
         reward = np.where(moved, pays[np.where(ends[landed], landed, entered)], world.step_reward)
+        for is_tile, _ in jumps:  # Such a tile pays for the jump, and not for the way onto it.
+            reward[is_tile[entered]] = world.step_reward
         over = ends[landed]
     else:
         landed = np.where(ends[acts, None], acts[:, None], landed)
         passed = moved & (landed != entered) & ~ends[acts, None]  # A teleport is left at once.
         reward = np.where(passed, pays[entered], pays[acts, None])
         over = np.broadcast_to(ends[acts, None], landed.shape)
+    if world.bump_reward is not None:
+        reward[~moved & ~ends[acts, None]] = world.bump_reward
+    for is_tile, _ in jumps:
+        reward = np.where(is_tile[acts, None], pays[acts, None], reward)
 
     ways, chances = _slips(world, actions, world.cells("slip", world.slip)[is_open][acts])
     if world.slip_rule == "no-reverse":
@@ -230,17 +240,15 @@ def _blown(world: World, numbers: Array, stepped: Array) -> Array:
     return stepped
 
 
-def _teleported(world: World, numbers: Array, entered: Array, moved: Array) -> Array:
-    landed, symbols = entered, [ground.symbol for ground in world.legend]
+def _links(world: World, numbers: Array, trait: str) -> Iterator[tuple[Array, np.int32]]:
+    """For each kind of teleport or jump, which states have that tile, and where it leads."""
+    symbols = [ground.symbol for ground in world.legend]
     for kind, ground in enumerate(world.legend):
-        if ground.teleport and (world.tiles == kind).any():
-            exits = numbers[(world.tiles == symbols.index(ground.teleport)) & (numbers >= 0)]
+        if (target := getattr(ground, trait)) and (world.tiles == kind).any():
+            exits = numbers[(world.tiles == symbols.index(target)) & (numbers >= 0)]
             if len(exits) != 1:
                 raise tui_dp.InputError(
-                    f"{ground.symbol!r} leads to {ground.teleport!r}, so the map needs exactly one "
-                    f"open {ground.teleport!r}; it has {len(exits)}."
+                    f"{ground.symbol!r} leads to {target!r}, so the map needs exactly one "
+                    f"open {target!r}; it has {len(exits)}."
                 )
-            landed = np.where(
-                moved & (world.tiles[numbers >= 0] == kind)[entered], exits[0], landed
-            )
-    return landed
+            yield world.tiles[numbers >= 0] == kind, exits[0]

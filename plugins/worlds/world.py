@@ -33,6 +33,7 @@ class Ground(NamedTuple):
     reward: float | None = None  # in place of the step reward
     slip: float | None = None
     teleport: str | None = None  # the symbol of the tile that entering this one leads to
+    jump: str | None = None  # likewise, for every move from this one
     wind: str | None = None
     strength: int = 1
     one_way: str | None = None
@@ -67,6 +68,7 @@ class World:
     tiles: NDArray[Any]  # (rows, columns): positions in `legend`
     legend: tuple[Ground, ...] = MAZE_LEGEND
     step_reward: float = -1.0
+    bump_reward: float | None = None  # for a move that is blocked, in place of any other
     slip: float = 0.0
     slip_rule: SlipRule = "sideways"
     pay: Pay = "entering"

@@ -200,3 +200,17 @@ def test_a_sealed_room_does_not_keep_the_odds_going_to_the_step_limit():
     Path("room.yaml").write_text("step_limit: 1000000000\nmap: |\n  S..G#..\n")
     solution = tui_dp.solve("room.yaml")
     assert (solution.success_probability, solution.odds.expected_return) == (1, -3)
+
+
+@pytest.mark.parametrize("pay", ["entering", "leaving"])
+def test_a_yaml_map_with_jumps_and_bumps_is_the_books_gridworld(opened, pay):
+    env = opened(
+        f"gamma: 0.9\nstep_reward: 0\nbump_reward: -1\npay: {pay}\n"
+        "legend: {A: {jump: a, reward: 10}, B: {jump: b, reward: 5}, a: {}, b: {}}\n"
+        "map: [SA.B., ....., ...b., ....., .a...]\n",
+        "book.yaml",
+    )
+    top_row = [3.3, 8.8, 4.4, 5.3, 1.5]  # Sutton & Barto, figure 3.2
+    for each in env, opened(env.editor.text(".yaml", 0.9), "saved.yaml"):
+        values = tui_dp.solve(each, policy="uniform").values
+        assert values[:5] == pytest.approx(top_row, abs=0.05)

@@ -21,7 +21,7 @@ from .cells import Replacement, line_at, new_line, number_text
 Entries = Mapping[Cell, list[str] | None]
 
 COMMA_AFTER = re.compile(r"(\s*,[ \t]*)?")
-RULES = ("gamma", "step_reward", "slip", "slip_rule", "pay", "moves", "step_limit")
+RULES = ("gamma", "step_reward", "bump_reward", "slip", "slip_rule", "pay", "moves", "step_limit")
 # Text that YAML reads as it stands, in a block or between brackets.
 NEEDS_NO_QUOTES = re.compile(r"[\w.+/$^=<(;~][^\s,:\[\]{}]*")
 
