@@ -102,7 +102,8 @@ class History:
         )
         self.errors.append(error)
         self.regrets.append(regret)
-        if step.kind == "solve":
+        # The return of the user's own function is of this kind too, but solves nothing.
+        if step.kind == "solve" and self.run.algorithm.resumable:
             self.solves.append(index)
         self._step_bytes = max(self._step_bytes, _bytes_of(step))
         if index % self.stride == 0:
