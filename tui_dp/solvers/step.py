@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -47,7 +47,7 @@ class Step:
     sweep: int  # sweeps so far, or a learner's episodes
     values: Floats
     change: float  # the largest that this step made to a value
-    policy: Policy | None = None  # the one that is being evaluated
+    policy: Policy | None = field(default=None, repr=False)  # the one that is being evaluated
     backups: int = 0  # of single states so far, or a learner's updates
     round: int = 1  # of policy iteration
     round_sweeps: int = 0  # sweeps so far in this round
@@ -55,7 +55,8 @@ class Step:
     switched: int = 0  # how many states changed their action in this improvement
     stable: bool = False  # this improvement found nothing to change
     note: str = ""
-    log: BackupLog | None = None  # None if a sweep took every state once, in order
+    # None if a sweep took every state once, in order
+    log: BackupLog | None = field(default=None, repr=False)
     stop: Stop | None = None  # on the last step
 
     # Only under average reward, where the values are relative to the first state's
@@ -64,9 +65,11 @@ class Step:
     end_value: float = 0.0  # the relative value of an episode's end; see `with_end_value`
 
     # Only for a learner
-    q: Floats | None = None  # its Q-table, by choice. Actions are then judged by nothing else.
-    learner: Learner | None = None
-    moves: MoveLog | None = None  # the updates of this episode, or the first of very many
+    # Its Q-table, by choice. Actions are then judged by nothing else.
+    q: Floats | None = field(default=None, repr=False)
+    learner: Learner | None = field(default=None, repr=False)
+    # The updates of this episode, or the first of very many
+    moves: MoveLog | None = field(default=None, repr=False)
 
     @property
     def converged(self) -> bool:
