@@ -21,6 +21,8 @@ COLOURS = style.BLUE, "#d55e00", "#009e73", "#cc79a7", "#f0b030", "#56b4e9", sty
 FAR_APART = 20  # If one run works this many times as long as another, the work gets a log scale.
 MAX_DOTS = 40  # steps that are each marked on a curve
 MAX_TICKS = 8
+# The powers of ten on the scale. More would show only rounding, or flatten a race's slower runs.
+DECADES, RACE_DECADES = 13, 5
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -37,7 +39,7 @@ class Curves(NamedTuple):
 
 
 def convergence_figure(runs: Sequence[Curves], title: str, quantity: str) -> Figure:
-    """A log scale has no place for 0, which is marked on the lower edge.
+    """A log scale has no place for 0, which lies on the lower edge with all that is too small.
 
     `quantity` is what the values are called.
     """
@@ -59,7 +61,7 @@ def convergence_figure(runs: Sequence[Curves], title: str, quantity: str) -> Fig
 
 
 def _put_steps(ax: Axes, run: Curves) -> Key:
-    _set_scale(ax, np.append(run.changes, run.errors))
+    _set_scale(ax, np.append(run.changes, run.errors), DECADES)
     steps = np.arange(len(run.errors), dtype=float)
     key: Key = []
     for numbers, dashes, words in (
@@ -78,7 +80,7 @@ def _put_steps(ax: Axes, run: Curves) -> Key:
 def _put_race(ax: Axes, runs: Sequence[Curves]) -> Key:
     """A run that has no true values shows its largest change instead."""
     heights = [run.changes if np.isnan(run.errors).all() else run.errors for run in runs]
-    _set_scale(ax, np.concatenate(heights))
+    _set_scale(ax, np.concatenate(heights), RACE_DECADES)
     key: Key = []
     marks: Key = []
     for run, numbers, colour in zip(runs, heights, cycle(COLOURS)):
@@ -113,18 +115,22 @@ def _count_along(ax: Axes, last: float, what: str) -> None:
     ax.set_xlabel(what, **PLAIN)
 
 
-def _set_scale(ax: Axes, numbers: Floats) -> None:
+def _set_scale(ax: Axes, numbers: Floats, decades: int) -> None:
     numbers = numbers[np.isfinite(numbers)]
     powers = np.log10(numbers[numbers > 0]) if (numbers > 0).any() else np.zeros(1)
     low, high = math.floor(powers.min()), math.ceil(powers.max() + 0.05)
+    lowest = math.ceil(powers[0] + 0.05) - decades  # from the start, since a run may diverge
+    is_cut, low = low < lowest, max(low, lowest)
     stride = math.ceil((high - low) / MAX_TICKS)
     ticks = {
         10.0**power: "10" + str(power).translate(SUPERSCRIPTS)
         for power in range(low, high + 1)
-        if power % stride == 0
+        if (power - low * is_cut) % stride == 0
     }
     bottom = 10.0**low
-    if (numbers == 0).any():  # It stands apart from the scale, beyond a break in the axis.
+    if is_cut:
+        ticks[bottom] = f"≤ {ticks[bottom]}"
+    elif (numbers == 0).any():  # It stands apart from the scale, beyond a break in the axis.
         gap = 10 ** ((high - low) / 14)
         bottom /= gap**2
         ticks[bottom] = "0"
@@ -138,7 +144,7 @@ def _set_scale(ax: Axes, numbers: Floats) -> None:
 def _put_curve(ax: Axes, places: Floats, numbers: Floats, dashes: str, colour: str) -> Line2D:
     steps, known = places[np.isfinite(numbers)], numbers[np.isfinite(numbers)]
     marker = "o" if len(steps) <= MAX_DOTS else ""
-    heights = np.where(known > 0, known, ax.get_ylim()[0])
+    heights = np.maximum(known, ax.get_ylim()[0])
     (line,) = ax.plot(steps, heights, dashes, color=colour, marker=marker, markersize=3.5)
     if dashes != "-":
         line.set_markerfacecolor("white")
