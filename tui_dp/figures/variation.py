@@ -13,7 +13,7 @@ from .style import KEY_SIZE, PLAIN, Key
 
 WIDTH, PANEL_HEIGHT = 5.6, 1.8  # inches
 GAP = 0.1  # between panels, as a share of one
-MAX_DOTS = 40  # values that are each marked on a curve
+MAX_DOTS = 40  # values that are drawn as dots, and not as a curve
 NOTE_WIDTH, NOTE_LINES = 80, 3  # of the words about one switch
 SWITCH, CROWDED = "#d55e00", "#fbe3d0"
 
@@ -82,12 +82,14 @@ def _put_curve(ax: Axes, chart: Chart, title: str) -> dict[str, Any]:
     order = np.argsort(chart.places)
     places = np.array(chart.places, float)[order]
     heights = np.array(chart.curves[title], float)[order]
+    # A line between far points would claim values that were never found.
+    apart = chart.labels or len(places) <= MAX_DOTS
     ax.plot(
         places,
         np.where(np.isfinite(heights), heights, np.nan),
         color=style.BLUE,
-        linestyle="" if chart.labels else "-",
-        marker="o" if chart.labels or len(places) <= MAX_DOTS else "",
+        linestyle="" if apart else "-",
+        marker="o" if apart else "",
         markersize=4,
     )
     marks = {}
