@@ -9,6 +9,7 @@ from ..base.text import at_most, counted, printable
 from ..host.settings import spelt
 from ..results.vary.switch import Change, Switch
 from ..results.vary.variation import Variation, VariationRow
+from ..scene.titles import settings_words
 from ..scene.words import percent
 
 MOST_CHANGES = 3  # on the line of one switch
@@ -18,12 +19,12 @@ DIGITS = 6
 
 def heading(variation: Variation) -> str:
     """One line that names the environment, the method and gamma."""
-    parts = [variation.title, str(variation.method)]
+    parts = [variation.title, settings_words(variation.env, variation.name), str(variation.method)]
     if variation.gamma is not None and variation.method.kind.has_gamma:
         parts.append(f"γ {variation.gamma:g}")
     if variation.approximation:
         parts.append(f"an approximation: {variation.approximation}")
-    return printable(" · ".join(parts))
+    return printable(" · ".join(filter(None, parts)))
 
 
 def outcomes(variation: Variation) -> tuple[str, list[float | None]]:

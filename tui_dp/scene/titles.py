@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..base.text import at_most, brief, counted, number, printable
+from ..host.settings import spelt
 from ..model.environment import Environment
 from ..results.solution import APPROXIMATE_MODEL
 from ..solvers.criteria.criterion import Criterion
@@ -77,11 +78,15 @@ def compared_titles(scene: Scene, rival: Scene, solves: int, name: str) -> tuple
     if scene.gamma != rival.gamma:
         is_same = title == method_title(rival.method)
         title = f"γ {scene.gamma:g}" if is_same else f"γ {scene.gamma:g} · {title}"
-    exact = f" · {counted(solves, 'exact solve')}" if solves else ""
     return (
         f"{name}: {title}{_whose_actions(scene)}",
-        f"{scene.step.backups:,} backups{exact} · {scene.where}",
+        f"{work_words(scene, solves)} · {scene.where}",
     )
+
+
+def work_words(scene: Scene, solves: int) -> str:
+    exact = f" · {counted(solves, 'exact solve')}" if solves else ""
+    return f"{scene.step.backups:,} backups{exact}"
 
 
 def step_line(scene: Scene) -> str:
@@ -233,10 +238,24 @@ def time_remark(scene: Scene) -> str:
     return f"the same from {last_change:,} steps left on" if last_change < found else ""
 
 
-def figure_title(env: Environment, criterion: str, lines: Iterable[str] = ()) -> str:
-    """The name and the criterion, over those lines. It never hides an approximation."""
-    note = textwrap.wrap(approximation_words(env), TITLE_WIDTH, max_lines=3, placeholder="…")
-    return "\n".join([" · ".join(filter(None, [printable(env.name), criterion])), *note, *lines])
+def figure_title(
+    env: Environment, criterion: str, lines: Iterable[str] = (), varied: str = ""
+) -> str:
+    """The name and the criterion, over those lines. It hides no setting and no approximation."""
+    notes = [
+        line
+        for words in (settings_words(env, varied), approximation_words(env))
+        for line in textwrap.wrap(words, TITLE_WIDTH, max_lines=3, placeholder="…")
+    ]
+    return "\n".join([" · ".join(filter(None, [printable(env.name), criterion])), *notes, *lines])
+
+
+def settings_words(env: Environment, varied: str = "") -> str:
+    """The settings that differ from their defaults, but for the one that is varied."""
+    defaults = {name: spelt(setting.default) for name, setting in env.form.items()}
+    given = {name: spelt(value) for name, value in env.settings.items() if name != varied}
+    changed = (f"{name}={value}" for name, value in given.items() if value != defaults.get(name))
+    return printable(" · ".join(changed))
 
 
 def criterion_words(env: Environment, criterion: Criterion) -> str:
