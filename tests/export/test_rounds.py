@@ -54,7 +54,7 @@ def test_a_document_names_each_round_and_begins_with_the_first_policy(cli, expor
         "1, improved: new policy",
         "1, improved: values and best actions",
     ]
-    assert key.read_text().splitlines()[4] == "| home | rest |"
+    assert key.read_text().splitlines()[6] == "| home | rest |"
     assert cli("check", "m.yaml", "--gamma", 0.5, "--values", key, "--policy", key).status == 0
 
 

@@ -42,6 +42,12 @@ def test_two_sweeps_are_those_worked_by_hand(cli):
     assert "V = max(1.750, 1.500) = 1.750, by search" in second
 
 
+def test_a_key_and_the_tables_each_say_which_action_they_name(cli):
+    assert 'after "by" gave the new value' in key(cli, robot(), "--sweeps", 2)
+    cli("export", robot(), "--sweeps", 2, "--every-sweep", "--out", "all.md")
+    assert Path("all.md").read_text("utf-8").count("greedy in the values shown") == 1
+
+
 def test_a_sweep_in_place_reads_the_new_values(cli):
     text = key(cli, robot(), "--sweeps", 1, "--update", "in-place")
     assert "0.5 × (-3 + 0.5 × 4.000) [high]" in text and "V = max(1.500, 1.000)" in text
@@ -59,6 +65,8 @@ def test_policy_iteration_has_each_rounds_policy_evaluation_and_improvement(cli)
     for text, (P, rewards) in zip(rounds, policies, strict=True):
         high, low = np.linalg.solve(np.eye(2) - 0.5 * np.array(P), rewards)
         assert f"| high | {high:.3f} |\n| low | {low:.3f} |" in text
+    equation = "V(low) = 0.5 × (4 + 0.5 × V(low)) + 0.5 × (-3 + 0.5 × V(high))"
+    assert "V(high) = 1 + 0.5 × V(high)" in rounds[0] and equation in rounds[2]
     assert "| high | wait |\n| low | wait |" in rounds[0]
     assert re.findall(r": (keep|switch to) (\w+)", "".join(rounds)) == [
         *[("switch to", "search"), ("keep", "wait")],

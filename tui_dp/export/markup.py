@@ -40,6 +40,10 @@ PREAMBLE = r"""\documentclass{article}
   \newcommand\fallback[3]{\begingroup\lccode`\~="#2\lowercase{\endgroup
     \protected\def~}{\iffontchar\font"#2 \char"#2 \else#3\fi}\AtBeginDocument{\catcode"#2=13 }}
 \fi
+% \room{N} starts a new page unless N more lines fit, so that a title stays with what follows.
+\newcommand\room[1]{\par\vskip 0pt plus #1\baselineskip\penalty-100
+  \vskip 0pt plus -#1\baselineskip\vskip #1\baselineskip\penalty9999\vskip -#1\baselineskip
+  \vskip 0pt\relax}
 \setlength\parindent{0pt}\setlength\parskip{4pt}\setlength\LTleft{0pt}
 """
 
@@ -97,7 +101,7 @@ class Latex:
         return re.sub(r"(?<=[ (])-(?=\d|inf)", "$-$", apart)
 
     def heading(self, text: str, level: int) -> str:
-        return f"\\{'sub' * level}section*{{{self.text(text)}}}\n\n"
+        return f"\\room{{12}}\\{'sub' * level}section*{{{self.text(text)}}}\n\n"
 
     def paragraph(self, text: str) -> str:
         return f"{self.text(text)}\n\n"
@@ -111,7 +115,8 @@ class Latex:
         first, *rest = (" & ".join(map(self.text, row)) + r" \\" for row in rows)
         begin = f"\\begin{{{self.tables}}}{{r|{'r' * (len(rows[0]) - 1)}}}"
         end = f"\\end{{{self.tables}}}"
-        return "\n".join([self.text(title), "", begin, first, r"\hline", *rest, end, "", ""])
+        room = r"\room{7}" if self.tables == "longtable" else ""
+        return "\n".join([room + self.text(title), "", begin, first, r"\hline", *rest, end, "", ""])
 
     def document(self, body: str) -> str:
         fallbacks = "".join(_fallback(each) for each in sorted(set(body)) if not each.isascii())

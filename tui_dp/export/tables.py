@@ -117,8 +117,14 @@ def _as_list(solution: Solution, name: str) -> Iterator[tuple[str, TextRows]]:
     yield f"{name} and best actions", rows
 
 
-def _remarks(solution: Solution) -> Iterator[str]:
+def _remarks(solution: Solution, is_first: bool) -> Iterator[str]:
     """Sentences that stand before the tables."""
+    looks_ahead = solution.problem.criterion.stationary and solution.learnt is None
+    if is_first and looks_ahead and solution.step and not solution.converged:
+        yield (
+            "The best actions are greedy in the values shown with them, so they need not be the "
+            "actions that gave those values."
+        )
     if solution.approximation:
         yield f"This model is {approximation_words(solution.env)}."
     if solution.gain is not None:
@@ -127,12 +133,12 @@ def _remarks(solution: Solution) -> Iterator[str]:
 
 def _document(markup: Markup) -> Callable[[IO[bytes], Iterable[Solution], bool], None]:
     def write(stream: IO[bytes], results: Iterable[Solution], every: bool) -> None:
-        for solution in results:
+        for place, solution in enumerate(results):
             if solution.env.mdp.n_states > MAX_DOCUMENT_CELLS:
                 raise InputError(
                     f"a table for reading holds at most {MAX_DOCUMENT_CELLS:,} states. Use .csv."
                 )
-            for remark in _remarks(solution):
+            for remark in _remarks(solution, is_first=not place):
                 stream.write(markup.paragraph(remark).encode())
             for title, table in _tables(solution, every):
                 stream.write(markup.table(f"{heading(solution)}: {title}", table).encode())

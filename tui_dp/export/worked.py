@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.text import counted, number
+from ..base.text import brief, counted, number
 from ..host.files import writing
 from ..model.environment import Environment
 from ..model.policy import Policy
@@ -16,7 +16,7 @@ from ..results.solution import Solution
 from ..scene.actions import Term
 from ..scene.pictures import listing_order
 from ..scene.scene import Scene
-from ..scene.titles import criterion_words, step_line
+from ..scene.titles import criterion_words, settings_words, step_line
 from ..scene.words import approximation_words, nouns, state_name
 from ..session.explain import MOST_TERMS, Backup, JudgedAction, each_sum, explain
 from ..solvers.run import Run
@@ -79,8 +79,13 @@ class AnswerKey:
         result = Solution.at(env, run, steps[-1])
         in_rounds = has_rounds(result)
         scene = Scene(env, run.problem.criterion, run.method, steps[0])
-        title = [env.name, criterion_words(env, scene.criterion), str(run.method)]
-        yield markup.heading(" · ".join(title), 0)
+        title = [
+            env.name,
+            settings_words(env),
+            criterion_words(env, scene.criterion),
+            str(run.method),
+        ]
+        yield markup.heading(" · ".join(filter(None, title)), 0)
         yield markup.paragraph(self._how_to_read(scene))
         yield from self._values("The values at the start", scene)
         if scene.step.policy and not in_rounds:
@@ -99,6 +104,11 @@ class AnswerKey:
     def _how_to_read(self, scene: Scene) -> str:
         words, discount = nouns(self.env), "γ × " if scene.criterion.has_gamma else ""
         note = self.env.approximation and f" This model is {approximation_words(self.env)}."
+        if scene.stationary and not scene.step.policy:
+            note += (
+                ' The action after "by" gave the new value, from the old ones. The one that is '
+                "greedy in the new values, which boards and tables show, may be another."
+            )
         return (
             f"Each term is chance × ({words.reward} + {discount}{words.value} of the next state), "
             "and names that state in brackets. Numbers are rounded only as they are printed, so a "
@@ -116,8 +126,8 @@ class AnswerKey:
             yield from self._improvement(scene)
             return
         if step.kind == "solve":
-            yield markup.paragraph("They solve these equations, which have them on both sides.")
-        if step.log:
+            yield self._equations(scene)
+        elif step.log:
             for count, state in enumerate(step.log.states.tolist(), 1):
                 yield self._backup(replace(scene, cursor=count, solution=None), state)
         else:
@@ -129,6 +139,27 @@ class AnswerKey:
         idle = self.env.mdp.absorbing & (scene.previous == 0) & (scene.values == 0)
         states = [state for state in self.states if not idle[state]]
         return sorted(states) if scene.method.in_place else states
+
+    def _equations(self, scene: Scene) -> str:
+        """The linear system of an exact evaluation, with its unknowns."""
+        names = {state: f"V({state_name(self.env, state)})" for state in self._acting(scene)}
+        discount = f"{scene.gamma:g} × " if scene.criterion.has_gamma else ""
+
+        def term_words(share: float, term: Term) -> str:
+            outcome = term.outcome
+            ahead = None if outcome.ends else names.get(outcome.state)
+            inner = f"{brief(outcome.reward)} + {discount}{ahead or brief(term.value)}"
+            shares = [chance(each) for each in (share, outcome.probability) if each < 1 - 1e-12]
+            return " × ".join([*shares, f"({inner})"]) if shares else inner
+
+        lines = []
+        for state, name in names.items():
+            taken = [(each.chance, terms) for each, terms in each_sum(scene, state) if each.chance]
+            total = " + ".join(term_words(share, term) for share, terms in taken for term in terms)
+            lines.append(f"{name} = {total}{'' if scene.gain is None else ' − gain'}")
+        if scene.gain is not None:  # The equations leave a constant open.
+            lines.append(f"V({state_name(self.env, 0)}) = {brief(scene.user_values[0])}")
+        return self.markup.items("They solve these equations", lines)
 
     def _backup(self, scene: Scene, state: int) -> str:
         backup, policy = explain(scene, state), scene.step.policy
