@@ -215,7 +215,7 @@ def plot(
 ) -> Figure:
     """A figure of `tui-dp export`, which a notebook shows. It takes the options of `solve`.
 
-    For "convergence", `algorithm` may be a list. Raises InputError as the command does.
+    For "board" and "convergence", `algorithm` may be a list. Raises InputError as the command does.
     """
     from .export.figures import DRAWINGS, Subject, figure_for_program
     from .export.files import FIGURES, check_figure

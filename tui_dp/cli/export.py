@@ -10,6 +10,7 @@ from ..export.files import (
     FIGURES,
     PICTURES,
     RUN_FORMATS,
+    SEVERAL,
     check_figure,
     every_step,
     export,
@@ -48,9 +49,13 @@ def _with_method_options(command: Command) -> Command:
     "--figure",
     type=click.Choice(list(FIGURES)),
     help="What a figure shows: the values and the policy (the default), the Q-values, several "
-    "sweeps, or the error of one --algorithm or several.",
+    "sweeps, or the error. The first and the last compare, if --algorithm is repeated.",
 )
-@click.option("--at", metavar="K,K,end", help="The sweeps to draw. Default: 0,1,2,3,10,end.")
+@click.option(
+    "--at",
+    metavar="K,K,end",
+    help="The sweeps to draw, or the rounds if there are none. Default: 0,1,2,3,10,end.",
+)
 @click.option("--worked", is_flag=True, help="Write every backup's arithmetic, as .md or .tex.")
 @click.option("--every-sweep", is_flag=True, help="Write every step of the run, not only the last.")
 @click.option(
@@ -88,6 +93,8 @@ def command(
     check_figure(figure or "board", len(algorithm), at)
     if figure and suffix not in PICTURES and not (figure == "board" and suffix in RUN_FORMATS):
         raise InputError(f"--figure {figure} is written as .png, .pdf or .svg.")
+    if len(algorithm) > 1 and (suffix not in PICTURES or model or every_sweep or worked):
+        raise InputError(f"this file takes one --algorithm. {SEVERAL}")
     if every_sweep and suffix in RUN_FORMATS:
         raise InputError(f"a {suffix} file picks its own sweeps. Leave out --every-sweep.")
     requests = [request.choosing(share) for share in share_out(algorithm, options, plugged)]
@@ -100,8 +107,8 @@ def command(
         env = request.environment()
         run = stepped_run(env, request.gamma, request.method(env, "value-iteration"))
         results = [export_key(env, run, out, force)]
-    elif figure not in (None, "board"):
-        results = _export_figure(requests, str(figure), at, out, force)
+    elif figure not in (None, "board") or len(requests) > 1:
+        results = _export_figure(requests, figure or "board", at, out, force)
     elif suffix in RUN_FORMATS:
         results = [export_run(*_run(request), out, force)]
     else:

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -6,10 +7,10 @@ from ..base.errors import InputError
 from ..export.variation_words import search_words, switch_lines, variation_lines
 from ..model.environment import Environment
 from ..results.vary.setting import POINTS, typed_values, values_to_try, varied_setting
-from ..results.vary.variation import Variation, variation_of
+from ..results.vary.variation import variation_of
 from ..solvers.method import Method
 from .help import ExampleFirst
-from .options import Request, as_json, registry, requesting, say_remarks
+from .options import Request, as_json, finish, registry, requesting, say_remarks
 from .output import say, say_json
 
 
@@ -32,6 +33,7 @@ from .output import say, say_json
     type=click.Path(path_type=Path),
     help="Write a .json or .csv file, or a figure as .png, .pdf or .svg.",
 )
+@click.option("--boards", is_flag=True, help="Make the figure a board for each value.")
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 def command(
     request: Request,
@@ -40,6 +42,7 @@ def command(
     max_solves: int | None,
     as_json: bool,
     out: Path | None,
+    boards: bool,
     force: bool,
 ) -> None:
     """Vary gamma or a setting, and find where the policy changes.
@@ -62,11 +65,24 @@ def command(
         reads = options.policy is not None or options.initial_values is not None
         return request.method(env) if reads else options
 
-    def find() -> Variation:
-        varied = varied_setting(registry(), request.name, request.settings, name, request.gamma)
-        values = values_to_try(varied, typed_values(varied, text), points)
-        return variation_of(varied, values, method_for, max_solves)
+    varied = varied_setting(registry(), request.name, request.settings, name, request.gamma)
+    values = values_to_try(varied, typed_values(varied, text), points)
+    if boards:
+        from ..export.figures import export_figure, varied_boards
+        from ..export.files import PICTURES
 
+        if as_json or not out or out.suffix.lower() not in PICTURES:
+            raise InputError("--boards needs --out with a .png, .pdf or .svg file, and no --json.")
+        results = export_figure(
+            partial(varied_boards, varied, values.listed, method_for), out, force
+        )
+        say_remarks(results[0].env)
+        say(f"wrote {out}", aside=True)
+        for solution in results:
+            finish(solution)
+        return
+
+    find = partial(variation_of, varied, values, method_for, max_solves)
     if out:
         from ..export.variation import export_variation
 

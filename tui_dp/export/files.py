@@ -41,6 +41,7 @@ FIGURES = {
     "sweeps": "value-iteration",
     "convergence": "value-iteration",
 }
+SEVERAL = "Several are compared by --figure board or convergence, as .png, .pdf or .svg."
 MAX_NUMBERS = 50_000_000  # in an export of every sweep
 
 
@@ -86,10 +87,8 @@ def check_figure(figure: str, algorithms: int, at: object) -> None:
         raise unknown("figure", figure, FIGURES)
     if at is not None and figure != "sweeps":
         raise InputError("--at chooses the panels of --figure sweeps. Add that, or leave it out.")
-    if algorithms > 1 and figure != "convergence":
-        raise InputError(
-            f"--algorithm is given {algorithms} times, but only --figure convergence takes several."
-        )
+    if algorithms > 1 and figure not in ("board", "convergence"):
+        raise InputError(f"--figure {figure} takes one --algorithm. {SEVERAL}")
 
 
 def every_step(env: Environment, run: Run) -> Iterator[Solution]:

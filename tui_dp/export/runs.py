@@ -64,6 +64,11 @@ def require_steps(method: Method) -> None:
 def whole_run(run: Run, measured: bool = False) -> History:
     """The run to its end. If `measured`, each step has its true error, where there is one."""
     require_steps(run.method)
+    return finished(run, measured)
+
+
+def finished(run: Run, measured: bool = False) -> History:
+    """The same for any run, even one that jumps to its answer."""
     run.require_an_end()
     history = History(run, HISTORY_BYTES)
     if measured and not run.target.refusal:
@@ -84,15 +89,23 @@ def thinned(count: int, most: int) -> list[int]:
     return [*range(whole), *(np.arange(whole, most) + skipped.round().astype(int)).tolist()]
 
 
-def steps_at(run: Run, at: str | Iterable[int | str] | None) -> list[Step]:
-    """The steps that end these sweeps. The last step stands for any that the run does not reach."""
+def steps_at(run: Run, at: str | Iterable[int | str] | None) -> list[tuple[Step, str]]:
+    """The steps that end these sweeps, or these rounds if the run makes no sweeps.
+
+    A later step stands for any that the run does not have, and comes with words that say so.
+    """
     wanted, steps = _sweeps(BOOK_SWEEPS if at is None else at), []
     if sys.maxsize in wanted:
         run.require_an_end()
     for step in chain([run.start], reporting(run, run.steps())):
-        if step.stop or step.sweep in wanted:
-            steps.append(step)
-            wanted.discard(step.sweep)
+        unit, count = run.algorithm.unit, step.sweep
+        if step.kind != "start" and not step.sweep:
+            unit, count = "round", step.round
+        if due := {each for each in wanted if each <= count or step.stop}:
+            lacking = ", ".join(map(str, sorted(due - {count, sys.maxsize})))
+            note = f"the run has no {unit} {lacking}" if lacking and at is not None else ""
+            steps.append((step, note))
+            wanted -= due
         if not wanted:
             break
     return steps

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
+from ..results.solution import Solution
 from ..scene.display import Display
 from ..scene.pictures import grid_of
-from ..scene.titles import criterion_words, figure_title
+from ..scene.titles import action_words
 from .maps import HeatMap, PolicyMap
 from .panels import arrangement
 from .sheet import Plotter, blank_axis, place, plotter_for
@@ -26,17 +27,20 @@ class Picture(NamedTuple):
     heading: str
 
 
-def sweeps_figure(displays: Sequence[Display]) -> Figure:
-    """Steps of one run, on one scale."""
-    scenes = [display.scene for display in displays]
-    env, first = scenes[0].env, scenes[0]
-    plotter = plotter_for(env)
-    if isinstance(plotter, PolicyMap):  # It has no values.
-        plotter = HeatMap(env)
-    pictures = [
-        Picture(plotter, replace(each, peers=scenes), each.scene.where) for each in displays
-    ]
-    title = figure_title(env, criterion_words(env, first.criterion), [str(first.method)])
+def boards_figure(
+    boards: Sequence[tuple[Solution, str]], title: str, needs_values: bool = False
+) -> Figure:
+    """Results for the same states, each under its heading, and all on one scale."""
+    displays = [Display.of(solution) for solution, _ in boards]
+    scenes, pictures = [display.scene for display in displays], []
+    is_mixed = len({scene.follows_policy for scene in scenes}) > 1
+    for display, (_, heading) in zip(displays, boards, strict=True):
+        if is_mixed:  # The shared key cannot tell whose arrows are whose.
+            heading = f"{heading.rstrip()}\n{action_words(display.scene).key}"
+        plotter = plotter_for(display.env)
+        if needs_values and isinstance(plotter, PolicyMap):
+            plotter = HeatMap(display.env)
+        pictures.append(Picture(plotter, replace(display, peers=scenes), heading))
     return side_by_side(pictures, title)
 
 
@@ -46,7 +50,7 @@ def side_by_side(pictures: Sequence[Picture], title: str) -> Figure:
     axes, captions = [figure.add_axes((0, 0, 1, 1)) for _ in pictures], []
     for ax, (plotter, display, heading) in zip(axes, pictures, strict=True):
         captions.append(plotter.draw(ax, display))
-        ax.set_title(plain(heading), fontsize=KEY_SIZE + 1, **PLAIN)
+        ax.set_title("\n".join(map(plain, heading.splitlines())), fontsize=KEY_SIZE + 1, **PLAIN)
 
     # From here on, lengths are shares of one picture's size.
     wide, high = figure.get_size_inches()

@@ -169,7 +169,7 @@ def _jump_to_optimum(problem: Problem, options: Options, step: Step) -> Iterator
 def _round_and_sweep(step: Step) -> list[str]:
     parts = [f"round {step.round}"]
     if step.stop:
-        return parts + sweep_number(step)
+        return parts + sweep_number(step) if step.sweep else parts
     if no_sweep := {"improve": "improvement", "solve": "exact solve"}.get(step.kind):
         return [*parts, no_sweep]
     return [*parts, "evaluating", *sweep_number(step)]

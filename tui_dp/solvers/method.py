@@ -290,6 +290,10 @@ def _outside_row(given: Given | None, plugged: Plugged) -> Algorithm | None:
         raise InputError(f"{error} For your own code, give FILE.py or FILE.py:FUNCTION.")
     if isinstance(given, Algorithm):
         return given
+    if isinstance(given, list | tuple):
+        raise InputError(
+            "give one algorithm here. To compare several, use tui_dp.plot(env, algorithm=[...])."
+        )
     if not (callable(given) or isinstance(given, str | os.PathLike)):
         raise InputError(
             f"an algorithm is a name, FILE.py or a function, not {type(given).__name__}. "
