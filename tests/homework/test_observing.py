@@ -215,6 +215,22 @@ def test_a_learner_is_still_known_and_wrappers_have_no_rows():
     assert solvers_of(LEARNER + function() + wrapper) == ["solve"]
 
 
+def test_a_learner_whose_episode_never_ends_is_refused_as_a_learner():
+    endless = LEARNER.replace("return Q", "while env.nS > 16:\n        pass\n    return Q")
+    with pytest.raises(tui_dp.InputError, match="learns from samples"):
+        check(endless, CLIFF)
+
+
+def test_a_script_that_breaks_within_its_evaluation_keeps_its_row_and_a_demo_gets_none():
+    evaluate = function("evaluate(policy, P, gamma)").replace(
+        "max(q(P, V, s, gamma))", "q(P, V, s, gamma)[policy[s]]"
+    )
+    rounds = "policy = [0.5] * 16\nwhile True:\n    {}\n    V = evaluate(policy, P, 0.9)\n"
+    rounds += "    policy = [np.argmax(q(P, V, s, 0.9)) for s in P]\n"
+    assert solvers_of(TOP + evaluate + rounds.format("pass")) == ["evaluate", "script"]
+    assert solvers_of(TOP + evaluate + rounds.format("open('logo.png')")) == ["evaluate"]
+
+
 def test_a_loop_that_calls_a_solver_again_and_again_is_no_solver():
     text = TOP + function(end=f"return V, {GREEDY.format('argmin')}")
     assert solvers_of(text + "for _ in range(9):\n    V, pi = solve(P, 0.5 + _ / 99)\n") == [

@@ -100,7 +100,7 @@ class Findings:
     printed: tuple[str, ...]  # the last lines up to this step
     fault: Fault | None  # that ended the run after this step
     cancelled: bool  # The user broke off the function's work on the next step.
-    why_endless: str = ""  # the likely cause of the wait that they broke off, if one is known
+    why_endless: str = ""  # a possible cause of the wait that they broke off, if one is known
     watched: bool = False  # Its steps were seen, and not yielded.
     learns: bool = False  # It learns from episodes, and makes no sweeps.
 

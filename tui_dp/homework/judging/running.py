@@ -133,8 +133,17 @@ def verdict_on_any_policy(env: Environment, gamma: float, method: Method, usual:
     return plain if verdict is None or plain.right else verdict
 
 
+def _learner_error(program: Program) -> InputError:
+    return InputError(
+        f"{program.name} learns from samples, so no sweep says what its numbers should be. "
+        "To see how near it comes to the true values, use `solve` or the app."
+    )
+
+
 def _follow(judge: Judge, program: Program, method: Method) -> str:
     """Feed the judge until the function ends or has no more to show. Says if it was stopped."""
+    if program.path and program.trials.learns:  # Its episodes here might never end.
+        raise _learner_error(program)
     task = judge.trace.task
     patience = int(
         np.clip(SPARE_OUTCOMES // (task.env.mdp.n_outcomes + 1), LEAST_PATIENCE, MOST_PATIENCE)
@@ -149,10 +158,7 @@ def _follow(judge: Judge, program: Program, method: Method) -> str:
         for each in reports:
             report(f"following {program.name}")
             if each.sampled:
-                raise InputError(
-                    f"{program.name} learns from samples, so no sweep says what its numbers should "
-                    "be. To see how near it comes to the true values, use `solve` or the app."
-                )
+                raise _learner_error(program)
             before = judge.trace.last
             judge.see(each)
             if each.returned or each.watched:  # The function has ended already.

@@ -160,13 +160,13 @@ class Program:
         )
 
     def why_endless(self, gamma: float) -> str:
-        """The likely cause if it does not end at this gamma, and what to try; or nothing."""
+        """A possible cause if it does not end at this gamma, and what to try; or nothing."""
         if gamma < 1:
             return ""
         own = self.outline.gamma if self.outline.gamma and self.outline.gamma < 1 else None
         replaced = f", which replaced the function's own default of {own}" if own else ""
         return (
-            f"The likely cause is a gamma of 1{replaced}. Try --gamma {own or 0.99}: without a "
+            f"One possible cause is a gamma of 1{replaced}. Try --gamma {own or 0.99}: without a "
             "discount, the values of a policy that never ends may never settle."
         )
 

@@ -162,14 +162,21 @@ class Script:
 
     def _broke(self, line: ast.stmt, keys: list[Key], error: BaseException | None) -> bool:
         """Whether the error came from within the loop of the sweeps, and not from after it."""
+        if not isinstance(error, Exception):
+            return False
         named = [key for key in keys if kind_of(key.variable) in ("values", "q")]
         changing = [key for key in keys if len(self.watch.series[key]) > 1]
-        if not isinstance(error, Exception) or not (changing or (named and not self.watch.steps)):
+        if not changing and self.watch.steps:
             return False
+        stack = list(traceback.walk_tb(error.__traceback__))
+        if not changing and not named:  # Policy iteration may break in its first evaluation.
+            called = [frame for frame, _ in stack if frame.f_globals is self.names][1:]
+            has_policy = any("policy" in map(kind_of, frame.f_locals) for frame in called)
+            written = _written_by(line) if isinstance(line, ast.For | ast.While) else set()
+            return has_policy and {"values", "policy"} <= set(map(kind_of, written))
         start = max(changing or named, key=lambda key: len(self.watch.series[key])).line
         loops = (each for each in ast.walk(line) if isinstance(each, ast.For | ast.While))
         end = max(each.end_lineno or start for each in loops if each.lineno == start)
-        stack = traceback.walk_tb(error.__traceback__)
         return any(frame.f_locals is self.names and start <= at <= end for frame, at in stack)
 
     def policies_after(self, result: Any, changed: set[str]) -> Iterator[tuple[str, Any]]:

@@ -226,11 +226,11 @@ def solvers_among(candidates: Mapping[str, Trials]) -> list[str]:
         return [found[each] for each in found if each != name and each in found[name].conduct.calls]
 
     def is_wrapper(name: str) -> bool:
-        trial, called = found[name], callees(name)
+        trial, outline, called = found[name], found[name].outline, callees(name)
         if any(each.is_whole for each in called):
             return True
         only_evaluate = all(each.outline.parameter("policy") for each in called)
-        is_meant_to_solve = SOLVER.search(name) or trial.outline.parameter("gamma")
+        is_meant_to_solve = SOLVER.search(name) or outline.parameter("gamma") or outline.lines
         if trial.fault and only_evaluate and is_meant_to_solve:
             return False  # It broke before it could show what it adds to an evaluation.
         if trial.door is not None and (trial.conduct.loops or all(c.door is None for c in called)):
