@@ -48,12 +48,38 @@ def _tiles(sheet: Sheet, named: Roles) -> Roles:
     if not walls and "wall" not in named.values():
         walls = [letter for letter in "Ww" if counts.get(letter, 0) > 2][:1]
     floors = [symbol for symbol in counts if symbol in FLOORS][:1]
-    blanks = sheet.mask([BLANK] if BLANK in counts and not sheet.uneven else [])
-    has_blanks = (blanks != blanks[0]).any()  # An indent is the same in every row.
-    if has_blanks and not (floors in (["."], ["·"]) and (walls or "wall" in named.values())):
-        floors = []  # Beside blank floor, it may be an obstacle or a mark.
     roles = dict.fromkeys(walls, "wall") | dict.fromkeys([*floors, BLANK], "floor")
     return roles | marks(sheet, roles | named)
+
+
+def _two_floors(drawing: Drawing) -> Iterator[Objection]:
+    """Beside blank floor, a floor's symbol may be an obstacle or a mark."""
+    sheet, roles = drawing.sheet, drawing.roles
+    if roles.get(BLANK) != "floor" or sheet.uneven:
+        return
+    blanks = sheet.mask([BLANK])
+    if (blanks == blanks[0]).all():  # An indent is the same in every row.
+        return
+    for symbol in [s for s in FLOORS if roles.get(s) == "floor" and s not in drawing.named]:
+        is_dot = symbol in ".·" and drawing.has("wall")
+        likelier: dict[str, str | None] = {symbol: "floor" if is_dot else None}
+        if symbol == sheet.frame:  # Then it is the wall, and what was taken for that is not.
+            likelier[symbol] = "wall"
+            likelier |= {s: "trap" for s in roles if roles[s] == "wall"}
+        yield Objection(f"both {symbol!r} and a space look like floor.", likelier)
+
+
+def _cliff_edge(drawing: Drawing) -> Iterator[Objection]:
+    """Walls that only line one side of an open field wall nothing off."""
+    sheet = drawing.sheet
+    walls = [symbol for symbol, role in drawing.roles.items() if role == "wall"]
+    if len(walls) != 1 or walls[0] in f"#{BLOCKS}" or min(sheet.codes.shape) < 3:
+        return
+    cells = sheet.mask(walls)
+    on_one_edge = max(edge.sum() for edge in (cells[0], cells[-1], cells[:, 0], cells[:, -1]))
+    if on_one_edge == sheet.count(walls) > 2:
+        complaint = f"every {walls[0]!r} lies along one edge, as a cliff does."
+        yield Objection(complaint, {walls[0]: "cliff"})
 
 
 def _lone_symbols(drawing: Drawing) -> Iterator[Objection]:
@@ -80,7 +106,9 @@ def _racetrack(drawing: Drawing) -> str:
 
 
 def _against_tiles(drawing: Drawing) -> Iterator[Objection]:
+    yield from _two_floors(drawing)
     yield from _lone_symbols(drawing)
+    yield from _cliff_edge(drawing)
     sheet, lines = drawing.sheet, _track_lines(drawing)
     commonest = next((s for s in sheet.counts if drawing.roles.get(s) != "wall"), "")
     if drawing.roles.get(commonest) in ("trap", "cliff") and not drawing.has("floor"):
@@ -133,6 +161,7 @@ def _against_digits(drawing: Drawing) -> Iterator[Objection]:
     if is_named(sheet.file):
         return
     yield from _lone_symbols(drawing)
+    yield from _cliff_edge(drawing)
     for symbol in sheet.numbers:
         if roles.get(symbol) in ENDS and (count := sheet.counts[symbol]) > 1:
             guess = roles[symbol] if all(map(drawing.has, ENDS)) else "trap"

@@ -58,7 +58,7 @@ def forest(line="{},{},{},{},{}"):
         ("D53\nD56\n\n0,0\n0,1\nEESWW", -5),
         ("#####\n#..G#\n#.###\n..###\n#####", -5),
         ("#####\n#S.F#\n#S.F#\n#####", -2),
-        ("  .  \n S#G \n ... \n     ", -4),
+        ("     \n S#G \n     \n     ", -4),
         ("0 = wall, 1 = open\nS 0 G\n1 1 1", -4),
         ("x x F x x\nx       x\nx S x   x\nx x x x x", -3),
         ("######\n# My maze\n######\n\nS#G\n...", -4),

@@ -152,6 +152,10 @@ def test_a_question_names_its_cause(opened, text, words):
         ("2 1 1 0 0\n0 0 1 0 0\n0 1 1 1 0\n0 1 0 1 3", "0=wall 1=floor"),
         ("1 0 0\n1 1 0\n0 1 1", "0=wall 1=floor"),
         ("1 1 1 3\n1 1 1 0\n1 1 1 0\n2 0 0 0", "0=wall 1=floor"),
+        ("#####\n#S. #\n#. G#\n#####", ".=floor"),
+        ("......\n.SXXG.\n.    .\n......", ".=wall X=trap"),
+        ("0 0 0 0 0\n0 0 0 0 0\n0 1 1 1 0", "1=cliff"),
+        ("S..\nX..\nX..\nX..\nG..", "X=cliff"),
         ("%%%%%\n%PG.%\n%%%%%", "G=trap"),
         # Numbers that may be codes.
         ("0 0 0 0\n0 0 4 0\n2 4 0 3", "4=wall"),

@@ -203,7 +203,7 @@ def test_small_maps(opened, text, settings, value):
         ("S..X", "'X' stands alone"),
         ("0,1,2,3\n0,0,0,0\n1,1,1,0\n", "heading or a row"),
         ("S..T\n.#..", "unknown tile 'T'"),
-        ("#####\n#SO #\n#  G#", "unknown tile 'O'"),
+        ("#####\n#SO #\n#  G#", "both 'O' and a space look like floor"),
         ("S...\n..\n...G", "line 2: this row has 2 tiles"),
         ("S.#\n..G\n\nS#.\n..G", "second map"),
         ("S.#\n..G\nanother one\nS#.\n..G", "line 4.*second map"),

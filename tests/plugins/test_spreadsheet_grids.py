@@ -86,7 +86,7 @@ def test_costs_are_not_saved_where_they_would_change_their_meaning(opened):
         (f"My warehouse\n{WORDS.upper()}# the end\n", 6),
         ("Start,Wall,Goal\nFloor,Floor,Floor\n", 4),
         ("start;obstacle;finish\nfree;free;free\n", 4),
-        ("S,Wall,G\n,Wall,\n,Wall,\n.,.,.\n", 8),
+        ("S,Wall,G\n,Wall,\n,Wall,\n,Free,\n", 8),
     ],
 )
 def test_words_that_name_their_role_are_understood(opened, text, steps):
