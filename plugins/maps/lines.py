@@ -63,10 +63,11 @@ def classified(file: tui_dp.File, lines: Sequence[Line], options: MapOptions) ->
     taken = {row.number for row in rows}
     found = MapLines(rows, [], habits.spacing, [x for x in lines if x.number not in taken], [])
     blanks = {line.number: Drawn(*line) for line in found.others if line.blank}
-    floor = habits.blank_rows(rows, blanks)
-    found.rows = sorted([*rows, *floor])
+    is_double_spaced = _is_double_spaced(rows, blanks)
+    if not is_double_spaced:
+        habits.add_blank_rows(found, blanks)
     if not sure:
-        _keep_one_map(file, found, lines, skips_blanks=_is_double_spaced(rows, blanks))
+        _keep_one_map(file, found, lines, skips_blanks=is_double_spaced)
     habits.add_blank_edges(found, blanks, lines)
     found.cells = [habits.spacing.cells(file, row) for row in found.rows]
     _take_heading(file, found, sure)
@@ -230,14 +231,21 @@ class _Habits:
         in_place = fits or line.number in self.inside
         return (fits and 4 * usual >= 3 * len(tiles)) or (between_walls and in_place)
 
-    def blank_rows(self, rows: list[Drawn], blanks: dict[int, Drawn]) -> list[Drawn]:
-        """Where the floor is blank and no wall closes the side, a blank line is a row of floor."""
+    def add_blank_rows(self, found: MapLines, blanks: dict[int, Drawn]) -> None:
+        """Where the floor is blank, so may a whole row be. Through a side wall, that is a doubt."""
+        rows = found.rows
         left_edge = {self.spacing.cells(self.file, row)[0] for row in rows[:SAMPLE]}
         is_walled = len(left_edge) == 1 and left_edge <= set(WALLS) | set(digits)
-        if not self.blank_floor or is_walled or _is_double_spaced(rows, blanks):
-            return []
         between = [blanks[n] for n in range(rows[0].number, rows[-1].number) if n in blanks]
-        return [line for line in between if (self.spacing.separator or "") in line.text]
+        for line in [each for each in between if (self.spacing.separator or "") in each.text]:
+            if self.blank_floor and (self.sure or not is_walled):
+                rows.append(line)
+            elif len(self.spacing.cells(self.file, line)) == self.width:
+                rows.append(line)
+                if not self.sure:
+                    complaint = "this blank line may be a row, or come before a second map."
+                    found.doubts.append(LineError(self.file, complaint, line.number))
+        rows.sort()
 
     def add_blank_edges(
         self, found: MapLines, blanks: dict[int, Drawn], lines: Sequence[Line]
