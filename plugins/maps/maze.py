@@ -183,7 +183,8 @@ class Drawing:
             wanted = ENDS if number is None and symbol not in "*$!" else ENDS[::-1]
             if missing := [role for role in wanted if not self.has(role)]:
                 return missing[0]
-        return next((role for role in ("floor", "wall") if not self.has(role)), "trap")
+        hazard = "exit" if (number or 0) < 0 else "trap"  # An exit pays the number that it is.
+        return next((role for role in ("floor", "wall") if not self.has(role)), hazard)
 
     def _amount(self, symbol: str) -> float | None:
         """What the symbol pays of its own: as the legend says, or else the number that it is."""
@@ -199,7 +200,8 @@ class Drawing:
         """This reading, in the form that the user can correct."""
         margins = self.sheet.margins
         settings = [*margins.bare, *(stated for _, stated in margins.statements)]
-        kinds: dict[int, Any] = dict.fromkeys(margins.legend_lines, "setting")
+        tiles = self.sheet.counts.keys()
+        kinds: dict[int, Any] = {n: "setting" for n, s in margins.legend_lines.items() if s & tiles}
         kinds |= {stated.line: "setting" for stated in settings}
         kinds |= {line: "doubt" for doubt in self.line_doubts for line in doubt.lines}
         kinds |= dict.fromkeys(self.sheet.drawing, "row")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -84,7 +84,7 @@ class Margins:
     statements: list[tuple[str, Stated]] = field(default_factory=list)  # each with its key in KEYS
     bare: list[Stated] = field(default_factory=list)  # the lines that hold nothing but numbers
     legend: dict[str, str] = field(default_factory=dict)  # roles by symbol
-    legend_lines: list[int] = field(default_factory=list)
+    legend_lines: dict[int, Set[str]] = field(default_factory=dict)  # the symbols that each names
     skipped: list[int] = field(default_factory=list)  # the lines of prose and comments
     hints: dict[str, str] = field(default_factory=dict)  # a legend in comments, which is not obeyed
     doubts: list[LineError] = field(default_factory=list)
@@ -192,7 +192,7 @@ def _obey(margins: Margins, line: tui_dp.Line) -> bool:
         raise LineError(margins.file, f"this line is too long for a note. {IF_A_NOTE}", line.number)
     legend, text = take_legend(text)
     margins.legend.update(legend)
-    margins.legend_lines.extend([line.number] if legend else [])
+    margins.legend_lines[line.number] = legend.keys()
     text = _without_notes(text)
     if BARE_NUMBERS.fullmatch(text):
         margins.bare.append(Stated(line.number, _numbers(margins.file, line, text)))

@@ -99,7 +99,8 @@ def _paying_tile(reward: float, world: World, ends: bool) -> tui_dp.Tile:
     if world.costs:
         return tui_dp.Tile(f"costs {reward:g}", f"{reward:g}" if reward in range(10) else "$")
     if not ends:
-        return tui_dp.Tile(f"{reward:+g}", "+" if reward > world.step_reward else "-")
+        name = f"{reward:+g}" if reward else "0"
+        return tui_dp.Tile(name, name[0])
     if reward >= 0:
         return tui_dp.Tile(f"{reward:+g}", "+", "goal")
     return tui_dp.Tile(f"{reward:+g}", "-", "trap")

@@ -87,6 +87,16 @@ def test_the_legend_of_a_file_has_its_lines_and_symbols(tmp_path):
     assert legend.settings() == {"lines": "2-4", "legend": ".=floor #=wall G=goal S=start"}
 
 
+def test_a_line_that_explains_no_tile_is_a_note(tmp_path):
+    legend = legend_of(tmp_path, "S#G\n...\nS = start\nButton 1: left")
+    assert [line.kind for line in legend.lines[2:]] == ["setting", "note"]
+
+
+def test_a_paying_floor_is_marked_with_the_sign_of_its_pay(opened):
+    tiles = opened("SabcG", legend="a=floor:-0.1 b=floor:0 c=floor:2").grid.legend
+    assert [tile.glyph for tile in tiles[-3:]] == ["-", "0", "+"]
+
+
 @pytest.mark.parametrize("setting", ["noise", "discount", "success_rate", "misspelt"])
 def test_no_other_setting_hides_the_legend(tmp_path, setting):
     assert len(legend_of(tmp_path, "SF\nHG", **{setting: "0.5"}).symbols) == 4
@@ -165,6 +175,7 @@ def test_a_question_names_its_cause(opened, text, words):
         ("0 0 0 0 0\n0 0 0 0 0\n0 1 1 1 0", "1=cliff"),
         ("S..\nX..\nX..\nX..\nG..", "X=cliff"),
         ("%%%%%\n%PG.%\n%%%%%", "G=trap"),
+        ("b b -1 -1\nS # -1 -1\nb b b b\nb b b b", "-1=exit:-1 b=floor"),
         # Numbers that may be codes.
         ("0 0 0 0\n0 0 4 0\n2 4 0 3", "4=wall"),
         ("0 0 0 9\n0 1 1 0\n0 0 0 0", "9=goal"),
