@@ -50,9 +50,12 @@ class MapEditor:
             "is_slippery": bool(world.slip > 0),
             "success_rate": 1 - world.slip,
         }
-        for name in ("goal", "hole", "trap"):
-            paid = {ground.reward for ground in world.legend if ground.name == name}
-            if len(paid) == 1 and world.rewards is None and (reward := paid.pop()) is not None:
+        for name in ("goal", "hole", "trap", "cliff"):
+            kinds = [kind for kind, ground in enumerate(world.legend) if ground.name == name]
+            paid = {world.legend[kind].reward for kind in kinds}
+            own = world.own_rewards()[np.isin(world.tiles, kinds)]
+            is_overruled = own.size and not np.isnan(own).any()
+            if len(paid) == 1 and not is_overruled and (reward := paid.pop()) is not None:
                 rules[f"{name}_{amount}"] = reward
         return rules
 

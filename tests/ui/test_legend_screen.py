@@ -1,14 +1,18 @@
 import asyncio
+import re
 import shlex
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
+from textual.events import Key
 from user import using
 
 import tui_dp
 from tui_dp.ui.legend_screen import LegendScreen
 from tui_dp.ui.picker import Picker
+from tui_dp.views.canvas import Canvas
 
 SMALL = (80, 24)
 DETOUR = "SWG\n...\n"  # 2 steps through W, and 4 around it
@@ -174,6 +178,7 @@ async def test_a_file_that_is_mended_elsewhere_is_read_again():
         assert "start value -100.000" in await give(user, "W", "t")
         Path("m.txt").write_text(DETOUR)
         await asyncio.wait_for(user.until("start value -4.000"), 30)
+        await user.settle()  # The command is hidden during the reading, until the next layout.
         assert "W=trap" in user.screen
 
 
@@ -207,6 +212,50 @@ async def test_a_grid_is_read_in_another_format():
         names = [str(option.prompt).split()[0] for option in options.options]
         options.highlighted = names.index("costs")
         assert "start value 3.000" in await user.press("enter") and repeated(user) == 3
+        await give(user, "1", "w tab down space equals_sign")
+        assert "1=wall" not in await user.type("format=rewards") and "2 note" in user.screen
+        assert "1=wall" in await user.press("space") and "format=rewards" in user.screen
+
+
+async def test_the_floor_pays_for_every_step_and_the_table_says_what_the_model_does():
+    Path("m.txt").write_text("S 0 0 5\n0 0 0 -3\n")
+    async with using("m.txt", SMALL, gamma=1) as user:
+        assert "add --set format=berkeley" in " ".join((await user.press("f")).split())
+        await give(user, "0", "p")
+        # Two steps and the exit. Staying put costs as much as a step.
+        assert "start value 1.000" in await user.type("-2")
+        assert re.search(r"S +1 +start +\(-2\)", user.screen)
+        assert re.search(r"-3 +1 +trap +\(-3\)", await give(user, "-3", "t"))
+
+
+async def test_a_trap_shows_its_usual_pay_beside_a_symbol_that_has_its_own():
+    Path("m.txt").write_text("STG\n...\n")
+    async with using("m.txt", SMALL, {"legend": "G=goal:5"}) as user:
+        assert re.search(r"T +1 +trap +\(-100\)", await user.press("f"))
+
+
+async def test_what_is_typed_ahead_reaches_the_dialog():
+    Path("m.txt").write_text(DETOUR)
+    async with using("m.txt", SMALL) as user:
+        for key, character in [("equals_sign", "="), *zip("start", "start", strict=True)]:
+            user.app.post_message(Key(key, character))
+        await user.settle()
+        assert user.app.screen.query_one("Input").value == "start"
+
+
+async def test_slow_work_is_shown_in_place_of_the_old_map(monkeypatch):
+    monkeypatch.setattr("tui_dp.ui.legend_screen.STALE_SECONDS", 0.01)
+    Path("m.txt").write_text(DETOUR)
+    async with using("m.txt", SMALL) as user:
+        screen, may_go_on = user.app.screen, threading.Event()
+        solved = screen._solved
+        screen._solved = lambda file: may_go_on.wait(30) and solved(file)
+        await user.pilot.press("f")
+        while screen.preview.painter is not Canvas:
+            await asyncio.sleep(0.01)
+        assert "solving …" in user.screen and "start value" not in user.screen
+        may_go_on.set()
+        await user.until("start value -2.000")
 
 
 async def test_a_file_of_coordinates_shows_a_yaml_map_to_start_from():

@@ -47,6 +47,9 @@ class Ask(Dialog[str]):
     def __init__(self, heading: str, advice: str, value: str = "") -> None:
         super().__init__(heading, Static(text(advice)), Input(printable(value), compact=True))
 
+    def on_mount(self) -> None:
+        self.set_focus(self.query_one(Input))  # AUTO_FOCUS would miss the first keys.
+
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.action_answer(event.value.strip() or None)
 

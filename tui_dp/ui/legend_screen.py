@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -18,7 +18,7 @@ from ..base.errors import AmbiguousError, InputError, Reading
 from ..base.text import number, parse_number, printable
 from ..host import files
 from ..host.legend import ROLES, FileLine, Legend, Symbol
-from ..host.registry import Registry
+from ..host.registry import SYNONYMS, Registry
 from ..host.settings import docstring
 from ..model.environment import Environment
 from ..scene.scene import Scene
@@ -37,10 +37,13 @@ from .undecided import Undecided, is_read
 from .widgets import CanvasWidget, hints
 
 Item = TypeVar("Item")
+# Such a key acts before the next is sent anywhere, so what is typed ahead reaches its dialog.
+at_once = partial(Binding, priority=True)
 
 MOST_ROWS = 400  # A longer table would be slow to fill, so it holds those around the cursor.
 MOST_COLUMNS = 120  # of a line
 COMMAND_ROWS = 4
+STALE_SECONDS = 0.3  # The old map stays so long after a change, or each key would make it blink.
 MEANINGS = {
     "wall": "no move enters it",
     "floor": "the episode goes on",
@@ -53,12 +56,25 @@ MEANINGS = {
 SYMBOL_HINTS = [*((role[0], role) for role in ROLES), ("p", "pays"), ("tab", "lines")]
 LINE_HINTS = [("space", "map or note"), ("[", "map begins"), ("]", "map ends"), ("tab", "symbols")]
 ADVICE = "Say what each symbol and line is. When the map is right, press enter."
+STEP_PAYS = "What a step pays: on this floor, into a wall, or onto a tile with no pay of its own."
 NO_ROWS = "No line is part of the map yet."
 CHOOSE_ROWS = "If the file draws a map, press [ on its first line, and ] on its last."
 
 
+class Solved(NamedTuple):
+    """A solved reading, and its symbols with what the reader has made each pay."""
+
+    scene: Scene
+    symbols: Sequence[Symbol]
+
+
 class Rows(DataTable[Text], Generic[Item]):
     """A row for each item. Rows in doubt stand out."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        at_once("up", "cursor_up"),
+        at_once("down", "cursor_down"),
+    ]
 
     def __init__(self, title: str, *columns: str) -> None:
         super().__init__(cursor_type="row", cursor_foreground_priority="renderable")
@@ -106,9 +122,9 @@ class Lines(Rows[FileLine]):
     """The file's lines."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "screen.switch_line"),
-        Binding("left_square_bracket", "screen.begin_map"),
-        Binding("right_square_bracket", "screen.end_map"),
+        at_once("space", "screen.switch_line"),
+        at_once("left_square_bracket", "screen.begin_map"),
+        at_once("right_square_bracket", "screen.end_map"),
     ]
 
 
@@ -116,10 +132,10 @@ class Symbols(Rows[Symbol]):
     """The grid's symbols. Each role has its initial for a key."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(role[0], f"screen.role({role!r})") for role in ROLES),
-        Binding("right,space", "screen.next_role(1)"),
-        Binding("left", "screen.next_role(-1)"),
-        Binding("p", "screen.pays"),
+        *(at_once(role[0], f"screen.role({role!r})") for role in ROLES),
+        at_once("right,space", "screen.next_role(1)"),
+        at_once("left", "screen.next_role(-1)"),
+        at_once("p", "screen.pays"),
     ]
 
 
@@ -129,9 +145,10 @@ class LegendScreen(Screen[Opened | None]):
     CSS_PATH = "legend.tcss"
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", priority=True),
+        at_once("enter", "open"),
+        at_once("tab", "app.focus_next"),
         Binding("r", "readings"),
-        Binding("equals_sign", "setting"),
+        at_once("equals_sign", "setting"),
         Binding("ctrl+s", "save"),
         Binding("y", "copy"),
         Binding("escape", "dismiss(None)"),
@@ -150,10 +167,13 @@ class LegendScreen(Screen[Opened | None]):
         self.readings, self.first_guess = list(file.readings), file.legend
         self.stamp: object = files.stamp(files.expanded(file.name))
         self.rules: Mapping[str, Any] = {}  # what the last model paid where no symbol says
+        self.numbers_paid: dict[str, float | None] = {}  # by symbols that are amounts
         self.rewarded: set[str] = set()  # the symbols whose reward the user has typed
         self.jobs, self.file_jobs = Jobs(self, self._warn), Jobs(self, self._warn)
         self.questions = Questions(self.app, lambda: None, self._perform, lambda _: None)
         self.question, self.command = Static(id="question"), Static(id="command")
+        self.reading = Static(id="reading")  # in full, as the board's screen has one line for it
+        self.reading.display = not file.error
         self.lines = Lines(Path(file.name).name, "", "", "")
         self.symbols = Symbols("symbols", "", "symbol", "cells", "is a", "pays")
         self.preview, self.problem, self.about = Preview(), Static(id="problem"), Static(id="about")
@@ -164,7 +184,7 @@ class LegendScreen(Screen[Opened | None]):
         with Horizontal():
             yield Vertical(self.lines, self.symbols, id="tables")
             yield Vertical(self.preview, self.problem, self.about)
-        yield from (self.command, self.row_keys, self.keys)
+        yield from (self.reading, self.command, self.row_keys, self.keys)
 
     def on_mount(self) -> None:
         self._change(self.file)
@@ -207,7 +227,7 @@ class LegendScreen(Screen[Opened | None]):
         def looked(stamp: object) -> None:
             if stamp not in (None, self.stamp):
                 self.stamp = stamp
-                self._change(replace(self.file, legend=None, stale=True))
+                self._change(self.file.with_new_lines())
 
         if not self.file_jobs.busy:
             self.file_jobs.submit(partial(files.stamp, files.expanded(self.file.name)), looked)
@@ -216,23 +236,29 @@ class LegendScreen(Screen[Opened | None]):
         """Drop all earlier work. What comes of this is dropped too, if the reading has changed."""
         file = self.file
 
-        def if_current(action: Callable[[Any], object], result: object) -> None:
+        def if_current(action: Callable[[Any], object], result: Any) -> None:
             if file is self.file:
                 action(result)
 
         self.jobs.cancel()
         self.preview.show(Canvas if self.problem.display else self.preview.painter, f"{doing} …")
         self.problem.display, self.preview.display = False, True
-        self.about.update("")
+        self.about.update(Content.assemble((f"{doing} …", "bold $accent")))
         self.jobs.submit(work, partial(if_current, then), partial(if_current, self._failed))
+        self.set_timer(STALE_SECONDS, partial(if_current, self._hide_old_map, doing))
+
+    def _hide_old_map(self, doing: str) -> None:
+        if self.jobs.busy:
+            self.preview.show(Canvas, f"{doing} …")
 
     def _loaded(self, file: Undecided) -> Environment:
         return self.registry.load(file.name, file.guessed(self.registry).settings)
 
-    def _solved(self, file: Undecided) -> Scene:
+    def _solved(self, file: Undecided) -> Solved:
         session = Session(self._loaded(file), file.gamma, Method.of("auto"))
         session.finish()
-        return session.timeline().scene
+        read = self.registry.legend_of(file.name, file.settings) if file.legend else None
+        return Solved(session.timeline().scene, read.symbols if read else ())
 
     def _failed(self, error: Exception) -> None:
         if not isinstance(error, AmbiguousError):
@@ -281,18 +307,16 @@ class LegendScreen(Screen[Opened | None]):
         self.set_focus(self.symbols if has_symbols else self.lines)
 
     def _symbol_cells(self, symbol: Symbol) -> list[str]:
-        own_rule = {"goal": ["goal"], "trap": ["trap", "hole"], "cliff": ["trap"]}
-        names = [f"{name}_reward" for name in (*own_rule.get(symbol.role, ()), "step")]
-        usual = next((self.rules[name] for name in names if self.rules.get(name) is not None), None)
-        has_format = self.file.legend and self.file.legend.format
-        if symbol.role == "wall":
-            pays = ""
-        elif symbol.reward is not None:
-            pays = f"{symbol.reward:g}"
-        elif usual is None or (has_format and _number_in(symbol) is not None):
-            pays = ""  # A format may have its own use for a number.
-        else:
-            pays = f"({usual:g})"
+        rules = (symbol.role, symbol.role.replace("trap", "hole"), "step")
+        paid = (self.numbers_paid.get(symbol.text), *(self.rules.get(f"{r}_reward") for r in rules))
+        usual = next((f"({amount:g})" for amount in paid if amount is not None), "")
+        pays = (
+            ""
+            if symbol.role == "wall"
+            else usual
+            if symbol.reward is None
+            else f"{symbol.reward:g}"
+        )
         return ["?" * symbol.in_doubt, symbol.name, f"{symbol.cells:5,}", symbol.role, pays]
 
     def _show_command(self) -> None:
@@ -328,8 +352,12 @@ class LegendScreen(Screen[Opened | None]):
         self.problem.display, self.preview.display = True, False
         self.about.update("")
 
-    def _show_solved(self, scene: Scene) -> None:
-        env, stop = scene.env, scene.step.stop
+    def _show_solved(self, solved: Solved) -> None:
+        scene, env, stop = solved.scene, solved.scene.env, solved.scene.step.stop
+        self.rules = fallbacks(env)
+        self.numbers_paid = {symbol.text: symbol.reward for symbol in solved.symbols}
+        self.symbols.show(self.symbols.items, self._symbol_cells)
+        self.reading.update(text(" · ".join(env.notes)))
         if stop and stop.failed:
             self._show_problem(stop.reason)
             return
@@ -341,8 +369,6 @@ class LegendScreen(Screen[Opened | None]):
         self.about.update(
             Content.assemble((start, "bold"), *((f" · {w}", "$error") for w in warnings), hint)
         )
-        self.rules = fallbacks(env)
-        self.symbols.show(self.symbols.items, self._symbol_cells)
 
     # Actions.
 
@@ -358,21 +384,36 @@ class LegendScreen(Screen[Opened | None]):
         if symbol := self.symbols.chosen:
             self.action_role(ROLES[(ROLES.index(symbol.role) + by) % len(ROLES)])
 
-    def action_pays(self) -> None:
+    async def action_pays(self) -> None:
         if not (symbol := self.symbols.chosen):
             return
         if symbol.role == "wall":
             self._warn(InputError("A wall pays nothing. Give the symbol another role first."))
             return
 
+        # Were a step to keep its old pay, bumping into a wall could beat crossing the floor.
+        floor = next((each for each in self.symbols.items if each.role == "floor"), None)
+        is_step = symbol is floor and symbol.reward is None and "step_cost" not in self.rules
+        is_step &= self.numbers_paid.get(symbol.text) is None
+
         def answered(answer: str) -> None:
             reward = None if answer.lower() == "usual" else any_number(answer)
-            self.rewarded.add(symbol.text)
-            self._change(self.file.with_symbol(replace(symbol, reward=reward)))
+            if is_step:
+                synonyms = dict.fromkeys(w for w in SYNONYMS if SYNONYMS[w] == "step_reward")
+                step = {**synonyms, "step_reward": None if reward is None else answer}
+                self._change(self.file.with_symbol(symbol).with_settings(step))
+            else:
+                self.rewarded.add(symbol.text)
+                self._change(self.file.with_symbol(replace(symbol, reward=reward)))
 
-        advice = "The number that is paid on entering it, in place of a step's. Or type: usual"
+        paid = (
+            STEP_PAYS
+            if is_step
+            else "The number that is paid on entering it, in place of a step's."
+        )
+        advice = f"{paid} Or type: usual"
         value = "" if symbol.reward is None else repr(symbol.reward).removesuffix(".0")
-        self.questions.text(f"what {symbol.name} pays", advice, value=value, then=answered)
+        await self.questions.text(f"what {symbol.name} pays", advice, value=value, then=answered)
 
     def action_switch_line(self) -> None:
         if line := self.lines.chosen:
@@ -411,17 +452,18 @@ class LegendScreen(Screen[Opened | None]):
         choices = [(_label(each), each.words) for each in readings]
         unset = dict.fromkeys(key for each in readings for key in each.settings)
         answers = [{**unset, **each.settings} for each in readings]
+        results = [self.file.with_settings(answer) for answer in answers]
         if self.file.legend:
-            choices.append(("guess", "As it was first read."))
-            answers.append(unset)
+            choices.append(("guess", "As it was first read, without your changes to the legend."))
+            results.append(replace(self.file.with_settings(unset).with_new_lines(), said={}))
         self.questions.choose(
             "which is meant?",
             choices,
             advice=self.file.question if self.readings else "",
-            then=lambda index: self._change(self.file.with_settings(answers[index])),
+            then=lambda index: self._change(results[index]),
         )
 
-    def action_setting(self) -> None:
+    async def action_setting(self) -> None:
         def answered(answer: str) -> None:
             name, is_pair, value = map(str.strip, answer.partition("="))
             if not is_pair:
@@ -432,7 +474,7 @@ class LegendScreen(Screen[Opened | None]):
                 self._change(self.file.with_settings({name: value or None}))
 
         advice = "Such as goal=3,4 or slip=0.2 or gamma=0.9. With no value, it is unset."
-        self.questions.text("a setting", advice, then=answered)
+        await self.questions.text("a setting", advice, then=answered)
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(self.file.command)

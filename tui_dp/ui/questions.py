@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from textual.app import App
+from textual.widget import AwaitMount
 
 from ..base.errors import InputError
 from ..host.settings import parse_number
@@ -40,21 +41,21 @@ class Questions:
         self._app, self._pause, self._perform = app, pause, perform
         self._make_room = make_room
 
-    def _open(self, dialog: Dialog[Answer], then: Callable[[Answer], object]) -> None:
+    def _open(self, dialog: Dialog[Answer], then: Callable[[Answer], object]) -> AwaitMount:
         def answered(answer: Answer | None) -> None:
             if answer is not None:
                 self._perform(partial(then, answer))
 
         self._pause()
-        self._app.push_screen(dialog, answered)
+        return self._app.push_screen(dialog, answered)
 
     def text(
         self, heading: str, advice: str, *, then: Callable[[str], object], value: str = ""
-    ) -> None:
-        """Ask for a line of text, offering `value`."""
+    ) -> AwaitMount:
+        """Ask for a line of text, offering `value`. Await it to hold keys until it takes them."""
         from .dialogs import Ask
 
-        self._open(Ask(heading, advice, value), then)
+        return self._open(Ask(heading, advice, value), then)
 
     def choose(
         self,

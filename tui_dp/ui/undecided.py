@@ -39,6 +39,7 @@ class Undecided:
     error: InputError | None = None  # why it did not open
     legend: Legend | None = None  # None if it holds no grid
     said: Mapping[str, Symbol] = field(default_factory=dict)  # by the owner, so it outlasts a guess
+    lines_chosen: bool = False  # by the owner, so they outlast a change of format
     stale: bool = True  # whether the legend has yet to be guessed for these lines and settings
 
     @classmethod
@@ -108,14 +109,19 @@ class Undecided:
             return replace(line, kind="row") if line.number in read and not is_read(line) else line
 
         legend = replace(self.legend, lines=tuple(map(marked, self.legend.lines)))
-        return replace(self, legend=legend, stale=True)
+        return replace(self, legend=legend, lines_chosen=True, stale=True)
 
     def with_settings(self, settings: Mapping[str, Any]) -> Undecided:
         """With further settings, where None unsets one."""
         given = {k: v for k, v in {**self.given, **settings}.items() if v is not None}
-        if settings.keys() & {"format", "lines", "legend"}:  # The guess starts afresh.
-            return Undecided(self.name, given, self.gamma, self.error)
-        return replace(self, given=given, stale=True)
+        changed = replace(self, given=given, said={} if "legend" in settings else self.said)
+        if "lines" in settings or ("format" in settings and not self.lines_chosen):
+            return changed.with_new_lines()
+        return replace(changed, stale=True)
+
+    def with_new_lines(self) -> Undecided:
+        """With the lines to be guessed afresh. What was said of the symbols stays."""
+        return replace(self, legend=None, lines_chosen=False, stale=True)
 
     def guessed(self, registry: Registry) -> Undecided:
         """With a legend that is up to date. It reads the file, so it may be slow."""
