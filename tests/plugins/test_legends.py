@@ -10,6 +10,7 @@ from writers import WRITERS
 import tui_dp
 from tui_dp import InputError
 from tui_dp.host.registry import Registry
+from tui_dp.scene.scene import Scene
 
 
 def start_value(env):
@@ -90,6 +91,15 @@ def test_the_legend_of_a_file_has_its_lines_and_symbols(tmp_path):
 def test_a_line_that_explains_no_tile_is_a_note(tmp_path):
     legend = legend_of(tmp_path, "S#G\n...\nS = start\nButton 1: left")
     assert [line.kind for line in legend.lines[2:]] == ["setting", "note"]
+
+
+def test_rewards_that_cancel_are_shown_as_zero_but_a_tiny_value_is_not(opened):
+    def shown(**settings):
+        solution = tui_dp.solve(opened("S" + "." * 10 + "G", goal_reward=1, **settings))
+        return Scene.of(solution).user_values[0]
+
+    assert shown(step_reward=-0.1) == 0
+    assert shown(step_reward=0, discount=0.15) == pytest.approx(0.15**10, abs=1e-12)
 
 
 def test_a_paying_floor_is_marked_with_the_sign_of_its_pay(opened):

@@ -308,13 +308,20 @@ class Scene:
             known = self.departures
             return np.full(len(values), np.nan) if known is None else known[states]
         if quantity not in ("change", "true error"):
-            return self.env.mdp.for_user(values)
+            return self.env.mdp.for_user(self._without_rounding(values, states))
         other = self.previous if quantity == "change" else self.truth
         if other is None:
             return np.full(len(values), np.nan)
         with np.errstate(invalid="ignore"):
             gap = np.where(values == other[states], 0.0, values - other[states])
         return self.env.mdp.for_user(gap) if quantity == "change" else np.abs(gap)
+
+    def _without_rounding(self, values: Floats, states: Indices | slice) -> Floats:
+        """Where a state's rewards cancel what follows, the sum may miss 0 in its last digit."""
+        is_tiny = (values != 0) & (np.abs(values) < LEFT_OVER)
+        if not is_tiny.any():
+            return values
+        return np.where(is_tiny & (np.abs(values) < _rounding(self.env.mdp)[states]), 0.0, values)
 
     def old_and_new(self, state: int) -> tuple[float, float]:
         """The state's value before and after the last step, in the user's terms."""
@@ -443,6 +450,12 @@ class Scene:
         elif step.stop:
             parts.append("converged" if step.converged else "stopped")
         return " · ".join(parts) or "not solved yet"
+
+
+@lru_cache(1)
+def _rounding(mdp: MDP) -> Floats:
+    """For each state, the most that rounding leaves of a sum of rewards like its own."""
+    return 1e-13 * mdp.greatest_by_state(np.abs(mdp.table.reward), if_none=0.0)
 
 
 @lru_cache(maxsize=2)  # They are the same at every step of a run.
