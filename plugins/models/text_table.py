@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -288,6 +289,7 @@ def columns_named(headings: Sequence[str]) -> list[str | None]:
     return [first if w in ("s1", "state1") else c for w, c in zip(words, columns, strict=True)]
 
 
+@lru_cache(1024)  # Every cell of a map's first lines is tried as a heading.
 def _plain(heading: str) -> str:
     """`Next state (s')`, `id_state_to` and `P(s'|s,a)` become nextstate, stateto and p."""
     word = re.sub(r"[’′]", "'", re.sub(r"(?<=.)\(.*", "", heading.lower()))

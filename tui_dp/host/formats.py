@@ -1,7 +1,8 @@
 """Which format a file is in. Where that is in doubt, the user is asked."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 from ..base.errors import InputError, Reading, unknown
 from .files import File
@@ -14,7 +15,8 @@ GRID_SETTINGS = {"lines", "legend"}
 GENERAL_FORMATS = "A YAML map can hold any grid, and a table of transitions any model."
 
 
-class Format(NamedTuple):
+@dataclass(frozen=True)
+class Format:
     """What a plugin passes to `register` in `register_formats`."""
 
     read: Factory
@@ -23,6 +25,11 @@ class Format(NamedTuple):
     priority: int = 0
     hidden: bool = False  # from the choices for `format`, as its reader only refuses
     legend: LegendReader | None = None
+
+    @cached_property
+    def signature(self) -> Signature:
+        """The reader's settings, which follow the file."""
+        return Signature.of(partial(self.read, None))
 
 
 def format_of(file: File, formats: Mapping[str, Format], notes: list[str]) -> Format:
@@ -64,7 +71,7 @@ def offered(formats: Mapping[str, Format]) -> tuple[str, ...]:
 
 
 def _takes(format: Format, settings: set[str]) -> bool:
-    signature = Signature.of(format.read)
+    signature = format.signature
     return not format.hidden and (signature.open_ended or settings <= signature.settings.keys())
 
 

@@ -42,11 +42,16 @@ class Source:
     notes: list[str] = field(default_factory=list)
     folder: Path | None = None  # of the code that the user named, which may import its neighbours
     plugin: Plugin | None = None  # that lists it, if it came from `Registry.sources`
+    format: Format | None = None  # whose reader the function is
+
+    @cached_property
+    def _own_signature(self) -> Signature:
+        with guarded(self.name, self.notes):
+            return self.format.signature if self.format else Signature.of(self.function)
 
     @cached_property
     def signature(self) -> Signature:
-        with guarded(self.name, self.notes):
-            signature = Signature.of(self.function)
+        signature = self._own_signature
         if not self.formats:
             return signature
         help = f"One of {', '.join(self.formats)}."
@@ -98,7 +103,7 @@ class Source:
         """
         arguments.pop("format", None)
         discount = None
-        for word in self._synonyms(Signature.of(self.function).settings):
+        for word in self._synonyms(self._own_signature.settings):
             if (value := arguments.pop(word, None)) is None:
                 del form[word]
             elif word == DISCOUNT.name:
@@ -315,10 +320,11 @@ class Registry:
         file, notes = replace(file, settings=settings), list[str]()
         formats = self._formats()
         try:
-            reader = partial(format_of(file, formats, notes).read, file)
+            format = format_of(file, formats, notes)
+            reader = partial(format.read, file)
         except AmbiguousError as doubt:
-            reader = partial(_undecided, doubt)
-        return Source(self, key, file.name, reader, file, offered(formats), notes)
+            format, reader = None, partial(_undecided, doubt)
+        return Source(self, key, file.name, reader, file, offered(formats), notes, format=format)
 
 
 def _undecided(doubt: AmbiguousError, /, **settings: Any) -> None:
