@@ -90,6 +90,7 @@ def opened(tmp_path):
 
     def load(contents, name="map.txt", **settings):
         path = tmp_path / name
+        path.unlink(missing_ok=True)  # Some file systems wait for the disk when a file is emptied.
         path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
         return tui_dp.load(path, **settings)
 

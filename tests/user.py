@@ -13,6 +13,12 @@ def working():
     return any(thread.name == "tui-dp" for thread in threading.enumerate())
 
 
+async def turns(*_):
+    """Let messages pass from widget to widget. A pause may hold too few turns on a busy machine."""
+    for _ in range(50):
+        await asyncio.sleep(0)
+
+
 class User:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
@@ -22,6 +28,8 @@ class User:
         calm = 0
         while calm < 2:
             calm = 0 if working() else calm + 1
+            await turns()
+            calm = 0 if working() else calm  # A result may have started further work.
             await self.pilot.pause(0.002)
 
     async def press(self, keys):

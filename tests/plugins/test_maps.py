@@ -83,15 +83,16 @@ DRESSINGS = [
 def test_random_tile_mazes_in_every_form(opened, seed):
     dice = random.Random(seed)
     rows, walled, value = random_maze(dice)
+    solved = {}  # The forms give few different models, and each is solved once.
     for form in OPEN_FORMS + WALLED_FORMS * walled:
         size = dice.choice([f"{len(rows)} {len(rows[0])}", f"{len(rows[0])}x{len(rows)}"])
         for dress in [*dice.sample(DRESSINGS, 3), lambda text: f"{size}\n{text}"]:  # noqa: B023
             contents = dress(form(rows))
             env = opened(contents, dice.choice(["map.txt", "map.csv", "map"]))
-            assert (tui_dp.solve(env).start_value, env.grid.shape) == (
-                value,
-                (len(rows), len(rows[0])),
-            ), contents
+            model = (env.gamma, *(each.tobytes() for each in (*env.mdp.table, env.start_chances)))
+            if model not in solved:
+                solved[model] = tui_dp.solve(env).start_value
+            assert (solved[model], env.grid.shape) == (value, (len(rows), len(rows[0]))), contents
 
 
 @pytest.mark.parametrize("seed", range(25))

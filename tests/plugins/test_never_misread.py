@@ -58,10 +58,11 @@ def test_a_changed_file_gives_the_same_model_or_a_refusal(opened, format):
         written = WRITERS[format](dice)
         clean = opened(text := "\n".join(written.lines) + "\n")
         assert tui_dp.solve(clean).start_value == pytest.approx(written.value, abs=1e-6), text
+        model = model_of(clean)
         for kind, lines in changes(dice, written):
             text = "\n".join(lines) + "\n"
             try:
-                assert model_of(opened(text)) == model_of(clean), text
+                assert model_of(opened(text)) == model, text
             except InputError as error:
                 assert "failed:" not in str(error), text
                 # Only a format with a syntax of its own may object to a comment or a title.

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from textual.events import Key
-from user import using
+from user import turns, using
 
 import tui_dp
 from tui_dp.ui.legend_screen import LegendScreen
@@ -16,6 +16,12 @@ from tui_dp.views.canvas import Canvas
 
 SMALL = (80, 24)
 DETOUR = "SWG\n...\n"  # 2 steps through W, and 4 around it
+
+
+@pytest.fixture(autouse=True)
+def quick_keys(monkeypatch):
+    """After a key, Textual's pilot sleeps until the CPU rests. Turns of the loop are enough."""
+    monkeypatch.setattr("textual.app.wait_for_idle", turns)
 
 
 async def give(user, symbol, keys):
