@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -99,10 +100,16 @@ class Rows(DataTable[Text], Generic[Item]):
         first = max(0, min(place - MOST_ROWS // 2, len(self.items) - MOST_ROWS))
         scrolled, self.first = self.scroll_y + self.first - first, first
         doubtful = "bold" if self.app.no_color else f"bold {self.app.current_theme.accent}"
-        self.clear(columns=True).add_columns(*self.headings)
-        for row in map(self.cells, self.items[first : first + MOST_ROWS]):
+        rows = [
+            [*map(printable, self.cells(item))] for item in self.items[first : first + MOST_ROWS]
+        ]
+        self.clear(columns=True)
+        # Textual measures columns when it is idle, and keeps what it has drawn before that.
+        for column in zip(self.headings, *rows, strict=True):
+            self.add_column(column[0], width=max(map(cell_len, column)))
+        for row in rows:
             style = doubtful.replace("ansi_", "") if row[0] == "?" else ""
-            self.add_row(*(Text(printable(cell), style) for cell in row))
+            self.add_row(*(Text(cell, style) for cell in row))
         self.scroll_y = scrolled
         self.move_cursor(row=place - first)
 
