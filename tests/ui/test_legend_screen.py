@@ -226,6 +226,7 @@ async def test_a_grid_is_read_in_another_format():
 async def test_the_floor_pays_for_every_step_and_the_table_says_what_the_model_does():
     Path("m.txt").write_text("S 0 0 5\n0 0 0 -3\n")
     async with using("m.txt", SMALL, gamma=1) as user:
+        assert " … f for the rest" in user.screen
         assert "add --set format=berkeley" in " ".join((await user.press("f")).split())
         await give(user, "0", "p")
         # Two steps and the exit. Staying put costs as much as a step.

@@ -33,6 +33,7 @@ class Status(NamedTuple):
     ink: int = TEXT
     detail: str = ""
     advice: tuple[keys.Hint, ...] = ()  # what is worth pressing next, shown where there is room
+    more: keys.Hint | None = None  # shows all of a detail that is too long
 
 
 class HeaderBar(CanvasWidget):
@@ -91,7 +92,7 @@ def _draw_status(status: Status, keymap: dict[str, str], width: int, height: int
     if rest:
         ends.append(canvas.write(1, 1, " ".join(rest), status.ink))
     else:
-        ends.append(canvas.write(1, 1, status.detail, MUTED))
+        ends.append(canvas.write(1, 1, _detail(status, keymap, width - 2), MUTED))
     if ends[1] == 1:
         canvas.line(1, 1, _advice(status.advice, keymap, width - 2))
     else:  # Both lines have words, so the advice goes after the shorter.
@@ -99,6 +100,16 @@ def _draw_status(status: Status, keymap: dict[str, str], width: int, height: int
         if spans := _advice(status.advice, keymap, width - ends[y] - 4):
             canvas.line(y, ends[y], [(" · ", MUTED), *spans])
     return canvas
+
+
+def _detail(status: Status, keymap: dict[str, str], room: int) -> str:
+    """If a key shows the rest, only the whole clauses that fit."""
+    detail, more = status.detail, status.more
+    if not more or len(detail) <= room:
+        return detail
+    ending = f" … {keys.shown(more.action, keymap)} {more.word}"
+    start = detail[: max(room - len(ending) + 1, 0)]
+    return (start.rpartition(";")[0] or start.rpartition(" ")[0]) + ending
 
 
 def _advice(advice: Sequence[keys.Hint], keymap: dict[str, str], room: int) -> list[Span]:

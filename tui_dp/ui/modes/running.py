@@ -64,9 +64,14 @@ class RunningMode:
             return (Hint("criterion", word="average"), *HINTS[:-1])
         if scene.method.asked:
             return (*HINTS[:3], Hint("view"), Hint("criterion"), *OTHER_HINTS)
-        if scene.env.editor and scene.env.path and scene.env.path.suffix not in YAML_SUFFIXES:
+        if self._has_legend:
             return (*HINTS[:3], Hint("legend"), *HINTS[3:])
         return HINTS
+
+    @property
+    def _has_legend(self) -> bool:
+        env = self.state.env
+        return bool(env.editor and env.path and env.path.suffix not in YAML_SUFFIXES)
 
     def status(self) -> Status:
         if stale := self.driver.status.stale:
@@ -88,7 +93,9 @@ class RunningMode:
             notes.append(timeline.scene.criterion.remark(self.state.env.mdp))
             notes += [self.driver.status.gap, *self.state.env.remarks]
         detail = " · ".join(filter(None, notes))
-        return Status(line, ink=BAD if stop and stop.failed else TEXT, detail=detail, advice=advice)
+        is_reading = self._has_legend and detail == " · ".join(self.state.env.remarks)
+        more = Hint("legend", "for the rest") if is_reading else None
+        return Status(line, BAD if stop and stop.failed else TEXT, detail, advice, more)
 
     def _advice(self) -> tuple[Hint, ...]:
         timeline, options = self.state.timeline, self.state.options
