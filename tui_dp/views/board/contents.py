@@ -226,9 +226,7 @@ def _label_floor(cells: BoardCells, tile: Tile, here: Mask) -> list[tuple[str, s
     if not label.strip():
         return []
     if _is_number(tile.name):
-        words = nouns(cells.spec.env)
-        meaning = f"pays a {words.reward}" if label == tile.name else f"{words.pays} {tile.name}"
-        return [(label[0], meaning)]
+        return [(label[0], f"{nouns(cells.spec.env).pays} {tile.name}")]
     return [] if label == spread(tile.name) else [(tile.glyph, tile.name)]
 
 
