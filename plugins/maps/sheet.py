@@ -256,7 +256,8 @@ def halved(sheet: Sheet) -> Sheet:
         return sheet
     walls = sheet.mask(WALLS)
     enclosed = walls[:, 0].sum() >= rows - 2 and walls[0].mean() >= 0.6
-    doubled_across = np.array_equal(walls[:, ::2], walls[:, 1::2])
+    are_stripes = (walls == walls[:, :1]).all()  # They look the same at any width of tile.
+    doubled_across = np.array_equal(walls[:, ::2], walls[:, 1::2]) and not are_stripes
     if not (enclosed and doubled_across) or np.array_equal(walls[::2], walls[1::2]):
         return sheet
     # Of each pair the rarer counts, since a mark is not printed twice.

@@ -71,10 +71,10 @@ def test_lines_may_begin_with_an_empty_row_but_not_beyond_the_file(opened):
 
 def test_a_blank_row_through_the_walls_is_asked_about_and_kept(opened):
     with pytest.raises(tui_dp.LegendError, match=r"line 3: .*may be a row") as doubt:
-        opened(text := "####\n####\n    \n####\n####\n")
+        opened(text := "######\n######\n      \n######\n######\n")
     assert doubt.value.legend.settings()["lines"] == "1-5"
     for corridor in (text, text.replace(" ", "")):
-        assert start_value(opened(corridor, lines="1-5")) == -3
+        assert start_value(opened(corridor, lines="1-5")) == -5
 
 
 def legend_of(tmp_path, text, **settings):
