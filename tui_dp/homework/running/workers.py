@@ -32,6 +32,9 @@ TICK = 0.1  # seconds
 GRACE = 5.0  # seconds that a process may be silent beyond its time limit
 AHEAD = 32  # messages that are read from a process before they are asked for
 ATTEMPTS = 20  # to end a thread, whose code may catch every exception
+NO_WINDOWS = {"MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy"}
+# NumPy's spare threads spin while they wait, which would count against the time limit.
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 START = f"import sys; sys.path[:] = sys.argv[1:]; import {Job.__module__} as child; child.main()"
 
 
@@ -48,7 +51,7 @@ class Process:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy"},  # no windows
+            env=os.environ | NO_WINDOWS | ONE_THREAD,
             start_new_session=True,  # It has no terminal, and its own children can be found.
         )
         pipes = (self._process.stdin, self._process.stdout)
