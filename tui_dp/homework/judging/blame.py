@@ -128,10 +128,12 @@ def _by_a_mistake(trace: RunTrace, shown: list[Iterate], fits: list[Fit]) -> Dif
     for from_zeros in (True, False):
         steps = list(pairwise([task.zeros, *shown]))[not from_zeros or shown[0].is_blank :]
         for right in failing if steps else ():
-            suspects = []
+            # Most mistakes are ruled out by the step that the right backup fails at.
+            failed = trace.iterates[right.length : right.length + 1]
+            telling, suspects = sorted(steps, key=lambda step: step[1] not in failed), []
             for cause, backup in task.mistakes:
                 wrong = Fit(task, backup, right.scheme, trace.rounding)
-                if all(wrong.residual(*step).is_small for step in steps):
+                if all(trace.explains(wrong, *step) for step in telling):
                     residuals = ([fit.residual(*step) for step in steps] for fit in (wrong, right))
                     suspects.append(Suspect(cause, backup, *residuals))
             causes = _causes(trace, suspects)

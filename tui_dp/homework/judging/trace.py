@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -34,6 +34,7 @@ class RunTrace:
         self.is_inferred = False  # Its sweeps were not seen, and are ours that end alike.
         self._kept_numbers = 0
         self._fits: list[Fit] = []
+        self._explained: dict[Hashable, bool] = {}
 
     def add(self, report: Report) -> None:
         if report.theta and report.theta != self.task.theta:
@@ -82,6 +83,13 @@ class RunTrace:
     def fits(self, orders: tuple[Order, ...] = EXACT + LOOSE) -> Iterator[Fit]:
         """Of the right backup, the likeliest first."""
         return (fit.follow(self.iterates) for fit in self._fits if fit.scheme.order in orders)
+
+    def explains(self, fit: Fit, before: Iterate, after: Iterate) -> bool:
+        """Whether one step fits. Each look for a mistake asks about the same steps again."""
+        key = (fit.task, fit.backup, fit.scheme, fit.rounding, before, after)
+        if key not in self._explained:
+            self._explained[key] = fit.residual(before, after).is_small
+        return self._explained[key]
 
     def textbook_fit(self) -> Fit | None:
         """The likeliest exact scheme that accounts for every step so far."""
