@@ -274,7 +274,8 @@ class Agent:
 """  # noqa: E501
 
 
-def test_helpers_and_demos_are_no_solvers():
+def test_helpers_and_demos_are_no_solvers(monkeypatch):
+    monkeypatch.setattr("tui_dp.homework.running.program.TRIAL_SECONDS", 1)
     Path("mine.py").write_text(HELPERS + sweeps())
     assert Method.of("mine.py").algorithm == "mine.py:value_iteration"
 

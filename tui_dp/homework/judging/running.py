@@ -142,8 +142,8 @@ def _learner_error(program: Program) -> InputError:
 
 def _follow(judge: Judge, program: Program, method: Method) -> str:
     """Feed the judge until the function ends or has no more to show. Says if it was stopped."""
-    if program.path and program.trials.learns:  # Its episodes here might never end.
-        raise _learner_error(program)
+    if program.path and program.outline.parameter("env") and program.trials.learns:
+        raise _learner_error(program)  # Its episodes on this model might never end.
     task = judge.trace.task
     patience = int(
         np.clip(SPARE_OUTCOMES // (task.env.mdp.n_outcomes + 1), LEAST_PATIENCE, MOST_PATIENCE)
