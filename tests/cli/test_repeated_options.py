@@ -8,7 +8,8 @@ import pytest
 )
 def test_a_second_algorithm_is_refused(cli, command):
     result = cli(*command.split(), "corner-grid", "--algorithm", "vi", "--algorithm=pi")
-    assert result.status == 2 and "--algorithm is given 2 times" in result.err
+    cause = "takes one --algorithm" if "export" in command else "--algorithm is given 2 times"
+    assert result.status == 2 and cause in result.err
 
 
 @pytest.mark.parametrize(
