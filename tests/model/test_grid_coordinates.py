@@ -52,3 +52,8 @@ def test_a_goal_hides_no_state_that_goes_on_and_a_tile_may_name_its_layer():
         ("", "floor"),
         ("door", "goal"),
     ]
+
+
+def test_numbered_layers_get_their_names_whichever_state_comes_first():
+    grid = Grid.of(model_of([(0, 0, 1), (0, 0, 0)]), layers=["zero", "one"])
+    assert [grid.layers[grid.place(state)[0]] for state in (0, 1)] == ["one", "zero"]

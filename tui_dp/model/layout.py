@@ -79,8 +79,7 @@ class Grid:
         `tiles` are by cell too. One with no layer lies on all, but is a goal or a trap only where
         the episode is over, if that differs between them.
         """
-        layers: dict[Hashable, int] = {}
-        wanted: dict[int, tuple[int, Any, Any]] = {}
+        wanted: dict[int, tuple[Any, Any, Any]] = {}
         faults = []
         for state, name in enumerate(mdp.states):
             if (where := cell(name)) is None:
@@ -88,7 +87,8 @@ class Grid:
             if not _is_cell(where):
                 faults.append(f"state {name!r}: {where!r} is not a row and a column, as numbers.")
                 continue
-            wanted[state] = (layers.setdefault(tuple(where[2:]), len(layers)), where[0], where[1])
+            wanted[state] = (tuple(where[2:]), where[0], where[1])
+        layers = _numbered([layer for layer, _, _ in wanted.values()])
         tiles = tiles or {}
         faults += [f"the tile at {at!r} is not on a cell." for at in tiles if not _is_cell(at)]
         if faults or not wanted:
@@ -99,7 +99,8 @@ class Grid:
         rows, columns = (_positions({where[side] for where in used}) for side in (0, 1))
         places: dict[tuple[int, int, int], int] = {}
         for state, (layer, row, column) in wanted.items():
-            if (other := places.setdefault((layer, rows[row], columns[column]), state)) != state:
+            place = (layers[layer], rows[row], columns[column])
+            if (other := places.setdefault(place, state)) != state:
                 name, owner = mdp.states[state], mdp.states[other]
                 faults.append(f"state {name!r}: its cell is taken by state {owner!r}.")
         if faults:
@@ -210,6 +211,14 @@ def _is_cell(where: Any) -> bool:
         and len(where) >= 2
         and all(isinstance(part, int | Real) and math.isfinite(part) for part in where[:2])
     )
+
+
+def _numbered(layers: list[tuple[Any, ...]]) -> dict[Hashable, int]:
+    """Layers that are numbers go in order, and others as they are met."""
+    distinct = list(dict.fromkeys(layers))
+    if all(isinstance(part, Real | np.bool_) for layer in distinct for part in layer):
+        distinct.sort()
+    return {layer: number for number, layer in enumerate(distinct)}
 
 
 def _positions(coordinates: set[Any]) -> dict[Any, int]:
