@@ -99,7 +99,7 @@ def approximation_lines(env: Environment) -> list[str]:
 
 def cause_lines(found: list[Cause]) -> list[str]:
     if not found:
-        return ["No cause was found: none of the usual mistakes accounts for this answer."]
+        return ["No cause was found: this answer proves none of the usual mistakes."]
     others = [f"It would be the same if {cause.words}." for cause in found[1:3]]
     if found[0].kind in EARLY_STOPS.values():
         others.append("If it was meant to stop there, give its rule with --theta or --sweeps.")

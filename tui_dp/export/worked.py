@@ -16,7 +16,7 @@ from ..results.solution import Solution
 from ..scene.actions import Term
 from ..scene.pictures import listing_order
 from ..scene.scene import Scene
-from ..scene.titles import criterion_words, settings_words, step_line
+from ..scene.titles import criterion_words, method_title, settings_words, step_line
 from ..scene.words import approximation_words, nouns, state_name
 from ..session.explain import MOST_TERMS, Backup, JudgedAction, each_sum, explain
 from ..solvers.run import Run
@@ -83,7 +83,7 @@ class AnswerKey:
             env.name,
             settings_words(env),
             criterion_words(env, scene.criterion),
-            str(run.method),
+            method_title(run.method),
         ]
         yield markup.heading(" · ".join(filter(None, title)), 0)
         yield markup.paragraph(self._how_to_read(scene))

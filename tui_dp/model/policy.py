@@ -185,7 +185,9 @@ def _from_weights(mdp: MDP, weights: Floats) -> Policy:
         choice = faulty[0]
         state = mdp.states[mdp.owner[choice]]
         if totals[choice] == 0:
-            raise InputError(f"state {state!r}: the policy gives no action that this state has.")
+            raise InputError(
+                f"state {state!r}: the policy lacks this state, or gives no action that it has."
+            )
         raise InputError(
             f"state {state!r}: the policy's chances must be from 0 to 1 and add up to 1; "
             f"they add up to {totals[choice]:.9g}."

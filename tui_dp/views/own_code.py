@@ -36,7 +36,7 @@ NO_VERDICT = (
     "It is not held against the textbook's sweeps. "
     "The plot shows how far it is from the true values, if the model has any."
 )
-NO_MISTAKE = "None of the usual mistakes reproduces your numbers."
+NO_MISTAKE = "This run alone shows no cause."
 
 
 def error_line(scene: Scene, error: FirstError) -> str:

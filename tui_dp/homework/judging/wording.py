@@ -58,7 +58,7 @@ def _policy_lines(trace: RunTrace, is_right: bool = False) -> list[str]:
         return []
     losses = ending.losses_of(task, weights)
     if (losses <= task.precision).all():
-        return ["Its policy is optimal." if is_right else "On this model, only its values suffer."]
+        return [f"Its policy is optimal{'' if is_right else ' on this model, all the same'}."]
     if not np.isfinite(losses).all():
         return ["From some states its policy never reaches an end."]
     circles = ending.goes_in_circles(task, weights)
