@@ -316,14 +316,12 @@ class LegendScreen(Screen[Opened | None]):
     def _symbol_cells(self, symbol: Symbol) -> list[str]:
         rules = (symbol.role, symbol.role.replace("trap", "hole"), "step")
         paid = (self.numbers_paid.get(symbol.text), *(self.rules.get(f"{r}_reward") for r in rules))
-        usual = next((f"({amount:g})" for amount in paid if amount is not None), "")
-        pays = (
-            ""
-            if symbol.role == "wall"
-            else usual
-            if symbol.reward is None
-            else f"{symbol.reward:g}"
-        )
+        if symbol.role == "wall":
+            pays = ""
+        elif symbol.reward is not None:
+            pays = f"{symbol.reward:g}"
+        else:
+            pays = next((f"({amount:g})" for amount in paid if amount is not None), "")
         return ["?" * symbol.in_doubt, symbol.name, f"{symbol.cells:5,}", symbol.role, pays]
 
     def _show_command(self) -> None:
