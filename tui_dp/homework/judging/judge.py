@@ -84,13 +84,7 @@ class Judge:
         verdict = wrong_verdict(trace, self.difference, fault)
         if fault == "values" and not verdict.causes:
             return replace(verdict, lookalikes=_lookalikes(trace))
-        is_a_stop = self.difference and self.difference.kind == "stop"
-        # A count of sweeps is all that a mistake of stopping predicts, and several may agree on it.
-        return (
-            replace(verdict, lookalikes=verdict.causes)
-            if is_a_stop and verdict.causes[1:]
-            else verdict
-        )
+        return verdict
 
 
 def _lookalikes(trace: RunTrace) -> list[Cause]:

@@ -54,7 +54,7 @@ def task_of(env: Environment, gamma: float, method: Method) -> Task:
         theta=method.theta,
         tolerance=method.tolerance,
         allows_rough_policy=method.theta is not None,
-        ends_at_once=program.trials.ends_at_once,
+        second_run=program.trials.until_it_stops,
         in_costs=program.takes_costs(env),
         is_guessed=env.costs and not program.outline.unit,
     )

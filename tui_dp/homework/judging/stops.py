@@ -37,7 +37,10 @@ IMPROVABLE = (
 
 
 def stopping_mistakes(task: Task, iterates: list[Iterate], fit: Fit) -> list[Cause]:
-    """Those that would stop the run at its last sweep, and at none before."""
+    """Those that foretell the sweep at which the code stops, both here and on a second model.
+
+    A count of sweeps is all that they foretell, and one count is easily matched by chance.
+    """
     run = [iterate.values for iterate in iterates if iterate.values is not None]
     if not fit.has_start:
         if not fit.from_zeros:
@@ -49,27 +52,44 @@ def stopping_mistakes(task: Task, iterates: list[Iterate], fit: Fit) -> list[Cau
     if not len(changes) or np.abs(changes[-1]).max() <= theta or next_sweep.is_small:
         return []
 
+    last = 0 if fit.scheme.order == "reversed" else -1
+    here = _stopping_at_the_end(changes, last, theta)
+    here |= _stopping_at_the_end(changes[:, task.judged], last, theta) & {LAST_STATE}
+    aliased = Fit(task, fit.backup, fit.scheme._replace(order="aliased"), fit.rounding)
+    is_at_once = len(changes) == 1 or (len(changes) == 2 and aliased.accounts_for(iterates))
+    if not here and not is_at_once:
+        return []
+    # Without abs, only the changes in one direction are missed, so both are tried.
+    for sign in (1, -1) if NO_ABS in here else (1,):
+        if not (second := task.second_run(sign)):
+            break
+        there = np.diff(second, axis=0, prepend=0.0)
+        there = there[there.any(axis=1)]  # It may give its start, and its result twice.
+        if not len(there) or np.abs(there[-1]).max() <= theta:
+            continue
+        if is_at_once and len(there) <= 2:
+            return [ALIASED]
+        # The same count on both models may be a limit of its own.
+        if len(there) != len(changes) and (both := here & _stopping_at_the_end(there, last, theta)):
+            return sorted(both)
+    return []
+
+
+def _stopping_at_the_end(changes: Floats, last: int, theta: float) -> set[Cause]:
+    """The faulty tests that would stop these sweeps at the last one, and at none before."""
+
     def stops_there(measured: Floats) -> bool:
         # The function's threshold may be lower than theta, which is only the loosest that it holds.
         return bool(
             measured[-1] <= theta and (measured[:-1] > max(measured[-1], theta / 1000)).all()
         )
 
-    last = 0 if fit.scheme.order == "reversed" else -1
-    judged = changes[:, task.judged]
-    aliased = Fit(task, fit.backup, fit.scheme._replace(order="aliased"), fit.rounding)
-    is_at_once = len(changes) == 1 or (len(changes) == 2 and aliased.accounts_for(iterates))
     stops = {
-        ALIASED: is_at_once and task.ends_at_once(),
-        LAST_STATE: any(stops_there(np.abs(each[:, last])) for each in (changes, judged)),
+        LAST_STATE: stops_there(np.abs(changes[:, last])),
         NO_ABS: stops_there(changes.max(axis=1)) or stops_there((-changes).max(axis=1)),
         SMALLEST: stops_there(np.abs(changes).min(axis=1)),
     }
-    found = [cause for cause, stopped in stops.items() if stopped]
-    if len(changes) == 2:
-        found.sort(key=lambda cause: cause == ALIASED)  # Its sign is a stop after one sweep.
-    # The smallest change is at most any other, so it says nothing beside them.
-    return [cause for cause in found if cause != SMALLEST] or found
+    return {cause for cause, stopped in stops.items() if stopped}
 
 
 def missing_sweep(trace: RunTrace, fit: Fit) -> Difference | None:

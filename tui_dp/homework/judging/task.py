@@ -62,7 +62,7 @@ class Task:
     tolerance: float | None = None  # the whole error allowed at the end, in place of theta
     allows_rough_policy: bool = False  # The user has chosen the threshold.
     shares_policy: bool = False  # It was seen to keep the old policy without making a copy.
-    ends_at_once: Callable[[], bool] = lambda: True  # on another model too
+    second_run: Callable[[int], list[Floats]] = lambda sign: []  # as `Trials.until_it_stops`
     in_costs: bool = False  # The function works in costs. All is held in rewards even so.
     is_guessed: bool = False  # On a model of costs, only a trial told what it works in.
 

@@ -15,6 +15,7 @@ from ..running.program import SAY_WHICH
 from . import ending
 from .difference import Difference
 from .ruling import Fault
+from .sweeps import bellman_residual
 from .task import Task
 from .trace import RunTrace
 
@@ -72,7 +73,7 @@ def _only_the_stop(trace: RunTrace, difference: Difference) -> str:
     if difference.kind != "stop" or difference.causes or not fit:
         return ""
     task = trace.task
-    if task.theta and abs(difference.got - difference.expected) <= task.theta:
+    if task.theta and bellman_residual(task, task.backup, trace.last, task.theta).is_small:
         reason = f"a threshold of {task.theta:g} is too loose for this model"
     elif fit.scheme.improves:  # It may be a round that is missing.
         return ""

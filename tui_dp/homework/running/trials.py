@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from .outline import SCRIPT, Outline
 from .report import Conduct, ProgramError, Report, TimeLimitError
 
 MOST_REPORTS = 2000
-FEW_REPORTS = 4  # a start, two sweeps and a return
 GAMMA = 0.625  # No homework has this discount of its own.
 BEFORE_DOORS, DOORS, END = 13, 14, 15
 AMOUNTS = (55.0, 35.0, 45.0, 72.0)  # that the four actions pay at the doors
@@ -47,6 +46,22 @@ def trial_model() -> Environment:
     return Environment(MDP.from_table(table))
 
 
+@cache
+def stopping_model(sign: int) -> Environment:
+    """Each faulty test for convergence stops at a sweep of its own here, whatever its threshold.
+
+    The first and the last state come to rest first. Then does a chain whose values move by `sign`,
+    while those of the other states still move the other way.
+    """
+    chain = (7, 8, 6, 9, 5, 10, 4, 11, 3, 12, 2)  # It zigzags, so no order of sweeping is quick.
+    end, pay = chain[0], 1000.0 * sign
+    ahead = {state: to for to, state in pairwise(chain)} | {0: chain[4], END: chain[4]}
+    outcomes = {s: [(0.9, s, -pay, False), (0.1, end, 0.0, True)] for s in range(END + 1)}
+    outcomes |= {state: [(1.0, to, pay, to == end)] for state, to in ahead.items()}
+    outcomes[end] = [(1.0, end, 0.0, True)]
+    return Environment(MDP.from_table([[each] * 4 for each in outcomes.values()]))
+
+
 @dataclass(frozen=True)
 class Trial:
     """What one call on the trial model came to."""
@@ -61,12 +76,15 @@ class Trial:
         return last.conduct if last else Conduct()
 
     @cached_property
+    def sweeps(self) -> list[Floats]:
+        """The values that it gave or was seen to hold, in order."""
+        found = (each.values if each.q is None else each.q.max(axis=1) for each in self.reports)
+        return [values for values in found if values is not None]
+
+    @property
     def values(self) -> Floats:
-        """The last that it gave or was seen to hold, or else NaN."""
-        for report in reversed(self.reports):
-            if report.values is not None or report.q is not None:
-                return np.asarray(report.values if report.q is None else report.q.max(axis=1))
-        return np.full(END + 1, np.nan)
+        """The last of them, or else NaN."""
+        return self.sweeps[-1] if self.sweeps else np.full(END + 1, np.nan)
 
     @property
     def door(self) -> int | None:
@@ -141,13 +159,19 @@ class Trials:
         self, outline: Outline, run: Callable[[Arguments, Outline], Generator[Report]]
     ) -> None:
         self.outline, self._run = outline, run
+        self._stopping: dict[int, Trial] = {}
 
     def _call(
-        self, outline: Outline, door: int | None = None, gamma: float = GAMMA, bonus: float = 0.0
+        self,
+        outline: Outline,
+        door: int | None = None,
+        gamma: float = GAMMA,
+        bonus: float = 0.0,
+        model: Environment | None = None,
     ) -> Trial:
         """`door` is the action of the policy that it is given."""
         policy = 0 if door is None and outline.needs("policy") else door
-        arguments = replace(Arguments.of(trial_model(), gamma, policy, None), bonus=bonus)
+        arguments = replace(Arguments.of(model or trial_model(), gamma, policy, None), bonus=bonus)
         seen: list[Report] = []
         try:
             with closing(self._run(arguments, outline)) as reports:
@@ -169,9 +193,13 @@ class Trials:
                 trial = self._call(replace(self.outline, misfits=misfits))
         return self._plain
 
-    def ends_at_once(self) -> bool:
-        """Whether it does so even where all values rise, and for many sweeps."""
-        return len(self.plain.reports) <= FEW_REPORTS
+    def until_it_stops(self, sign: int) -> list[Floats]:
+        """Its values after each sweep of the stopping model, or none if it fails there."""
+        if sign not in self._stopping:
+            outline = self.plain.outline if self.outline.may_misread else self.outline
+            self._stopping[sign] = self._call(outline, model=stopping_model(sign))
+        trial = self._stopping[sign]
+        return [] if trial.fault else trial.sweeps
 
     @cached_property
     def evaluates(self) -> bool:
