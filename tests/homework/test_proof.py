@@ -8,6 +8,8 @@ import pytest
 from homework import best_action, best_value, q_value
 
 import tui_dp
+from tui_dp.homework.running import program
+from tui_dp.homework.running.program import Program
 
 LAKE, CLIFF = "FrozenLake-v1", "CliffWalking-v1"
 load = cache(tui_dp.load)
@@ -53,3 +55,50 @@ def test_a_stopping_test_is_blamed_only_if_the_code_has_it(env, function, kinds)
 def test_a_threshold_that_was_never_reached_is_not_called_too_loose():
     function = stopping_on(largest, most=4, threshold=0.01)
     assert "there are too few" in str(tui_dp.check(load(LAKE), gamma=0.99, algorithm=function))
+
+
+SOLVER = """\
+import numpy as np
+def solve(P, gamma):
+    V = np.zeros(len(P), dtype={dtype})
+    for _ in range(30):
+        for s in P:
+            V[s] = max(sum(p * (r + gamma * V[t]) for p, t, r, _ in P[s][a]) for a in P[s])
+    return V
+"""
+COUNTER = """\
+def count_visits(P):
+    visits = [1] + [0] * (len(P) - 1)
+    while sum(visits) < 50:
+        for s in P:
+            visits[P[s][1][0][1]] += visits[s]
+    return visits
+"""
+
+
+def saved(text):
+    Path("mine.py").write_text(text)
+    return "mine.py"
+
+
+def test_a_loop_that_heeds_neither_rewards_nor_discount_is_no_solver():
+    assert list(Program(saved(SOLVER.format(dtype="float") + COUNTER)).solvers) == ["solve"]
+
+
+def test_such_a_loop_is_not_judged_even_if_it_is_alone():
+    with pytest.raises(tui_dp.InputError, match="no solver of this model"):
+        tui_dp.check(load(LAKE), algorithm=saved(COUNTER))
+
+
+def test_what_only_shows_values_is_not_blamed_for_a_solver_that_fails():
+    text = """\
+def plan(env):
+    for s in range(env.nS):
+        missing(s)
+def show(env, V):
+    rows = []
+    for _ in range(1):
+        rows.append([1] * env.nS)
+    return V(0)
+"""
+    assert list(Program(saved(text)).solvers) == ["plan"]

@@ -87,6 +87,11 @@ def verdict_on(env: Environment, gamma: float, method: Method) -> RunVerdict:
     verdict = judge.finish()
     if not verdict.right and EDITS_MODEL in judge.trace.notes:
         raise InputError(f"it cannot be held against this model. {EDITS_MODEL} Leave that out.")
+    if program.path and not (verdict.right or verdict.causes) and program.trials.is_unrelated:
+        raise InputError(
+            f"{program.name} is no solver of this model: its numbers depend on neither the "
+            "rewards nor the discount that it is given."
+        )
     if program.name == SCRIPT and _may_be_an_evaluation(judge.trace, verdict):
         raise InputError(
             "the script finds the values of a fixed policy, and not the optimal ones. If it is "

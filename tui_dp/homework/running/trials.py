@@ -31,7 +31,7 @@ EVALUATION = re.compile(r"(?i)^(?!.*(improve|(policy|value)_?iter)).*(eval|predi
 
 
 @cache
-def trial_model() -> Environment:
+def trial_model(scale: float = 1.0) -> Environment:
     """A slope that leads to four doors. Much homework takes its 16 states for granted."""
 
     def slope(state: int, action: int) -> list[tuple[float, int, float, bool]]:
@@ -41,7 +41,7 @@ def trial_model() -> Environment:
 
     table = [[slope(state, action) for action in range(4)] for state in range(BEFORE_DOORS)]
     table.append([[(1.0, DOORS, 0.0, False)]] * 4)
-    table.append([[(1.0, END, amount, True)] for amount in AMOUNTS])
+    table.append([[(1.0, END, scale * amount, True)] for amount in AMOUNTS])
     table.append([[(1.0, END, 0.0, True)]] * 4)
     return Environment(MDP.from_table(table))
 
@@ -129,6 +129,10 @@ class Trial:
         return bool(np.isclose(mine, theirs, rtol=0.01, equal_nan=True))
 
     @property
+    def is_meant_to_solve(self) -> bool:
+        return bool(SOLVER.search(self.outline.name) or self.outline.parameter("gamma"))
+
+    @property
     def solves(self) -> bool:
         """Whether it is seen to work on the model's values, rightly or not."""
         if len(self.reports) > 1:
@@ -137,8 +141,8 @@ class Trial:
         if self.conduct.played:
             return False
         if self.fault and self.conduct.loops:  # It broke in its first sweep.
-            return True
-        if outline.parameter("values"):  # It is one step of a solver.
+            return self.is_meant_to_solve or not outline.needs("values")
+        if outline.parameter("values"):  # It is one step of a solver, or shows the result.
             return False
         has_model = outline.parameter("P") or outline.parameter("env") or not outline.parameters
         if SOLVER.search(outline.short_name) and (has_model or outline.parameter("gamma")):
@@ -229,6 +233,17 @@ class Trials:
         return not np.array_equal(trial.values, self._call(trial.outline, bonus=1.0).values)
 
     @cached_property
+    def is_unrelated(self) -> bool:
+        """Whether its numbers stay the same with other rewards and another discount."""
+        trial = self.plain
+        if trial.is_meant_to_solve or trial.earns(*AMOUNTS) or trial.conduct.played:
+            return False
+        if not np.nan_to_num(trial.values).any():  # Many mistakes leave zeros.
+            return False
+        other = self._call(trial.outline, gamma=GAMMA / 2, model=trial_model(scale=2.0))
+        return np.array_equal(trial.values, other.values, equal_nan=True)
+
+    @cached_property
     def own_discount(self) -> float | None:
         """The one that it is seen to keep, if it is given none."""
         if self.outline.parameter("gamma"):
@@ -247,8 +262,9 @@ def solvers_among(candidates: Mapping[str, Trials]) -> list[str]:
         trials = dict(
             zip(candidates, pool.map(lambda c: c.plain, candidates.values()), strict=True)
         )
-    learners = [name for name, each in trials.items() if each.solves and candidates[name].learns]
-    found = {name: each for name, each in trials.items() if each.solves and name not in learners}
+    working = [name for name in trials if trials[name].solves and not candidates[name].is_unrelated]
+    learners = [name for name in working if candidates[name].learns]
+    found = {name: trials[name] for name in working if name not in learners}
 
     def callees(name: str) -> list[Trial]:
         return [found[each] for each in found if each != name and each in found[name].conduct.calls]
@@ -258,8 +274,7 @@ def solvers_among(candidates: Mapping[str, Trials]) -> list[str]:
         if any(each.is_whole for each in called):
             return True
         only_evaluate = all(each.outline.parameter("policy") for each in called)
-        is_meant_to_solve = SOLVER.search(name) or outline.parameter("gamma") or outline.lines
-        if trial.fault and only_evaluate and is_meant_to_solve:
+        if trial.fault and only_evaluate and (trial.is_meant_to_solve or outline.lines):
             return False  # It broke before it could show what it adds to an evaluation.
         if trial.door is not None and (trial.conduct.loops or all(c.door is None for c in called)):
             return False
@@ -276,4 +291,5 @@ def solvers_among(candidates: Mapping[str, Trials]) -> list[str]:
     solvers = [name for name in wholes if name not in parts] or wholes
     failing = [name for name, each in trials.items() if each.fault]
     functions = [name for name in failing if trials[name].outline.name != SCRIPT]
-    return solvers or learners or functions or failing
+    standing_alone = [name for name in functions if not trials[name].outline.needs("values")]
+    return solvers or learners or standing_alone or functions or failing
