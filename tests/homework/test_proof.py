@@ -102,3 +102,22 @@ def show(env, V):
     return V(0)
 """
     assert list(Program(saved(text)).solvers) == ["plan"]
+
+
+def test_the_old_aliases_of_numpy_work():
+    assert tui_dp.check(load(LAKE), gamma=0.5, algorithm=saved(SOLVER.format(dtype="np.float")))
+
+
+def test_a_missing_name_is_traced_to_the_line_that_failed_first():
+    text = """\
+import gymnasium as gym
+P = gym.make("FrozenLake-v1").P
+V = [0.0] * 16
+pi = [0] * int("sixteen")
+while True:
+    for s in P:
+        V[s] = sum(p * (r + V[t]) for p, t, r, _ in P[s][pi[s]])
+        pi[s] = 0
+"""
+    with pytest.raises(tui_dp.InputError, match="line 4: ValueError"):
+        tui_dp.check(load(LAKE), algorithm=saved(text))

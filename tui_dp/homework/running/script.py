@@ -19,7 +19,7 @@ from .names import kind_of, role_of
 from .outline import SCRIPT, Outline
 from .rewriting import HOOK, rewritten, statement
 from .source import SourceFile, definitions_in, names_in
-from .surroundings import lend_environment
+from .surroundings import lend_environment, restore_old_numpy
 from .watch import Key, Tables, Watch
 
 DEMO_SECONDS = 1.0  # of work, for the loops of one statement that is not the solver
@@ -65,6 +65,7 @@ class Script:
         sys.argv = [str(self._file)]
         setattr(builtins, HOOK, watch)
         lend_environment(self._make)
+        restore_old_numpy()
 
     def _make(self, *_: Any, **__: Any) -> Any:
         self.has_model = True
@@ -227,8 +228,9 @@ class Script:
                 line.bases = []  # The course's base class is gone, and seldom does anything.
                 return self._run(line)
             is_cut, changed = isinstance(error, Cut), before.changed(self.names)
+            cause = self.cause_of(error)  # A later line must not hide why a name is missing.
             for name in _written_by(line) | (changed if is_cut else set()):
-                self._failures[name] = error
+                self._failures[name] = cause
                 is_unfinished = name in changed or isinstance(self.names.get(name), list | dict)
                 if is_unfinished and (is_cut or not watch.reader):
                     del self.names[name]

@@ -12,6 +12,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 DISPLAYS = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "pygame"}
 STANDARD = sysconfig.get_path("stdlib")
 WRITING = os.O_WRONLY | os.O_RDWR
@@ -98,6 +100,14 @@ def lend_environment(make: Callable[..., Any]) -> None:
 
     vars(builtins)["__import__"] = importing
     vars(time)["sleep"] = lambda seconds: None
+
+
+def restore_old_numpy() -> None:
+    """Courses are older than the removal of these names, which were only aliases."""
+    aliases: dict[str, Any]
+    aliases = {"int": int, "float": float, "object": object, "str": str, "float_": np.float64}
+    aliases |= {"Inf": np.inf, "Infinity": np.inf, "infty": np.inf, "NINF": -np.inf, "NaN": np.nan}
+    vars(np).update(aliases, product=np.prod, alltrue=np.all, round_=np.round)
 
 
 def _use_threads() -> None:
