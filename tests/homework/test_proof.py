@@ -121,3 +121,19 @@ while True:
 """
     with pytest.raises(tui_dp.InputError, match="line 4: ValueError"):
         tui_dp.check(load(LAKE), algorithm=saved(text))
+
+
+def test_a_form_of_the_model_in_which_code_hangs_is_passed_over(monkeypatch):
+    def value_iteration(P, R, gamma):
+        V = np.zeros(len(P))
+        while True:
+            # Rewards of three axes broadcast here, and the values never settle.
+            new = (P * (R + gamma * V)[None, None]).sum(axis=2).max(axis=1)
+            if V.shape == new.shape == (len(P),) and np.abs(new - V).max() < 1e-8:
+                return new
+            V = new if new.ndim == 1 else V
+
+    monkeypatch.setattr(program, "TRIAL_SECONDS", 0.3)
+    verdict = tui_dp.check(load(LAKE), gamma=0.9, algorithm=value_iteration, time_limit=5)
+    assert verdict.right
+    assert "rewards of shape (S')" in str(verdict)

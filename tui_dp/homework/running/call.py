@@ -119,7 +119,8 @@ class Call:
         own = (each for each in list(watch.series.items()) if each[0].code.co_name == name)
         loops = any(len(series) > 1 or kind_of(key.variable) != "policy" for key, series in own)
         lines = tuple(script.solving_lines.items() if script else ())
-        return Conduct(frozenset(watch.calls), loops, watch.steps > 0, watch.has_discount, lines)
+        calls, played = frozenset(watch.calls), watch.steps > 0
+        return Conduct(calls, loops, played, watch.has_discount, self._form, lines)
 
     def _reports(self, load: Callable[[], Any]) -> Iterator[Report]:
         self._failed = None

@@ -208,9 +208,8 @@ class Program:
             self.is_quiet,
         )
         outline = self.trials.plain.outline if self.outline.may_misread else self.outline
-        notice = (
-            f"{self.name} is still running, and has up to {limit:g} s. {self.why_endless(gamma)}"
-        )
+        allowed = f"{limit:g} s of the processor's time" if self.path else f"{limit:g} s"
+        notice = f"{self.name} is still running, and has up to {allowed}. {self.why_endless(gamma)}"
         try:
             with closing(self._run(limit, printed, notice, arguments, outline)) as reports:
                 for each in reports:

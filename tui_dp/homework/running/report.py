@@ -14,6 +14,7 @@ class Conduct(NamedTuple):
     loops: bool = False  # A loop of its own has gone round an array of the model's size.
     played: bool = False  # It has taken steps in the environment.
     has_discount: bool = False  # One of its variables was given the run's gamma.
+    form: str = ""  # of the model that it was last given, as in `Report`
     # The top level's statements that hold sweeps, each with the variable of a policy it evaluates.
     solving_lines: tuple[tuple[int, str], ...] = ()
 

@@ -21,6 +21,7 @@ from .outline import SCRIPT, Outline
 from .report import Conduct, ProgramError, Report, TimeLimitError
 
 MOST_REPORTS = 2000
+MOST_HANGS = 2  # forms of the model, after which the code is taken to be endless in all
 GAMMA = 0.625  # No homework has this discount of its own.
 BEFORE_DOORS, DOORS, END = 13, 14, 15
 AMOUNTS = (55.0, 35.0, 45.0, 72.0)  # that the four actions pay at the doors
@@ -186,14 +187,19 @@ class Trials:
 
     @property
     def plain(self) -> Trial:
-        """A wrong form of the model may run too, so forms are tried until the result is right."""
+        """A wrong form of the model may run too, or hang, so forms are tried until one is right."""
         if "_plain" not in vars(self):  # A cached property would let only one thread run.
             self._plain = trial = self._call(self.outline)
-            while self.outline.may_misread and trial.reports and trial.reports[0].form:
+            hangs = 0
+            while self.outline.may_misread and trial.conduct.form:
                 if trial.earns(*AMOUNTS) and 0 < trial.discount <= 1:
                     self._plain = trial
                     break
-                misfits = (*trial.outline.misfits, trial.reports[0].form)
+                has_hung = isinstance(trial.fault, TimeLimitError)
+                hangs += has_hung
+                if hangs == MOST_HANGS or not (trial.reports or has_hung):
+                    break
+                misfits = (*trial.outline.misfits, trial.conduct.form)
                 trial = self._call(replace(self.outline, misfits=misfits))
         return self._plain
 
