@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from homework import best_action, best_value, q_value
+from homework import best_action, best_value, q_value, returning_value_iteration
 
 import tui_dp
 from tui_dp.homework.running import program
@@ -137,3 +137,31 @@ def test_a_form_of_the_model_in_which_code_hangs_is_passed_over(monkeypatch):
     verdict = tui_dp.check(load(LAKE), gamma=0.9, algorithm=value_iteration, time_limit=5)
     assert verdict.right
     assert "rewards of shape (S')" in str(verdict)
+
+
+def test_values_under_a_policys_name_are_read_by_their_numbers():
+    def solve(P, gamma):
+        current_policy = returning_value_iteration(P, gamma)
+        policy = [best_action(P[s], current_policy, gamma) for s in P]
+        return policy, current_policy
+
+    assert "Its policy is optimal." in tui_dp.check(load(LAKE), gamma=0.5, algorithm=solve).lines
+
+
+def test_a_policy_that_holds_no_actions_is_still_a_fault():
+    def solve(P, gamma):
+        V = returning_value_iteration(P, gamma)
+        policy = [best_value(P[s], V, gamma) for s in P]
+        return V, policy
+
+    with pytest.raises(tui_dp.InputError, match="not an action from 0 to 3"):
+        tui_dp.check(load(LAKE), gamma=0.5, algorithm=solve)
+
+
+def test_a_policys_rewards_are_not_the_policy():
+    def evaluate(P, R, pi, gamma):
+        R_pi, P_pi = (pi * R).sum(axis=1), np.einsum("sa,sat->st", pi, P)
+        V = np.linalg.solve(np.eye(len(R)) - gamma * P_pi, R_pi)
+        return V, R_pi, P_pi
+
+    assert tui_dp.check(load(LAKE), gamma=0.5, algorithm=evaluate)

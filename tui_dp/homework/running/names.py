@@ -63,7 +63,8 @@ def kind_of(variable: str) -> Kind | None:
     """What a variable of this name holds, such as `new_V`, `optimalPolicy` or `Q_pi`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", variable).lower()
     words = set(re.split(r"[\W_\d]+", spaced))
-    if words & RECORDS:
+    # As in V_pi, the policy is only a subscript in R_pi and P_pi, which are parts of the model.
+    if words & RECORDS or (variable.endswith("_pi") and role_of(variable[:-3]) in ("P", "R")):
         return "record"
     if "action" in words and words & WORDS["values"]:
         return "q"

@@ -21,6 +21,10 @@ class NoAnswer(Unfit):
     """Nothing that was given has the shape of values, a policy or a Q-table."""
 
 
+class NoPolicy(Unfit):
+    """What is named like a policy has numbers that no policy has."""
+
+
 class Part(NamedTuple):
     """One of the things that were given together."""
 
@@ -54,11 +58,19 @@ class Reader:
             return Report(np.array(given), returned=returned)  # `yield V`, which must be quick
         things, names = self._split(given)
         parts: dict[int, Part] = {}
+        misnamed: dict[int, NoPolicy] = {}
         for place, (thing, name) in enumerate(zip(things, names, strict=True)):
-            name = name or _named_in(variables, thing)
-            part = self._part(thing, name, self.known.get((len(things), place)), returned)
+            before = self.known.get((len(things), place))
+            try:
+                part = self._part(thing, name or _named_in(variables, thing), before, returned)
+            except NoPolicy as fault:
+                misnamed[place] = fault
+                part = self._part(thing, None, before, returned)
             if part and not any(self._are_one_policy(part, other) for other in parts.values()):
                 parts[place] = part
+        # Unless a policy is there beside it, the name is believed, and the policy is faulty.
+        if misnamed and not any(part.kinds == ("policy",) for part in parts.values()):
+            raise misnamed[min(misnamed)]
         if not parts:
             verb = "returned" if returned else "yielded"
             raise NoAnswer(
@@ -142,7 +154,7 @@ class Reader:
         if name == "policy" and fault:
             if not returned and not array.any():
                 return None  # It has yet to be filled in.
-            raise Unfit(f"its policy {fault}.")
+            raise NoPolicy(f"its policy {fault}.")
         if fault or (before == plain and not name):
             return Part(array, (plain,), named=False)
         # Whole numbers are actions, and rows that add up to 1 are chances. But zeros may be either.
