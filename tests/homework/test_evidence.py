@@ -173,7 +173,7 @@ def test_values_that_pass_are_not_blamed_for_a_slightly_worse_action():
     env = tui_dp.Environment(tui_dp.MDP.from_table([[[(1, 0, 1.0)], [(1, 0, 1.0015)]]]))
     verdict = verdict_on(Report(np.array([10.0149]), np.zeros(1, int), returned=True), env=env)
     assert (verdict.lines[0], verdict.difference.kind) == (
-        "Wrong: its policy is not the best.",
+        "Wrong: its values are right, but its policy is not the best.",
         "action",
     )
 

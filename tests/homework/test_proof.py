@@ -165,3 +165,15 @@ def test_a_policys_rewards_are_not_the_policy():
         return V, R_pi, P_pi
 
     assert tui_dp.check(load(LAKE), gamma=0.5, algorithm=evaluate)
+
+
+def test_code_that_never_improves_its_policy_is_not_told_to_run_further():
+    def policy_iteration(P, gamma):
+        V = np.zeros(len(P))
+        for _ in range(30):
+            V = np.array([q_value(P[s][0], V, gamma) for s in P])
+        return V
+
+    said = str(tui_dp.check(load(CLIFF), gamma=0.5, algorithm=policy_iteration))
+    assert "how it improves the policy" in said
+    assert "run further" not in said

@@ -15,6 +15,7 @@ from ..running.program import SAY_WHICH
 from . import ending
 from .difference import Difference
 from .ruling import Fault
+from .stops import IMPROVABLE
 from .sweeps import bellman_residual
 from .task import Task
 from .trace import RunTrace
@@ -24,10 +25,11 @@ TINY_MODELS_TELL_MORE = (
     "environment."
 )
 NO_POLICY = (
-    "No policy could be read, so only its values were checked. To have one checked, return an "
-    "action's number for each state."
+    "Only its values were checked. To have a policy checked too, return an action's number for "
+    "each state."
 )
 TOO_SOON = "Let it run further. To accept a rougher end, give --theta or --tolerance."
+NOT_IMPROVED = "Look at how it improves the policy, and at its test for a stable one."
 UNSEEN = "It may have stopped too soon, or its backup may be slightly off."
 
 
@@ -86,6 +88,8 @@ def _stopping_lines(trace: RunTrace, difference: Difference) -> list[str]:
     """What it costs to have stopped too soon, if that may be all that is wrong."""
     if difference.causes or difference.kind == "action":
         return _policy_lines(trace) if difference.kind == "stop" else []
+    if difference.place.startswith(IMPROVABLE) and not _only_the_stop(trace, difference):
+        return [*_policy_lines(trace), NOT_IMPROVED]  # It ended by itself, and at no threshold.
     is_settled = abs(difference.got - difference.expected) <= trace.task.threshold
     # A function that has a theta of its own is known to have stopped there.
     unseen = [UNSEEN] if is_settled and not (difference.sweep or trace.task.theta) else []
@@ -143,8 +147,10 @@ def wrong_verdict(trace: RunTrace, difference: Difference | None, part: Fault) -
         said = f"it comes to {theirs} at {place_of(task.env, worst)}, whose true value is {ours}."
     elif part == "Q-table":
         said = "its values are right, but its Q-table is not."
-    else:
+    elif values is None or trace.gave_only_a_policy or (difference and difference.kind == "stop"):
         said = "its policy is not the best."
+    else:
+        said = "its values are right, but its policy is not the best."
     causes, fault = [], ""
     if difference:
         if not wrong.any():
