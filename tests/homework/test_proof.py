@@ -8,11 +8,12 @@ import pytest
 from homework import best_action, best_value, q_value, returning_value_iteration
 
 import tui_dp
-from tui_dp.homework.running import program
 from tui_dp.homework.running.program import Program
+from tui_dp.homework.running.trials import trial_model
 
 LAKE, CLIFF = "FrozenLake-v1", "CliffWalking-v1"
 load = cache(tui_dp.load)
+PLAIN = trial_model()  # A file is run on it without waiting for Gymnasium.
 
 
 def stopping_on(measure, most=1000, threshold=1e-3):
@@ -87,7 +88,7 @@ def test_a_loop_that_heeds_neither_rewards_nor_discount_is_no_solver():
 
 def test_such_a_loop_is_not_judged_even_if_it_is_alone():
     with pytest.raises(tui_dp.InputError, match="no solver of this model"):
-        tui_dp.check(load(LAKE), algorithm=saved(COUNTER))
+        tui_dp.check(PLAIN, gamma=0.5, algorithm=saved(COUNTER))
 
 
 def test_what_only_shows_values_is_not_blamed_for_a_solver_that_fails():
@@ -105,13 +106,12 @@ def show(env, V):
 
 
 def test_the_old_aliases_of_numpy_work():
-    assert tui_dp.check(load(LAKE), gamma=0.5, algorithm=saved(SOLVER.format(dtype="np.float")))
+    assert tui_dp.check(PLAIN, gamma=0.5, algorithm=saved(SOLVER.format(dtype="np.float")))
 
 
 def test_a_missing_name_is_traced_to_the_line_that_failed_first():
     text = """\
-import gymnasium as gym
-P = gym.make("FrozenLake-v1").P
+P = {s: [[(1.0, s, 1.0, False)]] for s in range(16)}
 V = [0.0] * 16
 pi = [0] * int("sixteen")
 while True:
@@ -119,22 +119,20 @@ while True:
         V[s] = sum(p * (r + V[t]) for p, t, r, _ in P[s][pi[s]])
         pi[s] = 0
 """
-    with pytest.raises(tui_dp.InputError, match="line 4: ValueError"):
-        tui_dp.check(load(LAKE), algorithm=saved(text))
+    with pytest.raises(tui_dp.InputError, match="line 3: ValueError"):
+        tui_dp.check(PLAIN, gamma=0.5, algorithm=saved(text))
 
 
-def test_a_form_of_the_model_in_which_code_hangs_is_passed_over(monkeypatch):
+def test_a_form_of_the_model_that_only_broadcasts_is_passed_over():
     def value_iteration(P, R, gamma):
         V = np.zeros(len(P))
         while True:
-            # Rewards of three axes broadcast here, and the values never settle.
-            new = (P * (R + gamma * V)[None, None]).sum(axis=2).max(axis=1)
-            if V.shape == new.shape == (len(P),) and np.abs(new - V).max() < 1e-8:
-                return new
-            V = new if new.ndim == 1 else V
+            with np.errstate(all="ignore"):
+                old, V = V, (P * (R + gamma * V)[None, None]).sum(axis=2).max(axis=1)
+                if np.abs(V - old).max() < 1e-8:
+                    return V
 
-    monkeypatch.setattr(program, "TRIAL_SECONDS", 0.3)
-    verdict = tui_dp.check(load(LAKE), gamma=0.9, algorithm=value_iteration, time_limit=5)
+    verdict = tui_dp.check(load(LAKE), gamma=0.5, algorithm=value_iteration)
     assert verdict.right
     assert "rewards of shape (S')" in str(verdict)
 
@@ -171,9 +169,9 @@ def test_code_that_never_improves_its_policy_is_not_told_to_run_further():
     def policy_iteration(P, gamma):
         V = np.zeros(len(P))
         for _ in range(30):
-            V = np.array([q_value(P[s][0], V, gamma) for s in P])
+            V = np.array([q_value(P[s][1], V, gamma) for s in P])
         return V
 
-    said = str(tui_dp.check(load(CLIFF), gamma=0.5, algorithm=policy_iteration))
+    said = str(tui_dp.check(load(LAKE), gamma=0.5, algorithm=policy_iteration))
     assert "how it improves the policy" in said
     assert "run further" not in said

@@ -41,6 +41,7 @@ class Arguments:
     original: Any  # a copy of the Gymnasium environment, or its pickle
     table: Any  # its `P`
     bonus: float = 0.0  # that each step pays beyond what the table says
+    most_rounds: int = 0  # after which a `while` loop that is not coming to rest is ended
 
     def on_step(self) -> None:
         """Called for each step in the environment."""

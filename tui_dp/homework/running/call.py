@@ -27,7 +27,7 @@ from .reading import NoAnswer, Reader
 from .report import Conduct, MixedPolicyError, Place, ProgramError, Report, TimeLimitError, Unfit
 from .script import OWN_MODEL, Cut, Script
 from .source import PYTHON_2
-from .watch import Tables, Watch, variables_of
+from .watch import EndlessError, Tables, Watch, variables_of
 
 PACKAGE = str(Path(__file__).parents[2])
 INNER = 50  # sweeps between two yields, that are kept to show that they are right
@@ -87,7 +87,7 @@ class Call:
         self.stopwatch = Stopwatch()
         self._line: int | None = None  # of the `def`, and then of the last yield
         self._theta: float | None = None
-        self.watch = Watch(arguments.sizes, arguments.gamma)
+        self.watch = Watch(arguments.sizes, arguments.gamma, arguments.most_rounds)
         self._frame: FrameType | None = None
         self.script: Script | None = None  # if the function is in a file
         self._form = ""  # of the model, in which it has failed
@@ -359,7 +359,10 @@ class Call:
             said = f"it asks its model for {error.name!r}. {NO_FORM}"
         elif self._form:
             said = f"given the model as {self._form}: {said}"
-        fault = ProgramError(said, place)
+        is_endless = isinstance(error, EndlessError)
+        fault = (
+            TimeLimitError("it never settles.", place) if is_endless else ProgramError(said, place)
+        )
         fault.conduct = self._failed or self._conduct()
         return fault
 

@@ -21,7 +21,7 @@ from .outline import SCRIPT, Outline
 from .report import Conduct, ProgramError, Report, TimeLimitError
 
 MOST_REPORTS = 2000
-MOST_HANGS = 2  # forms of the model, after which the code is taken to be endless in all
+MOST_ROUNDS = 1000  # of a `while` loop. Right sweeps settle here within a hundred.
 GAMMA = 0.625  # No homework has this discount of its own.
 BEFORE_DOORS, DOORS, END = 13, 14, 15
 AMOUNTS = (55.0, 35.0, 45.0, 72.0)  # that the four actions pay at the doors
@@ -177,6 +177,7 @@ class Trials:
         """`door` is the action of the policy that it is given."""
         policy = 0 if door is None and outline.needs("policy") else door
         arguments = replace(Arguments.of(model or trial_model(), gamma, policy, None), bonus=bonus)
+        arguments.most_rounds = MOST_ROUNDS if outline.needs("R") else 0
         seen: list[Report] = []
         try:
             with closing(self._run(arguments, outline)) as reports:
@@ -190,14 +191,11 @@ class Trials:
         """A wrong form of the model may run too, or hang, so forms are tried until one is right."""
         if "_plain" not in vars(self):  # A cached property would let only one thread run.
             self._plain = trial = self._call(self.outline)
-            hangs = 0
             while self.outline.may_misread and trial.conduct.form:
                 if trial.earns(*AMOUNTS) and 0 < trial.discount <= 1:
                     self._plain = trial
                     break
-                has_hung = isinstance(trial.fault, TimeLimitError)
-                hangs += has_hung
-                if hangs == MOST_HANGS or not (trial.reports or has_hung):
+                if not (trial.reports or isinstance(trial.fault, TimeLimitError)):
                     break
                 misfits = (*trial.outline.misfits, trial.conduct.form)
                 trial = self._call(replace(self.outline, misfits=misfits))

@@ -24,6 +24,10 @@ IDLE_ROUNDS = 100  # after which a loop that only plays is looked at once in so 
 Series = list[Floats]  # what one variable held after each round of one loop
 
 
+class EndlessError(Exception):
+    """Arrays of the wrong shape may broadcast, and then nothing fails and nothing settles."""
+
+
 class Key(NamedTuple):
     code: CodeType
     line: int  # of the loop
@@ -34,7 +38,8 @@ class Key(NamedTuple):
 class Watch:
     """It records only while it has a `reader`, which knows what a state-sized array is."""
 
-    def __init__(self, sizes: set[int], gamma: float) -> None:
+    def __init__(self, sizes: set[int], gamma: float, most_rounds: int = 0) -> None:
+        self.most_rounds = most_rounds
         self.sizes, self.gamma = sizes, gamma  # `sizes` are those of ranges over the model
         self.repeats: dict[int, bool] = {}  # by a loop's line: whether it counts rounds
         self.limit: Callable[[], None] | None = None  # It raises to end a demo.
@@ -99,6 +104,9 @@ class Watch:
         idle = self._idle[line]
         if self.reader and (idle < IDLE_ROUNDS or idle % IDLE_ROUNDS == 0):
             self._record(self.reader, sys._getframe(1), line)
+            is_due = self.most_rounds and self.rounds % self.most_rounds == 0
+            if is_due and line not in self.repeats and not any(map(self.rests, self.series)):
+                raise EndlessError
         if self.limit:
             self.limit()
 
@@ -145,7 +153,7 @@ class Watch:
     def forget(self) -> None:
         for seen in (self.series, self.held, self.repeated):
             seen.clear()
-        self._room = KEPT_NUMBERS
+        self._room, self.rounds = KEPT_NUMBERS, 0
 
     def rests(self, key: Key) -> bool:
         """Whether the series has all but stopped changing, or has come to the optimal values."""
