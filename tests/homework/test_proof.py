@@ -1,11 +1,17 @@
 """A chance likeness is no proof: of a cause, of being a solver, or of being a policy."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pytest
-from homework import best_action, best_value, q_value, returning_value_iteration
+from homework import (
+    best_action,
+    best_value,
+    q_value,
+    returning_value_iteration,
+    stanford_value_iteration,
+)
 
 import tui_dp
 from tui_dp.homework.running.program import Program
@@ -39,18 +45,23 @@ def largest(change):
     [
         (LAKE, stopping_on(lambda change: np.linalg.norm(change) / 10), []),
         (LAKE, stopping_on(largest, most=50), []),
-        (LAKE, stopping_on(largest, most=4), []),
+        (LAKE, stopping_on(largest, most=2), []),
         (LAKE, stopping_on(lambda change: abs(change[-1])), ["last change"]),
         (LAKE, stopping_on(lambda change: (-change).max()), ["no abs"]),
         (CLIFF, stopping_on(np.max), ["no abs"]),
         (LAKE, stopping_on(lambda change: 0), ["aliased copy"]),
     ],
-    ids=["norm", "50 sweeps", "4 sweeps", "last state", "only falls", "only rises", "at once"],
+    ids=["norm", "50 sweeps", "2 sweeps", "last state", "only falls", "only rises", "at once"],
 )
 def test_a_stopping_test_is_blamed_only_if_the_code_has_it(env, function, kinds):
     verdict = tui_dp.check(load(env), gamma=0.99, algorithm=function)
     assert verdict.difference.kind == "stop"
     assert [cause.kind for cause in verdict.causes] == kinds
+
+
+def test_a_copy_that_is_lost_after_the_first_sweep_is_still_named():
+    function = partial(stanford_value_iteration, slip="aliased copy")
+    assert tui_dp.check(load(LAKE), gamma=0.9, algorithm=function).causes[0].kind == "aliased copy"
 
 
 def test_a_threshold_that_was_never_reached_is_not_called_too_loose():

@@ -9,6 +9,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.text import counted
 from ...checking.mistakes import Cause
+from ..running.trials import GAMMA, stopping_model
 from .difference import Difference, at_the_end, first_wrong, in_backup
 from .sweeps import Fit, Scheme, bellman_residual, residual_of
 from .task import USUAL_THETA, Iterate, Task
@@ -67,12 +68,22 @@ def stopping_mistakes(task: Task, iterates: list[Iterate], fit: Fit) -> list[Cau
         there = there[there.any(axis=1)]  # It may give its start, and its result twice.
         if not len(there) or np.abs(there[-1]).max() <= theta:
             continue
-        if is_at_once and len(there) <= 2:
+        if is_at_once and _is_aliased(there, sign):
             return [ALIASED]
         # The same count on both models may be a limit of its own.
         if len(there) != len(changes) and (both := here & _stopping_at_the_end(there, last, theta)):
             return sorted(both)
     return []
+
+
+def _is_aliased(changes: Floats, sign: int) -> bool:
+    """Whether the second run is one sweep, or two of which only the later is in place."""
+    if len(changes) != 2:
+        return len(changes) == 1
+    task = Task(stopping_model(sign), GAMMA)
+    fit = Fit(task, task.backup, Scheme("aliased", "best"), 0.0)
+    sweeps = [Iterate(values) for values in changes.cumsum(axis=0)]
+    return fit.accounts_for(sweeps) and fit.from_zeros
 
 
 def _stopping_at_the_end(changes: Floats, last: int, theta: float) -> set[Cause]:

@@ -25,8 +25,8 @@ TINY_MODELS_TELL_MORE = (
     "environment."
 )
 NO_POLICY = (
-    "Only its values were checked. To have a policy checked too, return an action's number for "
-    "each state."
+    "A policy is optional, and only its values were checked. To have one checked too, return an "
+    "action's number for each state."
 )
 TOO_SOON = "Let it run further. To accept a rougher end, give --theta or --tolerance."
 NOT_IMPROVED = "Look at how it improves the policy, and at its test for a stable one."
