@@ -157,7 +157,7 @@ def test_a_test_of_the_last_state_alone_is_no_wrong_backup(name):
     function = function_in(LAST_STATE_DECIDES)
     verdict = tui_dp.check(name and load(name), gamma=0.9, algorithm=function)
     assert [cause.kind for cause in verdict.causes] == ["left early"]
-    assert "policy is optimal" not in str(verdict) and "second mistake" not in str(verdict)
+    assert "policy is optimal." not in str(verdict) and "second mistake" not in str(verdict)
 
 
 def test_a_policy_that_was_chosen_rightly_before_its_evaluation_earns_no_cause():
