@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -223,3 +224,15 @@ def test_a_small_solve_imports_no_heavy_library_and_nothing_from_the_current_fol
     assert json.loads(result.stdout)["converged"]
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "numpy" in imported and not imported & {"numba", "scipy", "textual"}
+
+
+def test_a_model_that_is_too_large_to_print_is_given_no_policy(cli, monkeypatch):
+    monkeypatch.delattr("tui_dp.Solution.picks")
+    assert "start value" in cli("solve", "frozen-lake", "--set", "size=120").out
+
+
+def test_a_final_payment_is_pointed_out(cli):
+    Path("end.yaml").write_text("states: {a: {stay: [{to: a, reward: 1}]}}")
+    words = ("solve", "end.yaml", "--horizon", 2)
+    assert "paid at the horizon" in cli(*words, "--initial-values", 5).out
+    assert "paid at the horizon" not in cli(*words).out

@@ -124,7 +124,8 @@ def _summary_lines(solution: Solution) -> list[str]:
     if solution.problem.criterion.relative:
         first = solution.env.mdp.states[0]
         lines.append(f"the {nouns(solution.env).amount}s are relative to state {first!r}")
-    if solution.plan.final is not None and solution.plan.final.any():
+    # Only a horizon's plan is asked, since another may take long to find its policy.
+    if solution.problem.criterion.horizon and np.any(solution.plan.final):
         unless = ", unless the episode has ended by then" if solution.env.mdp.has_ends else ""
         lines.append(f"this includes what is paid at the horizon{unless}")
     if solution.caveat:
