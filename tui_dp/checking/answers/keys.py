@@ -11,6 +11,7 @@ from ...model.layout import ARROWS
 SIGNS = {"<": "←", "v": "↓", "V": "↓", ">": "→", "^": "↑", "⬅": "←", "⬇": "↓", "➡": "→", "⬆": "↑"}
 SIGNS |= {"L": "←", "D": "↓", "R": "→", "U": "↑", "W": "←", "E": "→", "N": "↑"}
 SIGNS |= {"◀": "←", "▼": "↓", "▶": "→", "▲": "↑"}
+PREFIX = re.compile(r"^[a-z]+_?(?=-?\d)|^state")  # of a numbered state, as in "s3"
 WHOLE = re.compile(r"[-+]?\d{1,9}(\.0*)?(e\+0\d)?")
 
 
@@ -30,14 +31,12 @@ def by_state(
     With `inherit`, a state that says more than its observation, as a natural in Blackjack does,
     gets that observation's entry. Raises InputError for a key that looks like a state, and is none.
     """
-    given = {plain_key(key): entry for key, entry in entries.items()}
-    numbered = {re.sub(r"^[a-z]+_?(?=-?\d)|^state", "", k.lower()): e for k, e in given.items()}
-    fits = (
-        (len(keyed.keys() & set(keys)), -place, keyed, keys)
-        for place, names in enumerate(_namings(env))
-        for keyed, keys in ((given, names), (numbered, [name.lower() for name in names]))
-    )
-    count, _, given, keys = max(fits, key=lambda fit: fit[:2])
+    count, keys = 0, list[str]()
+    for keyed, names in _spellings(env, entries):
+        if (fitting := len(keyed.keys() & names)) > count:
+            count, given, keys = fitting, keyed, names
+        if count == len(entries):  # No later spelling can fit better.
+            break
     if not count:
         raise InputError(
             f"the keys of {name} are not this model's states, such as {env.mdp.states[0]!r}."
@@ -49,6 +48,18 @@ def by_state(
     if inherit:
         return [given.get(key, given.get(key.rpartition(",")[0], missing)) for key in keys]
     return [given.get(key, missing) for key in keys]
+
+
+def _spellings(
+    env: Environment, entries: Mapping[Any, Any]
+) -> Iterator[tuple[dict[str, Any], list[str]]]:
+    """The entries and the states' names, in each way that they may be written, likeliest first."""
+    given = {plain_key(key): entry for key, entry in entries.items()}
+    numbered = None
+    for names in _namings(env):
+        yield given, names
+        numbered = numbered or {PREFIX.sub("", key.lower()): entry for key, entry in given.items()}
+        yield numbered, [name.lower() for name in names]
 
 
 def _namings(env: Environment) -> Iterator[list[str]]:
