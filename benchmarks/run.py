@@ -17,6 +17,7 @@ BENCHMARKS = {
     "vary": (),
     "own_code": (),
     "recovering": (),
+    "control": (),
     "race": ("stormpy", "quantecon", "mdpsolver"),
     "average": ("mdpsolver", "mdptoolbox"),
     "published": ("stormpy",),
