@@ -116,6 +116,24 @@ def test_rounding_does_not_make_even_loops_gain(width, slip, seed):
     assert verdict(table) == "even"
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", [7, 10, 17, 21, 27])
+@pytest.mark.parametrize(("bonus", "expected"), [(0, "even"), (1e-9, "gains")])
+def test_a_loop_is_weighed_before_it_is_said_to_gain(seed, bonus, expected):
+    """With so little slip, a round closes loops that very seldom pass the choice that gains."""
+    height = np.cumsum(np.random.default_rng(seed).normal(size=700))
+    table = corridor(700, 3, 0.02, lambda x, to: height[to] - height[x] + bonus, "shuffled")
+    assert verdict(table) == expected
+
+
+def test_a_prize_too_rare_for_floating_point_still_gains():
+    table = [
+        {0: [(0.9, max(s - 1, 0), 0, False), (0.1, min(s + 1, 499), float(s == 499), False)]}
+        for s in range(500)
+    ]
+    assert verdict(table) == "gains"
+
+
 @pytest.mark.parametrize(("prize", "expected"), [(1000, "gains"), (999, "even"), (998, "loses")])
 def test_one_prize_decides_a_long_ring(prize, expected, monkeypatch):
     table = [{0: [(1, (s + 1) % 1000, prize if s == 400 else -1, False)]} for s in range(1000)]

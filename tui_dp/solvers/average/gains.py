@@ -60,10 +60,14 @@ class Classes(NamedTuple):
         return spread
 
 
+def recurrent_states(chain: MDP) -> Mask:
+    """Marks the states that are in a class. It takes only the graph."""
+    return _closed(chain)[chain.components.number[:-1]] & (np.diff(chain.table.first_choice) > 0)
+
+
 def classes_of(chain: MDP) -> Classes:
     """The anchors are found by a few steps of the chain, or by a linear solve if those fail."""
-    component = chain.components.number[:-1]
-    is_recurrent = _closed(chain)[component] & (np.diff(chain.table.first_choice) > 0)
+    is_recurrent = recurrent_states(chain)
     classes = _anchored(chain, is_recurrent, _after_a_while(chain, is_recurrent))
     if classes.steps[is_recurrent].max(initial=0) < LONG_ROUND * chain.n_states:
         return classes

@@ -24,6 +24,7 @@ from ...model.policy import Policy
 from ...model.structure import Incoming, choices_of, edges_into, outcomes_of
 from ...model.table import Table
 from .. import kernels, linear
+from ..average.gains import Classes, classes_of, recurrent_states
 from ..estimate import largest
 from ..kernels import greedy_choices
 
@@ -64,12 +65,14 @@ def _best_when_free_to_stop(loops: MDP) -> Mask:
     """
     picks, values = np.full(loops.n_states, STOP), np.zeros(loops.n_states)
     plans, may_guess = _sweep_plans(loops), False
+    false_gain = np.zeros(loops.n_choices)  # what each choice has seemed to gain by rounding alone
     while True:
         report("looking for loops that pay")
         here = values[loops.owner]
         gain = kernels.choice_q_values(loops, values, 1.0) - here
         noise = UNSEEN * (np.abs(loops.table.reward) + np.abs(here))
-        gains = (gain > noise) & kernels.best_choices(loops, values, 1.0, tie=kernels.NOISE)
+        is_best = kernels.best_choices(loops, values, 1.0, tie=kernels.NOISE)
+        gains = is_best & (gain > noise) & (gain > 2 * false_gain)
         if not gains.any():
             loses_nothing: Mask = gain >= -noise - _shaved_off(loops, picks)
             return loses_nothing
@@ -78,20 +81,52 @@ def _best_when_free_to_stop(loops: MDP) -> Mask:
             guess = _guess_ahead(loops, plan, picks, gain - noise)
             picks, values = _better_of(loops, picks, values, guess, plan.order)
         else:
-            picks, values = _improve(loops, picks, gains, gain >= 0)
+            picks, values, is_false = _improve(loops, picks, gain, gains)
+            false_gain[is_false] = gain[is_false]
         may_guess = not may_guess
 
 
-def _improve(loops: MDP, picks: Indices, gains: Mask, no_loss: Mask) -> tuple[Indices, Floats]:
-    """One round of policy iteration. Any loop that it closes has a gain and no loss."""
+def _improve(loops: MDP, picks: Indices, gain: Floats, gains: Mask) -> tuple[Indices, Floats, Mask]:
+    """One round of policy iteration. It also marks the gains that were only rounding.
+
+    In exact arithmetic any loop that it closes would gain. But if the gain comes round very seldom,
+    the rounding of all the other steps outweighs it. So a loop is weighed before it is believed.
+    """
     # A state that can reach a gain at no loss switches now too, and not many rounds later.
-    way = graph.ways_to(loops, gains, no_loss)
-    picks = np.where(way >= 0, way, picks)
-    chain = Policy.picking(picks).chain(loops)
-    values = linear.evaluate(chain, 1.0).values
-    if np.isinf(values).any():
-        _refuse(chain, np.isinf(values))
-    return picks, values
+    way = graph.ways_to(loops, gains, gain >= 0)
+    better = np.where(way >= 0, way, picks)
+    merit, is_false = np.where(gains, gain, 0.0), np.zeros_like(gains)
+    chain = Policy.picking(better).chain(loops)
+    while recurrent_states(chain).any():
+        classes = classes_of(chain)
+        _refuse_if_one_gains(classes)
+        # Take back all but each loop's best switch. If that closes the loop alone, it is false.
+        has_switched = (better != picks)[classes.recurrent]
+        states, loop = classes.recurrent[has_switched], classes.number[has_switched]
+        best_of_loop = np.zeros(len(classes.anchors))
+        np.maximum.at(best_of_loop, loop, merit[better[states]])
+        is_lesser = merit[better[states]] < best_of_loop[loop]
+        if is_lesser.any():
+            states = states[is_lesser]
+        else:
+            is_false[better[states]] = True
+        better[states] = picks[states]
+        chain = Policy.picking(better).chain(loops)
+    return better, linear.evaluate(chain, 1.0).values, is_false
+
+
+def _refuse_if_one_gains(classes: Classes) -> None:
+    """Wins and losses are summed apart, so that nothing cancels before they are compared."""
+    chain, reward = classes.chain, classes.chain.table.reward
+    won, lost = classes.mean_of(reward.clip(min=0)), classes.mean_of((-reward).clip(min=0))
+    has_win = np.zeros(len(classes.anchors), bool)
+    has_win[classes.number[reward[chain.table.first_choice[classes.recurrent]] > 0]] = True
+    # A win may be so rare that its mean underflows, so it is enough that no loss outweighs it.
+    is_outweighed = lost > won * (1 - kernels.NOISE)
+    endless = np.zeros(chain.n_states, bool)
+    endless[classes.recurrent] = (has_win & ~is_outweighed)[classes.number]
+    if endless.any():
+        _refuse(chain, endless)
 
 
 def _shaved_off(loops: MDP, picks: Indices) -> Floats:
@@ -132,7 +167,7 @@ def _evaluate_guess(loops: MDP, guess: Indices, order: Indices) -> tuple[Indices
     values, steps, _ = linear.evaluate(Policy.picking(opened).chain(loops), 1.0)
     given_up = guess[opened != guess]
     size = largest(values) + largest(loops.table.reward)
-    doubt = max(kernels.TIE, kernels.NOISE * (steps.max() + 1)) * size
+    doubt = max(kernels.TIE, kernels.NOISE * (float(steps.max()) + 1)) * size
     paying = given_up[kernels.choice_q_values(loops, values, 1.0, given_up) > doubt]
     if len(paying):
         chain = Policy.picking(guess).chain(loops)
