@@ -10,6 +10,7 @@ from scipy.optimize import linprog
 import tui_dp
 from tui_dp import MDP, InputError
 from tui_dp.solvers import linear
+from tui_dp.solvers.criteria import paying_loops
 from tui_dp.solvers.criteria.loops import UnboundedError, analyse
 
 FEW_SOLVES = 25  # A solve for each state would be hundreds.
@@ -132,6 +133,64 @@ def test_a_prize_too_rare_for_floating_point_still_gains():
         for s in range(500)
     ]
     assert verdict(table) == "gains"
+
+
+def wells(runs, slip, pay):
+    """A line that drifts left and right by turns, for runs of these lengths, with free exits."""
+    rightward = [1 - slip if i % 2 else slip for i, run in enumerate(runs) for _ in range(run)]
+
+    def outcomes(x):
+        moves = (rightward[x], min(x + 1, len(rightward) - 1)), (1 - rightward[x], max(x - 1, 0))
+        return [(chance, to, float(pay(x, to)), False) for chance, to in moves]
+
+    return [{0: outcomes(x), 1: [(1, 0, 0, True)]} for x in range(len(rightward))]
+
+
+@pytest.fixture
+def few_rounds(monkeypatch):
+    """A search that goes round in circles then fails, with StopIteration, and does not hang."""
+    monkeypatch.setattr(paying_loops, "report", Mock(side_effect=range(600)))
+
+
+@pytest.mark.parametrize(
+    ("runs", "slip", "pay"),
+    [
+        ([123, 22, 305, 234], 1 / 8, lambda x, to: to % 2 - x % 2 + 0.5),
+        ([38, 49, 12], 2**-20, lambda x, to: to % 7 - x % 7 + 2**-7),
+        ([349, 296, 451, 238], 1 / 8, lambda x, to: x - to + 2**-7),
+    ],
+)
+def test_a_loop_too_long_to_sum_still_gains(runs, slip, pay, few_rounds):
+    assert verdict(wells(runs, slip, pay)) == "gains"
+
+
+def test_a_choice_does_not_gain_over_itself(few_rounds):
+    table = wells([16, 784], 1 / 8, lambda x, to: (to == 400) - (x == 400))
+    assert max(tui_dp.solve(MDP.from_table(table), 1).values) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", [20, 23, 31])
+def test_ties_among_huge_values_do_not_hide_one_small_bonus(seed, few_rounds):
+    height = np.cumsum(np.random.default_rng(seed).normal(size=100))
+    height[12:88] = height[12]
+
+    def pay(x, to):
+        return height[to] - height[x] + (x == 20) / 1e4
+
+    assert verdict(corridor(100, 1, 0.001, pay, "shuffled")) == "gains"
+
+
+@pytest.mark.parametrize("seed", [1948, 2361, 3418])
+def test_a_switch_that_lowers_its_own_value_is_not_tried_for_ever(seed, few_rounds):
+    dice = np.random.default_rng(seed)
+    height = np.round(2 * np.cumsum(dice.normal(size=400)))
+
+    def outcomes(x):
+        moves = zip([1 - 1e-6, 5e-7, 5e-7], (x + dice.integers(-3, 4, 3)).clip(0, 399), strict=True)
+        return [(chance, int(to), height[to] - height[x], False) for chance, to in moves]
+
+    table = [{a: outcomes(x) for a in range(dice.integers(1, 4))} for x in range(400)]
+    assert verdict(table) != "gains"
 
 
 @pytest.mark.parametrize(("prize", "expected"), [(1000, "gains"), (999, "even"), (998, "loses")])

@@ -25,6 +25,7 @@ from ...model.structure import Incoming, choices_of, edges_into, outcomes_of
 from ...model.table import Table
 from .. import kernels, linear
 from ..average.gains import Classes, classes_of, recurrent_states
+from ..elimination import HUGE
 from ..estimate import largest
 from ..kernels import greedy_choices
 
@@ -65,15 +66,17 @@ def _best_when_free_to_stop(loops: MDP) -> Mask:
     """
     picks, values = np.full(loops.n_states, STOP), np.zeros(loops.n_states)
     plans, may_guess = _sweep_plans(loops), False
-    false_gain = np.zeros(loops.n_choices)  # what each choice has seemed to gain by rounding alone
+    rounding = np.zeros(loops.n_choices)  # what each choice has seemed to gain by rounding alone
     while True:
         report("looking for loops that pay")
         here = values[loops.owner]
         gain = kernels.choice_q_values(loops, values, 1.0) - here
+        gain[picks[picks != STOP]] = 0
         noise = UNSEEN * (np.abs(loops.table.reward) + np.abs(here))
-        is_best = kernels.best_choices(loops, values, 1.0, tie=kernels.NOISE)
-        gains = is_best & (gain > noise) & (gain > 2 * false_gain)
-        if not gains.any():
+        # Asking for twice the rounding lets no choice be tried in vain again and again.
+        is_gaining = (gain > noise) & (gain > 2 * rounding)
+        is_gaining &= kernels.best_choices(loops, values, 1.0, tie=kernels.NOISE)
+        if not is_gaining.any():
             loses_nothing: Mask = gain >= -noise - _shaved_off(loops, picks)
             return loses_nothing
         if may_guess:
@@ -81,26 +84,38 @@ def _best_when_free_to_stop(loops: MDP) -> Mask:
             guess = _guess_ahead(loops, plan, picks, gain - noise)
             picks, values = _better_of(loops, picks, values, guess, plan.order)
         else:
-            picks, values, is_false = _improve(loops, picks, gain, gains)
-            false_gain[is_false] = gain[is_false]
+            merit = np.where(is_gaining, gain, 0.0)
+            # A state that can reach a gain at no loss switches now too, and not many rounds later.
+            better = _improve(loops, picks, merit, gain >= 0)
+            if (better.values < values - _margin(values)).any():  # Rounding hid a loss in a tie.
+                better = _improve(loops, picks, merit, is_gaining)
+            # A true gain raises the value of the state that takes it.
+            did_not_rise = (better.picks != picks) & (better.values <= values)
+            better.in_vain[better.picks[did_not_rise]] = True
+            picks, values = better.picks, better.values
+            rounding = np.maximum(rounding, merit * better.in_vain)
         may_guess = not may_guess
 
 
-def _improve(loops: MDP, picks: Indices, gain: Floats, gains: Mask) -> tuple[Indices, Floats, Mask]:
-    """One round of policy iteration. It also marks the gains that were only rounding.
+class Round(NamedTuple):
+    picks: Indices
+    values: Floats
+    in_vain: Mask  # the choices whose gain proved to be rounding
+
+
+def _improve(loops: MDP, picks: Indices, merit: Floats, allowed: Mask) -> Round:
+    """One round of policy iteration, toward the choices whose `merit` is positive.
 
     In exact arithmetic any loop that it closes would gain. But if the gain comes round very seldom,
     the rounding of all the other steps outweighs it. So a loop is weighed before it is believed.
     """
-    # A state that can reach a gain at no loss switches now too, and not many rounds later.
-    way = graph.ways_to(loops, gains, gain >= 0)
-    better = np.where(way >= 0, way, picks)
-    merit, is_false = np.where(gains, gain, 0.0), np.zeros_like(gains)
+    way = graph.ways_to(loops, merit > 0, allowed)
+    better, in_vain = np.where(way >= 0, way, picks), np.zeros_like(allowed)
     chain = Policy.picking(better).chain(loops)
     while recurrent_states(chain).any():
         classes = classes_of(chain)
         _refuse_if_one_gains(classes)
-        # Take back all but each loop's best switch. If that closes the loop alone, it is false.
+        # Take back each loop's lesser switches. If its best still close it, they are in vain.
         has_switched = (better != picks)[classes.recurrent]
         states, loop = classes.recurrent[has_switched], classes.number[has_switched]
         best_of_loop = np.zeros(len(classes.anchors))
@@ -109,24 +124,30 @@ def _improve(loops: MDP, picks: Indices, gain: Floats, gains: Mask) -> tuple[Ind
         if is_lesser.any():
             states = states[is_lesser]
         else:
-            is_false[better[states]] = True
+            in_vain[better[states]] = True
         better[states] = picks[states]
         chain = Policy.picking(better).chain(loops)
-    return better, linear.evaluate(chain, 1.0).values, is_false
+    return Round(better, linear.evaluate(chain, 1.0).values, in_vain)
 
 
 def _refuse_if_one_gains(classes: Classes) -> None:
-    """Wins and losses are summed apart, so that nothing cancels before they are compared."""
-    chain, reward = classes.chain, classes.chain.table.reward
+    """A loop that a gain has closed is cleared if it never wins, or is shown to lose as much."""
+    chain, states = classes.chain, classes.recurrent
+    # At this scale no sum is larger than the steps, which then show where one is capped.
+    reward = chain.table.reward / max(largest(chain.table.reward), 1)
+    # Wins and losses are summed apart, so that nothing cancels before they are compared.
     won, lost = classes.mean_of(reward.clip(min=0)), classes.mean_of((-reward).clip(min=0))
-    has_win = np.zeros(len(classes.anchors), bool)
-    has_win[classes.number[reward[chain.table.first_choice[classes.recurrent]] > 0]] = True
-    # A win may be so rare that its mean underflows, so it is enough that no loss outweighs it.
-    is_outweighed = lost > won * (1 - kernels.NOISE)
-    endless = np.zeros(chain.n_states, bool)
-    endless[classes.recurrent] = (has_win & ~is_outweighed)[classes.number]
-    if endless.any():
-        _refuse(chain, endless)
+    loses_as_much = lost > won * (1 - kernels.NOISE)  # Sums that both underflow show nothing.
+    loses_as_much[classes.number[classes.steps[states] >= HUGE]] = False
+    wins = reward[chain.table.first_choice[states]] > 0
+    paid = states[wins & ~loses_as_much[classes.number]]
+    if len(paid):
+        _refuse(chain, graph.reachable(chain, np.arange(chain.n_states) == paid[0]))
+
+
+def _margin(values: Floats) -> Floats:
+    """How far rounding may lower the values of a policy that is no worse."""
+    return kernels.TIE * np.abs(values) + kernels.NOISE * largest(values)
 
 
 def _shaved_off(loops: MDP, picks: Indices) -> Floats:
@@ -142,7 +163,7 @@ def _better_of(
     """Follow the guess where it is worth more. That is no worse than either policy anywhere."""
     if np.array_equal(guess, picks):
         return picks, values
-    margin = kernels.TIE * np.abs(values) + kernels.NOISE * largest(values)
+    margin = _margin(values)
     guess, guessed = _evaluate_guess(loops, guess, order)
     if not (guessed >= values - margin).all():
         # It may go far enough, but by the wrong moves. Its own values show better ones.
