@@ -186,3 +186,15 @@ def test_code_that_never_improves_its_policy_is_not_told_to_run_further():
     said = str(tui_dp.check(load(LAKE), gamma=0.5, algorithm=policy_iteration))
     assert "how it improves the policy" in said
     assert "run further" not in said
+
+
+def test_a_cause_that_fits_one_tiny_model_by_chance_is_not_named():
+    def value_iteration(P, gamma):
+        V = np.zeros(len(P))
+        for _ in range(30):
+            V = np.array([best_value(P[s], V, -gamma) for s in P])
+        return V
+
+    verdict = tui_dp.check(algorithm=value_iteration)
+    assert not verdict
+    assert not verdict.causes

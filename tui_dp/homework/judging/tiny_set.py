@@ -82,7 +82,17 @@ def _leading(verdicts: list[RunVerdict]) -> list[str]:
     for kind in {cause.kind for verdict in stops for cause in verdict.causes}:
         if 2 * votes[kind] <= len(stops):
             del votes[kind]
+    # Likewise, a wrong backup may look like a known one on a model or two, and on no other.
+    backups = [each for each in verdicts if each.difference and each.difference.kind == "backup"]
+    for kind in {cause.kind for verdict in backups for cause in verdict.causes} & set(votes):
+        if votes[kind] < sum(_speaks_against(verdict, kind) for verdict in backups):
+            del votes[kind]
     return [kind for kind, count in votes.items() if count == max(votes.values())]
+
+
+def _speaks_against(verdict: RunVerdict, kind: str) -> bool:
+    """Whether this mistake does not give its numbers, and no second mistake accounts for that."""
+    return not verdict.causes and kind not in {cause.kind for cause in verdict.lookalikes}
 
 
 def _wrong(
