@@ -198,3 +198,15 @@ def test_a_cause_that_fits_one_tiny_model_by_chance_is_not_named():
     verdict = tui_dp.check(algorithm=value_iteration)
     assert not verdict
     assert not verdict.causes
+
+
+def test_values_that_equal_the_rewards_are_still_values():
+    def evaluate(P, pi, gamma):
+        r_pi = np.array([q_value(P[s][pi[s]], np.zeros(len(P)), 0) for s in P])
+        P_pi = np.zeros((len(P), len(P)))
+        for s in P:
+            for chance, after, _, done in P[s][pi[s]]:
+                P_pi[s, after] += chance * (not done)
+        return np.linalg.solve(np.eye(len(P)) - gamma * P_pi, r_pi)
+
+    assert tui_dp.check(algorithm=evaluate)

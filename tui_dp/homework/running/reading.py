@@ -250,6 +250,8 @@ def _named_in(variables: Mapping[str, Any], thing: Any) -> Kind | None:
     if not names and isinstance(thing, np.ndarray):  # It may be a copy, or in another shape.
         arrays = ((name, each) for name, each in variables.items() if isinstance(each, np.ndarray))
         names = [name for name, each in arrays if each.tobytes() == thing.tobytes()]
+        # An answer may equal something else by chance, as one step's rewards do if all ends then.
+        names = [name for name in names if kind_of(name) != "record"]
     kinds = {kind_of(name.rpartition(".")[2]) for name in names} - {None}
     return kinds.pop() if len(kinds) == 1 else None
 
