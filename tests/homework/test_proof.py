@@ -210,3 +210,31 @@ def test_values_that_equal_the_rewards_are_still_values():
         return np.linalg.solve(np.eye(len(P)) - gamma * P_pi, r_pi)
 
     assert tui_dp.check(algorithm=evaluate)
+
+
+AGENT = """\
+import numpy as np
+class Agent:
+    def __init__(self, env, gamma):
+        self.env, self.gamma, self.bounds = env, gamma, env.reward_range
+        self.V = np.linspace(0.1, 0.2, env.nS)
+    def plan(self):
+        for _ in range(150):
+            for s, row in self.env.P.items():
+                self.V[s] = max(self.worth(row[a]) for a in row)
+        return self.V
+    def worth(self, outcomes):
+        return sum(p * (r + self.gamma * self.V[t] * (not done)) for p, t, r, done in outcomes)
+"""
+
+
+def test_a_demo_that_holds_values_is_no_solver():
+    demo = """\
+    def play(self):
+        self.env.reset()
+        steps = 0
+        while steps < 5:
+            self.env.step(0)
+            steps += 1
+"""
+    assert list(Program(saved(AGENT + demo)).solvers) == ["Agent.plan"]

@@ -110,7 +110,7 @@ class Arguments:
             core.np_random = np.random.default_rng(0)
             env.action_space.seed(0)
         shown = {"nS": self.value("nS"), "nA": self.value("nA"), "env": core}
-        shown["seed"] = lambda *_: None
+        shown |= {"seed": lambda *_: None, "reward_range": (-np.inf, np.inf)}
         shape: tuple[int, ...] = (1, shown["nS"])
         if self.cells is not None and self.cells.size == shown["nS"]:
             shape = self.cells.shape

@@ -136,11 +136,11 @@ class Trial:
     @property
     def solves(self) -> bool:
         """Whether it is seen to work on the model's values, rightly or not."""
+        if self.conduct.played:  # A demo may look at values, but it leaves them as they are.
+            return any(not np.array_equal(each, self.sweeps[0]) for each in self.sweeps)
         if len(self.reports) > 1:
             return True
         outline = self.outline
-        if self.conduct.played:
-            return False
         if self.fault and self.conduct.loops:  # It broke in its first sweep.
             return self.is_meant_to_solve or not outline.needs("values")
         if outline.parameter("values"):  # It is one step of a solver, or shows the result.
