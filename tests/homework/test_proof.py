@@ -238,3 +238,12 @@ def test_a_demo_that_holds_values_is_no_solver():
             steps += 1
 """
     assert list(Program(saved(AGENT + demo)).solvers) == ["Agent.plan"]
+
+
+def test_every_verdict_says_that_a_policy_which_crashes_was_not_checked(cli):
+    broken = "    def get_policy(self, state):\n        return best[state]\n"
+    said = "Its policy was not checked, since `Agent.get_policy` raised NameError"
+    file = saved(AGENT + broken)
+    assert said in str(tui_dp.check(PLAIN, gamma=0.5, algorithm=file))
+    assert said in str(tui_dp.check(algorithm=file))
+    assert said in cli("check", "--algorithm", ".").out

@@ -34,6 +34,7 @@ class Verdict:
     periods: int = 1  # of a horizon, that were judged
     too_few_digits: bool = False  # It matches, but so would a wrong answer.
     fault: str = ""  # in a few words, if a saved answer is wrong
+    unchecked: str = ""  # the part of a right answer that could not be checked, and why
 
     @classmethod
     def failing(cls, fault: str, details: list[str], wrong: Mask, **facts: Any) -> "Verdict":

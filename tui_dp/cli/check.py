@@ -177,7 +177,7 @@ def _remark(row: Graded) -> str:
     if verdict is None:
         return row.message.partition("\n")[0]
     if verdict.right:
-        return ""
+        return verdict.unchecked
     if verdict.too_few_digits:
         return "too few digits to tell right from wrong"
     return verdict.causes[0].words if verdict.causes else verdict.fault or verdict.lines[0]

@@ -69,9 +69,11 @@ def judge_on_tiny_models(method: Method, gamma: float | None = None) -> SetVerdi
             about = f"on the tiny model '{model.name}', of {len(model.states)} states"
             raise type(failure)(f"{about}: {failure.problem}", failure.place)
     lines = [*_table(rows), "", f"Right on all {counted(len(rows), 'tiny model')}."]
-    if all(row.verdict and row.verdict.lacks_a_policy for row in rows):
-        lines.append(NO_POLICY)
-    return SetVerdict(True, lines, np.zeros(0, bool), rows=tuple(rows))
+    verdicts = [row.verdict for row in rows if row.verdict]
+    unchecked = next((each.unchecked for each in verdicts if each.unchecked), "")
+    if unchecked or all(each.lacks_a_policy for each in verdicts):
+        lines.append(unchecked or NO_POLICY)
+    return SetVerdict(True, lines, np.zeros(0, bool), unchecked=unchecked, rows=tuple(rows))
 
 
 def _leading(verdicts: list[RunVerdict]) -> list[str]:

@@ -9,6 +9,7 @@ from itertools import chain
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.text import printable
 from ..running.report import Report
 from .sweeps import EXACT, LOOSE, Fit, Order, schemes_for
 from .task import Iterate, Task
@@ -30,6 +31,7 @@ class RunTrace:
         self.yields = 0
         self.rounding = 0.0  # the last decimal place of all its values, if they seem rounded
         self.notes: tuple[str, ...] = ()  # of its latest report
+        self.unchecked = ""  # likewise
         self.gave_values = False  # If not, they were only seen on its way to a policy.
         self.is_inferred = False  # Its sweeps were not seen, and are ours that end alike.
         self._kept_numbers = 0
@@ -41,7 +43,7 @@ class RunTrace:
             self.task = self.task.knowing(theta=report.theta)
         if report.shares_policy != self.task.shares_policy:
             self.task = self.task.knowing(shares_policy=report.shares_policy)
-        self.notes = report.notes
+        self.notes, self.unchecked = report.notes, printable(report.unchecked)
         if report.inner or not report.returned:
             self.inner = [Iterate(values) for values in report.inner]
         new = self.task.iterate_of(report.values, report.policy, report.q)

@@ -121,10 +121,12 @@ def right_verdict(trace: RunTrace) -> RunVerdict:
         elif trace.yields > 1:
             lines.append("It takes another path than the textbook's sweeps, which is no fault.")
     lacks_a_policy = trace.last.weights is None and not task.policy
-    lines += [NO_POLICY] if lacks_a_policy else _policy_lines(trace, is_right=True)
+    unchecked = trace.unchecked if lacks_a_policy else ""
+    lines += [unchecked or NO_POLICY] if lacks_a_policy else _policy_lines(trace, is_right=True)
+    lines += _table_lines(task)
     nowhere = np.zeros(task.env.mdp.n_states, bool)
     return RunVerdict(
-        True, lines + _table_lines(task), nowhere, error, lacks_a_policy=lacks_a_policy
+        True, lines, nowhere, error, lacks_a_policy=lacks_a_policy, unchecked=unchecked
     )
 
 

@@ -249,13 +249,12 @@ class Call:
             with self.stopwatch:
                 made = self._policies_made(result, owner, changed, values, form)
                 name, policy = worst_of(made, reader, values, watch.gamma)
-            failures = tuple(
-                f"Its `{function}` raised {error!r:.200}, and so was not checked."
+            failures = (
+                f"Its policy was not checked, since `{function}` raised {error!r:.200}."
                 for function, error in made.items()
                 if isinstance(error, Exception) and policy is None
             )
-            problems = report.problems + failures
-            report = report._replace(policy=policy, policy_from=name, problems=problems)
+            report = report._replace(policy=policy, policy_from=name, unchecked=next(failures, ""))
         yield report
 
     def _result(self, result: Any, reader: Reader, is_nothing: bool) -> Report:

@@ -36,6 +36,7 @@ class Report(NamedTuple):
     form: str = ""  # in which the model was given, unless that was Gymnasium's
     policy_from: str = ""  # the name under which the policy was found, if it was not given
     problems: tuple[str, ...] = ()  # what could not be used, though that stopped nothing
+    unchecked: str = ""  # why it has no policy, if the code that makes one failed
     conduct: Conduct = Conduct()
 
     @property
