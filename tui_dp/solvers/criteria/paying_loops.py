@@ -62,7 +62,7 @@ def _best_when_free_to_stop(loops: MDP) -> Mask:
     """Marks the choices that lose nothing against the optimal values.
 
     Rounds of policy iteration, which make the answer right, take turns with guesses, which make it
-    quick. No policy that is kept loops for ever, and none is worse than the one before.
+    quick. No policy that is kept loops for ever, and only rounding makes one worse than the last.
     """
     picks, values = np.full(loops.n_states, STOP), np.zeros(loops.n_states)
     plans, may_guess = _sweep_plans(loops), False
@@ -85,15 +85,8 @@ def _best_when_free_to_stop(loops: MDP) -> Mask:
             picks, values = _better_of(loops, picks, values, guess, plan.order)
         else:
             merit = np.where(is_gaining, gain, 0.0)
-            # A state that can reach a gain at no loss switches now too, and not many rounds later.
-            better = _improve(loops, picks, merit, gain >= 0)
-            if (better.values < values - _margin(values)).any():  # Rounding hid a loss in a tie.
-                better = _improve(loops, picks, merit, is_gaining)
-            # A true gain raises the value of the state that takes it.
-            did_not_rise = (better.picks != picks) & (better.values <= values)
-            better.in_vain[better.picks[did_not_rise]] = True
-            picks, values = better.picks, better.values
-            rounding = np.maximum(rounding, merit * better.in_vain)
+            picks, values, in_vain = _improve(loops, picks, values, merit, gain >= 0)
+            rounding = np.maximum(rounding, merit * in_vain)
         may_guess = not may_guess
 
 
@@ -103,8 +96,19 @@ class Round(NamedTuple):
     in_vain: Mask  # the choices whose gain proved to be rounding
 
 
-def _improve(loops: MDP, picks: Indices, merit: Floats, allowed: Mask) -> Round:
-    """One round of policy iteration, toward the choices whose `merit` is positive.
+def _improve(loops: MDP, picks: Indices, values: Floats, merit: Floats, no_loss: Mask) -> Round:
+    """One round of policy iteration, toward the choices whose `merit` is positive."""
+    # A state that can reach a gain at no loss switches now too, and not many rounds later.
+    better, improved, in_vain = _switch(loops, picks, merit, no_loss)
+    if (improved < values - _margin(values)).any():  # Rounding hid a loss in a tie.
+        better, improved, in_vain = _switch(loops, picks, merit, merit > 0)
+    # A true gain raises the value of the state that takes it.
+    in_vain[better[(better != picks) & (improved <= values)]] = True
+    return Round(better, improved, in_vain)
+
+
+def _switch(loops: MDP, picks: Indices, merit: Floats, allowed: Mask) -> Round:
+    """Head for the choices with merit by the allowed ones, but close no loop.
 
     In exact arithmetic any loop that it closes would gain. But if the gain comes round very seldom,
     the rounding of all the other steps outweighs it. So a loop is weighed before it is believed.
@@ -142,7 +146,7 @@ def _refuse_if_one_gains(classes: Classes) -> None:
     wins = reward[chain.table.first_choice[states]] > 0
     paid = states[wins & ~loses_as_much[classes.number]]
     if len(paid):
-        _refuse(chain, graph.reachable(chain, np.arange(chain.n_states) == paid[0]))
+        _refuse(chain, paid[0])
 
 
 def _margin(values: Floats) -> Floats:
@@ -191,14 +195,13 @@ def _evaluate_guess(loops: MDP, guess: Indices, order: Indices) -> tuple[Indices
     doubt = max(kernels.TIE, kernels.NOISE * (float(steps.max()) + 1)) * size
     paying = given_up[kernels.choice_q_values(loops, values, 1.0, given_up) > doubt]
     if len(paying):
-        chain = Policy.picking(guess).chain(loops)
-        start = np.arange(loops.n_states) == loops.owner[paying[0]]
-        _refuse(chain, graph.reachable(chain, start))
+        _refuse(Policy.picking(guess).chain(loops), loops.owner[paying[0]])
     return opened, values
 
 
-def _refuse(chain: MDP, endless: Mask) -> NoReturn:
-    """Name a state that is paid again and again, among those that the chain may never stop from."""
+def _refuse(chain: MDP, on_loop: int) -> NoReturn:
+    """Name a state that is paid again and again, on the loop through this one."""
+    endless = graph.reachable(chain, np.arange(chain.n_states) == on_loop)
     pays = chain.table.reward > 0
     recurs = graph.sure_ways_to(chain, pays, endless[chain.owner]) >= 0
     paid = chain.owner[recurs[chain.owner] & pays]
