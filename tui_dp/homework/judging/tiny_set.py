@@ -86,7 +86,7 @@ def _leading(verdicts: list[RunVerdict]) -> list[str]:
             del votes[kind]
     # Likewise, a wrong backup may look like a known one on a model or two, and on no other.
     backups = [each for each in verdicts if each.difference and each.difference.kind == "backup"]
-    for kind in {cause.kind for verdict in backups for cause in verdict.causes} & set(votes):
+    for kind in {cause.kind for verdict in backups for cause in verdict.causes}:
         if votes[kind] < sum(_speaks_against(verdict, kind) for verdict in backups):
             del votes[kind]
     return [kind for kind, count in votes.items() if count == max(votes.values())]
